@@ -6,6 +6,7 @@ pub(crate) mod equivalence;
 pub(crate) mod geometric;
 mod interval;
 mod moments;
+mod poisson;
 pub(crate) mod quantile;
 pub(crate) mod rank_sum;
 mod resample;

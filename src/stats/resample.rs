@@ -1,19 +1,22 @@
 //! Draws the sums that a bootstrap resample's mean and variance need.
 //!
-//! The sample is cut into blocks. A multinomial draw says how many of the n picks fall in each,
-//! and ten random bits pick within a block. That is exactly uniform, takes six picks from one
-//! random word, and stays in the cache. A long run of ties needs no picks at all.
+//! Give each sample an independent Poisson count. Whatever the total comes to, the counts are those
+//! of that many uniform picks. So a total a little below n, topped up with plain picks, is an exact
+//! resample. A run of ties then needs one count and no picks. The other samples lie in blocks, each
+//! with one count, within which a random word gives six picks.
 
-use rand::Rng;
-use rand_distr::{Binomial, Distribution};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::rng::Stream;
+use rand::distr::{Distribution, Uniform};
 
-const BITS: usize = 10;
-const BLOCK: usize = 1 << BITS;
-const PICKS_A_WORD: usize = 64 / BITS;
-/// A binomial draw costs about as much as this many picks.
-const LONG_RUN: usize = 128;
+use super::poisson::Poisson;
+use super::rng::{SLOTS, SLOTS_A_WORD, Stream, slots};
+
+/// From this many ties, drawing their count is quicker than picking them.
+const LONG_RUN: usize = 3;
+/// The counts aim this many standard deviations below n. One total in fifty is over, and is redrawn.
+const SHORTFALL: f64 = 2.0;
 
 /// A deviation from the sample's mean and its square, or sums of them.
 #[derive(Clone, Copy, Default)]
@@ -24,78 +27,166 @@ pub(super) struct Sums {
 }
 
 impl Sums {
+    fn of(deviation: f64) -> Self {
+        Self { deviations: deviation, squares: deviation * deviation }
+    }
+
     fn add(&mut self, other: Self, times: f64) {
         self.deviations += times * other.deviations;
         self.squares += times * other.squares;
     }
 }
 
-enum Block {
-    Tied(Sums),
-    /// A power-of-two number of samples, at the start of the table.
-    Table(Box<[Sums; BLOCK]>),
+/// Samples that are drawn together, with the law of how many picks they get.
+struct Group<T> {
+    picks: Arc<Poisson>,
+    samples: T,
 }
 
-pub(super) struct Resampler {
-    n: u64,
-    /// Each with the number of samples it stands for.
-    blocks: Vec<(u64, Block)>,
+pub(super) struct Resampler<'a> {
+    sorted: &'a [f64],
+    mean: f64,
+    any_sample: Uniform<u64>,
+    /// Padded with empty runs to a whole number of words.
+    runs: Vec<Group<Sums>>,
+    /// Each holds a power-of-two number of samples, repeated to fill its table.
+    blocks: Vec<Group<[Sums; SLOTS]>>,
 }
 
-impl Resampler {
-    pub fn new(sorted: &[f64], mean: f64) -> Self {
-        let entry = |value: f64| Sums { deviations: value - mean, squares: (value - mean).powi(2) };
-        let mut blocks = Vec::new();
-        let mut loose = Vec::new();
+impl<'a> Resampler<'a> {
+    /// `sorted` is not empty.
+    pub fn new(sorted: &'a [f64], mean: f64) -> Self {
+        let rate = (1.0 - SHORTFALL / (sorted.len() as f64).sqrt()).max(0.0);
+        let mut laws = HashMap::new();
+        let mut law = |size: usize| {
+            Arc::clone(laws.entry(size).or_insert_with(|| Poisson::new(rate * size as f64).into()))
+        };
+
+        let (mut runs, mut loose) = (Vec::new(), Vec::new());
         for run in sorted.chunk_by(|a, b| a == b) {
             if run.len() >= LONG_RUN {
-                blocks.push((run.len() as u64, Block::Tied(entry(run[0]))));
+                runs.push(Group { picks: law(run.len()), samples: Sums::of(run[0] - mean) });
             } else {
                 loose.extend_from_slice(run);
             }
         }
-        let mut rest = loose.as_slice();
+        let empty = || Group { picks: law(0), samples: Sums::default() };
+        runs.resize_with(runs.len().next_multiple_of(SLOTS_A_WORD), empty);
+
+        let (mut blocks, mut rest) = (Vec::new(), loose.as_slice());
         while !rest.is_empty() {
-            let size = BLOCK.min(1 << rest.len().ilog2());
-            let table = std::array::from_fn(|index| entry(rest[index % size]));
-            blocks.push((size as u64, Block::Table(Box::new(table))));
+            let size = SLOTS.min(1 << rest.len().ilog2());
+            let samples = std::array::from_fn(|slot| Sums::of(rest[slot % size] - mean));
+            blocks.push(Group { picks: law(size), samples });
             rest = &rest[size..];
         }
-        Self { n: sorted.len() as u64, blocks }
+        let any_sample = Uniform::new(0, sorted.len() as u64).expect("the sample is not empty");
+        Self { sorted, mean, any_sample, runs, blocks }
     }
 
     pub fn draw(&self, rng: &mut Stream) -> Sums {
-        let mut sums = Sums::default();
-        let (mut picks_left, mut samples_left) = (self.n, self.n);
-        for (size, block) in &self.blocks {
-            let picks = Binomial::new(picks_left, *size as f64 / samples_left as f64)
-                .map_or(picks_left, |binomial| binomial.sample(rng));
-            picks_left -= picks;
-            samples_left -= size;
-            match block {
-                Block::Tied(entry) => sums.add(*entry, picks as f64),
-                Block::Table(table) => {
-                    sums.add(pick(table, *size as usize, picks as usize, rng), 1.0)
+        loop {
+            let (mut sums, picks) = self.draw_about_n(rng);
+            if picks <= self.sorted.len() {
+                for _ in picks..self.sorted.len() {
+                    let value = self.sorted[self.any_sample.sample(rng) as usize];
+                    sums.add(Sums::of(value - self.mean), 1.0);
                 }
+                return sums;
             }
         }
-        sums
+    }
+
+    /// The sums of a Poisson number of picks, and that number.
+    fn draw_about_n(&self, rng: &mut Stream) -> (Sums, usize) {
+        // Separate lanes, so that one addition need not wait for the last.
+        let (mut lanes, mut total) = ([Sums::default(); SLOTS_A_WORD], 0);
+        for runs in self.runs.as_chunks::<SLOTS_A_WORD>().0 {
+            let slots = slots(rng);
+            for lane in 0..SLOTS_A_WORD {
+                let picks = runs[lane].picks.draw(slots[lane], rng);
+                total += picks as usize;
+                lanes[lane].add(runs[lane].samples, f64::from(picks));
+            }
+        }
+        for block in &self.blocks {
+            let picks = block.picks.draw(slots(rng)[0], rng) as usize;
+            total += picks;
+            let mut pick = |count: usize| {
+                let slots = slots(rng);
+                for lane in 0..SLOTS_A_WORD {
+                    lanes[lane].add(block.samples[slots[lane]], f64::from(lane < count));
+                }
+            };
+            (0..picks / SLOTS_A_WORD).for_each(|_| pick(SLOTS_A_WORD));
+            pick(picks % SLOTS_A_WORD);
+        }
+        let mut sums = Sums::default();
+        lanes.into_iter().for_each(|lane| sums.add(lane, 1.0));
+        (sums, total)
     }
 }
 
-fn pick(table: &[Sums; BLOCK], size: usize, picks: usize, rng: &mut Stream) -> Sums {
-    let mask = (size - 1) % BLOCK;
-    // Separate lanes, so that one addition need not wait for the last.
-    let mut lanes = [Sums::default(); PICKS_A_WORD];
-    let mut pick_into = |count: usize| {
-        let word = rng.next_u64();
-        for (position, lane) in lanes.iter_mut().enumerate().take(count) {
-            lane.add(table[(word >> (BITS * position)) as usize & mask], 1.0);
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use statrs::function::factorial::factorial;
+
+    use super::*;
+    use crate::stats::{Moments, dist, rng};
+    use crate::testing::assert_near;
+
+    const DRAWS: u64 = 100_000;
+
+    fn draws(sorted: &[f64], mean: f64) -> impl Iterator<Item = Sums> {
+        let resampler = Resampler::new(sorted, mean);
+        (0..DRAWS).map(move |index| resampler.draw(&mut rng::stream(5, index)))
+    }
+
+    #[test]
+    fn counts_are_multinomial_and_add_up_to_n() {
+        // No Poisson part; blocks alone; a run beside blocks; runs alone.
+        for sizes in [[1, 1, 1], [2, 2, 2], [1, 2, 9], [3, 6, 20]] {
+            // With these values, a sum's digits in base 100 are the counts.
+            let values = [1.0, 100.0, 10_000.0].into_iter().zip(sizes);
+            let sorted: Vec<f64> = values.flat_map(|(value, size)| vec![value; size]).collect();
+            let mut seen: BTreeMap<[u64; 3], f64> = BTreeMap::new();
+            for sum in draws(&sorted, 0.0).map(|sums| sums.deviations as u64) {
+                *seen.entry([sum % 100, sum / 100 % 100, sum / 10_000]).or_default() += 1.0;
+            }
+            let n = sorted.len() as u64;
+            assert!(seen.keys().all(|counts| counts.iter().sum::<u64>() == n));
+
+            let term = |(&count, size): (&u64, usize)| {
+                (size as f64 / n as f64).powi(count as i32) / factorial(count)
+            };
+            let due = |counts: &[u64; 3]| {
+                DRAWS as f64 * factorial(n) * counts.iter().zip(sizes).map(term).product::<f64>()
+            };
+            let common = seen.iter().filter(|(counts, _)| due(counts) >= 10.0);
+            let terms: Vec<f64> =
+                common.map(|(counts, seen)| (seen - due(counts)).powi(2) / due(counts)).collect();
+            let p = dist::chi2_sf(terms.iter().sum(), terms.len() as f64);
+            assert!(terms.len() >= 10 && p > 1e-3, "{sizes:?}: p = {p}");
         }
-    };
-    (0..picks / PICKS_A_WORD).for_each(|_| pick_into(PICKS_A_WORD));
-    pick_into(picks % PICKS_A_WORD);
-    let mut sums = Sums::default();
-    lanes.into_iter().for_each(|lane| sums.add(lane, 1.0));
-    sums
+    }
+
+    #[test]
+    fn sums_over_many_blocks_and_runs_have_the_bootstraps_moments() {
+        // Long runs of ties at the low end, and none at the high end.
+        let sorted: Vec<f64> = (0..3333).map(|i| (f64::from(i).powi(3) / 1e7).floor()).collect();
+        let sample = Moments::of(&sorted);
+        let squares = sample.variance().unwrap() * (sample.n - 1) as f64;
+        let (deviations, resampled_squares): (Vec<f64>, Vec<f64>) =
+            draws(&sorted, sample.mean).map(|sums| (sums.deviations, sums.squares)).unzip();
+
+        let [deviations, resampled_squares] =
+            [&deviations, &resampled_squares].map(|v| Moments::of(v));
+        let error = |moments: &Moments| 4.0 * moments.mean_variance().unwrap().sqrt();
+        assert_near(deviations.mean, 0.0, error(&deviations));
+        assert_near(resampled_squares.mean, squares, error(&resampled_squares));
+        let variance_error = 4.0 * (2.0 / DRAWS as f64).sqrt();
+        assert_near(deviations.variance().unwrap() / squares, 1.0, variance_error);
+    }
 }

@@ -134,7 +134,7 @@ fn infer(columns: &Columns, collector: &mut Collector) -> Result<Vec<DurationCol
     let is_clock = |column: &DurationColumn| {
         let is_plain = column.subject.is_empty()
             || is_among(&column.subject.to_lowercase(), "wall clock total sys system host");
-        is_plain && sample.always_rises(column.index, fewest_rises) && !columns.is_firmware()
+        is_plain && !columns.is_firmware() && sample.always_rises(column.index, fewest_rises)
     };
     prefer(&mut found, |column| !is_clock(column));
     prefer(&mut found, |column| column.unit.is_some());
