@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::error::excerpt;
 use super::log_line::LogLine;
 use super::numbering::Numbering;
-use super::{ReadError, ReadOptions, limits, naming};
-use crate::model::record::{Claim, ClaimPlace};
+use super::{InputUnit, ReadError, ReadOptions, limits, naming, units};
+use crate::model::record::{Claim, ClaimPlace, Stated};
 use crate::model::{SeriesKey, Source, Unit, Warning, WarningKind};
 
 /// Damaged rows past this many in a file are counted and not listed.
@@ -14,6 +14,10 @@ pub(super) const LISTED_BAD_ROWS: u64 = 20;
 
 /// Keeps a log of nothing but `#` lines from filling memory.
 const MOST_FACTS: usize = 30_000;
+/// The same, for lists that are searched for repeats.
+const MOST_DISTINCT: usize = 100;
+/// The line of whatever comes from JSON. Real lines count from 1.
+pub(super) const NO_LINE: u64 = 0;
 
 /// A series while its file is being read.
 #[derive(Debug)]
@@ -69,8 +73,8 @@ impl<'a> Collector<'a> {
         &self.source.file
     }
 
-    /// The index of the series `key`, which is begun if it is new.
-    pub fn series(&mut self, key: SeriesKey, unit: Unit) -> Result<usize, ReadError> {
+    /// The index of the series `key` for samples read in `unit`. It is begun if it is new.
+    pub fn series(&mut self, key: SeriesKey, unit: Option<InputUnit>) -> Result<usize, ReadError> {
         self.series_spelt(key.clone(), key, unit)
     }
 
@@ -79,8 +83,9 @@ impl<'a> Collector<'a> {
         &mut self,
         spelling: SeriesKey,
         key: SeriesKey,
-        unit: Unit,
+        unit: Option<InputUnit>,
     ) -> Result<usize, ReadError> {
+        let unit = units::held_as(unit);
         let index = *self.index.entry((spelling, unit)).or_insert(self.drafts.len());
         if index == self.drafts.len() {
             limits::SERIES.check(index + 1, self.file())?;
@@ -100,7 +105,14 @@ impl<'a> Collector<'a> {
 
     /// Adds a sample, and says whether it was a possible duration. If not, it is a bad row.
     #[inline]
-    pub fn push(&mut self, series: usize, value: f64, line: u64) -> Result<bool, ReadError> {
+    pub fn push(
+        &mut self,
+        series: usize,
+        value: f64,
+        unit: Option<InputUnit>,
+        line: u64,
+    ) -> Result<bool, ReadError> {
+        let value = units::convert(value, unit);
         // The bound keeps sums of cubes finite, and is thousands of years in any unit.
         if !(0.0..1e24).contains(&value) {
             return self
@@ -123,21 +135,21 @@ impl<'a> Collector<'a> {
         Ok(true)
     }
 
-    /// Reports a row that is left out. Formats without lines give line 0.
+    /// Reports a row that is left out.
     pub fn bad_row(&mut self, line: u64, reason: String) -> Result<(), ReadError> {
         if self.options.strict {
             let file = self.file().into();
             return Err(match line {
-                0 => ReadError::Malformed { file, reason },
+                NO_LINE => ReadError::Malformed { file, reason },
                 _ => ReadError::BadRow { file, line, reason },
             });
         }
         self.source.record.bad_rows += 1;
         if self.source.record.bad_rows <= LISTED_BAD_ROWS {
-            let place = if line == 0 { String::new() } else { format!("line {line}: ") };
+            let place = if line == NO_LINE { String::new() } else { format!("line {line}: ") };
             self.first_bad_row.get_or_insert_with(|| format!("{place}{reason}"));
             let mut warning = Warning::new(WarningKind::BadRow, format!("left out: {reason}"));
-            warning.line = (line > 0).then_some(line);
+            warning.line = (line != NO_LINE).then_some(line);
             self.warnings.push(warning.in_file(self.file()));
         }
         Ok(())
@@ -155,9 +167,7 @@ impl<'a> Collector<'a> {
 
     pub fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
         let warning = Warning::new(kind, message).in_file(self.file());
-        if self.warnings.len() < 100 && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        push_distinct(&mut self.warnings, warning);
     }
 
     pub fn no_samples(&self, reason: impl Into<String>) -> ReadError {
@@ -172,11 +182,11 @@ impl<'a> Collector<'a> {
         ReadError::Malformed { file: self.file().into(), reason: reason.into() }
     }
 
-    /// Keeps what a `#` line says. Line 0 stands for the file's `_meta.json`.
+    /// Keeps what a `#` line says. A claim with no line is from the file's `_meta.json`.
     pub fn log(&mut self, line: u64, said: LogLine) {
         let Source { metadata, record, .. } = &mut self.source;
         let mut claim = |key: SeriesKey, place, stated| {
-            let place = if line == 0 { ClaimPlace::Sidecar } else { place };
+            let place = if line == NO_LINE { ClaimPlace::Sidecar } else { place };
             push_bounded(&mut record.claims, Claim { series: key.to_string(), place, stated });
         };
         match said {
@@ -192,7 +202,7 @@ impl<'a> Collector<'a> {
             LogLine::BoardId(id) => push_distinct(&mut metadata.board_ids, id),
             LogLine::Build(build) => metadata.build = Some(build),
             LogLine::Plan { key, runs } => {
-                let stated = crate::model::record::Stated { n: Some(runs), ..Default::default() };
+                let stated = Stated { n: Some(runs), ..Stated::default() };
                 claim(key, ClaimPlace::Plan { line }, stated);
             }
             LogLine::Summary { key, stated } => claim(key, ClaimPlace::Summary { line }, stated),
@@ -204,6 +214,7 @@ impl<'a> Collector<'a> {
                 metadata.size_bytes.insert(self.section.clone(), sizes.into_iter().collect());
             }
             LogLine::FailedSelfCheck(text) => {
+                let line = (line != NO_LINE).then_some(line);
                 push_bounded(&mut record.failed_checks, (line, excerpt(&text)));
             }
             _ => {}
@@ -218,7 +229,7 @@ fn push_bounded<T>(list: &mut Vec<T>, item: T) {
 }
 
 fn push_distinct<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if list.len() < 100 && !list.contains(&item) {
+    if list.len() < MOST_DISTINCT && !list.contains(&item) {
         list.push(item);
     }
 }

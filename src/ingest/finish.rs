@@ -7,6 +7,7 @@ use super::error::listed;
 use super::{ReadError, naming};
 use crate::model::record::{RunNumbers, Tally};
 use crate::model::{Series, Source, Warning, WarningKind};
+use crate::stats::Moments;
 
 /// Everything that one file gave.
 pub(super) struct FileContents {
@@ -76,8 +77,9 @@ fn name(drafts: &mut [Draft], collector: &mut Collector) {
         common.retain(|value| drafts.iter().all(|draft| draft.key.groups.contains(value)));
         for draft in drafts.iter_mut() {
             for value in &common {
-                let at = draft.key.groups.iter().position(|group| group == value);
-                at.map(|at| draft.key.groups.remove(at));
+                if let Some(at) = draft.key.groups.iter().position(|group| group == value) {
+                    draft.key.groups.remove(at);
+                }
             }
         }
     }
@@ -116,14 +118,15 @@ fn sum_up_lines(collector: &mut Collector) {
 }
 
 fn tally(values: &[f64]) -> Tally {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let mut tally = Tally { n: values.len() as u64, mean, min: f64::MAX, ..Tally::default() };
-    for &value in values {
-        tally.min = tally.min.min(value);
-        tally.max = tally.max.max(value);
-        tally.squares += (value - mean).powi(2);
+    let moments = Moments::of(values);
+    Tally {
+        n: moments.n as u64,
+        mean: moments.mean,
+        min: values.iter().copied().fold(f64::MAX, f64::min),
+        max: values.iter().copied().fold(0.0, f64::max),
+        squares: moments.squares(),
+        run_numbers: RunNumbers::default(),
     }
-    tally
 }
 
 /// A column called `iterations` may instead hold a batch size, or count the rows.

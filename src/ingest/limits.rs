@@ -18,11 +18,13 @@ pub(super) const JSON_BYTES: Limit = Limit { most: 64 << 20, name: "64 MiB in a 
 pub(super) const JSON_DEPTH: Limit = Limit { most: 64, name: "64 levels of nesting in JSON" };
 
 impl Limit {
+    #[inline]
     pub fn check(&self, amount: usize, file: &str) -> Result<(), ReadError> {
         if amount as u64 <= self.most { Ok(()) } else { Err(self.refusal(file)) }
     }
 
-    pub fn refusal(&self, file: &str) -> ReadError {
+    #[cold]
+    fn refusal(&self, file: &str) -> ReadError {
         ReadError::OverLimit { file: file.into(), limit: self.name.into() }
     }
 }

@@ -1,8 +1,12 @@
-//! The `#` lines of a serial log: pqstat's own firmware, and that of Chhetri's benchmark.
+//! The header and the `#` lines of a serial log: pqstat's own firmware, and that of Chhetri's benchmark.
 
 use crate::model::record::{Printed, Stated};
 use crate::model::spelling::{is_among, squashed, words};
 use crate::model::{Origin, SeriesKey};
+
+/// The columns of both firmwares. The paper's prints the first five.
+pub(crate) const FIRMWARE_COLUMNS: [&str; 6] =
+    ["algorithm", "operation", "security_level", "time_us", "run_number", "iterations"];
 
 /// What one line of a log says.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,17 +7,21 @@ mod assemble;
 mod clean;
 mod collector;
 
+mod copies;
 mod error;
 mod files;
 mod finish;
 pub(crate) mod frame;
 mod limits;
 pub(crate) mod log_line;
+mod meaning;
 mod naming;
 mod number;
 mod numbering;
 mod options;
+mod selection;
 mod sidecar;
+mod strays;
 mod table;
 #[cfg(test)]
 mod tests;

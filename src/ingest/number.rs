@@ -1,5 +1,6 @@
 //! Numbers as people write them: decimal commas, thousands separators, a unit after.
 
+use super::error::excerpt;
 use super::{DecimalMark, InputUnit};
 
 /// What may stand between thousands whatever the decimal mark.
@@ -66,6 +67,15 @@ pub(super) fn is_integer(cell: &str) -> bool {
 
 pub(super) fn is_number(cell: &str) -> bool {
     is_integer(cell) || Number::parse(cell).is_some()
+}
+
+/// The message for a number that `--decimal` must settle.
+pub(super) fn two_readings(cell: &str, line: u64) -> String {
+    format!(
+        "line {line}: the mark in {} could be a decimal mark or stand between thousands; pass \
+         --decimal point or --decimal comma",
+        excerpt(cell)
+    )
 }
 
 fn plain(text: &str, decimal: char, thousands: char) -> Option<String> {

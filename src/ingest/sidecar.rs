@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::collector::Collector;
+use super::collector::{Collector, NO_LINE};
 use super::log_line::{classify, setting};
 use crate::model::record::SidecarClaims;
 
@@ -23,12 +23,12 @@ pub(super) fn apply(
             Value::Number(number) => setting(name, &number.to_string()),
             _ => None,
         };
-        said.into_iter().for_each(|said| collector.log(0, said));
+        said.into_iter().for_each(|said| collector.log(NO_LINE, said));
     }
     if own {
         let summaries = fields.get("summaries").and_then(Value::as_array).into_iter().flatten();
         for summary in summaries.filter_map(Value::as_str) {
-            collector.log(0, classify(&format!("# {}", summary.trim_start_matches('#'))));
+            collector.log(NO_LINE, classify(&format!("# {}", summary.trim_start_matches('#'))));
         }
         collector.source.record.sidecar = Some(SidecarClaims {
             file: file.into(),

@@ -9,8 +9,8 @@ pub(crate) struct Record {
     pub bad_rows: u64,
     /// The line of each banner that no end marker follows.
     pub unfinished: Vec<u64>,
-    /// The line and text of each self-check that failed.
-    pub failed_checks: Vec<(u64, String)>,
+    /// The line, where there is one, and the text of each self-check that failed.
+    pub failed_checks: Vec<(Option<u64>, String)>,
     /// Every distinct clock that was read back, in MHz.
     pub clocks_mhz: Vec<f64>,
     pub claims: Vec<Claim>,

@@ -2,10 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::ingest::log_line::{LogLine, classify};
+use crate::ingest::log_line::{FIRMWARE_COLUMNS, LogLine, classify};
 use crate::model::SeriesKey;
-
-const FIRST_COLUMNS: &str = "algorithm,operation,security_level,time_us,run_number";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Event {
@@ -138,7 +136,9 @@ impl Tally {
                 count.planned = count.planned.or(stated.n);
             }
             LogLine::FailedSelfCheck(text) => self.failed_checks.push(text),
-            LogLine::NotComment if line.starts_with(FIRST_COLUMNS) => {
+            LogLine::NotComment
+                if line.split(',').take(5).eq(FIRMWARE_COLUMNS[..5].iter().copied()) =>
+            {
                 self.columns = Some(line.split(',').count());
             }
             LogLine::NotComment if !line.is_empty() => return self.read_row(line),
@@ -204,7 +204,7 @@ mod tests {
 
     fn faults(plan: &str, rows: &str) -> Vec<String> {
         let mut tally = Tally::default();
-        for line in format!("{plan}{FIRST_COLUMNS}\n{rows}").lines() {
+        for line in format!("{plan}{}\n{rows}", FIRMWARE_COLUMNS[..5].join(",")).lines() {
             tally.read(line);
         }
         tally.faults()

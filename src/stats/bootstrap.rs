@@ -31,7 +31,7 @@ pub(crate) fn run(sorted: &[f64], moments: &Moments, resamples: usize, seed: u64
         let variance = (sums.squares - sums.deviations.powi(2) / size) / (size - 1.0);
         variance.max(0.0).sqrt() / (mean + sums.deviations / size)
     };
-    let squares = moments.variance().unwrap_or_default() * (n - 1.0);
+    let squares = moments.squares();
     let without =
         |value: &f64| Sums { deviations: mean - value, squares: squares - (value - mean).powi(2) };
     Bootstrap {

@@ -23,6 +23,11 @@ impl Moments {
         Self { n, mean, powers }
     }
 
+    /// The sum of squared deviations from the mean.
+    pub fn squares(&self) -> f64 {
+        self.powers[0]
+    }
+
     /// Divides by n − 1, so one sample has none.
     pub fn variance(&self) -> Option<f64> {
         (self.n > 1 && self.powers[0].is_finite()).then(|| self.powers[0] / (self.n - 1) as f64)

@@ -177,7 +177,7 @@ mod tests {
         // Long runs of ties at the low end, and none at the high end.
         let sorted: Vec<f64> = (0..3333).map(|i| (f64::from(i).powi(3) / 1e7).floor()).collect();
         let sample = Moments::of(&sorted);
-        let squares = sample.variance().unwrap() * (sample.n - 1) as f64;
+        let squares = sample.squares();
         let (deviations, resampled_squares): (Vec<f64>, Vec<f64>) =
             draws(&sorted, sample.mean).map(|sums| (sums.deviations, sums.squares)).unzip();
 

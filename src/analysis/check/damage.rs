@@ -70,7 +70,7 @@ fn of_run(source: &Source) -> Vec<Finding> {
         let message = format!("the benchmark reported a failure: {text}");
         let remedy = "fix it first, since the time of a wrong result means nothing";
         let mut finding = damage(WarningKind::FailedSelfCheck, 1, message, remedy);
-        finding.found.line = (*line > 0).then_some(*line);
+        finding.found.line = *line;
         findings.push(finding);
     }
     if source.metadata.clock_mhz.is_none() && !record.clocks_mhz.is_empty() {

@@ -66,12 +66,3 @@ pub(super) fn of_cell(number: &Number, cell: &str, layout: &Layout) -> Option<De
     let is_doubtful = number.is_ambiguous() && cell.contains(',') != has_semicolons;
     layout.decimal.or(number.evidence()).or((!is_doubtful).then_some(usual))
 }
-
-/// The message for a number that `--decimal` must settle.
-pub fn two_readings(cell: &str, line: u64) -> String {
-    format!(
-        "line {line}: the mark in {} could be a decimal mark or stand between thousands; pass \
-         --decimal point or --decimal comma",
-        excerpt(cell)
-    )
-}

@@ -1,10 +1,10 @@
 //! Chooses the columns that hold durations.
 
-use super::headerless::FIRMWARE_COLUMNS;
-use super::meaning::Meaning;
 use super::sample::Sample;
 use crate::ingest::collector::Collector;
 use crate::ingest::error::{excerpt, listed};
+use crate::ingest::log_line::FIRMWARE_COLUMNS;
+use crate::ingest::meaning::Meaning;
 use crate::ingest::number::is_number;
 use crate::ingest::{InputUnit, ReadError, naming};
 use crate::model::spelling::{is_among, operations_in, squashed, words};

@@ -1,14 +1,12 @@
 //! Names the columns of a table that has no header.
 
 use super::cells::Delimiter;
-use super::header::{Header, Line, WITNESSES};
+use super::header::Header;
+use super::search::{Line, WITNESSES};
 use crate::ingest::ReadOptions;
 use crate::ingest::collector::Collector;
+use crate::ingest::log_line::FIRMWARE_COLUMNS;
 use crate::ingest::number::{is_integer, is_number};
-
-/// The columns of both firmwares. The paper's prints the first five.
-pub(super) const FIRMWARE_COLUMNS: [&str; 6] =
-    ["algorithm", "operation", "security_level", "time_us", "run_number", "iterations"];
 
 /// The names of `--columns`, with the delimiter that gives most lines that many cells.
 pub(super) fn given(lines: &[Line], options: &ReadOptions) -> Header {
@@ -17,12 +15,10 @@ pub(super) fn given(lines: &[Line], options: &ReadOptions) -> Header {
         1 => vec![Whole],
         _ => vec![Spaces, Gaps, Byte(b'|'), Byte(b'\t'), Byte(b';'), Byte(b',')],
     };
-    let header =
-        |delimiter| Header { delimiter, names: options.columns.clone(), line: 0, is_bare: false };
+    let header = |delimiter| Header::unwritten(delimiter, options.columns.clone());
     let rows = |&delimiter: &Delimiter| {
         let header = header(delimiter);
-        let rows = lines.iter().filter_map(|line| header.row(&line.printable));
-        let rows = rows.filter(|cells| cells.iter().copied().any(is_number)).count();
+        let rows = lines.iter().filter_map(|line| header.data_row(&line.printable)).count();
         (rows, matches!(delimiter, Byte(mark) if mark != b','))
     };
     let fitting = delimiters.iter().copied().max_by_key(rows).filter(|best| rows(best).0 > 0);
@@ -62,7 +58,7 @@ pub(super) fn firmware_shaped(lines: &[&Line], collector: &mut Collector) -> Opt
         names.join(",")
     ));
     names.extend((names.len()..width).map(|index| format!("column {}", index + 1)));
-    Some(Header { delimiter, names, line: 0, is_bare: false })
+    Some(Header::unwritten(delimiter, names))
 }
 
 /// One number a line.
@@ -79,10 +75,5 @@ pub(super) fn bare_numbers(lines: &[Line], options: &ReadOptions) -> Option<Head
     let all_rows = lines.iter().filter(|line| line.has_number).count();
     let is_most = bare * 2 > rows.count() && bare * 10 > all_rows;
     let name = options.time_column.clone().unwrap_or("duration".into());
-    is_most.then(|| Header {
-        delimiter: Delimiter::Whole,
-        names: vec![name],
-        line: 0,
-        is_bare: false,
-    })
+    is_most.then(|| Header::unwritten(Delimiter::Whole, vec![name]))
 }

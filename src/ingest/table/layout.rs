@@ -2,12 +2,13 @@
 
 use super::decimal;
 use super::durations::{self, Columns, DurationColumn};
+use super::explain::explain;
 use super::header::Header;
-use super::meaning::{Meaning, meaning};
 use super::sample::Sample;
 use crate::ingest::collector::Collector;
-use crate::ingest::error::{excerpt, listed};
-use crate::ingest::log_line::setting;
+use crate::ingest::error::excerpt;
+use crate::ingest::meaning::{Meaning, meaning};
+
 use crate::ingest::number::{is_integer, is_number};
 use crate::ingest::{DecimalMark, InputUnit, ReadError, naming};
 use crate::model::spelling::{operations_in, scheme_in, squashed};
@@ -108,7 +109,7 @@ impl Layout {
             decimal,
             opening,
         };
-        layout.explain(&columns, collector);
+        explain(&layout, &columns, collector);
         Ok(layout)
     }
 
@@ -144,59 +145,6 @@ impl Layout {
             operation = format!("{operation} {subject}").trim().to_owned();
         }
         SeriesKey { groups, ..naming::key(&algorithm.join(" "), &operation, &level) }
-    }
-
-    /// Says what was made of each column, unless they are the firmware's own.
-    fn explain(&self, columns: &Columns, collector: &mut Collector) {
-        let (names, sample) = (columns.names, columns.sample);
-        let groups = || self.keys.iter().filter(|key| key.part == Part::Group);
-        for key in groups() {
-            let values = sample.distinct(key.index);
-            if let (1, Some(said)) =
-                (values.len(), values.first().and_then(|value| setting(&names[key.index], value)))
-            {
-                collector.log(self.header.line, said);
-            }
-        }
-        for index in columns.with(Meaning::Unknown).filter(|&index| !self.is_key(index)) {
-            let values = sample.distinct(index).len();
-            if sample.is_text(index) && values > 1 && values * 3 <= sample.cells(index).count() {
-                let name = excerpt(&names[index]);
-                collector.note(format!(
-                    "rows with different {name} are pooled; --group-by {name} separates them"
-                ));
-            }
-        }
-        let is_plain =
-            columns.is_firmware() && self.durations[0].index == 3 && groups().next().is_none();
-        if is_plain || names.len() == 1 && self.header.line == 0 {
-            return;
-        }
-        let mut said: Vec<String> = Vec::new();
-        for column in self.durations.iter().take(12) {
-            let unit = column.unit.map_or(String::new(), |unit| format!(" in {unit}"));
-            said.push(format!("{}{unit}", excerpt(&names[column.index])));
-        }
-        let mut note = format!("read durations from {}", said.join(", "));
-        if !self.keys.is_empty() {
-            note += &format!(
-                ", in series by {}",
-                listed(self.keys.iter().map(|key| &names[key.index]))
-            );
-        }
-        let unused: Vec<&String> = (0..names.len())
-            .filter(|&index| {
-                !self.is_key(index)
-                    && ![self.run, self.iterations, self.unit].contains(&Some(index))
-            })
-            .filter(|&index| self.durations.iter().all(|column| column.index != index))
-            .map(|index| &names[index])
-            .filter(|name| !name.is_empty())
-            .collect();
-        if !unused.is_empty() {
-            note += &format!("; not used: {}", listed(unused));
-        }
-        collector.note(note);
     }
 }
 

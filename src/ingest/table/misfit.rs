@@ -3,10 +3,10 @@
 use super::cells::Delimiter;
 use super::header::Header;
 use super::layout::{Layout, Part, is_tag};
-use super::meaning::{Meaning, is_total, meaning};
 use super::rows::KEY_SEPARATOR;
 use crate::ingest::clean;
 use crate::ingest::error::excerpt;
+use crate::ingest::meaning::{Meaning, is_total, meaning};
 use crate::ingest::number::{Number, is_number};
 use crate::ingest::text::lines;
 use crate::model::spelling::squashed;
@@ -49,7 +49,7 @@ pub(super) fn judge(line: &str, layout: &Layout, last_key: Option<&str>, rest: &
     let is_figure = |cell: &&str| Number::parse(cell).is_some_and(|number| number.unit.is_none());
     let figures = cells.iter().copied().filter(is_figure).count();
     // `--columns` may be renaming a header.
-    let is_above_rows = last_key.is_none() && header.line == 0;
+    let is_above_rows = last_key.is_none() && !header.is_written();
     if figures == 0
         && !is_above_rows
         && let Some(next) = other_header(line, header)
@@ -123,19 +123,19 @@ pub(super) fn other_header(line: &str, current: &Header) -> Option<Header> {
         .count();
     let is_header = match &meanings[..] {
         [Meaning::Duration { unit: Some(_), .. } | Meaning::Subject] => {
-            delimiter == Delimiter::Whole && current.line > 0 && names[0].split(' ').count() <= 3
+            delimiter == Delimiter::Whole
+                && current.is_written()
+                && names[0].split(' ').count() <= 3
         }
         _ => known >= 2 && known * 2 >= meanings.len(),
     };
     // The line is set by the caller, which knows where its block starts.
-    is_header.then_some(Header { delimiter, names, line: 0, is_bare: current.is_bare })
+    is_header.then_some(Header { is_bare: current.is_bare, ..Header::unwritten(delimiter, names) })
 }
 
 fn has_rows(header: &Header, rest: &str) -> bool {
     const LOOKAHEAD: usize = 20;
-    let is_row = |line| {
-        header.row(&clean::printable(line)).is_some_and(|cells| cells.into_iter().any(is_number))
-    };
+    let is_row = |line| header.data_row(&clean::printable(line)).is_some();
     // Near the end of a block, the rows may be in the next.
     lines(rest).take(LOOKAHEAD).any(is_row) || lines(rest).nth(LOOKAHEAD).is_none()
 }

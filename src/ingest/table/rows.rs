@@ -1,19 +1,18 @@
 //! One block of a table: each line is cleaned and sorted out, and polars parses the sound rows.
 
 use std::collections::HashMap;
-use std::io::Cursor;
+
 use std::ops::Range;
-use std::sync::Arc;
 
-use polars::prelude::*;
+use polars::prelude::PolarsResult;
 
-use super::decimal;
 use super::header::Header;
 use super::layout::Layout;
-use super::meaning::is_total;
 use super::misfit::{self, Misfit};
 use super::sample::is_absent;
+use super::{decimal, numbers};
 use crate::ingest::log_line::{LogLine, classify};
+use crate::ingest::meaning::is_total;
 use crate::ingest::number::{Number, is_integer};
 use crate::ingest::text::lines;
 use crate::ingest::{DecimalMark, InputUnit, clean};
@@ -239,37 +238,13 @@ impl Cleaner<'_> {
     }
 
     fn parse_numbers(mut self) -> PolarsResult<Block> {
-        if self.block.places.is_empty() {
-            return Ok(self.block);
-        }
         let Block { values, runs, iterations, places, .. } = &mut self.block;
-        let targets = [
-            Some(("value", values)),
-            self.layout.run.and(Some(("run", runs))),
-            self.layout.iterations.and(Some(("iterations", iterations))),
+        let columns = [
+            Some(values),
+            self.layout.run.and(Some(runs)),
+            self.layout.iterations.and(Some(iterations)),
         ];
-        let targets: Vec<_> = targets.into_iter().flatten().collect();
-        let schema = targets.iter().map(|(name, _)| Field::new((*name).into(), DataType::Float64));
-        let frame = CsvReadOptions::default()
-            .with_has_header(false)
-            .with_schema(Some(Arc::new(schema.collect())))
-            .with_infer_schema_length(Some(1))
-            .with_n_threads(Some(1))
-            .map_parse_options(|options| options.with_quote_char(None))
-            .into_reader_with_file_handle(Cursor::new(self.csv.as_bytes()))
-            .finish()?;
-        polars_ensure!(frame.height() == places.len(), ShapeMismatch: "rows were lost in parsing");
-        for (name, target) in targets {
-            target.reserve_exact(places.len());
-            for chunk in frame.column(name)?.f64()?.downcast_iter() {
-                match chunk.validity() {
-                    None => target.extend_from_slice(chunk.values()),
-                    Some(_) => {
-                        target.extend(chunk.iter().map(|cell| cell.copied().unwrap_or(f64::NAN)))
-                    }
-                }
-            }
-        }
+        numbers::parse(&self.csv, places.len(), columns.into_iter().flatten().collect())?;
         Ok(self.block)
     }
 }

@@ -20,7 +20,7 @@ impl Sample {
         let mut rows = Vec::new();
         for line in lines(text).take(2 * wanted).map(clean::printable) {
             let text = clean::without_prefix(&line).trim_start();
-            match header.row(&line).filter(|cells| cells.iter().copied().any(is_number)) {
+            match header.data_row(&line) {
                 _ if rows.len() == wanted => break,
                 _ if text.starts_with('#') => {}
                 Some(cells) => rows.push(cells.into_iter().map(String::from).collect()),

@@ -1,8 +1,10 @@
 //! criterion's `sample.json`: the total time of each batch, in nanoseconds.
 
-use crate::ingest::collector::Collector;
-use crate::ingest::{InputUnit, ReadError, units};
-use crate::model::{SeriesKey, Unit};
+use crate::ingest::collector::{Collector, NO_LINE};
+use crate::ingest::{InputUnit, ReadError};
+use crate::model::SeriesKey;
+
+const UNIT: Option<InputUnit> = Some(InputUnit::Nanoseconds);
 
 pub(super) fn read(
     iters: &[f64],
@@ -16,9 +18,9 @@ pub(super) fn read(
         );
     }
     let key = SeriesKey::new(&benchmark_name(collector.file()), "", "");
-    let series = collector.series(key, Unit::Microseconds)?;
+    let series = collector.series(key, UNIT)?;
     for (calls, total) in iters.iter().zip(times) {
-        collector.push(series, units::convert(total / calls, Some(InputUnit::Nanoseconds)), 0)?;
+        collector.push(series, total / calls, UNIT, NO_LINE)?;
     }
     super::warn_of_batches(collector, iters.iter().copied().fold(1.0, f64::max));
     Ok(())

@@ -7,8 +7,10 @@ use crate::ingest::error::excerpt;
 use crate::ingest::log_line::LogLine;
 use crate::ingest::number::is_integer;
 use crate::ingest::text::{Text, lines};
-use crate::ingest::{InputUnit, ReadError, clean, table, units};
-use crate::model::{SeriesKey, Unit};
+use crate::ingest::{InputUnit, ReadError, clean, strays};
+use crate::model::SeriesKey;
+
+const UNIT: Option<InputUnit> = Some(InputUnit::Nanoseconds);
 
 pub fn recognises(head: &str) -> bool {
     head.contains("ns/op") && lines(head).any(|line| result(&clean::cleaned(line)).is_some())
@@ -23,12 +25,8 @@ pub fn read(text: Text, collector: &mut Collector) -> Result<(), ReadError> {
         if let Some((name, calls, nanoseconds)) = result(&line) {
             let mut key = SeriesKey::new(name, "", "");
             key.groups = settings.values().cloned().collect();
-            let series = collector.series(key, Unit::Microseconds)?;
-            collector.push(
-                series,
-                units::convert(nanoseconds, Some(InputUnit::Nanoseconds)),
-                number,
-            )?;
+            let series = collector.series(key, UNIT)?;
+            collector.push(series, nanoseconds, UNIT, number)?;
             largest_batch = largest_batch.max(calls);
         } else if line.starts_with("--- FAIL") || line.starts_with("panic:") {
             collector.log(number, LogLine::FailedSelfCheck(line));
@@ -44,7 +42,7 @@ pub fn read(text: Text, collector: &mut Collector) -> Result<(), ReadError> {
         Ok(())
     })?;
     super::warn_of_batches(collector, largest_batch);
-    table::drop_strays(collector)
+    strays::drop_strays(collector)
 }
 
 /// The name, batch size and ns/op of `BenchmarkSign-8  3000  44.6 ns/op  336 MB/s`.

@@ -2,16 +2,17 @@
 
 use serde::Deserialize;
 
-use crate::ingest::collector::Collector;
+use crate::ingest::collector::{Collector, NO_LINE};
 use crate::ingest::error::excerpt;
 use crate::ingest::log_line::LogLine;
-use crate::ingest::{InputUnit, ReadError, units};
-use crate::model::{SeriesKey, Unit, WarningKind};
+use crate::ingest::{InputUnit, ReadError};
+use crate::model::{SeriesKey, WarningKind};
+
+const UNIT: Option<InputUnit> = Some(InputUnit::Seconds);
 
 #[derive(Deserialize)]
 pub(super) struct Command {
     command: String,
-    /// In seconds.
     times: Option<Vec<f64>>,
     /// `null` where a signal ended the run.
     #[serde(default)]
@@ -33,14 +34,14 @@ pub(super) fn read(commands: Vec<Command>, collector: &mut Collector) -> Result<
                 WarningKind::FailedSelfCheck,
                 format!("{}; their times are kept", excerpt(&text)),
             );
-            collector.log(0, LogLine::FailedSelfCheck(text));
+            collector.log(NO_LINE, LogLine::FailedSelfCheck(text));
         }
         // The same command given twice is two runs.
         let spelling = SeriesKey::new(&position.to_string(), "", "");
         let key = SeriesKey::new(&command, "", "");
-        let series = collector.series_spelt(spelling, key, Unit::Microseconds)?;
+        let series = collector.series_spelt(spelling, key, UNIT)?;
         for seconds in times {
-            collector.push(series, units::convert(seconds, Some(InputUnit::Seconds)), 0)?;
+            collector.push(series, seconds, UNIT, NO_LINE)?;
         }
     }
     Ok(())

@@ -3,10 +3,10 @@
 use crate::ingest::collector::Collector;
 use crate::ingest::error::excerpt;
 use crate::ingest::log_line::{LogLine, classify};
-use crate::ingest::number::{Number, is_number};
-use crate::ingest::table::{self, Meaning};
+use crate::ingest::meaning::{Meaning, meaning};
+use crate::ingest::number::{Number, is_number, two_readings};
 use crate::ingest::text::{Text, lines};
-use crate::ingest::{DecimalMark, InputUnit, ReadError, clean, units};
+use crate::ingest::{DecimalMark, InputUnit, ReadError, clean, strays, table};
 use crate::model::SeriesKey;
 use crate::model::spelling::{is_among, words};
 
@@ -92,7 +92,7 @@ pub fn read(text: Text, collector: &mut Collector) -> Result<(), ReadError> {
     if let Some(line) = banner.filter(|_| is_pqm4) {
         collector.log(line, LogLine::Banner);
     }
-    table::drop_strays(collector)
+    strays::drop_strays(collector)
 }
 
 fn split(line: &str) -> Option<(&str, &str)> {
@@ -106,7 +106,7 @@ fn split(line: &str) -> Option<(&str, &str)> {
 fn duration(label: &str, value: &str, line: u64) -> Option<Label> {
     let stated = Number::parse(value).and_then(|number| number.unit);
     let name = without_counter(label) + &stated.map_or(String::new(), |unit| format!(" {unit}"));
-    match table::meaning(&name) {
+    match meaning(&name) {
         Meaning::Duration { unit: unit @ Some(_), subject } => {
             Some(Label { operation: subject, unit, line })
         }
@@ -132,12 +132,12 @@ fn push(label: &Label, value: &str, line: u64, collector: &mut Collector) -> Res
     let number = Number::parse(value);
     let is_ambiguous = number.as_ref().is_some_and(Number::is_ambiguous) && value.contains(',');
     if is_ambiguous && given.is_none() && label.unit != Some(InputUnit::Cycles) {
-        return Err(collector.ambiguous(table::two_readings(value, line)));
+        return Err(collector.ambiguous(two_readings(value, line)));
     }
     let value = number.and_then(|number| number.value(given.unwrap_or(DecimalMark::Point)));
     let key = SeriesKey::new("", &label.operation, "");
-    let series = collector.series(key, units::held_as(label.unit))?;
-    collector.push(series, units::convert(value.unwrap_or(f64::NAN), label.unit), line).map(drop)
+    let series = collector.series(key, label.unit)?;
+    collector.push(series, value.unwrap_or(f64::NAN), label.unit, line).map(drop)
 }
 
 fn no_count(label: &Label, collector: &mut Collector) -> Result<(), ReadError> {

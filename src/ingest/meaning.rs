@@ -1,10 +1,10 @@
-//! What a column holds, judged by its name.
+//! What a column or a label holds, judged by its name.
 
-use crate::ingest::InputUnit;
+use super::InputUnit;
 use crate::model::spelling::{Word, is_among, operations_in, scheme_in, words};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Meaning {
+pub(super) enum Meaning {
     Algorithm,
     Operation,
     Level,
@@ -79,7 +79,7 @@ const RESOURCE_WORDS: &str = "heap stack mem memory ram rss flash bytes byte kb 
 const AGGREGATE_WORDS: &str =
     "mean avg average median min max minimum maximum std stddev stdev sd variance stderr cv ci iqr";
 
-pub fn meaning(name: &str) -> Meaning {
+pub(super) fn meaning(name: &str) -> Meaning {
     // Only µ is lost from a unit when a file is decoded wrongly. `?s` must not become seconds.
     let name = name.replace("Âµ", "µ").replace("\u{fffd}s", "µs").replace("?s", "µs");
     let name = name.replace("'s", "").replace('/', " per ");

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::ReadError;
+use super::collector::{Collector, Draft};
+use super::error::excerpt;
 use super::meaning::is_total;
-use crate::ingest::ReadError;
-use crate::ingest::collector::{Collector, Draft};
-use crate::ingest::error::excerpt;
 
 /// A series needs this many samples before a row is judged against it.
 const ESTABLISHED: usize = 4;
@@ -44,7 +44,7 @@ impl Span {
 }
 
 /// Leaves out series of one row that are a total, or another series' row with its name garbled.
-pub fn drop_strays(collector: &mut Collector) -> Result<(), ReadError> {
+pub(super) fn drop_strays(collector: &mut Collector) -> Result<(), ReadError> {
     let established = collector.drafts.iter().filter(|draft| draft.values.len() >= ESTABLISHED);
     let established: Vec<Span> = established.map(Span::of).collect();
     for index in 0..collector.drafts.len() {
