@@ -1,9 +1,10 @@
 //! Captures to results that can be serialised.
 
-pub(crate) mod caveats;
+mod caveats;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod deadline;
+mod heading;
 pub(crate) mod noise;
 pub(crate) mod recover;
 pub(crate) mod summary;

@@ -3,18 +3,16 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use super::gate;
 use super::output::tell;
+use super::{gate, interrupt};
 use crate::serial::{self, Ending, LogFile, Tally};
 use crate::table::printable;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Save a board's serial log, and check that it is whole
 #[derive(clap::Args)]
@@ -22,7 +20,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 Examples:
   pqstat capture --out run.csv
   pqstat capture --port /dev/ttyUSB0 --out run.csv --timeout 60")]
-pub(crate) struct CaptureArgs {
+pub(super) struct CaptureArgs {
     /// The serial port [default: the one Pico that is plugged in]
     #[arg(long, value_name = "DEVICE")]
     port: Option<String>,
@@ -50,9 +48,9 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above 0")
 }
 
-pub(crate) fn run(args: &CaptureArgs, quiet: bool) -> Result<ExitCode> {
+pub(super) fn run(args: &CaptureArgs, quiet: bool) -> Result<ExitCode> {
     let out = args.out.display();
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?;
+    let interrupted = interrupt::defer()?;
     // The file comes first, since opening the port starts the run.
     let mut file = create_file(args)?;
     let name = args.port.clone().map_or_else(serial::find_pico, Ok)?;
@@ -79,7 +77,7 @@ pub(crate) fn run(args: &CaptureArgs, quiet: bool) -> Result<ExitCode> {
         }
         bar.set_message(printable(&status));
     };
-    let (ending, tally) = serial::record(&mut port, &mut file, args.timeout, &INTERRUPTED, show);
+    let (ending, tally) = serial::record(&mut port, &mut file, args.timeout, interrupted, show);
     bar.finish_and_clear();
 
     let faults: Vec<_> = early_end(ending, args).into_iter().chain(tally.faults()).collect();

@@ -1,8 +1,6 @@
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::input::InputArgs;
-use super::output::OutputArgs;
+use super::common::CommonArgs;
 use super::{progress, values};
 use crate::analysis::deadline::{DeadlineOptions, deadline};
 use crate::plot;
@@ -19,9 +17,6 @@ Examples:
   pqstat deadline times.txt --unit us --level 65 --miss 1e-6,1e-12
   pqstat deadline capture.csv --plot tail.png")]
 pub(super) struct DeadlineArgs {
-    /// Capture files, folders of them, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
     /// The quantiles to predict
     #[arg(long, value_name = "Q,...", default_value = "0.99,0.999", value_delimiter = ',', value_parser = values::probability)]
     quantiles: Vec<f64>,
@@ -32,11 +27,7 @@ pub(super) struct DeadlineArgs {
     #[arg(long, value_parser = values::one_of(LEVELS))]
     level: Option<u8>,
     #[command(flatten)]
-    confidence: values::Confidence,
-    #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    common: CommonArgs,
 }
 
 fn miss_rate(text: &str) -> Result<f64, String> {
@@ -49,14 +40,14 @@ pub(super) fn run(args: &DeadlineArgs, quiet: bool) -> anyhow::Result<ExitCode> 
         quantiles: args.quantiles.clone(),
         misses: args.miss.clone(),
         level: args.level,
-        confidence: args.confidence.level,
-        seed: args.output.seed,
+        confidence: args.common.confidence,
+        seed: args.common.output.seed,
     };
-    let capture = args.input.read(&args.paths)?;
-    let series = args.input.loop_series(&capture);
+    let capture = args.common.read()?;
+    let series = args.common.input.loop_series(&capture);
     let result =
         progress::during("fitting costs", quiet, |_| deadline(&capture, &series, &options));
     let curves = result.series.iter().map(|row| row.survival.as_slice());
-    args.output.emit(&result, || plot::survival(&capture, &series, curves), quiet)?;
+    args.common.output.emit(&result, || plot::survival(&capture, &series, curves), quiet)?;
     Ok(ExitCode::SUCCESS)
 }

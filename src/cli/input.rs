@@ -7,7 +7,7 @@ use crate::analysis::recover::signing_series;
 use crate::ingest::{self, DecimalMark, InputUnit, ReadOptions};
 use crate::model::{Capture, Series};
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(super) struct InputArgs {
     /// Keep only series whose name matches, such as 'ML-DSA*sign' (repeatable)
@@ -47,31 +47,18 @@ pub(super) struct InputArgs {
 
 impl InputArgs {
     pub fn options(&self) -> ReadOptions {
-        let Self {
-            select,
-            skip_first,
-            strict,
-            time_column,
-            unit,
-            group_by,
-            columns,
-            decimal,
-            encoding,
-            pool,
-            clock_mhz,
-        } = self.clone();
         ReadOptions {
-            select,
-            skip_first,
-            strict,
-            time_column,
-            unit,
-            group_by,
-            columns,
-            decimal,
-            encoding,
-            pool,
-            clock_mhz,
+            select: self.select.clone(),
+            skip_first: self.skip_first,
+            strict: self.strict,
+            time_column: self.time_column.clone(),
+            unit: self.unit,
+            group_by: self.group_by.clone(),
+            columns: self.columns.clone(),
+            decimal: self.decimal,
+            encoding: self.encoding.clone(),
+            pool: self.pool,
+            clock_mhz: self.clock_mhz,
             hash: false,
         }
     }

@@ -2,10 +2,12 @@
 
 mod capture;
 mod check;
+mod common;
 mod compare;
 mod deadline;
 mod files;
 mod input;
+mod interrupt;
 mod output;
 mod progress;
 mod publish;

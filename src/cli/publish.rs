@@ -7,9 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, ensure};
 
+use super::interrupt;
 use crate::report::{PAGE, RESULTS};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn replace_report(out: &Path, files: &BTreeMap<String, Vec<u8>>) -> anyhow::Result<()> {
     let earlier = earlier_files(out);
@@ -23,9 +22,8 @@ pub(super) fn replace_report(out: &Path, files: &BTreeMap<String, Vec<u8>>) -> a
             path.display()
         );
     }
-    // From here a signal only raises a flag, so it cannot land between two renames.
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::SeqCst))?;
-    swap_in(out, files).with_context(|| {
+    // So that no signal lands between two renames.
+    swap_in(out, files, interrupt::defer()?).with_context(|| {
         format!("cannot write the report to {}; any earlier one is unchanged", out.display())
     })?;
     for stale in earlier
@@ -67,7 +65,11 @@ struct Swap {
     backup: Option<PathBuf>,
 }
 
-fn swap_in(out: &Path, files: &BTreeMap<String, Vec<u8>>) -> anyhow::Result<()> {
+fn swap_in(
+    out: &Path,
+    files: &BTreeMap<String, Vec<u8>>,
+    interrupted: &AtomicBool,
+) -> anyhow::Result<()> {
     fs::create_dir_all(out)?;
     let staging = tempfile::Builder::new().prefix(".pqstat-").tempdir_in(out)?;
     let mut swaps = Vec::new();
@@ -81,9 +83,14 @@ fn swap_in(out: &Path, files: &BTreeMap<String, Vec<u8>>) -> anyhow::Result<()> 
         }
         swaps.push(Swap { staged, target, backup });
     }
-    ensure!(!INTERRUPTED.load(Ordering::SeqCst), "interrupted");
+    ensure!(!interrupted.load(Ordering::SeqCst), "interrupted");
     // The listing goes first, so that even after a power cut the next run knows its own files.
     swaps.sort_by_key(|swap| !swap.target.ends_with(RESULTS));
+    rename_all(&swaps)
+}
+
+/// Where one rename fails, those before it are undone.
+fn rename_all(swaps: &[Swap]) -> anyhow::Result<()> {
     for (done, swap) in swaps.iter().enumerate() {
         if let Err(error) = fs::rename(&swap.staged, &swap.target) {
             for Swap { target, backup, .. } in &swaps[..done] {
@@ -95,4 +102,22 @@ fn swap_in(out: &Path, files: &BTreeMap<String, Vec<u8>>) -> anyhow::Result<()> 
         }
     }
     Ok(())
+}
+
+#[test]
+fn a_failed_rename_puts_the_earlier_report_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    for (name, text) in [("page", "old"), ("page.old", "old"), ("1", "new"), ("2", "new")] {
+        fs::write(path(name), text).unwrap();
+    }
+    let swaps = [("1", "page", Some("page.old")), ("2", "added", None), ("lost", "last", None)]
+        .map(|(staged, target, backup)| Swap {
+            staged: path(staged),
+            target: path(target),
+            backup: backup.map(path),
+        });
+    assert!(rename_all(&swaps).is_err());
+    assert_eq!(fs::read_to_string(path("page")).unwrap(), "old");
+    assert!(!path("added").exists());
 }

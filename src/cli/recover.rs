@@ -1,8 +1,6 @@
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::input::InputArgs;
-use super::output::OutputArgs;
+use super::common::CommonArgs;
 use super::{progress, values};
 use crate::analysis::recover::{Method, RecoverOptions, recover};
 use crate::plot::{self, RecoveryView};
@@ -18,9 +16,6 @@ Examples:
   pqstat recover capture.csv --per-sample --format csv
   pqstat recover capture.csv --method lattice --grid 5ms:60ms:0.05ms")]
 pub(super) struct RecoverArgs {
-    /// Capture files, folders of them, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
     /// Fit the cost of each loop exit, or use the lattice rule of arXiv 2603.19340
     #[arg(long, default_value = "exits", value_parser = values::one_of(METHODS))]
     method: Method,
@@ -37,11 +32,7 @@ pub(super) struct RecoverArgs {
     #[arg(long, value_name = "N", value_parser = values::resamples)]
     resamples: Option<usize>,
     #[command(flatten)]
-    confidence: values::Confidence,
-    #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    common: CommonArgs,
 }
 
 pub(super) fn run(args: &RecoverArgs, quiet: bool) -> anyhow::Result<ExitCode> {
@@ -57,16 +48,16 @@ pub(super) fn run(args: &RecoverArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         grid,
         bins,
         repeats,
-        confidence: args.confidence.level,
-        seed: args.output.seed,
+        confidence: args.common.confidence,
+        seed: args.common.output.seed,
     };
-    let capture = args.input.read(&args.paths)?;
+    let capture = args.common.read()?;
     let result = progress::during("recovering counts", quiet, |_| {
-        recover(&capture, &args.input.loop_series(&capture), &options)
+        recover(&capture, &args.common.input.loop_series(&capture), &options)
     });
     let views = RecoveryView::all(method);
     let columns = if method == Method::Lattice { 2 } else { 3 };
-    args.output.emit(
+    args.common.output.emit(
         &result,
         || plot::recovery("Recovered iteration counts", &result.series, views, columns),
         quiet,

@@ -1,8 +1,6 @@
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::input::InputArgs;
-use super::output::OutputArgs;
+use super::common::CommonArgs;
 use super::{progress, values};
 use crate::analysis::summary::{IntervalMethod, SummaryOptions, summarize};
 use crate::plot;
@@ -21,14 +19,9 @@ Examples:
   pqstat summary results/ --clock-mhz 125 --power-mw 79.2 --format latex
   pqstat summary times.txt --unit ms --quantiles 0.5,0.999 --plot times.png")]
 pub(super) struct SummaryArgs {
-    /// Capture files, folders of them, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
     /// The quantiles to give
     #[arg(long, value_name = "Q,...", default_value = "0.5,0.95,0.99", value_delimiter = ',', value_parser = values::probability)]
     quantiles: Vec<f64>,
-    #[command(flatten)]
-    confidence: values::Confidence,
     /// Bootstrap resamples; 0 gives Student's t interval
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = values::resamples)]
     resamples: usize,
@@ -39,9 +32,7 @@ pub(super) struct SummaryArgs {
     #[arg(long, value_name = "F", value_parser = values::positive, allow_negative_numbers = true)]
     power_mw: Option<f64>,
     #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    common: CommonArgs,
 }
 
 pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
@@ -52,15 +43,15 @@ pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     );
     let options = SummaryOptions {
         quantiles: args.quantiles.clone(),
-        confidence: args.confidence.level,
+        confidence: args.common.confidence,
         resamples,
         interval,
         power_mw,
-        seed: args.output.seed,
+        seed: args.common.output.seed,
     };
-    let capture = args.input.read(&args.paths)?;
+    let capture = args.common.read()?;
     let summary = progress::during("resampling", quiet, |_| summarize(&capture, &options))?;
-    args.output.emit(
+    args.common.output.emit(
         &summary,
         || plot::distributions(&capture, &Vec::from_iter(&capture.series)),
         quiet,

@@ -2,13 +2,6 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-#[derive(clap::Args)]
-pub(super) struct Confidence {
-    /// The level of every interval
-    #[arg(id = "confidence", long, value_name = "LEVEL", default_value_t = 0.95, value_parser = probability)]
-    pub level: f64,
-}
-
 pub(super) fn positive(text: &str) -> Result<f64, String> {
     text.trim()
         .parse()

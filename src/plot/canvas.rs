@@ -65,7 +65,7 @@ impl Canvas<'_> {
             return Ok(());
         }
         let style = font.color(&Pen::INK.colour).pos(Pos::new(anchor, VPos::Center));
-        self.0.draw_text(&printable(text), &style, at).map_err(PlotError::from)
+        self.0.draw_text(&printable(text), &style, at).map_err(PlotError::new)
     }
 
     /// Lines of text, down from `top`.
@@ -77,7 +77,7 @@ impl Canvas<'_> {
     }
 
     pub fn stroke(&self, spots: Vec<Spot>, colour: RGBColor, width: u32) -> Drawn {
-        self.0.draw(&PathElement::new(spots, colour.stroke_width(width))).map_err(PlotError::from)
+        self.0.draw(&PathElement::new(spots, colour.stroke_width(width))).map_err(PlotError::new)
     }
 
     pub fn line(&self, spots: Vec<Spot>, pen: Pen) -> Drawn {
@@ -90,17 +90,17 @@ impl Canvas<'_> {
                     8,
                     pen.colour.stroke_width(3),
                 ))
-                .map_err(PlotError::from),
+                .map_err(PlotError::new),
             false => self.stroke(spots, pen.colour, 3),
         }
     }
 
     pub fn fill(&self, corners: [Spot; 2], colour: RGBColor) -> Drawn {
-        self.0.draw(&Rectangle::new(corners, colour.filled())).map_err(PlotError::from)
+        self.0.draw(&Rectangle::new(corners, colour.filled())).map_err(PlotError::new)
     }
 
     pub fn polygon(&self, spots: Vec<Spot>, colour: RGBColor) -> Drawn {
-        self.0.draw(&Polygon::new(spots, colour.filled())).map_err(PlotError::from)
+        self.0.draw(&Polygon::new(spots, colour.filled())).map_err(PlotError::new)
     }
 
     pub fn marker(&self, (x, y): Spot, radius: i32, pen: Pen) -> Drawn {
@@ -109,7 +109,7 @@ impl Canvas<'_> {
             Shape::Circle => self
                 .0
                 .draw(&Circle::new((x, y), radius, pen.colour.filled()))
-                .map_err(PlotError::from),
+                .map_err(PlotError::new),
             Shape::Square => {
                 self.fill([(x - radius, y - radius), (x + radius, y + radius)], pen.colour)
             }

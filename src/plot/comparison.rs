@@ -58,7 +58,7 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
             Mark::Markers(change.map(|change| (change, y)).into_iter().collect()),
         );
     }
-    let title = labelled("New against base", comparison.series.iter().flat_map(|row| row.origin));
+    let title = labelled("New against base", comparison.origins());
     let cut = match comparison.series.len() > MOST_ROWS {
         true => format!(" Only the first {MOST_ROWS} series are drawn; choose with --select."),
         false => String::new(),

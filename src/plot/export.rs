@@ -52,7 +52,7 @@ impl Image {
     pub fn draw(figure: &Figure) -> Result<Self, PlotError> {
         let svg = layout::svg(figure)?;
         let options = usvg::Options { fontdb: FONTS.clone(), ..usvg::Options::default() };
-        Ok(Self { tree: usvg::Tree::from_str(&svg, &options).map_err(PlotError::from)?, svg })
+        Ok(Self { tree: usvg::Tree::from_str(&svg, &options).map_err(PlotError::new)?, svg })
     }
 
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, PlotError> {
@@ -60,7 +60,7 @@ impl Image {
             ImageFormat::Svg => Ok(self.svg.clone().into_bytes()),
             ImageFormat::Png => self.png(),
             ImageFormat::Pdf => svg2pdf::to_pdf(&self.tree, Default::default(), Default::default())
-                .map_err(PlotError::from),
+                .map_err(PlotError::new),
         }
     }
 
@@ -70,13 +70,13 @@ impl Image {
         let mut pixels =
             tiny_skia::Pixmap::new((size.width() * zoom) as u32, (size.height() * zoom) as u32)
                 .ok_or_else(|| {
-                    PlotError::from("it has too many rows for a PNG; choose series with --select")
+                    PlotError::new("it has too many rows for a PNG; choose series with --select")
                 })?;
         resvg::render(
             &self.tree,
             tiny_skia::Transform::from_scale(zoom, zoom),
             &mut pixels.as_mut(),
         );
-        pixels.encode_png().map_err(PlotError::from)
+        pixels.encode_png().map_err(PlotError::new)
     }
 }

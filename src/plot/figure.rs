@@ -175,11 +175,15 @@ impl Pen {
 }
 
 impl Mark {
-    pub fn is_empty(&self) -> bool {
+    /// The points that the axes must reach. NaN stands for a coordinate that does not matter.
+    pub fn points(&self) -> Box<dyn Iterator<Item = Point> + '_> {
         match self {
-            Self::Markers(points) | Self::Dots(points) | Self::Line(points) => points.is_empty(),
-            Self::Boxes(pairs) | Self::Whiskers(pairs) => pairs.is_empty(),
-            Self::Verticals(places) | Self::Horizontals(places) => places.is_empty(),
+            Self::Markers(points) | Self::Dots(points) | Self::Line(points) => {
+                Box::new(points.iter().copied())
+            }
+            Self::Boxes(pairs) | Self::Whiskers(pairs) => Box::new(pairs.iter().flatten().copied()),
+            Self::Verticals(xs) => Box::new(xs.iter().map(|&x| (x, f64::NAN))),
+            Self::Horizontals(ys) => Box::new(ys.iter().map(|&y| (f64::NAN, y))),
         }
     }
 

@@ -6,7 +6,8 @@ use plotters::style::text_anchor::HPos;
 use super::PlotError;
 use super::canvas::{Canvas, Drawn, LINE_HEIGHT, Spot, TEXT, TITLE, text_width, wrap};
 use super::figure::{Figure, Layer, Mark};
-use super::panel::{MARKER, SizedPanel};
+use super::frame::MARKER;
+use super::panel::SizedPanel;
 
 const WIDTH: i32 = 1700;
 const MARGIN: i32 = 24;
@@ -50,7 +51,7 @@ pub(super) fn svg(figure: &Figure) -> Result<String, PlotError> {
         }
         placed.into_iter().try_for_each(|(panel, at)| panel.draw(&canvas, at))?;
         canvas.paragraph(&note, TEXT, (MARGIN, bottom), HPos::Left)?;
-        canvas.0.present().map_err(PlotError::from)?;
+        canvas.0.present().map_err(PlotError::new)?;
     }
     let size =
         |divisor: i32| format!("width=\"{}\" height=\"{}\"", WIDTH / divisor, height / divisor);

@@ -6,6 +6,7 @@ mod canvas;
 mod comparison;
 mod export;
 mod figure;
+mod frame;
 mod layout;
 mod panel;
 mod recovery;
@@ -24,7 +25,7 @@ pub(crate) use survival::survival;
 pub(crate) struct PlotError(String);
 
 impl PlotError {
-    fn from(cause: impl std::fmt::Display) -> Self {
+    fn new(cause: impl std::fmt::Display) -> Self {
         Self(cause.to_string())
     }
 }

@@ -1,19 +1,16 @@
 //! Draws one panel. Every label is measured first and given room, so none overlaps or is cut.
 
-use std::collections::HashSet;
-
 use plotters::style::RGBColor;
 use plotters::style::text_anchor::HPos;
 
 use super::axis::FittedAxis;
 use super::canvas::{Canvas, Drawn, LINE_HEIGHT, Spot, TEXT, text_width, wrap};
-use super::figure::{Layer, Mark, Panel, Pen, Point};
+use super::figure::{Panel, Pen};
+use super::frame::Frame;
 
 const GRID: RGBColor = RGBColor(0xe0, 0xe0, 0xe0);
 const FRAME: RGBColor = RGBColor(0x66, 0x66, 0x66);
 const GAP: i32 = 14;
-pub(super) const MARKER: i32 = 8;
-const DOT: i32 = 4;
 
 /// A panel, measured for a width.
 pub(super) struct SizedPanel<'a> {
@@ -34,7 +31,7 @@ pub(super) struct SizedPanel<'a> {
 
 impl<'a> SizedPanel<'a> {
     pub fn new(panel: &'a Panel, width: i32) -> Self {
-        let points = || panel.layers.iter().flat_map(|layer| extent(&layer.mark));
+        let points = || panel.layers.iter().flat_map(|layer| layer.mark.points());
         let row_labels: Vec<_> =
             panel.rows.iter().map(|row| wrap(&row.label, TEXT, width * 2 / 5)).collect();
         let row_height =
@@ -170,116 +167,6 @@ impl<'a> SizedPanel<'a> {
                 HPos::Right,
             )?;
             canvas.text(&row.value, TEXT, (edge + self.width - GAP / 2, y), HPos::Right)?;
-        }
-        Ok(())
-    }
-}
-
-/// The points that the axes must reach. NaN stands for a coordinate that does not matter.
-fn extent(mark: &Mark) -> Box<dyn Iterator<Item = Point> + '_> {
-    match mark {
-        Mark::Markers(points) | Mark::Dots(points) | Mark::Line(points) => {
-            Box::new(points.iter().copied())
-        }
-        Mark::Boxes(pairs) | Mark::Whiskers(pairs) => Box::new(pairs.iter().flatten().copied()),
-        Mark::Verticals(xs) => Box::new(xs.iter().map(|&x| (x, f64::NAN))),
-        Mark::Horizontals(ys) => Box::new(ys.iter().map(|&y| (f64::NAN, y))),
-    }
-}
-
-struct Frame<'a> {
-    x: &'a FittedAxis,
-    y: &'a FittedAxis,
-    left: i32,
-    right: i32,
-    top: i32,
-    bottom: i32,
-}
-
-impl Frame<'_> {
-    /// The nearest spot inside the frame.
-    fn spot(&self, (x, y): Point) -> Spot {
-        let along = |share: f64, from: i32, to: i32| {
-            from + (share.clamp(0.0, 1.0) * f64::from(to - from)).round() as i32
-        };
-        (
-            along(self.x.share(x), self.left, self.right),
-            along(self.y.share(y), self.bottom, self.top),
-        )
-    }
-
-    fn holds(&self, (x, y): Point) -> bool {
-        [self.x.share(x), self.y.share(y)].iter().all(|share| (-1e-9..=1.0 + 1e-9).contains(share))
-    }
-
-    fn layer(&self, canvas: &Canvas, Layer { pen, mark, .. }: &Layer) -> Drawn {
-        let inside = |points: &[Point]| {
-            points
-                .iter()
-                .filter(|&&point| self.holds(point))
-                .map(|&point| self.spot(point))
-                .collect::<Vec<_>>()
-        };
-        let rule = |ends: [Spot; 2]| match *pen == Pen::GREY {
-            true => canvas.stroke(ends.to_vec(), pen.colour, 1),
-            false => canvas.line(ends.to_vec(), *pen),
-        };
-        match mark {
-            Mark::Markers(points) => {
-                inside(points).into_iter().try_for_each(|spot| canvas.marker(spot, MARKER, *pen))
-            }
-            Mark::Dots(points) => {
-                // Dots that would hide each other are drawn once, which bounds the file's size.
-                let mut taken = HashSet::new();
-                let mut visible = inside(points)
-                    .into_iter()
-                    .filter(|(x, y)| taken.insert((x / (DOT + 1), y / (DOT + 1))));
-                visible.try_for_each(|spot| canvas.marker(spot, DOT, *pen))
-            }
-            Mark::Line(points) => {
-                let mut spots = inside(points);
-                spots.dedup();
-                canvas.line(spots, *pen)
-            }
-            Mark::Boxes(boxes) => boxes.iter().try_for_each(|corners| {
-                let [(x0, y0), (x1, y1)] = corners.map(|corner| self.spot(corner));
-                canvas.fill([(x0.min(x1), y0.min(y1)), (x0.max(x1), y0.max(y1))], pen.colour)
-            }),
-            Mark::Whiskers(whiskers) => {
-                whiskers.iter().try_for_each(|&ends| self.whisker(canvas, ends, *pen))
-            }
-            Mark::Verticals(xs) => xs
-                .iter()
-                .map(|&x| self.spot((x, 0.0)).0)
-                .try_for_each(|x| rule([(x, self.top), (x, self.bottom)])),
-            Mark::Horizontals(ys) => ys
-                .iter()
-                .map(|&y| self.spot((0.0, y)).1)
-                .try_for_each(|y| rule([(self.left, y), (self.right, y)])),
-        }
-    }
-
-    fn whisker(&self, canvas: &Canvas, ends: [Point; 2], pen: Pen) -> Drawn {
-        canvas.stroke(ends.map(|end| self.spot(end)).to_vec(), pen.colour, 3)?;
-        let is_level = ends[0].1 == ends[1].1;
-        for end in ends {
-            let (x, y) = self.spot(end);
-            match (self.holds(end), is_level) {
-                (true, true) => {
-                    canvas.stroke(vec![(x, y - MARKER), (x, y + MARKER)], pen.colour, 3)?
-                }
-                (true, false) => {
-                    canvas.stroke(vec![(x - MARKER, y), (x + MARKER, y)], pen.colour, 3)?
-                }
-                (false, true) => {
-                    let back = if x == self.left { x + 2 * MARKER } else { x - 2 * MARKER };
-                    canvas.polygon(
-                        vec![(x, y), (back, y - MARKER), (back, y + MARKER)],
-                        pen.colour,
-                    )?;
-                }
-                (false, false) => {}
-            }
         }
         Ok(())
     }

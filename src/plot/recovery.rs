@@ -30,8 +30,10 @@ impl RecoveryView {
     }
 
     fn panel(self, row: &SeriesRecovery) -> Option<Panel> {
-        let scale =
-            Scale::new(row.unit, row.counts.samples.first().map_or(1.0, |sample| sample.time));
+        let scale = Scale::new(
+            row.heading.unit,
+            row.counts.samples.first().map_or(1.0, |sample| sample.time),
+        );
         match self {
             Self::ResidualByStep | Self::CountByStep => {
                 let Details::Lattice(details) = &row.details else { return None };
@@ -42,7 +44,7 @@ impl RecoveryView {
                     matches!(self, Self::ResidualByStep),
                 ))
             }
-            _ if row.reason.is_some() => None,
+            _ if row.heading.reason.is_some() => None,
             Self::Sites => Some(sites(row, scale)),
             Self::Counts => Some(counts(row)),
             Self::Residuals => Some(residuals(row, scale)),
@@ -59,13 +61,13 @@ pub(crate) fn recovery(
 ) -> Figure {
     let panels = series.iter().flat_map(|row| {
         let mut panels: Vec<Panel> = views.iter().filter_map(|view| view.panel(row)).collect();
-        if let Some(reason) = &row.reason {
-            panels.insert(0, Panel::message(&row.name, format!("Abstained: {reason}")));
+        if let Some(reason) = &row.heading.reason {
+            panels.insert(0, Panel::message(&row.heading.name, format!("Abstained: {reason}")));
             panels.resize_with(views.len().max(panels.len()), || Panel::message("", ""));
         }
         panels
     });
-    Figure::new(labelled(title, series.iter().map(|row| row.origin)), columns, panels)
+    Figure::new(labelled(title, series.iter().map(|row| row.heading.origin)), columns, panels)
 }
 
 fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
@@ -81,10 +83,10 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
     let resolution = sites.last().map_or(0.0, |last| (last - sites[0]) / 500.0);
     sites.dedup_by(|a, b| *a - *b <= resolution);
 
-    let title = format!("{}, k ≤ {COUNTS_WITH_SITES}", row.name);
+    let title = format!("{}, k ≤ {COUNTS_WITH_SITES}", row.heading.name);
     let mut panel = Panel::new(
         title,
-        Axis::linear(sample_axis(row.unit, scale)),
+        Axis::linear(sample_axis(row.heading.unit, scale)),
         Axis::linear("run").counting(),
     );
     panel.add("fitted site", Pen::GREY, Mark::Verticals(sites));
@@ -98,7 +100,7 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
 }
 
 fn counts(row: &SeriesRecovery) -> Panel {
-    let (n, success) = (row.n as f64, 1.0 / row.counts.mean_iterations.unwrap_or(1.0));
+    let (n, success) = (row.heading.n as f64, 1.0 / row.counts.mean_iterations.unwrap_or(1.0));
     let largest = row.counts.max_iterations.unwrap_or(1);
     let mut tally = vec![0_usize; largest.min(MOST_BARS) as usize];
     for sample in &row.counts.samples {
@@ -113,9 +115,9 @@ fn counts(row: &SeriesRecovery) -> Panel {
     let law = (1..=tally.len() as i32)
         .map(|k| (f64::from(k), 100.0 * success * (1.0 - success).powi(k - 1)));
     let title = if largest > MOST_BARS {
-        format!("{}, k ≤ {MOST_BARS}", row.name)
+        format!("{}, k ≤ {MOST_BARS}", row.heading.name)
     } else {
-        row.name.clone()
+        row.heading.name.clone()
     };
     let mut panel =
         Panel::new(title, Axis::from_zero("iterations k").counting(), Axis::from_zero("share (%)"));
@@ -130,7 +132,7 @@ fn counts(row: &SeriesRecovery) -> Panel {
 fn residuals(row: &SeriesRecovery, scale: Scale) -> Panel {
     let residual = |sample: &PlacedSample| sample.time - sample.site;
     let small = Scale::new(
-        row.unit,
+        row.heading.unit,
         row.counts.samples.iter().map(|sample| residual(sample).abs()).fold(0.0, f64::max),
     );
     let points = row
@@ -139,8 +141,8 @@ fn residuals(row: &SeriesRecovery, scale: Scale) -> Panel {
         .iter()
         .map(|sample| (sample.time / scale.divisor, residual(sample) / small.divisor));
     let mut panel = Panel::new(
-        &row.name,
-        Axis::linear(sample_axis(row.unit, scale)),
+        &row.heading.name,
+        Axis::linear(sample_axis(row.heading.unit, scale)),
         Axis::linear(small.axis("residual")),
     );
     panel.add("", Pen::GREY, Mark::Horizontals(vec![0.0])).add(
@@ -153,7 +155,7 @@ fn residuals(row: &SeriesRecovery, scale: Scale) -> Panel {
 
 /// The degeneracy: every lattice's residual, or its E[k], over the step c.
 fn by_step(row: &SeriesRecovery, scan: &Scan, chosen: Option<f64>, show_residual: bool) -> Panel {
-    let scale = Scale::new(row.unit, scan.grid.to);
+    let scale = Scale::new(row.heading.unit, scan.grid.to);
     let point = |(score, rms): (&Score, &f64)| {
         (
             score.lattice.step / scale.divisor,
@@ -169,7 +171,7 @@ fn by_step(row: &SeriesRecovery, scan: &Scan, chosen: Option<f64>, show_residual
             .collect()
     };
     let y = Axis::from_zero(if show_residual { scale.axis("RMS residual") } else { "E[k]".into() });
-    let mut panel = Panel::new(&row.name, Axis::linear(scale.axis("step c")), y);
+    let mut panel = Panel::new(&row.heading.name, Axis::linear(scale.axis("step c")), y);
     panel
         .add("fails the geometric test", Pen::GREY, Mark::Dots(points(false)))
         .add("admissible", Pen::NAVY, Mark::Dots(points(true)))

@@ -1,8 +1,10 @@
 //! Two runs of a rejection loop compared at the same counts, so that luck in the rejections does
 //! not hide a difference in cost.
 
+use super::exits::ExitFit;
+use super::exits::model::RARE;
 use super::exits::precision::Gradient;
-use super::exits::{ExitFit, RARE};
+use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, Moments, dist};
 
 /// Shares further apart than this many standard errors do not belong to the same exit.
@@ -12,12 +14,10 @@ const EASILY_MISSED: f64 = 0.01;
 /// A residual beyond this many standard deviations is a delay that the costs leave out.
 const DELAY_SDS: f64 = 5.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct CostComparison {
     /// New minus base, as a percentage of the base's expected time.
-    pub diff_pct: f64,
-    pub se_pct: f64,
-    pub dof: f64,
+    pub change_pct: Difference,
     /// E\[k\], new minus base, with a 1 − 2α interval.
     pub iterations_diff: Estimate,
     /// Two-sided, for equal E\[k\].
@@ -47,19 +47,17 @@ pub(crate) fn compare(
     }
     let (base_time, base_se) = expected_time(base_times, base, &base_shares, rejections);
     let (new_time, new_se) = expected_time(new_times, new, &new_shares, rejections);
-    let ratio = new_time / base_time;
-    let errors = [ratio * base_se / base_time, new_se / base_time];
-    let se = errors[0].hypot(errors[1]);
-    let dof = 1.0 / ((errors[0] / se).powi(4) / base.dof() + (errors[1] / se).powi(4) / new.dof());
+    // In a ratio, the base's error counts in proportion to the new time.
+    let errors = [(base_se * new_time / base_time, base), (new_se, new)];
+    let change =
+        Difference::from_errors(new_time - base_time, errors.map(|(se, fit)| (se * se, fit.dof())));
 
     let iterations_se = ((base_mean - 1.0) * base.log_rejections_se)
         .hypot((new_mean - 1.0) * new.log_rejections_se);
     let difference = new_mean - base_mean;
     let ci = Interval::around(difference, dist::normal_isf(alpha) * iterations_se);
     CostComparison {
-        diff_pct: 100.0 * (ratio - 1.0),
-        se_pct: 100.0 * se,
-        dof: if dof.is_finite() { dof } else { base.dof().min(new.dof()) },
+        change_pct: change.as_percent_of(base_time),
         iterations_diff: Estimate { value: difference, ci },
         p_iterations: 2.0 * dist::normal_sf(difference.abs() / iterations_se),
     }
@@ -175,9 +173,7 @@ mod tests {
                     seed,
                 );
                 // An abstention counts as a miss.
-                result.is_some_and(|r| {
-                    (r.diff_pct - 2.0).abs() <= dist::t_isf(0.05, r.dof) * r.se_pct
-                })
+                result.is_some_and(|r| r.change_pct.interval(0.05).contains(2.0))
             };
             let hits = (0..40).into_par_iter().filter(covers).count();
             assert!(hits >= 32, "{hits} of 40 with {} exits, jitter {jitter}", exits.len());
@@ -189,7 +185,7 @@ mod tests {
         let more = EXITS.map(|(cost, probability)| (cost, probability * 0.823 / 0.77));
         let result =
             compared(&board(&EXITS, 1.0, 50.0), &board(&more, 1.0, 50.0), [1000; 2], 1).unwrap();
-        assert!(result.p_iterations < 1e-4 && result.diff_pct.abs() < 0.1, "{result:?}");
+        assert!(result.p_iterations < 1e-4 && result.change_pct.value.abs() < 0.1, "{result:?}");
         assert!(result.iterations_diff.ci.contains(1.3));
     }
 
@@ -200,7 +196,7 @@ mod tests {
             compared(&board(&EXITS[..2], 1.0, 50.0), &board(&swapped, 1.0, 50.0), [3000; 2], 1)
                 .unwrap();
         // 3.3 rejections, each 1,840 dearer, in 163,000.
-        assert!((result.diff_pct - 3.7).abs() < 0.5, "{result:?}");
+        assert!((result.change_pct.value - 3.7).abs() < 0.5, "{result:?}");
     }
 
     #[test]
@@ -208,6 +204,7 @@ mod tests {
         let base = board(&EXITS, 1.0, 50.0);
         let stalling = Simulation { spikes: 0.03, longest_spike: 1e7, ..base.clone() };
         let result = compared(&base, &stalling, [1000; 2], 1).unwrap();
-        assert!(result.diff_pct > 2.0 * result.se_pct && result.diff_pct > 30.0, "{result:?}");
+        let change = result.change_pct;
+        assert!(change.value > 2.0 * change.se && change.value > 30.0, "{result:?}");
     }
 }

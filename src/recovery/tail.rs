@@ -2,6 +2,7 @@
 
 use super::exits::model::Model;
 use super::exits::sites::{Extent, layers};
+use crate::stats::bisect;
 use crate::stats::dist::normal_sf;
 
 /// Sites in all layers together, roughly.
@@ -47,14 +48,9 @@ impl Latency {
     /// The time that is exceeded with probability `miss`.
     pub fn exceeded(&self, miss: f64) -> f64 {
         let [base, sd, _] = self.sites[0];
-        let mut low = (base - 8.0 * sd).max(0.0);
-        let mut high =
-            self.sites.iter().map(|[centre, sd, _]| centre + 8.0 * sd).fold(low, f64::max);
-        for _ in 0..36 {
-            let middle = low + (high - low) / 2.0;
-            if self.survival(middle) > miss { low = middle } else { high = middle }
-        }
-        high
+        let low = (base - 8.0 * sd).max(0.0);
+        let high = self.sites.iter().map(|[centre, sd, _]| centre + 8.0 * sd).fold(low, f64::max);
+        bisect(low, high, 36, |time| self.survival(time) <= miss)
     }
 
     /// Evenly spaced times, from just below the base to where the survival is `rarest`, each with

@@ -121,7 +121,7 @@ impl Verification {
                     "published in",
                     if with_sources { Cell::text(&claim.about) } else { Cell::Missing },
                 ),
-                ("published", Cell::number(claim.published, |value| value.to_string())),
+                ("published", Cell::exact(claim.published)),
                 (
                     "recomputed",
                     Cell::number(claim.recomputed, |value| {

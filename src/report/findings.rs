@@ -1,9 +1,11 @@
 //! The few sentences that open the page.
 
 use super::claims::Verification;
-use super::evidence::{Evidence, Run};
+use super::evidence::Evidence;
+use super::run::Run;
 use super::schemes::KEM_OPERATIONS;
 use super::study::Study;
+use crate::analysis::summary::SeriesSummary;
 use crate::stats::Verdict;
 use crate::table::{Cell, Scale, labelled, significant};
 
@@ -41,15 +43,14 @@ pub(super) fn findings(
             count(Verdict::Different),
             count(Verdict::Inconclusive)
         );
-        findings
-            .push(labelled(&sentence, comparison.series.iter().flat_map(|row| row.origin)) + ".");
+        findings.push(labelled(&sentence, comparison.origins()) + ".");
     }
     findings.extend((!verification.is_empty()).then(|| verification.tally()));
     findings
 }
 
 fn means(run: &Run) -> Vec<String> {
-    let sentence = |row: &crate::analysis::summary::SeriesSummary| {
+    let sentence = |row: &SeriesSummary| {
         let mean = Scale::new(row.unit, row.statistics.mean).quantity(row.statistics.mean);
         format!("{} has a mean of {mean}, over {} samples", row.name, row.statistics.n)
     };
@@ -117,14 +118,14 @@ fn rejection_loop(run: &Run, index: usize) -> String {
     match row.counts.mean_iterations {
         None => format!(
             "No iteration counts can be recovered from {} in {}: {}",
-            row.name,
+            row.heading.name,
             run.label,
-            row.reason.as_deref().unwrap_or_default()
+            row.heading.reason.as_deref().unwrap_or_default()
         ),
         Some(mean) => format!(
             "From its {} times alone, {} in {} makes {mean:.2} attempts a signature (95% interval {})",
-            row.n,
-            row.name,
+            row.heading.n,
+            row.heading.name,
             run.label,
             Cell::interval(row.counts.mean_iterations_ci, 2).shown()
         ),

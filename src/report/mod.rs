@@ -6,6 +6,7 @@ mod exhibits;
 mod findings;
 mod load;
 mod page;
+mod run;
 mod schemes;
 mod study;
 mod values;

@@ -4,7 +4,7 @@ use super::study::Study;
 use crate::analysis::summary::{SeriesSummary, Summary};
 use crate::model::{Capture, SeriesKey, Unit};
 
-pub(super) const KIB: f64 = 1024.0;
+const KIB: f64 = 1024.0;
 pub(super) const KEM_OPERATIONS: &[&str] = &["keygen", "encaps", "decaps"];
 pub(super) const SIGNATURE_OPERATIONS: &[&str] = &["keygen", "sign", "verify"];
 /// What one use of a scheme takes. A key for encryption is long-lived, so making it is left out.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::evidence::{Evidence, Pair, Run};
+use super::evidence::{Evidence, Pair};
+use super::run::Run;
 use super::schemes::KEM_OPERATIONS;
 use super::study::Study;
 use crate::analysis::recover::{Details, SeriesRecovery};
@@ -46,11 +47,11 @@ impl Values {
             evidence.longest_loop().zip(evidence.least_squares.as_ref())
         {
             let (row, geometric) = (&run.exits.series[index], fit.geometric.as_ref());
-            let subject = format!("{}/{}/least_squares", run.id, row.name);
+            let subject = format!("{}/{}/least_squares", run.id, row.heading.name);
             values.add(
                 &subject,
                 in_unit(
-                    row.unit,
+                    row.heading.unit,
                     [
                         ("step", Some(fit.step)),
                         ("fine_step", Some(fit.fine_step)),
@@ -87,7 +88,7 @@ impl Values {
             .for_each(|series| self.add(&subject(&series.name), of_series(series)));
         for (method, recovery) in [("exits", &run.exits), ("lattice", &run.lattice)] {
             recovery.series.iter().for_each(|row| {
-                self.add(&subject(&format!("{}/{method}", row.name)), of_recovery(row))
+                self.add(&subject(&format!("{}/{method}", row.heading.name)), of_recovery(row))
             });
         }
         let baseline = run.baseline(study);
@@ -154,15 +155,7 @@ impl Values {
         let (base, new) = (&evidence.captures[pair.base], &evidence.captures[pair.new]);
         let subject = format!("{}:{}", base.id, new.id);
         for row in &pair.comparison.series {
-            let p99 = |run: &Run| {
-                run.summary
-                    .series
-                    .iter()
-                    .find(|series| series.name == row.name)?
-                    .statistics
-                    .quantile(0.99)
-                    .map(|p99| p99.value)
-            };
+            let p99s = base.p99(&row.name).zip(new.p99(&row.name));
             self.add(
                 &format!("{subject}/{}", row.name),
                 named([
@@ -171,10 +164,7 @@ impl Values {
                         "adjusted_change_pct",
                         row.adjusted.as_ref().map(|adjusted| adjusted.diff_pct),
                     ),
-                    (
-                        "base_p99_lower_pct",
-                        p99(base).zip(p99(new)).map(|(base, new)| 100.0 * (1.0 - base / new)),
-                    ),
+                    ("base_p99_lower_pct", p99s.map(|(base, new)| 100.0 * (1.0 - base / new))),
                 ]),
             );
         }
@@ -236,11 +226,11 @@ fn of_recovery(row: &SeriesRecovery) -> Quantities {
         ("p", counts.geometric.as_ref().map(|fit| fit.p)),
         ("exact_pct", counts.score.as_ref().map(|score| score.exact_pct)),
     ]);
-    quantities.extend(in_unit(row.unit, [("base", counts.base)]));
+    quantities.extend(in_unit(row.heading.unit, [("base", counts.base)]));
     if let Details::Lattice(details) = &row.details {
         let degeneracy = details.degeneracy.as_ref();
         quantities.extend(in_unit(
-            row.unit,
+            row.heading.unit,
             [
                 ("step", details.step),
                 ("fine_step", details.fine_step),

@@ -59,15 +59,7 @@ fn invert_tail(p: f64, tail: impl Fn(f64) -> f64) -> f64 {
     while tail(high) > p && high < 1e150 {
         (low, high) = (high, 2.0 * high);
     }
-    for _ in 0..56 {
-        let middle = 0.5 * (low + high);
-        if tail(middle) > p {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    high
+    super::bisect(low, high, 56, |x| tail(x) <= p)
 }
 
 /// P(X ≤ k) for X ~ Binomial(n, p).

@@ -8,7 +8,7 @@ mod interval;
 mod moments;
 mod poisson;
 pub(crate) mod quantile;
-pub(crate) mod rank_sum;
+mod rank_sum;
 mod resample;
 pub(crate) mod rng;
 pub(crate) mod welch;
@@ -21,6 +21,8 @@ mod scipy_tests;
 pub(crate) use equivalence::Verdict;
 pub use interval::{Estimate, Interval};
 pub(crate) use moments::Moments;
+
+pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
 
 /// An ascending copy of `values`.
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
@@ -41,6 +43,24 @@ pub(crate) fn first_where(range: std::ops::Range<u64>, holds: impl Fn(u64) -> bo
         }
     }
     (low < range.end).then_some(low)
+}
+
+/// Where `holds` turns true between `low` and `high`, from above, after `halvings` of that range.
+pub(crate) fn bisect(
+    mut low: f64,
+    mut high: f64,
+    halvings: u32,
+    holds: impl Fn(f64) -> bool,
+) -> f64 {
+    for _ in 0..halvings {
+        let middle = low + (high - low) / 2.0;
+        if holds(middle) {
+            high = middle;
+        } else {
+            low = middle;
+        }
+    }
+    high
 }
 
 /// Holm's step-down adjustment. Tests that could not run are not counted.

@@ -19,8 +19,13 @@ impl Difference {
 
     /// From each side's variance and size.
     pub fn welch(value: f64, sides: [(f64, f64); 2]) -> Self {
-        let variance: f64 = sides.iter().map(|(variance, n)| variance / n).sum();
-        let shares: f64 = sides.iter().map(|(v, n)| (v / n / variance).powi(2) / (n - 1.0)).sum();
+        Self::from_errors(value, sides.map(|(variance, n)| (variance / n, n - 1.0)))
+    }
+
+    /// From each side's squared standard error and degrees of freedom, by Satterthwaite's rule.
+    pub fn from_errors(value: f64, sides: [(f64, f64); 2]) -> Self {
+        let variance: f64 = sides.iter().map(|(own, _)| own).sum();
+        let shares: f64 = sides.iter().map(|(own, dof)| (own / variance).powi(2) / dof).sum();
         let dof = if variance > 0.0 { 1.0 / shares } else { f64::INFINITY };
         Self { value, se: variance.sqrt(), dof }
     }

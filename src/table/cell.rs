@@ -38,6 +38,11 @@ impl Cell {
         Self::number(p, |p| if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") })
     }
 
+    /// With every digit.
+    pub fn exact(value: impl Into<Option<f64>>) -> Self {
+        Self::number(value, |value| value.to_string())
+    }
+
     /// A difference in percent and its interval, to the digits that the interval supports.
     pub fn change(value: Option<f64>, interval: Interval) -> (Self, Self) {
         let width = interval.bounds().map_or(1.0, |(low, high)| high - low);
@@ -60,6 +65,14 @@ impl Cell {
             (None, None) => return Self::Missing,
         };
         Self::Interval(interval, text)
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        if let Self::Number(value, _) = self { Some(*value) } else { None }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
     }
 
     pub fn shown(&self) -> &str {

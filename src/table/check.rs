@@ -35,7 +35,7 @@ impl Tabulate for CheckResult {
             let fields = serde_json::to_value(finding).unwrap_or_default();
             table.row(headers.map(|header| match fields[header].as_str() {
                 Some(text) => (header, Cell::text(text)),
-                None => (header, Cell::number(fields[header].as_f64(), |size| size.to_string())),
+                None => (header, Cell::exact(fields[header].as_f64())),
             }));
         }
         table

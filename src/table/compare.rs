@@ -1,4 +1,4 @@
-use super::{Cell, Scale, Table, Tabulate, labelled, percent_label};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled};
 use crate::analysis::compare::{Comparison, SeriesComparison};
 use crate::model::Warning;
 use crate::stats::Verdict;
@@ -15,12 +15,12 @@ impl Tabulate for Comparison {
 
 impl Comparison {
     fn table(&self, title: &str) -> Table {
-        Table::new(labelled(title, self.series.iter().flat_map(|row| row.origin)))
+        Table::new(labelled(title, self.origins()))
     }
 
     /// `90% CI`: what two one-sided tests at α amount to.
     pub fn interval_label(&self) -> String {
-        format!("{} CI", percent_label(1.0 - 2.0 * self.alpha))
+        interval_label(1.0 - 2.0 * self.alpha)
     }
 
     pub fn verdict_table(&self) -> Table {

@@ -1,4 +1,4 @@
-use super::{Cell, Scale, Table, Tabulate, labelled, percent_label};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled};
 use crate::analysis::deadline::{DeadlineResult, SeriesDeadline};
 use crate::model::Warning;
 use crate::stats::{Interval, quantile};
@@ -15,17 +15,17 @@ impl Tabulate for DeadlineResult {
 
 impl DeadlineResult {
     fn table(&self, title: &str) -> Table {
-        Table::new(labelled(title, self.series.iter().map(|row| row.origin)))
+        Table::new(labelled(title, self.series.iter().map(|row| row.heading.origin)))
     }
 
     pub fn deadline_table(&self) -> Table {
         let mut table = self.table("Time to allow for one call");
-        let interval = format!("{} CI", percent_label(self.confidence));
+        let interval = interval_label(self.confidence);
         for row in &self.series {
             let scale = scale(row);
             for deadline in &row.prediction.deadlines {
                 table.row([
-                    ("series", Cell::text(&row.name)),
+                    ("series", Cell::text(&row.heading.name)),
                     ("miss rate", Cell::number(deadline.miss, |miss| format!("{miss:e}"))),
                     ("iterations", Cell::count(deadline.iterations as usize)),
                     ("unit", scale.unit()),
@@ -49,7 +49,7 @@ impl DeadlineResult {
                 .iter()
                 .filter_map(|row| Some((row, row.prediction.assumptions.split_first()?)))
         };
-        predicted().for_each(|(row, (own, _))| table.note(format!("{}: {own}", row.name)));
+        predicted().for_each(|(row, (own, _))| table.note(format!("{}: {own}", row.heading.name)));
         predicted()
             .flat_map(|(_, (_, shared))| shared)
             .for_each(|assumption| table.note(assumption));
@@ -58,16 +58,15 @@ impl DeadlineResult {
 
     pub fn quantile_table(&self) -> Table {
         let mut table = self.table("The model beside the sample");
-        let level = percent_label(self.confidence);
-        let (model_interval, sample_interval) =
-            (format!("{level} CI"), format!("sample {level} CI"));
+        let model_interval = interval_label(self.confidence);
+        let sample_interval = format!("sample {model_interval}");
         for row in &self.series {
             let (scale, prediction) = (scale(row), &row.prediction);
             let mut add =
                 |what: &str, model: Option<(f64, Interval)>, sample: f64, own: Option<Interval>| {
                     table.row([
-                        ("series", Cell::text(&row.name)),
-                        ("n", Cell::count(row.n)),
+                        ("series", Cell::text(&row.heading.name)),
+                        ("n", Cell::count(row.heading.n)),
                         ("statistic", Cell::text(what)),
                         ("unit", scale.unit()),
                         ("model", scale.cell(model.map(|model| model.0))),
@@ -82,8 +81,11 @@ impl DeadlineResult {
                 add(&quantile::label(own.q), model, own.value, Some(own.ci));
             }
             add("max", None, row.sample_max, None);
-            if let Some(reason) = &row.reason {
-                table.note(format!("{}: abstained, so there is no deadline: {reason}.", row.name));
+            if let Some(reason) = &row.heading.reason {
+                table.note(format!(
+                    "{}: abstained, so there is no deadline: {reason}.",
+                    row.heading.name
+                ));
             }
         }
         table.without_empty_columns()
@@ -91,5 +93,5 @@ impl DeadlineResult {
 }
 
 fn scale(row: &SeriesDeadline) -> Scale {
-    Scale::new(row.unit, row.prediction.mean.unwrap_or(row.sample_mean))
+    Scale::new(row.heading.unit, row.prediction.mean.unwrap_or(row.sample_mean))
 }

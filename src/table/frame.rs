@@ -9,24 +9,12 @@ impl Summary {
         let columns = table.headers.iter().enumerate().map(|(column, name)| {
             let cells = table.rows.iter().map(|row| &row[column]);
             // These two may be null in every row, and are text all the same.
-            let values =
-                if table.is_numeric(column) && !["unit", "origin"].contains(&name.as_str()) {
-                    FrameColumn::Numbers(
-                        cells
-                            .map(|cell| {
-                                if let Cell::Number(value, _) = cell { Some(*value) } else { None }
-                            })
-                            .collect(),
-                    )
-                } else {
-                    FrameColumn::Text(
-                        cells
-                            .map(|cell| {
-                                if let Cell::Text(text) = cell { Some(text.clone()) } else { None }
-                            })
-                            .collect(),
-                    )
-                };
+            let values = if table.is_numeric(column) && !["unit", "origin"].contains(&name.as_str())
+            {
+                FrameColumn::Numbers(cells.map(Cell::as_number).collect())
+            } else {
+                FrameColumn::Text(cells.map(|cell| cell.as_text().map(String::from)).collect())
+            };
             (name.clone(), values)
         });
         frame(table.rows.len(), columns)

@@ -15,7 +15,7 @@ mod terminal;
 use serde::Serialize;
 
 pub(crate) use cell::Cell;
-pub(crate) use number::{Scale, fixed, percent_label, significant};
+pub(crate) use number::{Scale, fixed, interval_label, percent_label, significant};
 pub(crate) use terminal::{paragraph, printable};
 
 use crate::model::{Origin, Warning};

@@ -30,6 +30,11 @@ pub(crate) fn percent_label(fraction: f64) -> String {
     format!("{}%", (fraction * 1e10).round() / 1e8)
 }
 
+/// `95% CI`.
+pub(crate) fn interval_label(confidence: f64) -> String {
+    format!("{} CI", percent_label(confidence))
+}
+
 /// The unit and digits shared by one row.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scale {

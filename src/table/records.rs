@@ -31,9 +31,7 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
         Value::Null if OPTIONAL_OBJECTS.contains(&name) => {}
         Value::Null => cells.push((name.into(), Cell::Missing)),
         Value::Bool(flag) => cells.push((name.into(), Cell::text(flag.to_string()))),
-        Value::Number(number) => {
-            cells.push((name.into(), Cell::number(number.as_f64(), |value| value.to_string())))
-        }
+        Value::Number(number) => cells.push((name.into(), Cell::exact(number.as_f64()))),
         Value::String(text) => cells.push((name.into(), Cell::text(text))),
         Value::Object(fields) => {
             for (key, field) in fields {

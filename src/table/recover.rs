@@ -1,4 +1,4 @@
-use super::{Cell, Scale, Table, Tabulate, labelled, percent_label, records};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records};
 use crate::analysis::recover::{Details, Method, Recovery, SeriesRecovery};
 use crate::model::Warning;
 
@@ -21,11 +21,7 @@ impl Tabulate for Recovery {
 
 impl Recovery {
     fn table(&self, title: &str) -> Table {
-        Table::new(labelled(title, self.series.iter().map(|row| row.origin)))
-    }
-
-    fn interval_label(&self) -> String {
-        format!("{} CI", percent_label(self.confidence))
+        Table::new(labelled(title, self.series.iter().map(|row| row.heading.origin)))
     }
 
     pub fn count_table(&self) -> Table {
@@ -36,11 +32,11 @@ impl Recovery {
         for row in &self.series {
             let (counts, standard) = (&row.counts, row.expected_iterations.as_ref());
             table.row([
-                ("series", Cell::text(&row.name)),
-                ("n", Cell::count(row.n)),
-                ("status", Cell::text(row.status)),
+                ("series", Cell::text(&row.heading.name)),
+                ("n", Cell::count(row.heading.n)),
+                ("status", Cell::text(row.heading.status)),
                 ("E[k]", Cell::fixed(counts.mean_iterations, 3)),
-                (&self.interval_label(), Cell::interval(counts.mean_iterations_ci, 2)),
+                (&interval_label(self.confidence), Cell::interval(counts.mean_iterations_ci, 2)),
                 (
                     "FIPS 204",
                     standard.map_or(Cell::Missing, |k| {
@@ -51,8 +47,8 @@ impl Recovery {
                 ("fit p", Cell::p_value(counts.geometric.as_ref().map(|fit| fit.p))),
                 ("exact %", Cell::fixed(counts.score.as_ref().map(|score| score.exact_pct), 1)),
             ]);
-            if let Some(reason) = &row.reason {
-                table.note(format!("{}: {}.", row.name, reason.trim_end_matches('.')));
+            if let Some(reason) = &row.heading.reason {
+                table.note(format!("{}: {}.", row.heading.name, reason.trim_end_matches('.')));
             }
         }
         let fits = self.series.iter().filter_map(|row| row.counts.geometric.as_ref());
@@ -80,14 +76,15 @@ impl Recovery {
             let (Details::Exits(details), Some(base)) = (&row.details, row.counts.base) else {
                 continue;
             };
-            let scale = Scale::new(row.unit, base).resolving(details.base_ci.unwrap_or_default());
+            let scale =
+                Scale::new(row.heading.unit, base).resolving(details.base_ci.unwrap_or_default());
             let part = |name: String, cost, interval| {
                 vec![
-                    ("series".to_string(), Cell::text(&row.name)),
+                    ("series".to_string(), Cell::text(&row.heading.name)),
                     ("part".into(), Cell::text(name)),
                     ("unit".into(), scale.unit()),
                     ("cost".into(), scale.cell(cost)),
-                    (self.interval_label(), scale.interval(interval)),
+                    (interval_label(self.confidence), scale.interval(interval)),
                 ]
             };
             table.row(part("base".into(), base, details.base_ci));
@@ -108,8 +105,8 @@ impl Recovery {
             let residual = details.residual_sd.unwrap_or_default();
             table.note(format!(
                 "{}: residual sd {}; outliers: {}.",
-                row.name,
-                Scale::new(row.unit, residual).quantity(residual),
+                row.heading.name,
+                Scale::new(row.heading.unit, residual).quantity(residual),
                 details.outliers.unwrap_or_default()
             ));
         }
@@ -124,7 +121,7 @@ impl Recovery {
             let (Some(step), Some(degeneracy)) = (details.step, &details.degeneracy) else {
                 continue;
             };
-            let scale = Scale::new(row.unit, step);
+            let scale = Scale::new(row.heading.unit, step);
             let mut add = |which,
                            step,
                            interval,
@@ -132,11 +129,11 @@ impl Recovery {
                            rms: Option<f64>,
                            mean: Option<f64>| {
                 table.row([
-                    ("series", Cell::text(&row.name)),
+                    ("series", Cell::text(&row.heading.name)),
                     ("lattice", Cell::text(which)),
                     ("unit", scale.unit()),
                     ("step c", scale.cell(step)),
-                    (&self.interval_label(), scale.interval(interval)),
+                    (&interval_label(self.confidence), scale.interval(interval)),
                     ("fine step f", scale.small(fine_step)),
                     ("RMS", scale.small(rms)),
                     ("E[k]", Cell::fixed(mean, 3)),
@@ -161,7 +158,7 @@ impl Recovery {
             let abstained = details.bootstrap_abstained_pct.map(|share| format!(" {share:.0}% of bootstrap repeats abstained, and are left out of the intervals."));
             table.note(format!(
                 "{}: {} of {} lattices pass the geometric test, with E[k] of {}.{}",
-                row.name,
+                row.heading.name,
                 degeneracy.admissible,
                 degeneracy.lattices,
                 Cell::interval(degeneracy.admissible_mean_iterations, 2).shown(),
@@ -190,9 +187,9 @@ fn sample_rows(row: &SeriesRecovery) -> impl Iterator<Item = Vec<Cell>> {
     let probability = row.per_sample.as_ref().and_then(|each| each.probability.as_ref());
     row.counts.samples.iter().enumerate().map(move |(index, sample)| {
         vec![
-            Cell::text(&row.name),
+            Cell::text(&row.heading.name),
             Cell::count(index + 1),
-            Cell::number(sample.time, |time| time.to_string()),
+            Cell::exact(sample.time),
             Cell::count(sample.iterations as usize),
             Cell::fixed(probability.map(|each| each[index]), 4),
         ]

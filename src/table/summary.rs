@@ -1,4 +1,4 @@
-use super::{Cell, Scale, Table, Tabulate, labelled, percent_label};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, percent_label};
 use crate::analysis::summary::{IntervalMethod, SeriesSummary, Summary};
 use crate::model::Warning;
 use crate::stats::quantile;
@@ -54,10 +54,7 @@ impl Summary {
                 ("n".into(), Cell::count(statistics.n)),
                 ("unit".into(), scale.unit()),
                 ("mean".into(), scale.cell(statistics.mean)),
-                (
-                    format!("{} CI", percent_label(self.confidence)),
-                    scale.interval(statistics.mean_ci),
-                ),
+                (interval_label(self.confidence), scale.interval(statistics.mean_ci)),
                 ("sd".into(), scale.small(statistics.sd)),
                 ("CV %".into(), Cell::fixed(statistics.cv_pct, cv_decimals(row))),
                 ("CV CI".into(), Cell::interval(statistics.cv_ci_pct, cv_decimals(row))),

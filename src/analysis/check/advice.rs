@@ -2,17 +2,14 @@
 //! large enough to matter. docs/check.md gives the thresholds.
 
 use super::profile::Profile;
-use super::{CheckOptions, Finding, Severity, counted};
+use super::{CheckOptions, Finding, Severity, counted, order};
 use crate::model::{Capture, Series, Unit, WarningKind};
-use crate::stats::{dist, quantile};
-
-/// How often sound, independent samples may set off a test of order.
-const FALSE_ALARM: f64 = 1e-4;
+use crate::stats::quantile;
 
 /// A finding that moves the mean by less is not footnoted.
 const NOTABLE_SHIFT_PCT: f64 = 0.1;
 
-fn advice(kind: WarningKind, size: f64, message: String, remedy: &str) -> Finding {
+pub(super) fn advice(kind: WarningKind, size: f64, message: String, remedy: &str) -> Finding {
     Finding::new(Severity::Advice, kind, size, message, remedy)
 }
 
@@ -24,13 +21,13 @@ pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
     let start = usize::from(slow_first.is_some());
     let mut findings = Vec::from_iter(slow_first);
     findings.extend(outliers(values, start, mean, &profile));
-    findings.extend(order(&values[start..], &profile));
+    findings.extend(order::findings(&values[start..], &profile));
     findings.extend(coarse_timer(series, mean, &profile));
     findings.into_iter().map(|finding| finding.placed(|found| found.about(series.name()))).collect()
 }
 
 /// Two digits of a percentage, or all of a large one's whole part.
-fn percent(value: f64) -> String {
+pub(super) fn percent(value: f64) -> String {
     let decimals = (1.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize;
     format!("{value:.decimals$}%")
 }
@@ -90,90 +87,6 @@ fn outliers(values: &[f64], start: usize, mean: f64, profile: &Profile) -> Optio
     let remedy = "look for interrupts or other load, and report the median beside the mean";
     let finding = advice(WarningKind::Outliers, count as f64, message, remedy);
     Some(Finding { moves_results: shift.abs() >= NOTABLE_SHIFT_PCT, ..finding })
-}
-
-/// Drift, and the dependence that is left once a drift is taken out.
-fn order(values: &[f64], profile: &Profile) -> Vec<Finding> {
-    let n = values.len() as f64;
-    if values.len() < 20 {
-        return Vec::new();
-    }
-    // Outliers are pulled in to the fences, so that a few can neither make a trend nor hide one.
-    let pulled_in = |value: f64| value.clamp(profile.fences.0, profile.fences.1) - profile.median;
-    let position = |index: usize| index as f64 / (n - 1.0) - 0.5;
-    let (mut sum, mut squares, mut moment, mut raw_squares) = (0.0, 0.0, 0.0, 0.0);
-    for (index, &value) in values.iter().enumerate() {
-        let offset = pulled_in(value);
-        sum += offset;
-        squares += offset * offset;
-        moment += offset * position(index);
-        raw_squares += (value - profile.median).powi(2);
-    }
-    let (centre, spread) = (sum / n, squares - sum * sum / n);
-    if spread <= 0.0 {
-        return Vec::new();
-    }
-    // Least squares against a position that runs from -1/2 to 1/2: the slope is the whole change.
-    let positions = n * (n + 1.0) / (12.0 * (n - 1.0));
-    let change = moment / positions;
-    let error = ((spread - change * moment).max(0.0) / (n - 2.0) / positions).sqrt();
-    let change_pct = 100.0 * change / (centre + profile.median);
-    let drifts =
-        change_pct.abs() >= 0.2 && change.abs() > dist::t_isf(FALSE_ALARM / 2.0, n - 2.0) * error;
-
-    let mut findings = Vec::new();
-    if drifts {
-        let way = if change > 0.0 { "rise" } else { "fall" };
-        let message =
-            format!("times {way} by {} from the first run to the last", percent(change_pct.abs()));
-        let remedy = "let the board settle, and interleave whatever you compare";
-        findings.push(advice(WarningKind::Drift, change_pct, message, remedy));
-    }
-    let trend = if drifts { change } else { 0.0 };
-    let residuals = values
-        .iter()
-        .enumerate()
-        .map(|(index, &value)| pulled_in(value) - centre - trend * position(index));
-    findings.extend(dependence(residuals, values.len(), raw_squares - sum * sum / n));
-    findings
-}
-
-/// `total_squares` is the whole sum of squared deviations, on which the usual interval rests.
-fn dependence(
-    residuals: impl Iterator<Item = f64>,
-    n: usize,
-    total_squares: f64,
-) -> Option<Finding> {
-    let length = n.isqrt();
-    let (mut squares, mut products, mut previous) = (0.0, 0.0, 0.0);
-    let (mut batch, mut filled, mut batch_squares) = (0.0, 0, 0.0);
-    for residual in residuals {
-        squares += residual * residual;
-        products += residual * previous;
-        previous = residual;
-        batch += residual;
-        filled += 1;
-        if filled == length {
-            batch_squares += batch * batch;
-            (batch, filled) = (0.0, 0);
-        }
-    }
-    let (dof, n) = ((n / length - 1) as f64, n as f64);
-    let lag_one = (products / squares).min(0.999);
-    // Two estimates of how much dependence multiplies the mean's variance. Batch means see a slow
-    // wander that hardly shows between neighbours. Skew widens the null, hence the strict level.
-    let by_neighbours = (lag_one * n.sqrt() > 4.0).then(|| (1.0 + lag_one) / (1.0 - lag_one));
-    let by_batches = batch_squares / dof / length as f64 / (squares / n);
-    let by_batches =
-        (dist::chi2_sf(by_batches * dof, dof) < FALSE_ALARM / 10.0).then_some(by_batches);
-    let inflation = by_neighbours.into_iter().chain(by_batches).reduce(f64::max)?;
-    let widening = (1.0 + (inflation - 1.0) * (squares / total_squares).min(1.0)).sqrt();
-    let message = format!(
-        "samples are autocorrelated (lag 1: {lag_one:.2}), so intervals for the mean are about \
-         {widening:.1} times too narrow"
-    );
-    let remedy = "widen them by that much, or repeat the whole run and compare the runs";
-    (widening >= 1.2).then(|| advice(WarningKind::Autocorrelation, widening, message, remedy))
 }
 
 fn coarse_timer(series: &Series, mean: f64, profile: &Profile) -> Option<Finding> {

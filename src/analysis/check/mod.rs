@@ -4,6 +4,7 @@
 mod advice;
 mod claims;
 mod damage;
+mod order;
 mod profile;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use super::CompareOptions;
 use crate::model::Series;
 use crate::recovery::adjusted;
 use crate::recovery::exits::{self, ExitOptions};
-use crate::stats::welch::Difference;
+
 use crate::stats::{Interval, Moments, Verdict};
 
 /// Below this p-value the two sides reject at different rates, and cost alone would mislead.
@@ -57,11 +57,11 @@ pub(super) fn per_attempt(
             mean_iterations[0], mean_iterations[1]
         ));
     }
-    let difference = Difference { value: costs.diff_pct, se: costs.se_pct, dof: costs.dof };
+
     Ok(Some(Adjusted {
-        diff_pct: costs.diff_pct,
-        tost_ci_pct: difference.interval(options.alpha),
-        verdict: Verdict::of(difference, options.margin, options.alpha),
+        diff_pct: costs.change_pct.value,
+        tost_ci_pct: costs.change_pct.interval(options.alpha),
+        verdict: Verdict::of(costs.change_pct, options.margin, options.alpha),
         mean_iterations,
         iterations_diff: costs.iterations_diff.value,
         iterations_diff_ci: costs.iterations_diff.ci,

@@ -1,16 +1,16 @@
 //! Two runs or two units, series by series.
 
 mod adjusted;
+mod conditions;
 mod pairing;
-
-use std::collections::BTreeSet;
+mod result;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-use self::adjusted::Adjusted;
+use self::pairing::unmatched;
+pub(crate) use self::result::*;
 use super::{InvalidInput, caveats, check, validate};
-use crate::model::{Capture, Metadata, Origin, Series, Unit, Warning, WarningKind};
+use crate::model::{Capture, Origin, Series, Warning, WarningKind};
 use crate::stats::equivalence::{self, Doubt, Tost};
 use crate::stats::welch::Difference;
 use crate::stats::{Interval, Verdict, holm, rng};
@@ -27,66 +27,6 @@ impl Default for CompareOptions {
     fn default() -> Self {
         Self { margin: 1.0, alpha: 0.05, seed: rng::DEFAULT_SEED }
     }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct SeriesComparison {
-    pub name: String,
-    pub unit: Unit,
-    pub origin: [Option<Origin>; 2],
-    pub n: [usize; 2],
-    pub mean: [f64; 2],
-    pub cv_pct: [Option<f64>; 2],
-    pub diff_pct: Option<f64>,
-    /// At 1 − 2α.
-    pub tost_ci_pct: Interval,
-    /// At 1 − α.
-    pub welch_ci_pct: Interval,
-    pub p_tost: Option<f64>,
-    pub p_welch: Option<f64>,
-    pub p_welch_holm: Option<f64>,
-    pub p_mann_whitney: f64,
-    pub p_mann_whitney_holm: Option<f64>,
-    pub verdict: Verdict,
-    pub reason: Option<&'static str>,
-    pub n_needed: Option<u64>,
-    pub n_needed_if_equal: Option<u64>,
-    pub adjusted: Option<Adjusted>,
-    /// Why a rejection-sampled series has no adjusted result.
-    pub adjusted_withheld: Option<String>,
-}
-
-impl SeriesComparison {
-    /// The verdict and difference that a gate acts on: the adjusted ones, where there are any.
-    pub fn decisive(&self) -> (Verdict, Option<f64>) {
-        self.adjusted.as_ref().map_or((self.verdict, self.diff_pct), |adjusted| {
-            (adjusted.verdict, Some(adjusted.diff_pct))
-        })
-    }
-}
-
-/// The geometric mean of the ratios new / base, as a change.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct GeometricMean {
-    pub series: usize,
-    pub ratio: f64,
-    pub diff_pct: f64,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Comparison {
-    pub series: Vec<SeriesComparison>,
-    pub warnings: Vec<Warning>,
-    pub margin_pct: f64,
-    pub alpha: f64,
-    pub geometric_mean: Option<GeometricMean>,
-    /// Without the inconclusive series, one of which can swamp the rest.
-    pub geometric_mean_conclusive: Option<GeometricMean>,
-    pub only_in_base: Vec<String>,
-    pub only_in_new: Vec<String>,
-    pub board_ids: [BTreeSet<String>; 2],
-    /// `None` unless both sides name their board.
-    pub same_board: Option<bool>,
 }
 
 pub(crate) fn compare(
@@ -124,10 +64,10 @@ pub(crate) fn compare(
         "both sides are constant, so the difference is exact to one tick of the timer and no finer";
     warnings
         .extend(constant.map(|row| Warning::new(WarningKind::Constant, message).about(&row.name)));
-    warnings.extend(differing_conditions(base, new));
+    warnings.extend(conditions::differences(base, new));
     let only_in_base = unmatched(base, pairs.iter().map(|pair| pair.0), "base", &mut warnings);
     let only_in_new = unmatched(new, pairs.iter().map(|pair| pair.1), "new", &mut warnings);
-    let board_ids = [base, new].map(|side| stated(side, |metadata| metadata.board_ids.clone()));
+    let board_ids = [base, new].map(conditions::board_ids);
     Ok(Comparison {
         geometric_mean: geometric_mean(series.iter()),
         geometric_mean_conclusive: geometric_mean(
@@ -218,44 +158,4 @@ fn geometric_mean<'a>(series: impl Iterator<Item = &'a SeriesComparison>) -> Opt
         ratio: log.exp(),
         diff_pct: 100.0 * log.exp_m1(),
     })
-}
-
-fn unmatched<'a>(
-    capture: &Capture,
-    paired: impl Iterator<Item = &'a Series>,
-    side: &str,
-    warnings: &mut Vec<Warning>,
-) -> Vec<String> {
-    let paired: BTreeSet<String> = paired.map(Series::name).collect();
-    let names: Vec<String> =
-        capture.series.iter().map(Series::name).filter(|name| !paired.contains(name)).collect();
-    let message = format!("only on the {side} side, so not compared");
-    warnings.extend(
-        names.iter().map(|name| Warning::new(WarningKind::Unmatched, &message).about(name)),
-    );
-    names
-}
-
-fn stated<I: IntoIterator<Item = String>>(
-    capture: &Capture,
-    field: impl Fn(&Metadata) -> I,
-) -> BTreeSet<String> {
-    capture.sources.iter().flat_map(|source| field(&source.metadata)).collect()
-}
-
-fn differing_conditions(base: &Capture, new: &Capture) -> Vec<Warning> {
-    // A clock is read back by counting, so it is compared to 0.1 MHz.
-    let clock = |m: &Metadata| {
-        m.clock_mhz.or(m.stated_clock_mhz).map(|mhz| format!("{} MHz", (mhz * 10.0).round() / 10.0))
-    };
-    let clocks = [base, new].map(|side| stated(side, clock));
-    let builds = [base, new].map(|side| stated(side, |metadata| metadata.build.clone()));
-    [(WarningKind::ClockDiffers, "clocks", clocks), (WarningKind::BuildDiffers, "builds", builds)]
-        .into_iter()
-        .filter(|(_, _, [old, fresh])| !old.is_empty() && !fresh.is_empty() && old != fresh)
-        .map(|(kind, what, sides)| {
-            let [old, fresh] = sides.map(|values| Vec::from_iter(values).join("; "));
-            Warning::new(kind, format!("the {what} differ, which alone may explain a difference: base '{old}', new '{fresh}'"))
-        })
-        .collect()
 }

@@ -1,6 +1,6 @@
 //! Which series of one side goes with which of the other.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use crate::analysis::InvalidInput;
@@ -91,4 +91,21 @@ fn is_named_after_its_file(capture: &Capture, series: &Series) -> bool {
         .iter()
         .filter_map(|&index| Path::new(&capture.sources[index].file).file_stem());
     stems.any(|stem| *stem == *series.key.algorithm)
+}
+
+/// The names in `capture` that are not among `paired`, each with a warning.
+pub(super) fn unmatched<'a>(
+    capture: &Capture,
+    paired: impl Iterator<Item = &'a Series>,
+    side: &str,
+    warnings: &mut Vec<Warning>,
+) -> Vec<String> {
+    let paired: BTreeSet<String> = paired.map(Series::name).collect();
+    let names: Vec<String> =
+        capture.series.iter().map(Series::name).filter(|name| !paired.contains(name)).collect();
+    let message = format!("only on the {side} side, so not compared");
+    warnings.extend(
+        names.iter().map(|name| Warning::new(WarningKind::Unmatched, &message).about(name)),
+    );
+    names
 }

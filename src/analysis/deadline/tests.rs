@@ -1,5 +1,6 @@
+use super::basis::Probabilities;
 use super::*;
-use crate::model::SeriesKey;
+use crate::model::{SeriesKey, Unit};
 use crate::recovery::simulate::Simulation;
 
 /// ML-DSA-44's own probabilities, times `rejecting`.
@@ -68,7 +69,7 @@ fn a_sample_that_overruns_its_own_deadline_is_warned_of() {
 fn an_abstention_keeps_the_samples_own_figures() {
     let row = row("ML-DSA-44", vec![5.0; 100], None);
     assert_eq!(
-        (row.status, row.prediction.mean, row.sample_quantiles[0].value),
+        (row.heading.status, row.prediction.mean, row.sample_quantiles[0].value),
         ("abstained", None, 5.0)
     );
     assert!(row.prediction.deadlines.is_empty() && row.survival.is_empty());

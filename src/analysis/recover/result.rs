@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::Method;
-use crate::model::{Origin, Unit, Warning};
+use crate::analysis::heading::Heading;
+use crate::model::Warning;
 use crate::recovery::Abstention;
 use crate::recovery::exits::ExitFit;
 use crate::recovery::lattice::{Grid, Scan};
@@ -20,13 +21,8 @@ pub(crate) struct Recovery {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct SeriesRecovery {
-    pub name: String,
-    pub unit: Unit,
-    pub origin: Option<Origin>,
-    pub n: usize,
-    pub status: &'static str,
-    pub check: Option<&'static str>,
-    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub heading: Heading,
     #[serde(flatten)]
     pub counts: Counts,
     pub expected_iterations: Option<ExpectedIterations>,
@@ -40,7 +36,7 @@ impl SeriesRecovery {
     /// `None` where the method was the lattice.
     pub fn exit_fit(&self) -> Option<Result<&ExitFit, &Abstention>> {
         match &self.details {
-            Details::Exits(details) => details.fit.as_ref().map(Result::as_deref),
+            Details::Exits(details) => Some(details.fit.as_deref()),
             Details::Lattice(_) => None,
         }
     }
@@ -91,7 +87,7 @@ pub(crate) enum Details {
     Lattice(LatticeDetails),
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct ExitDetails {
     pub base_ci: Option<Interval>,
     pub exit_costs: Option<Vec<f64>>,
@@ -99,7 +95,7 @@ pub(crate) struct ExitDetails {
     pub residual_sd: Option<f64>,
     pub outliers: Option<usize>,
     #[serde(skip)]
-    pub fit: Option<Result<Box<ExitFit>, Abstention>>,
+    pub fit: Result<Box<ExitFit>, Abstention>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -110,7 +106,7 @@ pub(crate) struct ExitRow {
     pub share_ci: Interval,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct LatticeDetails {
     pub step: Option<f64>,
     pub step_ci: Option<Interval>,

@@ -4,6 +4,15 @@
 //! takes `base + Σ count · cost + noise`. Attempts are independent, which gives every such sum,
 //! or *site*, a prior probability. A finer lattice pays for all its empty sites, so the likelihood
 //! identifies the costs where the residual alone cannot.
+//!
+//! | step | files |
+//! |---|---|
+//! | sort and scale the times | `sample`, `tick` |
+//! | find the exits | `search` tries `starts` and `moves`; `em` fits each; `singles` vets them |
+//! | weigh a model | `model`, its `sites` and `outliers`; `smooth` is its rival |
+//! | count each sample | `label` |
+//! | abstain or warn | `checks`, `long_runs` |
+//! | give intervals | `precision`, `linear`, `fit` |
 
 mod checks;
 mod em;
@@ -24,10 +33,9 @@ mod starts;
 mod tick;
 
 pub use fit::{Exit, ExitFit};
-pub(crate) use moves::RARE;
 
 use super::Abstention;
-use crate::stats::{rng::DEFAULT_SEED, sorted};
+use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted};
 use label::Labels;
 use precision::Precision;
 use sample::{Sample, at_share, fine_extent, scaled, thin};
@@ -47,7 +55,7 @@ pub struct ExitOptions {
 
 impl Default for ExitOptions {
     fn default() -> Self {
-        Self { confidence: 0.95, seed: DEFAULT_SEED }
+        Self { confidence: DEFAULT_CONFIDENCE, seed: DEFAULT_SEED }
     }
 }
 

@@ -2,6 +2,10 @@
 
 use super::outliers::Outliers;
 
+/// The most exits that a model may have.
+pub(super) const MAX_EXITS: usize = 16;
+/// An exit with less than this share of the rejections is rare.
+pub(crate) const RARE: f64 = 0.03;
 /// Degrees of freedom of the Student t noise. At 7 its density needs no root and no power.
 pub(super) const DOF: f64 = 7.0;
 /// The density of that distribution at zero.
@@ -21,7 +25,7 @@ pub(crate) struct Model {
     pub outliers: Outliers,
 }
 
-/// One way out of the loop.
+/// An exit as the model holds it: in scaled time, and with no intervals.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Route {
     pub cost: f64,

@@ -1,14 +1,12 @@
 //! Changes to a model's list of exits that are worth trying.
 
 use super::em::Candidate;
-use super::model::{Kernel, Model, Route};
+use super::model::{Kernel, Model, RARE, Route};
 use super::sample::{Sample, at_share};
 use super::singles::Singles;
 use super::sites::layers;
 use super::starts::from_clusters;
 
-/// An exit with less than this share of the rejections is rare.
-pub(crate) const RARE: f64 = 0.03;
 /// Where a rare exit may lie, as multiples of the cheapest and of the dearest common one. Every
 /// attempt does most of the same work, so a rare cost far from the others is a delay.
 const RARE_RANGE: (f64, f64) = (0.75, 1.6);

@@ -60,6 +60,11 @@ impl Sample {
         self.times.len() as f64
     }
 
+    /// With the first call, which is not fitted.
+    pub fn calls(&self) -> usize {
+        self.times.len() + 1
+    }
+
     /// The least squared scale that the noise may have. Below it one tick of the timer, or one
     /// lone sample, would pass for a sharp site.
     pub fn noise_floor(&self, model: &Model) -> f64 {

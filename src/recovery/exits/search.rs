@@ -2,10 +2,10 @@
 
 use super::checks;
 use super::em::{Candidate, climb, climb_towards};
-use super::model::Model;
+use super::model::{MAX_EXITS, Model};
 use super::moves::{harmonics, richer, simpler, tidied};
 use super::sample::Sample;
-use super::starts::{MAX_EXITS, from_clusters, one_exit_fits};
+use super::starts::{from_clusters, one_exit_fits};
 use crate::recovery::Abstention;
 
 /// Samples that the starting points are chosen on.

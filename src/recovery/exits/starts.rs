@@ -1,12 +1,9 @@
 //! Where the search starts.
 
 use super::em::{Candidate, climb};
-use super::model::{Model, Noise, Route};
+use super::model::{MAX_EXITS, Model, Noise, Route};
 use super::outliers::Outliers;
 use super::sample::{Sample, at_share};
-
-/// The most exits that a model may have.
-pub(super) const MAX_EXITS: usize = 16;
 
 /// The distinct fits of one exit whose cost varies, best first.
 ///

@@ -2,7 +2,7 @@
 
 use super::latency::milliseconds;
 use super::{Context, Exhibit, Made, Outcome, figure, table};
-use crate::model::{Origin, Unit};
+use crate::model::Unit;
 use crate::plot::{self, Figure};
 use crate::report::evidence::Pair;
 use crate::table::{Cell, Table};
@@ -52,10 +52,6 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     exhibits
 }
 
-fn origins(pair: &Pair) -> impl Iterator<Item = Option<Origin>> {
-    pair.comparison.series.iter().flat_map(|row| row.origin)
-}
-
 fn title(context: &Context, pair: &Pair, what: &str) -> String {
     format!("{what}: {}", context.evidence.name_of(pair))
 }
@@ -74,7 +70,7 @@ fn replication(context: &Context, pair: &Pair) -> Outcome {
     }
     Made::table(
         table,
-        origins(pair),
+        pair.comparison.origins(),
         "the two captures share no series of times; give the study a clock",
     )
 }
@@ -83,7 +79,7 @@ fn verdicts(context: &Context, pair: &Pair) -> Outcome {
     let what = format!("Equivalence within ±{}%", pair.comparison.margin_pct);
     Made::table(
         Table { title: title(context, pair, &what), ..pair.comparison.verdict_table() },
-        origins(pair),
+        pair.comparison.origins(),
         "",
     )
 }
@@ -93,13 +89,17 @@ fn adjusted(context: &Context, pair: &Pair) -> Outcome {
         title: title(context, pair, "Signing cost per attempt"),
         ..pair.comparison.adjusted_table()
     };
-    Made::table(table, origins(pair), "no series has recovered counts that agree on both sides")
+    Made::table(
+        table,
+        pair.comparison.origins(),
+        "no series has recovered counts that agree on both sides",
+    )
 }
 
 fn intervals(context: &Context, pair: &Pair) -> Outcome {
     Made::figure(
         Figure { title: title(context, pair, "Equivalence"), ..plot::intervals(&pair.comparison) },
-        origins(pair),
+        pair.comparison.origins(),
         "",
     )
 }

@@ -2,7 +2,7 @@
 
 use super::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::plot::{self, Axis, Figure, Mark, Panel, Pen};
-use crate::report::evidence::{Run, STEADY};
+use crate::report::run::{Run, STEADY};
 use crate::report::schemes::{KEM_OPERATIONS, SIGNATURE_OPERATIONS, Scheme};
 use crate::table::{Cell, Scale, Table, significant};
 

@@ -2,16 +2,21 @@
 
 mod comparisons;
 mod latency;
+mod noise;
 mod recovery;
 mod resources;
 mod signing;
 
 use super::claims::Verification;
-use super::evidence::{Evidence, Run};
+use super::evidence::Evidence;
+use super::run::Run;
 use super::study::Study;
 use crate::model::Origin;
 use crate::plot::Figure;
 use crate::table::{Cell, Table, labelled};
+
+const NO_SIGNING: &str = "no capture has a post-quantum signing series";
+const ALL_ABSTAINED: &str = "the exits method abstained on every signing series of this capture";
 
 pub(super) struct Context<'a> {
     pub study: &'a Study,
@@ -91,6 +96,14 @@ impl Context<'_> {
         self.evidence.captures.iter().flat_map(Run::origins)
     }
 
+    fn runs_with_loops(&self) -> impl Iterator<Item = &Run> {
+        self.evidence.captures.iter().filter(|run| !run.loops.is_empty())
+    }
+
+    fn longest_loop(&self) -> Result<(&Run, usize), &'static str> {
+        self.evidence.longest_loop().ok_or(NO_SIGNING)
+    }
+
     /// A title that names the run, where the study has several.
     fn title(&self, title: &str, run: &Run) -> String {
         if self.evidence.captures.len() > 1 {
@@ -121,10 +134,8 @@ impl Made {
         origins: impl Iterator<Item = Option<Origin>>,
         if_empty: &str,
     ) -> Outcome {
-        let is_blank = figure
-            .panels
-            .iter()
-            .all(|panel| panel.layers.iter().all(|layer| layer.mark.is_empty()));
+        let mut layers = figure.panels.iter().flat_map(|panel| &panel.layers);
+        let is_blank = layers.all(|layer| layer.mark.points().next().is_none());
         if is_blank { Err(if_empty.into()) } else { Ok(Self::new(Body::Figure(figure), origins)) }
     }
 

@@ -1,16 +1,14 @@
-//! Iteration counts by both methods, the lattice's degeneracy, and the noise study.
+//! Iteration counts by both methods, and the lattice's degeneracy.
 
-use super::signing::NO_SIGNING;
-use super::{Context, Exhibit, Made, Outcome, figure, table};
-use crate::analysis::noise::{self, NoiseLevel, NoiseStudy};
+use super::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, noise, table};
+
 use crate::analysis::recover::Recovery;
-use crate::plot::{self, Axis, Figure, Mark, Panel, Pen, RecoveryView};
-use crate::report::evidence::Run;
-use crate::table::{Cell, Scale, Table, percent_label};
+use crate::plot::{self, RecoveryView};
+use crate::report::run::Run;
+use crate::stats::geometric::GeometricFit;
+use crate::table::{Cell, Scale, Table, interval_label, percent_label};
 
 const ABSTAINED: &str = "the method abstained on the longest signing series";
-type Method = (&'static str, fn(&NoiseLevel) -> &noise::Outcome);
-const METHODS: [Method; 2] = [("exits", |level| &level.exits), ("lattice", |level| &level.lattice)];
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     let mut exhibits = vec![table(
@@ -18,14 +16,10 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
         "Iterations of the rejection loop from times alone, by both methods.",
         iterations(context),
     )];
-    for run in context.evidence.captures.iter().filter(|run| !run.loops.is_empty()) {
+    for run in context.runs_with_loops() {
         let body =
             Table { title: context.title("Fitted exit costs", run), ..run.exits.cost_table() };
-        let made = Made::table(
-            body,
-            run.origins(),
-            "the exits method abstained on every signing series of this capture",
-        );
+        let made = Made::table(body, run.origins(), ALL_ABSTAINED);
         exhibits.push(table(
             format!("exit-costs-{}", run.id),
             "What a first attempt costs, and what each kind of rejection adds.",
@@ -33,7 +27,7 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
         ));
     }
     let view = |title, method: fn(&Run) -> &Recovery, views: &[RecoveryView]| -> Outcome {
-        let (run, index) = context.evidence.longest_loop().ok_or(NO_SIGNING)?;
+        let (run, index) = context.longest_loop()?;
         let figure = plot::recovery(
             &context.title(title, run),
             &method(run).series[index..=index],
@@ -44,14 +38,30 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     };
     use RecoveryView::{CountByStep, Counts, ResidualByStep, Residuals, Sites};
     exhibits.extend([
-        figure("fitted-sites", "Times fall on sums of exit costs. The residuals show how closely.", view("The fitted sites", |run| &run.exits, &[Sites, Residuals])),
-        figure("geometric-law", "Independent attempts give geometric counts.", view("Counts against the geometric law", |run| &run.exits, &[Counts])),
-        table("lattice", "The published rule's choice, and the lattices that the residual alone prefers.", lattice(context)),
+        figure(
+            "fitted-sites",
+            "Times fall on sums of exit costs. The residuals show how closely.",
+            view("The fitted sites", |run| &run.exits, &[Sites, Residuals]),
+        ),
+        figure(
+            "geometric-law",
+            "Independent attempts give geometric counts.",
+            view("Counts against the geometric law", |run| &run.exits, &[Counts]),
+        ),
+        table(
+            "lattice",
+            "The published rule's choice, and the lattices that the residual alone prefers.",
+            lattice(context),
+        ),
         table("lattice-chi2", "The counts behind the lattice's χ² test.", chi2(context)),
-        figure("degeneracy", "The residual falls with the step, so it cannot choose one. Few lattices give geometric counts.", view("The lattice's degeneracy", |run| &run.lattice, &[ResidualByStep, CountByStep])),
-        table("noise", "Both methods on simulated captures with known counts.", noise_table(context)),
-        figure("noise", "Both methods on simulated captures with known counts.", noise_figure(context)),
+        figure(
+            "degeneracy",
+            "The residual falls with the step, so it cannot choose one. Few lattices give \
+             geometric counts.",
+            view("The lattice's degeneracy", |run| &run.lattice, &[ResidualByStep, CountByStep]),
+        ),
     ]);
+    exhibits.extend(noise::exhibits(context));
     exhibits
 }
 
@@ -61,15 +71,15 @@ fn iterations(context: &Context) -> Outcome {
         for (index, row) in run.exits.series.iter().enumerate() {
             let mut cells = vec![
                 ("capture".to_string(), Cell::text(&run.id)),
-                ("series".into(), Cell::text(&row.name)),
-                ("n".into(), Cell::count(row.n)),
+                ("series".into(), Cell::text(&row.heading.name)),
+                ("n".into(), Cell::count(row.heading.n)),
             ];
             for (name, recovery) in [("exits", &run.exits), ("lattice", &run.lattice)] {
                 let row = &recovery.series[index];
                 cells.extend([
                     (format!("{name} E[k]"), Cell::fixed(row.counts.mean_iterations, 2)),
                     (
-                        format!("{} CI", percent_label(recovery.confidence)),
+                        interval_label(recovery.confidence),
                         Cell::interval(row.counts.mean_iterations_ci, 2),
                     ),
                     (
@@ -77,10 +87,10 @@ fn iterations(context: &Context) -> Outcome {
                         Cell::fixed(row.counts.score.as_ref().map(|score| score.exact_pct), 1),
                     ),
                 ]);
-                if let Some(reason) = &row.reason {
+                if let Some(reason) = &row.heading.reason {
                     table.note(format!(
                         "{}, {}: the {name} method abstained; {reason}.",
-                        run.id, row.name
+                        run.id, row.heading.name
                     ));
                 }
             }
@@ -100,7 +110,7 @@ fn iterations(context: &Context) -> Outcome {
 }
 
 fn lattice(context: &Context) -> Outcome {
-    let (run, index) = context.evidence.longest_loop().ok_or(NO_SIGNING)?;
+    let (run, index) = context.longest_loop()?;
     let row = &run.lattice.series[index];
     let mut table =
         Recovery { series: vec![row.clone()], warnings: Vec::new(), ..run.lattice }.lattice_table();
@@ -108,19 +118,17 @@ fn lattice(context: &Context) -> Outcome {
     if let Some((fit, interval)) = row.counts.geometric.as_ref().zip(row.counts.mean_iterations_ci)
     {
         table.note(format!(
-            "Chosen: χ² = {:.3} on {} degrees of freedom, p = {:.5}; largest k {}; {} interval of E[k] {}.",
-            fit.chi2,
-            fit.dof,
-            fit.p,
+            "Chosen: {}; largest k {}; {} interval of E[k] {}.",
+            pearson(fit, 5),
             row.counts.max_iterations.unwrap_or_default(),
             percent_label(run.lattice.confidence),
             Cell::interval(interval, 2).shown()
         ));
     }
     if let Some(fit) = &context.evidence.least_squares {
-        let scale = Scale::new(row.unit, fit.step);
+        let scale = Scale::new(row.heading.unit, fit.step);
         table.row([
-            ("series", Cell::text(&row.name)),
+            ("series", Cell::text(&row.heading.name)),
             ("lattice", Cell::text("least squares")),
             ("unit", scale.unit()),
             ("step c", scale.cell(fit.step)),
@@ -128,9 +136,7 @@ fn lattice(context: &Context) -> Outcome {
             ("RMS", scale.small(fit.rms)),
             ("E[k]", Cell::fixed(fit.mean_iterations, 3)),
         ]);
-        let test = fit.geometric.as_ref().map(|fit| {
-            format!("; χ² = {:.3} on {} degrees of freedom, p = {:.4}", fit.chi2, fit.dof, fit.p)
-        });
+        let test = fit.geometric.as_ref().map(|fit| format!("; {}", pearson(fit, 4)));
         table.note(format!(
             "Least squares, over the steps that the study names: {:.2}% with k = 1{}.",
             fit.first_attempt_pct,
@@ -141,14 +147,15 @@ fn lattice(context: &Context) -> Outcome {
 }
 
 fn chi2(context: &Context) -> Outcome {
-    let (run, index) = context.evidence.longest_loop().ok_or(NO_SIGNING)?;
+    let (run, index) = context.longest_loop()?;
     let row = &run.lattice.series[index];
     let least_squares =
         context.evidence.least_squares.as_ref().map(|fit| ("least-squares", &fit.geometric));
     let (which, fit) = least_squares.unwrap_or(("chosen", &row.counts.geometric));
     let fit = fit.as_ref().ok_or(ABSTAINED)?;
-    let mut table =
-        Table::new(context.title(&format!("Counts of the {which} lattice, {}", row.name), run));
+    let mut table = Table::new(
+        context.title(&format!("Counts of the {which} lattice, {}", row.heading.name), run),
+    );
     for (k, (&observed, &expected)) in (1..).zip(fit.observed.iter().zip(&fit.expected)) {
         let bin = if k == fit.observed.len() { format!("≥ {k}") } else { k.to_string() };
         table.row([
@@ -157,70 +164,10 @@ fn chi2(context: &Context) -> Outcome {
             ("geometric law", Cell::fixed(expected, 1)),
         ]);
     }
-    table
-        .note(format!("χ² = {:.3} on {} degrees of freedom, p = {:.4}.", fit.chi2, fit.dof, fit.p));
+    table.note(pearson(fit, 4) + ".");
     Made::table(table, run.origins(), ABSTAINED)
 }
 
-fn noise_study<'a>(context: &'a Context) -> Result<(&'a NoiseStudy, String), &'static str> {
-    let study = context.evidence.noise.as_ref().ok_or("there is no fitted loop to simulate")?;
-    let note = format!(
-        "{} simulated captures of {} signatures at each level of normal jitter, with the costs fitted to the longest signing series. Exact counts and errors are over the captures that got an answer.",
-        study.runs, study.n
-    );
-    Ok((study, note))
-}
-
-fn noise_table(context: &Context) -> Outcome {
-    let (study, note) = noise_study(context)?;
-    let mut table = Table::new("Recovery against noise");
-    for (name, outcome) in METHODS {
-        for level in &study.levels {
-            table.row([
-                ("method", Cell::text(name)),
-                (
-                    "jitter, % of cheapest exit",
-                    Cell::number(level.jitter_pct, |jitter| jitter.to_string()),
-                ),
-                ("answers", Cell::count(outcome(level).answered)),
-                ("exact %", Cell::fixed(outcome(level).exact_pct, 1)),
-                ("worst E[k] error %", Cell::fixed(outcome(level).worst_mean_error_pct, 2)),
-            ]);
-        }
-    }
-    table.note(note);
-    Made::table(table, [Some(study.origin)].into_iter(), "")
-}
-
-fn noise_figure(context: &Context) -> Outcome {
-    let (study, note) = noise_study(context)?;
-    let panel = |y: Axis, value: &dyn Fn(&noise::Outcome) -> Option<f64>| {
-        let mut panel =
-            Panel::new("", Axis::log("jitter (% of cheapest exit)").between(0.2, 50.0), y);
-        for (index, (name, outcome)) in METHODS.into_iter().enumerate() {
-            let points: Vec<_> = study
-                .levels
-                .iter()
-                .filter_map(|level| Some((level.jitter_pct, value(outcome(level))?)))
-                .collect();
-            panel.add(name, Pen::nth(index), Mark::Markers(points.clone())).add(
-                "",
-                Pen::nth(index),
-                Mark::Line(points),
-            );
-        }
-        panel
-    };
-    let panels = [
-        panel(Axis::linear("answered (%)").between(-4.0, 104.0), &|outcome| {
-            Some(100.0 * outcome.answered as f64 / study.runs as f64)
-        }),
-        panel(Axis::linear("exact counts (%)").between(-4.0, 104.0), &|outcome| outcome.exact_pct),
-        panel(Axis::linear("worst E[k] error (%)"), &|outcome| outcome.worst_mean_error_pct),
-    ];
-    Made::figure(
-        Figure::new("Recovery against noise", 3, panels).noted(&note),
-        [Some(study.origin)].into_iter(),
-        "",
-    )
+fn pearson(fit: &GeometricFit, p_decimals: usize) -> String {
+    format!("χ² = {:.3} on {} degrees of freedom, p = {:.p_decimals$}", fit.chi2, fit.dof, fit.p)
 }

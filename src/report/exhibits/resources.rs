@@ -2,7 +2,7 @@
 
 use super::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::plot::{Axis, Figure, Mark, Panel, Pen};
-use crate::report::evidence::Run;
+use crate::report::run::Run;
 use crate::report::schemes::Scheme;
 use crate::report::study::{Reference, in_order};
 use crate::table::{Cell, Table, fixed, significant};

@@ -1,12 +1,12 @@
 //! The spread and the tail of rejection-sampled signing.
 
-use super::{Context, Exhibit, Made, Outcome, figure, table};
+use super::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, table};
 use crate::plot::{self, Figure};
-use crate::report::evidence::Run;
+
 use crate::stats::{Interval, quantile};
 use crate::table::{Cell, Scale, Table};
 
-pub(super) const NO_SIGNING: &str = "no capture has a post-quantum signing series";
+const NO_MAIN_SIGNING: &str = "the main capture has no post-quantum signing series";
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     let mut exhibits = vec![
@@ -27,7 +27,7 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
             survival(context),
         ),
     ];
-    for run in context.evidence.captures.iter().filter(|run| !run.loops.is_empty()) {
+    for run in context.runs_with_loops() {
         for (id, caption, body) in [
             (
                 "deadlines",
@@ -41,11 +41,7 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
             ),
         ] {
             let body = Table { title: context.title(&body.title, run), ..body };
-            let made = Made::table(
-                body,
-                run.origins(),
-                "the exits method abstained on every signing series of this capture",
-            );
+            let made = Made::table(body, run.origins(), ALL_ABSTAINED);
             exhibits.push(table(
                 format!("{id}-{}", run.id),
                 caption,
@@ -81,7 +77,7 @@ fn variance(context: &Context) -> Outcome {
         table.row(cells);
     }
     table.note("Nearest-rank quantiles with exact 95% intervals; ≥ marks one that n leaves open.");
-    Made::table(table, run.origins(), "the main capture has no post-quantum signing series")
+    Made::table(table, run.origins(), NO_MAIN_SIGNING)
 }
 
 fn distributions(context: &Context) -> Outcome {
@@ -90,16 +86,12 @@ fn distributions(context: &Context) -> Outcome {
     Made::figure(
         Figure { title: context.title("Signing times", run), ..figure },
         run.origins(),
-        "the main capture has no post-quantum signing series",
+        NO_MAIN_SIGNING,
     )
 }
 
-fn longest<'a>(context: &'a Context) -> Result<(&'a Run, usize), &'static str> {
-    context.evidence.longest_loop().ok_or(NO_SIGNING)
-}
-
 fn tail(context: &Context) -> Outcome {
-    let (run, index) = longest(context)?;
+    let (run, index) = context.longest_loop()?;
     let row = &run.summary.series[run.loops[index]];
     let (statistics, scale) = (&row.statistics, Scale::new(row.unit, row.statistics.mean).finer());
     let mut table =
@@ -130,15 +122,8 @@ fn tail(context: &Context) -> Outcome {
         );
     }
     let shorter = context.evidence.main().ok().filter(|main| main.id != run.id);
-    let p99_in = |run: &Run| {
-        run.loop_summaries()
-            .find(|other| other.name == row.name)?
-            .statistics
-            .quantile(0.99)
-            .map(|p99| p99.value)
-    };
     if let Some((main, (there, here))) =
-        shorter.and_then(|main| Some((main, p99_in(main).zip(p99_in(run))?)))
+        shorter.and_then(|main| Some((main, main.p99(&row.name).zip(run.p99(&row.name))?)))
     {
         let change = 100.0 * (there / here - 1.0);
         table.note(format!(
@@ -152,7 +137,7 @@ fn tail(context: &Context) -> Outcome {
 }
 
 fn survival(context: &Context) -> Outcome {
-    let (run, index) = longest(context)?;
+    let (run, index) = context.longest_loop()?;
     let figure = plot::survival(
         &run.capture,
         &run.loop_series()[index..=index],

@@ -6,8 +6,7 @@ pub(super) use counts::{counts, steady};
 
 use super::ExitOptions;
 use super::em::Candidate;
-use super::model::Model;
-use super::moves::RARE;
+use super::model::{Model, RARE};
 use super::sample::Sample;
 use super::singles::Singles;
 use super::smooth;
@@ -118,15 +117,15 @@ pub(super) fn model(fit: &Candidate, sample: &Sample) -> Result<(), Abstention> 
     let model = &fit.model;
     timer(model.cheapest(), sample.tick)?;
     let needed = match is_sharp(model) {
-        true if sample.times.len() + 1 >= FEW_SAMPLES => MIN_EVIDENCE_IF_SHARP_AND_MANY,
-        true if sample.times.len() + 1 >= ENOUGH_SAMPLES => MIN_EVIDENCE_IF_SHARP,
+        true if sample.calls() >= FEW_SAMPLES => MIN_EVIDENCE_IF_SHARP_AND_MANY,
+        true if sample.calls() >= ENOUGH_SAMPLES => MIN_EVIDENCE_IF_SHARP,
         _ => MIN_EVIDENCE,
     };
     require(smooth::evidence(fit, sample) >= needed, "smooth", blurred)?;
     resolution(model, sample)?;
     let common = || model.routes.iter().filter(|route| route.share >= RARE).map(|route| route.cost);
     let unlike = common().any(|cost| common().any(|other| cost > UNLIKE_COSTS * other));
-    require(!unlike || sample.times.len() + 1 >= FEW_SAMPLES, "rival", || {
+    require(!unlike || sample.calls() >= FEW_SAMPLES, "rival", || {
         format!(
             "one step in the times is about twice another or more, and so few samples \
              cannot tell a dear rejection from two cheap ones. Capture {FEW_SAMPLES} or \

@@ -1,11 +1,9 @@
-//! The descriptive statistics of each series, with intervals.
+//! The descriptive statistics of one sample, with intervals.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{InvalidInput, caveats, check, validate};
-use crate::model::{Capture, Origin, Series, Source, Unit, Warning, WarningKind};
-use crate::stats::{Interval, Moments, bootstrap, dist, quantile, rng, sorted};
+use crate::analysis::{InvalidInput, validate};
+use crate::stats::{DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted};
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.
 const FEWEST_TO_RESAMPLE: usize = 10;
@@ -49,7 +47,7 @@ impl Default for SummaryOptions {
     fn default() -> Self {
         Self {
             quantiles: vec![0.5, 0.95, 0.99],
-            confidence: 0.95,
+            confidence: DEFAULT_CONFIDENCE,
             resamples: 10_000,
             interval: None,
             power_mw: None,
@@ -59,7 +57,7 @@ impl Default for SummaryOptions {
 }
 
 impl SummaryOptions {
-    fn validate(&self) -> Result<(), InvalidInput> {
+    pub(super) fn validate(&self) -> Result<(), InvalidInput> {
         validate::between("confidence", self.confidence, 0.0, 1.0)?;
         self.power_mw
             .map(|power| validate::between("power_mw", power, 0.0, f64::INFINITY))
@@ -147,7 +145,7 @@ pub fn statistics(values: &[f64], options: &SummaryOptions) -> Result<Statistics
     Ok(describe(values, options))
 }
 
-fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
+pub(super) fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
     let (ascending, moments, confidence) =
         (sorted(values), Moments::of(values), options.confidence);
     let method = options.method_for(&moments);
@@ -185,74 +183,4 @@ fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
         quantiles: options.quantiles.iter().map(quantile_at).collect(),
         skewness: moments.skewness(),
     }
-}
-
-/// The summary of one series.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct SeriesSummary {
-    /// The series' name.
-    pub name: String,
-    /// The unit of its statistics.
-    pub unit: Unit,
-    pub(crate) origin: Option<Origin>,
-    /// Its statistics.
-    #[serde(flatten)]
-    pub statistics: Statistics,
-    /// The mean in cycles, where the clock is known.
-    pub mean_cycles: Option<f64>,
-    /// The mean time by the power given, in microjoules: an estimate, not a measurement.
-    pub energy_uj: Option<f64>,
-}
-
-/// The summary of a capture.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
-    /// In input order.
-    pub series: Vec<SeriesSummary>,
-    /// From reading the capture and from summarising it.
-    pub warnings: Vec<Warning>,
-    pub(crate) confidence: f64,
-    pub(crate) resamples: usize,
-    pub(crate) power_mw: Option<f64>,
-    pub(crate) sources: Vec<Source>,
-}
-
-/// Summarises every series of a capture.
-pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary, InvalidInput> {
-    options.validate()?;
-    let summarize_one = |series: &Series| {
-        let statistics = describe(&series.values, options);
-        let time = (series.unit == Unit::Microseconds).then_some(statistics.mean);
-        SeriesSummary {
-            name: series.name(),
-            unit: series.unit,
-            origin: capture.origin_of(series),
-            mean_cycles: time.zip(series.clock_mhz).map(|(time, clock)| time * clock),
-            energy_uj: time.zip(options.power_mw).map(|(time, power)| time * power / 1000.0),
-            statistics,
-        }
-    };
-    let (series, findings): (Vec<_>, _) = rayon::join(
-        || capture.series.par_iter().map(summarize_one).collect(),
-        || check::footnotes(capture),
-    );
-    let mut warnings = caveats::of_capture(capture);
-    warnings.extend(findings);
-    warnings.extend(series.iter().flat_map(|summary| caveats::of_summary(summary, options)));
-    let untimed =
-        series.iter().filter(|summary| options.power_mw.is_some() && summary.energy_uj.is_none());
-    warnings.extend(untimed.map(|summary| {
-        Warning::new(WarningKind::NoUnit, "energy needs times; give --unit or --clock-mhz")
-            .about(&summary.name)
-    }));
-    Ok(Summary {
-        series,
-        warnings,
-        confidence: options.confidence,
-        resamples: options.resamples,
-        power_mw: options.power_mw,
-        sources: capture.sources.clone(),
-    })
 }

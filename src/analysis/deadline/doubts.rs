@@ -1,0 +1,81 @@
+//! What a prediction assumes, and the signs that it does not hold.
+
+use super::Prediction;
+use super::basis::{self, Probabilities};
+use crate::model::mldsa::ParameterSet;
+use crate::recovery::exits::ExitFit;
+use crate::stats::dist;
+
+/// A prediction is contradicted where the sample exceeds it more often than this likely.
+const CONTRADICTION: f64 = 0.002;
+
+pub(super) fn assumptions(probabilities: Probabilities, set: Option<&ParameterSet>) -> Vec<String> {
+    let source = match set.filter(|_| probabilities != Probabilities::Fitted) {
+        Some(set) => format!(
+            "{} from FIPS 204 for ML-DSA-{}, which the counts do not contradict. The hint check's \
+             rate varies with the key: the intervals take it from zero to twice its usual value.",
+            match probabilities {
+                Probabilities::Standard => "Costs are fitted, and each exit's probability is",
+                _ => "Costs and their shares are fitted, and the probability of acceptance is",
+            },
+            set.level
+        ),
+        None => "Costs and probabilities are both fitted to this sample.".into(),
+    };
+    vec![
+        source,
+        "Attempts are independent, and costs stay as measured: the same build, clock and \
+         message length."
+            .into(),
+        "Interrupts and other delays that belong to no exit are left out. Add a margin for \
+         them."
+            .into(),
+        "A miss rate below 1/n is an extrapolation of the model, not a measurement.".into(),
+    ]
+}
+
+pub(super) fn level_doubt(
+    fit: &ExitFit,
+    set: Option<&ParameterSet>,
+    named: Option<u8>,
+    prediction: &Prediction,
+) -> Option<String> {
+    let Some(set) = set else {
+        return Some(
+            "no ML-DSA level is named, so the probabilities are fitted and the intervals \
+             wider; if this is ML-DSA, give --level"
+                .into(),
+        );
+    };
+    if prediction.probabilities == Some(Probabilities::Fitted) {
+        return Some(format!(
+            "E[k] is {:.2} where ML-DSA-{} gives {:.2} (p < {}), so the probabilities are \
+             fitted; check the level, and that each call has its own message or randomness",
+            fit.mean_iterations.value,
+            set.level,
+            basis::standard_iterations(set),
+            basis::ALPHA
+        ));
+    }
+    let named = named.filter(|&named| named != set.level)?;
+    Some(format!("--level {} was used, although the name says {named}", set.level))
+}
+
+/// Says so where the sample itself overruns a predicted time too often.
+pub(super) fn contradiction(sorted: &[f64], prediction: &Prediction) -> Option<String> {
+    let quantiles = prediction.quantiles.iter().map(|quantile| (1.0 - quantile.q, quantile.value));
+    let deadlines = prediction.deadlines.iter().map(|deadline| (deadline.miss, deadline.value));
+    let n = sorted.len();
+    quantiles.chain(deadlines).find_map(|(miss, time)| {
+        let over = n - sorted.partition_point(|&sample| sample <= time);
+        // Half as many again allows for the model's own error, which a huge sample would show.
+        let chance = dist::binomial_at_least(over as u64, n as u64, (1.5 * miss).min(1.0));
+        (chance < CONTRADICTION).then(|| {
+            format!(
+                "{over} of the {n} samples already overrun the time predicted for a miss rate of \
+                 {miss:.0e}; something besides the loop delays calls, so do not rely on these \
+                 deadlines until it is found"
+            )
+        })
+    })
+}

@@ -1,0 +1,33 @@
+//! The exits method's results.
+
+use super::{Counts, Details, ExitDetails, ExitRow, RecoverOptions};
+use crate::model::Series;
+use crate::recovery::Abstention;
+use crate::recovery::exits::{self, Exit, ExitOptions};
+
+pub(super) fn recover(
+    series: &Series,
+    options: &RecoverOptions,
+) -> (Result<Counts, Abstention>, Details) {
+    let &RecoverOptions { confidence, seed, bins, .. } = options;
+    let fit = exits::recover(&series.values, &ExitOptions { confidence, seed });
+    let counts = fit.as_ref().map_err(Abstention::clone).map(|fit| {
+        Counts::new(series, &fit.iterations, &fit.fitted, fit.mean_iterations, fit.base.value, bins)
+    });
+    let row = |exit: &Exit| ExitRow {
+        cost: exit.cost.value,
+        cost_ci: exit.cost.ci,
+        share: exit.share.value,
+        share_ci: exit.share.ci,
+    };
+    let found = fit.as_ref().ok();
+    let details = ExitDetails {
+        base_ci: found.map(|fit| fit.base.ci),
+        exit_costs: found.map(|fit| fit.exits.iter().map(|exit| exit.cost.value).collect()),
+        exits: found.iter().flat_map(|fit| &fit.exits).map(row).collect(),
+        residual_sd: found.map(|fit| fit.residual_sd),
+        outliers: found.map(|fit| fit.outliers),
+        fit: fit.map(Box::new),
+    };
+    (counts, Details::Exits(details))
+}

@@ -1,0 +1,81 @@
+//! The statistics of each series of a capture, with their warnings.
+
+mod statistics;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::statistics::describe;
+pub use self::statistics::{IntervalMethod, Quantile, Statistics, SummaryOptions, statistics};
+use super::{InvalidInput, caveats, check};
+use crate::model::{Capture, Origin, Series, Source, Unit, Warning, WarningKind};
+
+/// The summary of one series.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SeriesSummary {
+    /// The series' name.
+    pub name: String,
+    /// The unit of its statistics.
+    pub unit: Unit,
+    pub(crate) origin: Option<Origin>,
+    /// Its statistics.
+    #[serde(flatten)]
+    pub statistics: Statistics,
+    /// The mean in cycles, where the clock is known.
+    pub mean_cycles: Option<f64>,
+    /// The mean time by the power given, in microjoules: an estimate, not a measurement.
+    pub energy_uj: Option<f64>,
+}
+
+/// The summary of a capture.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// In input order.
+    pub series: Vec<SeriesSummary>,
+    /// From reading the capture and from summarising it.
+    pub warnings: Vec<Warning>,
+    pub(crate) confidence: f64,
+    pub(crate) resamples: usize,
+    pub(crate) power_mw: Option<f64>,
+    pub(crate) sources: Vec<Source>,
+}
+
+/// Summarises every series of a capture.
+pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary, InvalidInput> {
+    options.validate()?;
+    let summarize_one = |series: &Series| {
+        let statistics = describe(&series.values, options);
+        let time = (series.unit == Unit::Microseconds).then_some(statistics.mean);
+        SeriesSummary {
+            name: series.name(),
+            unit: series.unit,
+            origin: capture.origin_of(series),
+            mean_cycles: time.zip(series.clock_mhz).map(|(time, clock)| time * clock),
+            energy_uj: time.zip(options.power_mw).map(|(time, power)| time * power / 1000.0),
+            statistics,
+        }
+    };
+    let (series, findings): (Vec<_>, _) = rayon::join(
+        || capture.series.par_iter().map(summarize_one).collect(),
+        || check::footnotes(capture),
+    );
+    let mut warnings = caveats::of_capture(capture);
+    warnings.extend(findings);
+    warnings.extend(series.iter().flat_map(|summary| caveats::of_summary(summary, options)));
+    let untimed =
+        series.iter().filter(|summary| options.power_mw.is_some() && summary.energy_uj.is_none());
+    warnings.extend(untimed.map(|summary| {
+        Warning::new(WarningKind::NoUnit, "energy needs times; give --unit or --clock-mhz")
+            .about(&summary.name)
+    }));
+    Ok(Summary {
+        series,
+        warnings,
+        confidence: options.confidence,
+        resamples: options.resamples,
+        power_mw: options.power_mw,
+        sources: capture.sources.clone(),
+    })
+}

@@ -1,0 +1,103 @@
+//! Reads a study file, and says on which line it is wrong.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{CaptureEntry, Discrepancy, LeastSquares, QuotedTable, Role, Study};
+use crate::report::ReportError;
+
+const FORMAT: u32 = 1;
+
+impl Study {
+    pub fn parse(file: &str, text: &str) -> Result<Self, ReportError> {
+        let at = |offset: usize, message: String| ReportError::Study {
+            file: file.into(),
+            line: 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(),
+            message,
+        };
+        let located = |error: toml::de::Error| {
+            at(error.span().map_or(0, |span| span.start), error.message().into())
+        };
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: Option<Spanned<u32>>,
+        }
+        // The version comes first, so that a newer file is not blamed for its new keys.
+        match toml::from_str::<Versioned>(text).map_err(located)?.format {
+            None => {
+                return Err(at(
+                    0,
+                    format!(
+                        "the format version is missing; start the file with `format = {FORMAT}`"
+                    ),
+                ));
+            }
+            Some(format) if *format.get_ref() != FORMAT => {
+                let message = format!(
+                    "this pqstat reads study format {FORMAT}, not {}; upgrade pqstat",
+                    format.get_ref()
+                );
+                return Err(at(format.span().start, message));
+            }
+            Some(_) => {}
+        }
+        let study: Self = toml::from_str(text).map_err(located)?;
+        study.first_fault().map_or(Ok(()), |(offset, message)| Err(at(offset, message)))?;
+        Ok(study)
+    }
+
+    fn first_fault(&self) -> Option<(usize, String)> {
+        let (mut ids, mut mains) = (BTreeSet::new(), 0);
+        for entry in &self.captures {
+            let CaptureEntry { id, paths, roles, .. } = entry.get_ref();
+            mains += usize::from(roles.contains(&Role::Main));
+            let fault = if !(1..=40).contains(&id.len())
+                || !id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+            {
+                "needs an id of up to 40 letters, digits, - and _; put other text in `label`"
+            } else if !ids.insert(id.to_lowercase()) {
+                "has the id of an earlier capture; give each its own"
+            } else if paths.is_empty() {
+                "has no paths; name a file or a folder"
+            } else if mains > 1 {
+                "is a second main capture; make it a replication, or list its paths in the first"
+            } else {
+                continue;
+            };
+            return Some((entry.span().start, format!("capture '{id}' {fault}")));
+        }
+        let is_ragged = |table: &QuotedTable| {
+            table.columns.is_empty()
+                || table.rows.iter().any(|row| row.len() != table.columns.len())
+        };
+        let is_no_discrepancy =
+            |known: &Discrepancy| (known.published - known.recomputed).abs() <= known.tolerance.0;
+        let is_too_fine = |fit: &LeastSquares| {
+            fit.step.points().count() * fit.fine_step.points().count() > 1_000_000
+        };
+        let faults = [
+            (self.captures.is_empty().then_some(0), "the study has no captures; add a [[capture]]"),
+            (
+                first_that(&self.quoted, is_ragged),
+                "every row of a quoted table needs one entry for each column",
+            ),
+            (
+                first_that(&self.discrepancies, is_no_discrepancy),
+                "published and recomputed agree within the tolerance; make this a claim, or \
+                 narrow the tolerance",
+            ),
+            (
+                first_that(self.lattice.least_squares.as_slice(), is_too_fine),
+                "least_squares may try at most a million lattices; use larger steps",
+            ),
+        ];
+        faults.into_iter().find_map(|(offset, message)| Some((offset?, message.into())))
+    }
+}
+
+/// Where in the file the first entry with `fault` starts.
+fn first_that<T>(entries: &[Spanned<T>], fault: impl Fn(&T) -> bool) -> Option<usize> {
+    entries.iter().find(|entry| fault(entry.get_ref())).map(|entry| entry.span().start)
+}
