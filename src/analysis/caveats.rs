@@ -37,12 +37,14 @@ pub(super) fn of_summary(summary: &SeriesSummary, options: &SummaryOptions) -> V
     if statistics.min == statistics.max {
         warn(
             WarningKind::Constant,
-            "every sample is the same, so the intervals have no width; the timer may be too coarse to show any",
+            "every sample is the same, so the intervals have no width; the timer may be too \
+             coarse to show any",
         );
     } else if (statistics.n as f64) < SAMPLES_PER_SQUARED_SKEWNESS * statistics.skewness.powi(2) {
         warn(
             WarningKind::Skewed,
-            "skewed for this n, so the mean's interval covers less often than it claims; capture more samples",
+            "skewed for this n, so the mean's interval covers less often than it claims; capture \
+             more samples",
         );
     } else if resampled && statistics.n < FEWEST_FOR_FULL_COVERAGE {
         warn(
@@ -59,7 +61,8 @@ pub(super) fn of_summary(summary: &SeriesSummary, options: &SummaryOptions) -> V
         warn(
             WarningKind::MethodSwitched,
             &format!(
-                "the mean has Student's t interval, as the samples are {why}; --interval bca overrides"
+                "the mean has Student's t interval, as the samples are {why}; --interval bca \
+                 overrides"
             ),
         );
     }

@@ -21,10 +21,12 @@ pub(super) struct CompareArgs {
     /// The capture to judge
     new: PathBuf,
     /// The largest difference that does not matter, in percent of the base mean
-    #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = values::positive, allow_negative_numbers = true)]
+    #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
+    #[arg(value_parser = values::positive, allow_negative_numbers = true)]
     margin: f64,
     /// The level of each one-sided test
-    #[arg(long, default_value_t = 0.05, value_parser = values::alpha, allow_negative_numbers = true)]
+    #[arg(long, default_value_t = 0.05)]
+    #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
     alpha: f64,
     /// Exit with status 1 if any series is like this
     #[arg(long, value_name = "WHEN")]

@@ -18,10 +18,12 @@ Examples:
   pqstat deadline capture.csv --plot tail.png")]
 pub(super) struct DeadlineArgs {
     /// The quantiles to predict
-    #[arg(long, value_name = "Q,...", default_value = "0.99,0.999", value_delimiter = ',', value_parser = values::probability)]
+    #[arg(long, value_name = "Q,...", default_value = "0.99,0.999")]
+    #[arg(value_delimiter = ',', value_parser = values::probability)]
     quantiles: Vec<f64>,
     /// The shares of calls that may overrun their deadline
-    #[arg(long, value_name = "RATE,...", default_value = "1e-3,1e-6,1e-9", value_delimiter = ',', value_parser = miss_rate)]
+    #[arg(long, value_name = "RATE,...", default_value = "1e-3,1e-6,1e-9")]
+    #[arg(value_delimiter = ',', value_parser = miss_rate)]
     miss: Vec<f64>,
     /// The ML-DSA level, whose probabilities narrow the intervals [default: from the series' name]
     #[arg(long, value_parser = values::one_of(LEVELS))]

@@ -18,7 +18,8 @@ pub(super) fn replace_report(out: &Path, files: &BTreeMap<String, Vec<u8>>) -> a
             || fs::read(&path).is_ok_and(|found| &found == bytes);
         ensure!(
             is_ours || path.symlink_metadata().is_err(),
-            "{} is in the way, and no report's {RESULTS} lists it; move it, or choose another --out",
+            "{} is in the way, and no report's {RESULTS} lists it; move it, or choose another \
+             --out",
             path.display()
         );
     }

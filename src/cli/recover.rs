@@ -22,10 +22,12 @@ pub(super) struct RecoverArgs {
     /// Give each sample's count
     #[arg(long)]
     per_sample: bool,
-    /// The lattice's steps to scan, such as 5ms:60ms:0.05ms; bare times are µs [default: from the data]
+    /// The lattice's steps to scan, such as 5ms:60ms:0.05ms; bare times are µs [default: from the
+    /// data]
     #[arg(long, value_name = "FROM:TO:STEP")]
     grid: Option<Grid>,
-    /// Bins before the tail in the geometric fit [default: 12 for lattice; for exits, all that expect 5]
+    /// Bins before the tail in the geometric fit [default: 12 for lattice; for exits, all that
+    /// expect 5]
     #[arg(long, value_name = "M", value_parser = clap::value_parser!(u16).range(2..=1000))]
     bins: Option<u16>,
     /// Bootstrap repeats of the lattice's selection; 0 gives no intervals [default: 1000]

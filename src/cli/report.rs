@@ -52,10 +52,16 @@ impl ReportArgs {
         }
         Ok(match study.to_str() {
             _ if !self.paths.is_empty() => Subject::Paths(&self.paths),
-            Some("bundled") if data.is_some() => bail!("the bundled study has its own data; --data goes with --study paper or a study file"),
+            Some("bundled") if data.is_some() => bail!(
+                "the bundled study has its own data; --data goes with --study paper or a study \
+                 file"
+            ),
             Some("bundled") => Subject::Bundled,
             Some("paper") => Subject::Paper {
-                data: data.context("--study paper needs --data DIR, the results folder of a clone of github.com/rojinc/pqc-cortex-m0-benchmark")?,
+                data: data.context(
+                    "--study paper needs --data DIR, the results folder of a clone of \
+                     github.com/rojinc/pqc-cortex-m0-benchmark",
+                )?,
             },
             _ => Subject::File { study, data },
         })

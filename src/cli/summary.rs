@@ -20,7 +20,8 @@ Examples:
   pqstat summary times.txt --unit ms --quantiles 0.5,0.999 --plot times.png")]
 pub(super) struct SummaryArgs {
     /// The quantiles to give
-    #[arg(long, value_name = "Q,...", default_value = "0.5,0.95,0.99", value_delimiter = ',', value_parser = values::probability)]
+    #[arg(long, value_name = "Q,...", default_value = "0.5,0.95,0.99")]
+    #[arg(value_delimiter = ',', value_parser = values::probability)]
     quantiles: Vec<f64>,
     /// Bootstrap resamples; 0 gives Student's t interval
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = values::resamples)]

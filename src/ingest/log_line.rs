@@ -1,4 +1,4 @@
-//! The header and the `#` lines of a serial log: pqstat's own firmware, and that of Chhetri's benchmark.
+//! The header and `#` lines of a serial log, from pqstat's firmware or Chhetri's.
 
 use crate::model::record::{Printed, Stated};
 use crate::model::spelling::{is_among, squashed, words};

@@ -74,8 +74,9 @@ const CYCLE_FILLER_WORDS: &str = "cpu clock count num n dwt";
 const CLOCK_WORDS: &str = "start started end ended stop begin finish finished timestamp ts stamp \
     epoch uptime date datetime now since unix utc at cumulative counter timeout deadline budget \
     resolution before after";
-const RESOURCE_WORDS: &str = "heap stack mem memory ram rss flash bytes byte kb mb size len length \
-    energy uj mj power mw ma current voltage temp temperature hz rate throughput pct percent count id";
+const RESOURCE_WORDS: &str = "heap stack mem memory ram rss flash bytes byte kb mb size len \
+     length energy uj mj power mw ma current voltage temp temperature hz rate throughput pct \
+     percent count id";
 const AGGREGATE_WORDS: &str =
     "mean avg average median min max minimum maximum std stddev stdev sd variance stderr cv ci iqr";
 

@@ -21,7 +21,10 @@ pub(crate) fn survival<'a>(
         series.iter().map(|series| capture.origin_of(series)),
     );
     Figure::grid(title, series.iter().zip(models).map(|(series, model)| panel(series, model)))
-        .noted("Whiskers are exact 95% intervals of the sample's quantiles; an arrow marks an open one.")
+        .noted(
+            "Whiskers are exact 95% intervals of the sample's quantiles; an arrow marks an open \
+             one.",
+        )
 }
 
 fn panel(series: &Series, model: &[Point]) -> Panel {

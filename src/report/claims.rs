@@ -50,7 +50,8 @@ impl Verification {
             let recomputed = values.0.get(value).copied();
             // A known discrepancy is held to its own recomputed value, so changed data still fail.
             let expected = known.map_or(published, |known| known.0);
-            // The last factor only keeps a value exactly on the edge from falling to binary rounding.
+            // The last factor only keeps a value exactly on the edge from falling to binary
+            // rounding.
             let status = match recomputed
                 .map(|actual| (actual - expected).abs() <= tolerance * (1.0 + 1e-9))
             {
@@ -105,7 +106,8 @@ impl Verification {
             [Status::Agrees, Status::KnownDiscrepancy, Status::Mismatch, Status::NotChecked]
                 .map(|status| self.count(status));
         format!(
-            "Of {} claims: {agree} agree, {known} are known discrepancies, {mismatch} mismatch, {unchecked} could not be checked.",
+            "Of {} claims: {agree} agree, {known} are known discrepancies, {mismatch} mismatch, \
+             {unchecked} could not be checked.",
             self.0.len()
         )
     }
@@ -138,9 +140,12 @@ impl Verification {
             ]);
             match (claim.status, &claim.cause) {
                 (Status::NotChecked, _) => table.note(
-                    "Not checked: its capture is absent, a method abstained, or the name is not among the `values` of results.json.",
+                    "Not checked: its capture is absent, a method abstained, or the name is not \
+                     among the `values` of results.json.",
                 ),
-                (Status::Mismatch, _) => table.note(format!("Mismatch in {} ({}).", claim.value, claim.about)),
+                (Status::Mismatch, _) => {
+                    table.note(format!("Mismatch in {} ({}).", claim.value, claim.about))
+                }
                 (_, Some(cause)) => table.note(format!("Known, {}: {cause}", claim.about)),
                 _ => {}
             }

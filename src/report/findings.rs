@@ -35,7 +35,8 @@ pub(super) fn findings(
             ""
         };
         let sentence = format!(
-            "Of the {} series in {}, {} are equivalent within ±{}%, {} different and {} inconclusive{by_cost}",
+            "Of the {} series in {}, {} are equivalent within ±{}%, {} different and {} \
+             inconclusive{by_cost}",
             comparison.series.len(),
             evidence.name_of(pair),
             count(Verdict::Equivalent),
@@ -123,7 +124,8 @@ fn rejection_loop(run: &Run, index: usize) -> String {
             row.heading.reason.as_deref().unwrap_or_default()
         ),
         Some(mean) => format!(
-            "From its {} times alone, {} in {} makes {mean:.2} attempts a signature (95% interval {})",
+            "From its {} times alone, {} in {} makes {mean:.2} attempts a signature (95% \
+             interval {})",
             row.heading.n,
             row.heading.name,
             run.label,

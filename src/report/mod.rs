@@ -37,13 +37,15 @@ pub(crate) const RESULTS: &str = "results.json";
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ReportError {
     #[error(
-        "cannot read the study {file}: {cause}; --study takes bundled, paper or a TOML file in UTF-8"
+        "cannot read the study {file}: {cause}; --study takes bundled, paper or a TOML file in \
+         UTF-8"
     )]
     NoStudy { file: String, cause: std::io::Error },
     #[error("{file}:{line}: {message}")]
     Study { file: String, line: usize, message: String },
     #[error(
-        "{folder} holds none of the study's captures ({expected}); point --data at the folder that does"
+        "{folder} holds none of the study's captures ({expected}); point --data at the folder \
+         that does"
     )]
     NoCaptures { folder: String, expected: String },
     #[error("captures '{base}' and '{new}' cannot be compared: {cause}")]

@@ -90,7 +90,8 @@ pub(super) fn analyse(
         ..SummaryOptions::default()
     };
     let summary = summarize(&capture, &options)?;
-    // A series that does not say what it is may be signing too. A capture with no role serves claims only.
+    // A series that does not say what it is may be signing too. A capture with no role serves
+    // claims only.
     let may_loop = |series: &Series| match series.key.is_signing() {
         true => !study.is_classical(&series.key.scheme()),
         false => capture.series.len() == 1 && series.key.operation.is_empty(),

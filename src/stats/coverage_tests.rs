@@ -104,7 +104,8 @@ proptest! {
         base in prop::collection::vec(200..206_u32, 2..40),
         new in prop::collection::vec(200..210_u32, 2..40),
     ) {
-        let [base, new] = [base, new].map(|side| side.into_iter().map(f64::from).collect::<Vec<_>>());
+        let [base, new] =
+            [base, new].map(|side| side.into_iter().map(f64::from).collect::<Vec<_>>());
         let result = equivalence::tost(&base, &new, 1.0, 0.05, 1);
         let (low, high) = result.interval_pct.bounds().unwrap();
         prop_assert_eq!(result.verdict == Verdict::Equivalent, result.p_tost.unwrap() < 0.05);

@@ -15,7 +15,7 @@ use super::rng::{SLOTS, SLOTS_A_WORD, Stream, slots};
 
 /// From this many ties, drawing their count is quicker than picking them.
 const LONG_RUN: usize = 3;
-/// The counts aim this many standard deviations below n. One total in fifty is over, and is redrawn.
+/// The counts aim this many standard deviations below n. The few totals over n are redrawn.
 const SHORTFALL: f64 = 2.0;
 
 /// A deviation from the sample's mean and its square, or sums of them.

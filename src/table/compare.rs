@@ -100,7 +100,11 @@ impl Comparison {
                 ("E[k] CI", iterations_interval),
             ]);
         }
-        table.note("This verdict is about cost only, with any delay that fits no exit counted against its side. A build that rejects more often is slower at the same cost, within what the change in E[k] allows.");
+        table.note(
+            "This verdict is about cost only, with any delay that fits no exit counted against \
+             its side. A build that rejects more often is slower at the same cost, within what \
+             the change in E[k] allows.",
+        );
         table
     }
 

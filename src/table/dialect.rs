@@ -28,7 +28,8 @@ impl Table {
         let split: Vec<bool> = (0..self.headers.len()).map(holds_intervals).collect();
         let headers =
             self.headers.iter().enumerate().flat_map(|(column, header)| match split[column] {
-                // Several columns may be called `95% CI`; the estimate before each tells them apart.
+                // Several columns may be called `95% CI`; the estimate before each tells them
+                // apart.
                 true if column > 0
                     && header.ends_with("% CI")
                     && header.starts_with(char::is_numeric) =>

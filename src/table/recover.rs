@@ -60,7 +60,10 @@ impl Recovery {
             ));
         }
         if self.series.iter().any(|row| row.expected_iterations.is_some()) {
-            table.note("FIPS 204: E[k] as printed in 2024 (and under NIST's potential corrections of July 2026).");
+            table.note(
+                "FIPS 204: E[k] as printed in 2024 (and under NIST's potential corrections of \
+                 July 2026).",
+            );
         }
         if self.series.iter().any(|row| row.counts.score.is_some()) {
             table.note(
@@ -110,7 +113,10 @@ impl Recovery {
                 details.outliers.unwrap_or_default()
             ));
         }
-        table.note("Base: a signature accepted at once. Exit: one rejected attempt, with its share of all rejections.");
+        table.note(
+            "Base: a signature accepted at once. Exit: one rejected attempt, with its share of \
+             all rejections.",
+        );
         table.without_empty_columns()
     }
 
@@ -155,7 +161,12 @@ impl Recovery {
                 Some(degeneracy.lowest_rms),
                 Some(degeneracy.lowest_rms_mean_iterations),
             );
-            let abstained = details.bootstrap_abstained_pct.map(|share| format!(" {share:.0}% of bootstrap repeats abstained, and are left out of the intervals."));
+            let abstained = details.bootstrap_abstained_pct.map(|share| {
+                format!(
+                    " {share:.0}% of bootstrap repeats abstained, and are left out of the \
+                     intervals."
+                )
+            });
             table.note(format!(
                 "{}: {} of {} lattices pass the geometric test, with E[k] of {}.{}",
                 row.heading.name,
@@ -165,7 +176,10 @@ impl Recovery {
                 abstained.unwrap_or_default()
             ));
         }
-        table.note("A finer lattice always fits better, so the residual cannot choose. The geometric test does.");
+        table.note(
+            "A finer lattice always fits better, so the residual cannot choose. The geometric \
+             test does.",
+        );
         table.without_empty_columns()
     }
 

@@ -9,7 +9,8 @@ use crate::support::*;
 const STUDY: &str =
     "format = 1\ntitle = 'Mine'\n[[capture]]\nid = 'x'\npaths = ['run.csv']\nroles = ['main']\n";
 
-/// Every file under `folder` by its relative path. PDFs differ from run to run, so they are emptied.
+/// Every file under `folder` by its relative path. PDFs differ from run to run, so they are
+/// emptied.
 fn contents(folder: impl AsRef<Path>) -> BTreeMap<String, Vec<u8>> {
     let mut files = BTreeMap::new();
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {

@@ -53,7 +53,8 @@ pub(super) fn per_attempt(
     let mean_iterations = [base_fit.mean_iterations.value, new_fit.mean_iterations.value];
     if costs.p_iterations < COUNTS_DIFFER {
         return Err(format!(
-            "the iteration counts differ (E[k] {:.2} against {:.2}, p < {COUNTS_DIFFER}), so the raw verdict stands",
+            "the iteration counts differ (E[k] {:.2} against {:.2}, p < {COUNTS_DIFFER}), so the \
+             raw verdict stands",
             mean_iterations[0], mean_iterations[1]
         ));
     }

@@ -8,7 +8,8 @@ use crate::model::{Capture, Series, SeriesKey, Unit, Warning, WarningKind};
 
 pub(super) type Pair<'a> = (&'a Series, &'a Series);
 
-/// The pairs, in the base's order. One that is not matched by its whole name is noted in `warnings`.
+/// The pairs, in the base's order. One that is not matched by its whole name is noted in
+/// `warnings`.
 pub(super) fn pair_up<'a>(
     base: &'a Capture,
     new: &'a Capture,
@@ -29,7 +30,8 @@ pub(super) fn pair_up<'a>(
     if pairs.is_empty() {
         let first = |side: &Capture| side.series.first().map(Series::name).unwrap_or_default();
         return Err(InvalidInput(format!(
-            "the two sides share no series: the base has '{}' and the new side '{}'; run `pqstat summary` on each to see all their names",
+            "the two sides share no series: the base has '{}' and the new side '{}'; run `pqstat \
+             summary` on each to see all their names",
             first(base),
             first(new)
         )));

@@ -156,7 +156,8 @@ pub(super) fn bad_cell(column: &str, cell: &str, expected: &str) -> String {
         format!("{column} is empty")
     } else if cell.contains('\u{fffd}') {
         format!(
-            "{column} is {shown}, which is not UTF-8; for a Windows file pass --encoding windows-1252"
+            "{column} is {shown}, which is not UTF-8; for a Windows file pass --encoding \
+             windows-1252"
         )
     } else {
         format!("{column} is {shown}, which is not {expected}")

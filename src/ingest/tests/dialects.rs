@@ -91,7 +91,8 @@ proptest! {
         rows in rows(),
         saving in saving(),
         delimiter in select(&[",", ", ", ";", "\t", " | ", "   "]),
-        (column, places) in select(&[("time_us", 0), ("Time (µs)", 0), ("DURATION_MS", 3), ("elapsed [s]", 6)]),
+        (column, places) in
+            select(&[("time_us", 0), ("Time (µs)", 0), ("DURATION_MS", 3), ("elapsed [s]", 6)]),
         (decimal, thousands) in select(&[('.', ""), (',', ""), ('.', ","), (',', "."), (',', " ")]),
         order in Just([0, 1, 2, 3]).prop_shuffle(),
         title in select(&["", "Timing results", "Exported 2026-03-02\n"]),
@@ -100,14 +101,24 @@ proptest! {
     ) {
         let line = |cells: [&str; 4]| {
             let quote = |cell: &str| {
-                if quoted || cell.contains(',') && delimiter.contains(',') { format!("\"{cell}\"") } else { cell.into() }
+                if quoted || cell.contains(',') && delimiter.contains(',') {
+                    format!("\"{cell}\"")
+                } else {
+                    cell.into()
+                }
             };
             order.map(|index: usize| quote(cells[index])).join(delimiter)
         };
         let header = line(["Scheme", "op", column, "heap_bytes"]);
-        let mut lines: Vec<String> = title.split('\n').map(String::from).chain([header.clone()]).collect();
+        let mut lines: Vec<String> =
+            title.split('\n').map(String::from).chain([header.clone()]).collect();
         for &(operation, time) in &rows {
-            lines.push(line(["ML-KEM-512", OPERATIONS[operation], &written(time, places, decimal, thousands), "440"]));
+            lines.push(line([
+                "ML-KEM-512",
+                OPERATIONS[operation],
+                &written(time, places, decimal, thousands),
+                "440",
+            ]));
             lines.extend((repeats_header && time % 5 == 0).then(|| header.clone()));
         }
         let mark = if decimal == '.' { DecimalMark::Point } else { DecimalMark::Comma };
@@ -118,7 +129,9 @@ proptest! {
         // Untold, `9.935` is taken as the delimiter's habit says, which only the flag can overrule.
         let is_against_habit = places == 0 && thousands == if delimiter == ";" { "," } else { "." };
         match saving.read(&lines, &ReadOptions::default()) {
-            Err(error @ ReadError::Ambiguous { .. }) => prop_assert!(error.to_string().contains("--decimal")),
+            Err(error @ ReadError::Ambiguous { .. }) => {
+                prop_assert!(error.to_string().contains("--decimal"))
+            }
             capture if !is_against_habit => assert_holds(&capture.unwrap(), &rows, name),
             capture => prop_assert!(capture.is_ok()),
         }
@@ -126,7 +139,8 @@ proptest! {
 
     #[test]
     fn logs_read_back(rows in rows(), saving in saving(), prefix in prefix(), noisy: bool) {
-        let mut lines = vec!["rst:0x1 (POWERON_RESET),boot:0x13".to_owned(), format!("{prefix}# bench")];
+        let mut lines =
+            vec!["rst:0x1 (POWERON_RESET),boot:0x13".to_owned(), format!("{prefix}# bench")];
         lines.push(format!("{prefix}algorithm,operation,security_level,time_us,run_number"));
         for (run, &(operation, time)) in rows.iter().enumerate() {
             lines.push(format!("{prefix}ML-KEM,{},512,{time},{run}", OPERATIONS[operation]));
@@ -137,9 +151,15 @@ proptest! {
     }
 
     #[test]
-    fn wide_tables_read_back(times in prop::collection::vec(prop::array::uniform3(0..1_000_000u32), 1..30), saving in saving(), prefix in prefix()) {
+    fn wide_tables_read_back(
+        times in prop::collection::vec(prop::array::uniform3(0..1_000_000u32), 1..30),
+        saving in saving(),
+        prefix in prefix(),
+    ) {
         let mut lines = vec![format!("{prefix}run keygen_us encaps_us decaps_us")];
-        lines.extend(times.iter().enumerate().map(|(run, [a, b, c])| format!("{prefix}{run} {a} {b} {c}")));
+        lines.extend(
+            times.iter().enumerate().map(|(run, [a, b, c])| format!("{prefix}{run} {a} {b} {c}")),
+        );
         let rows: Vec<Row> = times.iter().flat_map(|row| row.iter().copied().enumerate()).collect();
         assert_holds(&saving.read(&lines, &ReadOptions::default()).unwrap(), &rows, str::to_owned);
     }
@@ -151,11 +171,17 @@ proptest! {
             rows.iter().map(|&(operation, time)| line(OPERATIONS[operation], time)).collect()
         };
         let text = match tool {
-            0 => each(&rows, &|name, time| format!("{prefix}{name} cycles:\n{prefix}{time}")).join("\n"),
+            0 => each(&rows, &|name, time| format!("{prefix}{name} cycles:\n{prefix}{time}"))
+                .join("\n"),
             1 => each(&rows, &|name, time| format!("{prefix}{name}: {time} us")).join("\n"),
-            2 => each(&rows, &|name, time| format!("Benchmark{name} \t 1\t{time}000 ns/op\t8 B/op")).join("\n"),
+            2 => {
+                each(&rows, &|name, time| format!("Benchmark{name} \t 1\t{time}000 ns/op\t8 B/op"))
+                    .join("\n")
+            }
             3 => {
-                let runs = each(&rows, &|name, time| format!(r#"{{"name": "{name}", "real_time": {time}e-3, "time_unit": "ms"}}"#));
+                let runs = each(&rows, &|name, time| {
+                    format!(r#"{{"name": "{name}", "real_time": {time}e-3, "time_unit": "ms"}}"#)
+                });
                 format!("{{\"benchmarks\": [\n{}]}}", runs.join(",\n"))
             }
             _ => {
@@ -173,13 +199,24 @@ proptest! {
     #[test]
     fn a_cut_never_invents_a_sample(row in 0..12usize, from in 0..24usize, keeps_line_end: bool) {
         let line = |run: usize| format!("ML-KEM,keygen,512,{},{}\n", 9900 + 7 * (run % 5), run + 1);
-        let cut = |run: usize| if run == row { line(run)[..from].to_owned() + if keeps_line_end { "\n" } else { "" } } else { line(run) };
-        let text = "algorithm,operation,security_level,time_us,run_number\n".to_owned() + &(0..12).map(cut).collect::<String>();
-        let capture = read_embedded(&[("a.log", text.as_bytes())], &ReadOptions::default()).unwrap();
+        let cut = |run: usize| {
+            if run == row {
+                line(run)[..from].to_owned() + if keeps_line_end { "\n" } else { "" }
+            } else {
+                line(run)
+            }
+        };
+        let text = "algorithm,operation,security_level,time_us,run_number\n".to_owned()
+            + &(0..12).map(cut).collect::<String>();
+        let capture =
+            read_embedded(&[("a.log", text.as_bytes())], &ReadOptions::default()).unwrap();
         prop_assert_eq!(capture.series.len(), 1);
         let values = &capture.series[0].values;
-        prop_assert!(values.len() >= 10 && values.iter().all(|value| (9900.0..9930.0).contains(value)));
-        let is_reported = capture.warnings.iter().any(|warning| warning.kind == WarningKind::BadRow);
+        prop_assert!(
+            values.len() >= 10 && values.iter().all(|value| (9900.0..9930.0).contains(value))
+        );
+        let is_reported =
+            capture.warnings.iter().any(|warning| warning.kind == WarningKind::BadRow);
         prop_assert!(is_reported || values.len() == 12 || from == 0, "{:?}", capture.warnings);
     }
 }

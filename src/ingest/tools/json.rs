@@ -47,11 +47,14 @@ pub fn read(json: &str, collector: &mut Collector) -> Result<(), ReadError> {
             criterion::read(&iters, &times, collector)
         }
         Ok(_) if json.contains("\"point_estimate\"") => Err(collector.no_samples(
-            "criterion's estimates are aggregates only; the raw samples are in sample.json beside it",
+            "criterion's estimates are aggregates only; the raw samples are in sample.json \
+             beside it",
         )),
         Ok(_) => Err(collector.no_samples(format!("no raw samples in this JSON: {KNOWN}"))),
         Err(error) if is_known => Err(collector.malformed(format!("invalid JSON: {error}"))),
-        Err(error) => Err(collector.no_samples(format!("invalid or unknown JSON ({error}): {KNOWN}"))),
+        Err(error) => {
+            Err(collector.no_samples(format!("invalid or unknown JSON ({error}): {KNOWN}")))
+        }
     }
 }
 

@@ -24,7 +24,9 @@ pub(super) fn allow_for(mut fit: ExitFit) -> ExitFit {
         let interval = &mut fit.mean_iterations.ci;
         interval.low = interval.low.map(|low| (low - excess).max(1.0));
         fit.cautions.push(format!(
-            "there are more long calls than the short ones imply, and those alone give E[k] = {implied:.2}. Long delays may have been counted as rejections, so the interval reaches lower; time it with interrupts off"
+            "there are more long calls than the short ones imply, and those alone give E[k] = \
+             {implied:.2}. Long delays may have been counted as rejections, so the interval \
+             reaches lower; time it with interrupts off"
         ));
     }
     fit

@@ -170,8 +170,8 @@ fn usable_grid(
         return abstain(
             "grid",
             format!(
-                "a step of {} would mean over {LARGEST_MEAN_COUNT} iterations a sample; bare numbers in --grid \
-                 are microseconds, so name the unit, as in 5ms:60ms:0.05ms",
+                "a step of {} would mean over {LARGEST_MEAN_COUNT} iterations a sample; bare \
+                 numbers in --grid are microseconds, so name the unit, as in 5ms:60ms:0.05ms",
                 grid.from
             ),
         );
@@ -189,27 +189,27 @@ fn choose(
         return abstain(
             "geometric",
             format!(
-                "none of the {} lattices gives geometric counts (p > {ADMISSIBLE_P}); try --method exits, a \
-                 quieter capture or another --grid",
+                "none of the {} lattices gives geometric counts (p > {ADMISSIBLE_P}); try \
+                 --method exits, a quieter capture or another --grid",
                 scores.len()
             ),
         );
     };
-    // A grid that the user set is their claim about where the step lies, so it is not second-guessed.
+    // A grid that the user set is their claim about where the step lies, so it is trusted.
     if let Some(grid) = default_grid {
         if lattice.step < SMALLEST_STEP_SHARE * distinct.times[0] {
             return abstain(
                 "no_loop",
-                "the best step is under 5% of the fastest time, too small for a signing attempt; select a \
-                 signing series"
+                "the best step is under 5% of the fastest time, too small for a signing attempt; \
+                 select a signing series"
                     .into(),
             );
         }
         if lattice.step <= grid.from + 2.0 * WINDOW as f64 * grid.step {
             return abstain(
                 "grid_edge",
-                "even the finest steps scanned pass the geometric test, so the grid and not the data would set \
-                 the answer; capture more signatures or use --method exits"
+                "even the finest steps scanned pass the geometric test, so the grid and not the \
+                 data would set the answer; capture more signatures or use --method exits"
                     .into(),
             );
         }

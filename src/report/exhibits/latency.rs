@@ -222,7 +222,10 @@ fn precision(context: &Context) -> Outcome {
             ("bootstrap, longer arm %", Cell::fixed(row.percentile_pct, 3)),
         ]);
     }
-    table.note(format!("95% intervals, in percent of the mean, for series with {steady}. The bootstrap is the percentile one."));
+    table.note(format!(
+        "95% intervals, in percent of the mean, for series with {steady}. The bootstrap is the \
+         percentile one."
+    ));
     Made::table(table, run.origins(), &format!("the main capture has no series with {steady}"))
 }
 

@@ -16,7 +16,9 @@ pub(super) fn exhibits(context: &Context) -> [Exhibit; 2] {
 fn noise_study<'a>(context: &'a Context) -> Result<(&'a NoiseStudy, String), &'static str> {
     let study = context.evidence.noise.as_ref().ok_or("there is no fitted loop to simulate")?;
     let note = format!(
-        "{} simulated captures of {} signatures at each level of normal jitter, with the costs fitted to the longest signing series. Exact counts and errors are over the captures that got an answer.",
+        "{} simulated captures of {} signatures at each level of normal jitter, with the costs \
+         fitted to the longest signing series. Exact counts and errors are over the captures \
+         that got an answer.",
         study.runs, study.n
     );
     Ok((study, note))

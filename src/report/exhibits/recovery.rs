@@ -105,7 +105,10 @@ fn iterations(context: &Context) -> Outcome {
             table.row(cells);
         }
     }
-    table.note("FIPS 204 and corrected are quoted: the standard of 2024, and NIST's potential corrections of July 2026. The lattice rule is unreliable on small samples.");
+    table.note(
+        "FIPS 204 and corrected are quoted: the standard of 2024, and NIST's potential \
+         corrections of July 2026. The lattice rule is unreliable on small samples.",
+    );
     Made::table(table, context.origins(), NO_SIGNING)
 }
 

@@ -12,7 +12,8 @@ const NO_STACK: &str = "the main capture has no `# STACK` lines";
 const NO_SHARED_CYCLES: &str = "no scheme has cycles on both chips; the main capture needs a clock";
 const ESTIMATED: &str = "energy estimated";
 const INFERRED: &str = "RAM inferred";
-const RAM_NOTE: &str = "RAM is inferred: the peak stack and both keys, with the signature, or with the ciphertext and two shared secrets. No heap is counted.";
+const RAM_NOTE: &str = "RAM is inferred: the peak stack and both keys, with the signature, or \
+     with the ciphertext and two shared secrets. No heap is counted.";
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     vec![
@@ -182,7 +183,8 @@ fn chips<'a>(
         reference,
         device,
         format!(
-            "{} cycles are quoted from {}. A signature scheme's ratio also carries the luck of its rejections.",
+            "{} cycles are quoted from {}. A signature scheme's ratio also carries the luck of \
+             its rejections.",
             reference.name, reference.source
         ),
     ))
