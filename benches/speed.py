@@ -15,23 +15,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import peers
 
 Answer = TypeVar("Answer")
-REPEATS = 5
-
-
-def timed(work: Callable[[], Answer]) -> tuple[float, Answer]:
-    """The median time of REPEATS calls, and the last answer."""
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        answer = work()
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds), answer
+REPEATS = 9
 
 
 @dataclass
@@ -44,14 +35,33 @@ class Run:
         return {row["name"]: row for row in json.loads(self.output)["series"]}
 
 
-def run(program: Path, *args: object) -> Run:
-    command = ["/usr/bin/time", "-f", "%M", program, "--quiet", *args]
+def timed(work: Callable[[], Answer]) -> tuple[float, Answer]:
+    start = time.perf_counter()
+    answer = work()
+    return time.perf_counter() - start, answer
+
+
+def run_once(*command: object) -> Run:
+    words = ["/usr/bin/time", "-f", "%M", *map(str, command), "--quiet"]
     seconds, done = timed(
-        lambda: subprocess.run(
-            [str(word) for word in command], capture_output=True, text=True, check=True
-        )
+        lambda: subprocess.run(words, capture_output=True, text=True, check=True)
     )
     return Run(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6, done.stdout)
+
+
+def race(peer: Callable[[], Answer], *command: object) -> tuple[Run, float, Answer]:
+    """pqstat's median run, and the peer's median time and its answer.
+
+    They take turns, so that a change in the machine's load falls on both.
+    """
+    turns = [(timed(peer), run_once(*command)) for _ in range(REPEATS)]
+    theirs, ours = zip(*turns)
+    median = sorted(ours, key=lambda run: run.seconds)[REPEATS // 2]
+    return median, statistics.median(seconds for seconds, _ in theirs), theirs[0][1]
+
+
+def run(*command: object) -> Run:
+    return race(lambda: None, *command)[0]
 
 
 def agree(what: str, ours: float, theirs: float, tolerance: float = 0.0) -> None:
@@ -71,22 +81,23 @@ def show(work: str, ours: Run, peer: float | None, limit: float) -> None:
 
 def campaign_b(program: Path, capture: Path) -> None:
     series = peers.load(capture)
-    peer, intervals = timed(lambda: peers.bca_intervals(series))
-    ours = run(program, "summary", capture, "--format", "json")
+    summary = [program, "summary", capture, "--format", "json"]
+    ours, peer, intervals = race(lambda: peers.bca_intervals(series), *summary)
     for name, (low, high) in intervals.items():
         for end, theirs in zip(ours.series()[name]["mean_ci"], (low, high)):
             agree(name, end, theirs, 0.05 * (high - low))
     show("`summary` of B, BCa", ours, peer, peer / 20)
 
     sign = "ML-DSA-44 sign"
-    peer, (step, mean) = timed(lambda: peers.lattice_scan(series[sign]))
-    ours = run(program, "recover", capture, "--method", "lattice", "--format", "json")
+    scan = partial(peers.lattice_scan, series[sign])
+    recover = [program, "recover", capture, "--format", "json"]
+    ours, peer, (step, mean) = race(scan, *recover, "--method", "lattice")
     agree("step", ours.series()[sign]["step"], step)
     agree("E[k]", ours.series()[sign]["mean_iterations"], mean)
     show("`recover --method lattice` of B", ours, peer, peer / 2)
 
     # The lattice overcounts a few signatures, so the two methods agree only roughly.
-    ours = run(program, "recover", capture, "--format", "json")
+    ours, peer, _ = race(scan, *recover)
     agree("E[k]", ours.series()[sign]["mean_iterations"], mean, 0.02 * mean)
     show("`recover` of B", ours, peer, peer / 2)
 
@@ -103,16 +114,17 @@ def repeated(capture: Path, rows: int, folder: Path) -> Path:
 
 
 def five_million(program: Path, path: Path) -> None:
-    peer, table = timed(lambda: peers.grouped_summary(path))
-    plain = run(program, "summary", path, "--resamples", "0", "--format", "json")
+    default = [program, "summary", path, "--format", "json"]
+    unresampled = [*default, "--resamples", "0"]
+    plain, peer, table = race(lambda: peers.grouped_summary(path), *unresampled)
     for name, theirs in table.items():
         row = plain.series()[name]
         row |= {f"p{round(100 * q['q'])}": q["value"] for q in row["quantiles"]}
         for key, value in theirs.items():
             agree(f"{name} {key}", row[key], value)
     show("`summary --resamples 0`, 5M rows", plain, peer, 1.25 * peer)
-    ours = run(program, "summary", path, "--format", "json")
-    show("`summary`, 5M rows", ours, None, 3 * plain.seconds)
+    ours, peer, _ = race(lambda: run_once(*unresampled), *default)
+    show("`summary`, 5M rows", ours, peer, 3 * peer)
 
 
 def main() -> None:
