@@ -65,6 +65,22 @@ pub(super) fn is_integer(cell: &str) -> bool {
     !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// The value of a count, which a spreadsheet may have saved as `12.0` or `1,200`.
+#[inline]
+pub(super) fn whole_number(cell: &str) -> Option<u64> {
+    const LARGEST: u64 = 10_u64.pow(15);
+    let resaved = || {
+        let Number { with_point, with_comma, .. } = Number::parse(cell.trim())?;
+        let mut values =
+            [with_point, with_comma].into_iter().filter_map(|digits| digits?.parse::<f64>().ok());
+        values
+            .find(|value| value.fract() == 0.0)
+            .filter(|value| *value >= 0.0)
+            .map(|value| value as u64)
+    };
+    cell.parse().ok().or_else(resaved).filter(|&count| count < LARGEST)
+}
+
 pub(super) fn is_number(cell: &str) -> bool {
     is_integer(cell) || Number::parse(cell).is_some()
 }
@@ -132,6 +148,15 @@ mod tests {
         assert!(number.is_ambiguous());
         assert_eq!(number.value(DecimalMark::Point), Some(9935.0));
         assert_eq!(number.value(DecimalMark::Comma), Some(9.935));
+    }
+
+    #[test]
+    fn counts_survive_a_spreadsheet() {
+        let cells = ["12", "12.0", "1,200", "1.2E+03", "1.5", "-3", "1e20", ""];
+        assert_eq!(
+            cells.map(whole_number),
+            [Some(12), Some(12), Some(1200), Some(1200), None, None, None, None]
+        );
     }
 
     #[test]

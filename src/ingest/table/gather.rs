@@ -9,9 +9,6 @@ use crate::ingest::collector::Collector;
 use crate::ingest::number::two_readings;
 use crate::model::SeriesKey;
 
-/// No rejection loop runs this often; a larger `iterations` is a batch size.
-const MOST_ITERATIONS: f64 = 1000.0;
-
 /// Hands over a block that begins after line `start`, and returns its last line.
 pub(super) fn gather(
     block: Block,
@@ -32,7 +29,9 @@ pub(super) fn gather(
     let mut latest = vec![None; block.keys.len()];
     let mut known = HashMap::new();
     let mut numbered_line = 0;
-    for (index, &Place { line, key, column, unit }) in block.places.iter().enumerate() {
+    for (&Place { line, key, column, unit, run, iterations }, &value) in
+        block.places.iter().zip(&block.values)
+    {
         let series = match latest[key as usize] {
             Some((place, series)) if place == (column, unit) => series,
             _ => match known.get(&(key, column, unit)) {
@@ -47,19 +46,17 @@ pub(super) fn gather(
         };
         latest[key as usize] = Some(((column, unit), series));
         let line = start + u64::from(line);
-        if !collector.push(series, block.values[index], unit, line)? {
+        if !collector.push(series, value, unit, line)? {
             continue;
         }
         let draft = &mut collector.drafts[series];
-        if let Some(&run) = block.runs.get(index).filter(|run| (0.0..1e15).contains(*run)) {
-            draft.numbering.push(run as u64, line);
+        if let Some(run) = run {
+            draft.numbering.push(run, line);
             if std::mem::replace(&mut numbered_line, line) != line {
-                collector.numbering.push(run as u64, line);
+                collector.numbering.push(run, line);
             }
         }
-        let count =
-            block.iterations.get(index).filter(|count| (1.0..MOST_ITERATIONS).contains(*count));
-        draft.iterations.extend(count.map(|&count| count as u32));
+        draft.iterations.extend(iterations);
     }
     Ok(start + u64::from(block.lines))
 }

@@ -1,35 +1,27 @@
-//! Rows of plain numbers to columns, through polars.
+//! Lines of plain digits to numbers, through polars.
 
 use std::io::Cursor;
 use std::sync::Arc;
 
 use polars::prelude::*;
 
-/// Fills `columns` from `csv`, which has `rows` lines and no header. An empty cell gives NaN.
-pub(super) fn parse(csv: &str, rows: usize, columns: Vec<&mut Vec<f64>>) -> PolarsResult<()> {
-    if rows == 0 {
-        return Ok(());
+/// The values of `text`, which has one on each of its `lines`.
+pub(super) fn parse(text: &str, lines: usize) -> PolarsResult<Vec<f64>> {
+    let mut values = Vec::with_capacity(lines);
+    if lines > 0 {
+        let schema = Schema::from_iter([Field::new("value".into(), DataType::Float64)]);
+        let frame = CsvReadOptions::default()
+            .with_has_header(false)
+            .with_schema(Some(Arc::new(schema)))
+            .with_infer_schema_length(Some(1))
+            .with_n_threads(Some(1))
+            .map_parse_options(|options| options.with_quote_char(None))
+            .into_reader_with_file_handle(Cursor::new(text.as_bytes()))
+            .finish()?;
+        let column = frame.column("value")?.f64()?;
+        let parsed = column.len() - column.null_count();
+        polars_ensure!(parsed == lines, ShapeMismatch: "rows were lost in parsing");
+        column.downcast_iter().for_each(|chunk| values.extend_from_slice(chunk.values()));
     }
-    let field = |index: usize| Field::new(index.to_string().into(), DataType::Float64);
-    let frame = CsvReadOptions::default()
-        .with_has_header(false)
-        .with_schema(Some(Arc::new((0..columns.len()).map(field).collect())))
-        .with_infer_schema_length(Some(1))
-        .with_n_threads(Some(1))
-        .map_parse_options(|options| options.with_quote_char(None))
-        .into_reader_with_file_handle(Cursor::new(csv.as_bytes()))
-        .finish()?;
-    polars_ensure!(frame.height() == rows, ShapeMismatch: "rows were lost in parsing");
-    for (column, parsed) in columns.into_iter().zip(frame.columns()) {
-        column.reserve_exact(rows);
-        for chunk in parsed.f64()?.downcast_iter() {
-            match chunk.validity() {
-                None => column.extend_from_slice(chunk.values()),
-                Some(_) => {
-                    column.extend(chunk.iter().map(|cell| cell.copied().unwrap_or(f64::NAN)))
-                }
-            }
-        }
-    }
-    Ok(())
+    Ok(values)
 }

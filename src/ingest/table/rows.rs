@@ -13,15 +13,17 @@ use super::sample::is_absent;
 use super::{decimal, numbers};
 use crate::ingest::log_line::{LogLine, classify};
 use crate::ingest::meaning::is_total;
-use crate::ingest::number::{Number, is_integer};
+use crate::ingest::number::{Number, is_integer, whole_number};
 use crate::ingest::text::lines;
 use crate::ingest::{DecimalMark, InputUnit, clean};
 
 /// Stands between the cells of a key.
 pub(super) const KEY_SEPARATOR: char = '\n';
 
-/// Bytes in a run number, which is written out again for each duration of its row.
-const LONGEST_COUNT: usize = 24;
+/// No rejection loop runs this often; a larger `iterations` is a batch size.
+const MOST_ITERATIONS: u64 = 1000;
+/// A longer cell is no run number.
+const LONGEST_RUN_NUMBER: usize = 24;
 
 /// Where a sample came from. Lines count from the block's start.
 #[derive(Clone, Copy)]
@@ -31,6 +33,9 @@ pub(super) struct Place {
     /// Which of the layout's durations.
     pub column: u16,
     pub unit: Option<InputUnit>,
+    /// The row's run number and loop count, where it has them.
+    pub run: Option<u64>,
+    pub iterations: Option<u32>,
 }
 
 /// A line that gave no sample.
@@ -46,10 +51,8 @@ pub(super) enum Event {
 pub(super) struct Block {
     pub keys: Vec<String>,
     pub places: Vec<Place>,
-    /// One a place. Run numbers and iterations are NaN where absent, or empty with no column.
+    /// One a place.
     pub values: Vec<f64>,
-    pub runs: Vec<f64>,
-    pub iterations: Vec<f64>,
     pub events: Vec<(u32, Event)>,
     pub lines: u32,
     /// A new header that ended the block early, and how many bytes were read with it.
@@ -61,7 +64,7 @@ pub(super) fn parse(text: &str, layout: &Layout, preamble: u64) -> PolarsResult<
     let mut cleaner = Cleaner {
         layout,
         block: Block::default(),
-        csv: String::with_capacity(text.len() / 2),
+        csv: String::with_capacity(text.len() / 4),
         cells: Vec::new(),
         key: String::new(),
         key_ids: HashMap::new(),
@@ -100,7 +103,8 @@ pub(super) fn parse(text: &str, layout: &Layout, preamble: u64) -> PolarsResult<
         };
         cleaner.block.events.push((cleaner.block.lines, event));
     }
-    cleaner.parse_numbers()
+    let values = numbers::parse(&cleaner.csv, cleaner.block.places.len())?;
+    Ok(Block { values, ..cleaner.block })
 }
 
 enum Fault {
@@ -114,7 +118,7 @@ enum Fault {
 struct Cleaner<'a> {
     layout: &'a Layout,
     block: Block,
-    /// One line a sample: its value, then its run number and iterations if the table has them.
+    /// Each sample's value as plain digits, one a line.
     csv: String,
     cells: Vec<Range<usize>>,
     key: String,
@@ -178,6 +182,11 @@ impl Cleaner<'_> {
             .unit
             .map(|index| InputUnit::spelt(cell(index).trim()).ok_or(Fault::NoSample))
             .transpose()?;
+        let run = layout.run.and_then(|index| whole_number(cell(index)));
+        let iterations = layout.iterations.and_then(|index| whole_number(cell(index)));
+        let iterations = iterations
+            .filter(|count| (1..MOST_ITERATIONS).contains(count))
+            .map(|count| count as u32);
         for (position, column) in layout.durations.iter().enumerate() {
             let text = cell(column.index);
             if layout.durations.len() > 1 && is_absent(text) {
@@ -197,21 +206,11 @@ impl Cleaner<'_> {
                 self.csv.push_str(digits);
                 unit = number.unit.or(unit);
             }
-            for index in [layout.run, layout.iterations].into_iter().flatten() {
-                self.csv.push(',');
-                let text = cell(index);
-                let is_short = text.len() <= LONGEST_COUNT;
-                if is_short && is_integer(text) {
-                    self.csv.push_str(text);
-                } else if is_short && let Some(number) = Number::parse(text.trim()) {
-                    let whole = [&number.with_point, &number.with_comma]
-                        .into_iter()
-                        .flatten()
-                        .find(|digits| digits.parse().is_ok_and(|value: f64| value.fract() == 0.0));
-                    self.csv.push_str(whole.map_or("", String::as_str));
-                } else if Some(index) == layout.run {
-                    return Err(damaged(index, "a run number"));
-                }
+            if let Some(index) = layout.run.filter(|_| run.is_none())
+                && (cell(index).len() > LONGEST_RUN_NUMBER
+                    || Number::parse(cell(index).trim()).is_none())
+            {
+                return Err(damaged(index, "a run number"));
             }
             self.csv.push('\n');
             self.block.places.push(Place {
@@ -219,6 +218,8 @@ impl Cleaner<'_> {
                 key: 0,
                 column: position as u16,
                 unit,
+                run,
+                iterations,
             });
         }
         Ok(())
@@ -235,17 +236,6 @@ impl Cleaner<'_> {
             });
         }
         self.last_id
-    }
-
-    fn parse_numbers(mut self) -> PolarsResult<Block> {
-        let Block { values, runs, iterations, places, .. } = &mut self.block;
-        let columns = [
-            Some(values),
-            self.layout.run.and(Some(runs)),
-            self.layout.iterations.and(Some(iterations)),
-        ];
-        numbers::parse(&self.csv, places.len(), columns.into_iter().flatten().collect())?;
-        Ok(self.block)
     }
 }
 
