@@ -25,12 +25,11 @@ impl Delimiter {
         }
     }
 
-    /// Fills `cells` with where each cell of `line` lies, without its quotes and padding.
-    pub fn split(self, line: &str, cells: &mut Vec<Range<usize>>) {
-        cells.clear();
+    /// Adds to `cells` where each cell of `line` lies, without its quotes and padding. It starts at
+    /// the byte `at`, where a cell must begin.
+    pub fn split(self, line: &str, mut at: usize, cells: &mut Vec<Range<usize>>) {
         let bytes = line.as_bytes();
         let is_padding = |byte: u8| matches!(byte, b' ' | b'\t') && self != Self::Byte(byte);
-        let mut at = 0;
         loop {
             while bytes.get(at).is_some_and(|&byte| is_padding(byte)) {
                 at += 1;
@@ -54,6 +53,13 @@ impl Delimiter {
         }
     }
 
+    /// `line` up to the cell after the one that ends at `end`. Any line that begins so has the same
+    /// cells there. `None` between spaces, where the next byte could change that.
+    pub fn lead(self, line: &str, end: usize) -> Option<&str> {
+        let Self::Byte(_) = self else { return None };
+        line.get(..=self.cell_end(line.as_bytes(), end))
+    }
+
     #[inline]
     fn cell_end(self, bytes: &[u8], from: usize) -> usize {
         let rest = &bytes[from..];
@@ -68,7 +74,7 @@ impl Delimiter {
 
     pub fn cells(self, line: &str) -> Vec<&str> {
         let mut cells = Vec::new();
-        self.split(line, &mut cells);
+        self.split(line, 0, &mut cells);
         cells.into_iter().map(|cell| line[cell].trim()).collect()
     }
 
@@ -102,6 +108,25 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn splitting_goes_on_from_a_lead_as_from_the_start() {
+        let comma = Delimiter::Byte(b',');
+        for line in [r#"a, "b,c" , 1,"2""#, r#""a""", "",x"#, r#""9"5,,"#] {
+            let mut whole = Vec::new();
+            comma.split(line, 0, &mut whole);
+            for known in 1..whole.len() {
+                let mut cells = whole[..known].to_vec();
+                comma.split(
+                    line,
+                    comma.lead(line, whole[known - 1].end).unwrap().len(),
+                    &mut cells,
+                );
+                assert_eq!(cells, whole, "{line}");
+            }
+            assert_eq!(comma.lead(line, whole[whole.len() - 1].end), None);
+        }
+    }
 
     #[test]
     fn quotes_and_padding_come_off() {

@@ -66,6 +66,8 @@ pub(super) fn parse(text: &str, layout: &Layout, preamble: u64) -> PolarsResult<
         block: Block::default(),
         csv: String::with_capacity(text.len() / 4),
         cells: Vec::new(),
+        key_width: layout.keys.iter().map(|key| key.index + 1).max().unwrap_or(0),
+        lead: String::new(),
         key: String::new(),
         key_ids: HashMap::new(),
         last_id: 0,
@@ -121,6 +123,10 @@ struct Cleaner<'a> {
     /// Each sample's value as plain digits, one a line.
     csv: String,
     cells: Vec<Range<usize>>,
+    /// How many cells it takes to reach past the last key column.
+    key_width: usize,
+    /// Those cells' text, for as long as rows repeat it. They are then neither split nor looked up.
+    lead: String,
     key: String,
     key_ids: HashMap<String, u32>,
     last_id: u32,
@@ -143,8 +149,10 @@ impl Cleaner<'_> {
         let (bytes, samples) = (self.csv.len(), self.block.places.len());
         let outcome = self.samples(line);
         if outcome.is_ok() && self.block.places.len() > samples {
-            let key = self.key_id();
-            self.block.places[samples..].iter_mut().for_each(|place| place.key = key);
+            if self.lead.is_empty() {
+                self.look_up_key(line);
+            }
+            self.block.places[samples..].iter_mut().for_each(|place| place.key = self.last_id);
             return Ok(());
         }
         self.csv.truncate(bytes);
@@ -154,7 +162,11 @@ impl Cleaner<'_> {
 
     fn split(&mut self, line: &str) -> bool {
         let header = &self.layout.header;
-        header.delimiter.split(line, &mut self.cells);
+        if !line.starts_with(&self.lead) {
+            self.lead.clear();
+        }
+        self.cells.truncate(if self.lead.is_empty() { 0 } else { self.key_width });
+        header.delimiter.split(line, self.lead.len(), &mut self.cells);
         let fits = header.fits(self.cells.len(), |index| self.cells[index].is_empty());
         self.cells.resize(header.names.len(), 0..0);
         fits
@@ -170,13 +182,10 @@ impl Cleaner<'_> {
         if may_sum_up && is_total(cell(0)) {
             return Err(Fault::NoSample);
         }
-        self.key.clear();
-        for key in &layout.keys {
-            if key.required && cell(key.index).is_empty() {
-                return Err(damaged(key.index, ""));
-            }
-            self.key.push_str(cell(key.index));
-            self.key.push(KEY_SEPARATOR);
+        if let Some(key) =
+            layout.keys.iter().find(|key| key.required && self.cells[key.index].is_empty())
+        {
+            return Err(damaged(key.index, ""));
         }
         let row_unit = layout
             .unit
@@ -225,7 +234,13 @@ impl Cleaner<'_> {
         Ok(())
     }
 
-    fn key_id(&mut self) -> u32 {
+    /// Makes the key of the row just split the current one.
+    fn look_up_key(&mut self, line: &str) {
+        self.key.clear();
+        for key in &self.layout.keys {
+            self.key.push_str(&line[self.cells[key.index].clone()]);
+            self.key.push(KEY_SEPARATOR);
+        }
         let keys = &mut self.block.keys;
         // Most rows have the key of the row before, which saves hashing.
         if keys.get(self.last_id as usize) != Some(&self.key) {
@@ -235,7 +250,10 @@ impl Cleaner<'_> {
                 keys.len() as u32 - 1
             });
         }
-        self.last_id
+        // A cell that the row lacks was filled in as 0..0, and marks no place in the line.
+        let last_cell = self.cells[..self.key_width].last().filter(|cell| !Range::is_empty(cell));
+        self.lead
+            .extend(last_cell.and_then(|cell| self.layout.header.delimiter.lead(line, cell.end)));
     }
 }
 
