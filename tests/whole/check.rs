@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use crate::inputs::input;
 use crate::support::*;
 
 #[test]

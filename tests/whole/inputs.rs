@@ -6,10 +6,6 @@ use serde_json::Value;
 
 use crate::support::*;
 
-pub fn input(name: &str) -> String {
-    format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
 fn summary(path: &str, flags: &[&str]) -> Value {
     json(&[&["summary", path, "--resamples", "0"], flags].concat())
 }

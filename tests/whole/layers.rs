@@ -24,14 +24,19 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 #[test]
 fn a_module_uses_only_those_above_it_and_only_its_own_crates() {
     for (index, (layer, _)) in LAYERS.iter().enumerate() {
-        let below = LAYERS[index + 1..].iter().map(|(name, _)| format!("crate::{name}"));
+        let allowed: Vec<&str> =
+            LAYERS[..=index].iter().map(|(name, _)| *name).chain(["testing"]).collect();
         let others =
             LAYERS.iter().filter(|(name, _)| name != layer).flat_map(|(_, crates)| *crates);
-        let forbidden: Vec<String> = below.chain(others.map(|name| format!("{name}::"))).collect();
         for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)) {
             let text = fs::read_to_string(&file).unwrap();
-            let used: Vec<_> = forbidden.iter().filter(|name| text.contains(*name)).collect();
-            assert!(used.is_empty(), "{} uses {used:?}", file.display());
+            // Every path from the root must name its module, so no group or re-export can hide one.
+            for path in text.split("crate::").skip(1) {
+                let module = path.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+                assert!(allowed.contains(&module), "{} uses crate::{module}", file.display());
+            }
+            let foreign = others.clone().find(|name| text.contains(&format!("{name}::")));
+            assert_eq!(foreign, None, "{}", file.display());
         }
     }
 }

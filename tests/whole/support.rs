@@ -70,6 +70,11 @@ pub fn has_warning(result: &Value, kind: &str) -> bool {
     result["warnings"].as_array().unwrap().iter().any(|warning| warning["kind"] == kind)
 }
 
+/// A file in `tests/inputs`.
+pub fn input(name: &str) -> String {
+    format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
 /// A path in the paper's `results` folder.
 pub fn paper(path: &str) -> String {
     published(&format!("pqc-cortex-m0-benchmark/results/{path}")).display().to_string()
