@@ -6,7 +6,6 @@ use super::CompareOptions;
 use crate::model::Series;
 use crate::recovery::adjusted;
 use crate::recovery::exits::{self, ExitOptions};
-
 use crate::stats::{Interval, Moments, Verdict};
 
 /// Below this p-value the two sides reject at different rates, and cost alone would mislead.

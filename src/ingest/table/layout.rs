@@ -8,7 +8,6 @@ use super::sample::Sample;
 use crate::ingest::collector::Collector;
 use crate::ingest::error::excerpt;
 use crate::ingest::meaning::{Meaning, meaning};
-
 use crate::ingest::number::{is_integer, is_number};
 use crate::ingest::{DecimalMark, InputUnit, ReadError, naming};
 use crate::model::spelling::{operations_in, scheme_in, squashed};

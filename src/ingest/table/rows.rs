@@ -1,7 +1,6 @@
 //! One block of a table: each line is cleaned and sorted out, and polars parses the sound rows.
 
 use std::collections::HashMap;
-
 use std::ops::Range;
 
 use polars::prelude::PolarsResult;

@@ -2,7 +2,6 @@
 
 use super::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, table};
 use crate::plot::{self, Figure};
-
 use crate::stats::{Interval, quantile};
 use crate::table::{Cell, Scale, Table};
 
