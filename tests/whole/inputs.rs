@@ -195,3 +195,13 @@ fn other_peoples_files_need_no_flags() {
     let go = json(&["compare", &path("other-tools/crc-old.txt"), &path("other-tools/crc-new.txt")]);
     assert_eq!(go["series"].as_array().unwrap().len(), 36);
 }
+
+#[test]
+fn a_run_number_of_over_24_bytes_is_damage_whatever_its_value() {
+    let scratch = Scratch::new();
+    for (width, damaged) in [(24, &[][..]), (25, &[4])] {
+        let body = rows("ML-KEM,keygen,512", &[9935.0, 9947.0]);
+        let text = format!("{HEADER}{body}ML-KEM,keygen,512,9921,{:0width$}\n", 3);
+        assert_eq!(bad_lines(&summary(&scratch.file("run.csv", text), &[])), damaged);
+    }
+}

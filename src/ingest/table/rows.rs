@@ -12,7 +12,7 @@ use super::sample::is_absent;
 use super::{decimal, numbers};
 use crate::ingest::log_line::{LogLine, classify};
 use crate::ingest::meaning::is_total;
-use crate::ingest::number::{Number, is_integer, whole_number};
+use crate::ingest::number::{Number, is_integer, is_number, whole_number};
 use crate::ingest::text::lines;
 use crate::ingest::{DecimalMark, InputUnit, clean};
 
@@ -21,8 +21,8 @@ pub(super) const KEY_SEPARATOR: char = '\n';
 
 /// No rejection loop runs this often; a larger `iterations` is a batch size.
 const MOST_ITERATIONS: u64 = 1000;
-/// A longer cell is no run number.
-const LONGEST_RUN_NUMBER: usize = 24;
+/// A longer cell is no run number or loop count.
+const LONGEST_COUNT: usize = 24;
 
 /// Where a sample came from. Lines count from the block's start.
 #[derive(Clone, Copy)]
@@ -190,9 +190,9 @@ impl Cleaner<'_> {
             .unit
             .map(|index| InputUnit::spelt(cell(index).trim()).ok_or(Fault::NoSample))
             .transpose()?;
-        let run = layout.run.and_then(|index| whole_number(cell(index)));
-        let iterations = layout.iterations.and_then(|index| whole_number(cell(index)));
-        let iterations = iterations
+        let short = |index: usize| Some(cell(index)).filter(|text| text.len() <= LONGEST_COUNT);
+        let run = layout.run.and_then(short).and_then(whole_number);
+        let iterations = (layout.iterations.and_then(short).and_then(whole_number))
             .filter(|count| (1..MOST_ITERATIONS).contains(count))
             .map(|count| count as u32);
         for (position, column) in layout.durations.iter().enumerate() {
@@ -215,8 +215,7 @@ impl Cleaner<'_> {
                 unit = number.unit.or(unit);
             }
             if let Some(index) = layout.run.filter(|_| run.is_none())
-                && (cell(index).len() > LONGEST_RUN_NUMBER
-                    || Number::parse(cell(index).trim()).is_none())
+                && !short(index).is_some_and(|text| is_number(text.trim()))
             {
                 return Err(damaged(index, "a run number"));
             }
