@@ -7,47 +7,42 @@ use crate::plot::{self, Figure};
 use crate::report::evidence::Pair;
 use crate::table::{Cell, Table};
 
+type Kind = fn(String, &'static str, Outcome) -> Exhibit;
 type Maker = fn(&Context, &Pair) -> Outcome;
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
-    let (replications, units) = (&context.evidence.replications, &context.evidence.units);
-    let no_replication = "the study does not have both a main capture and a replication";
-    let no_units = "the study does not have two captures with the role `unit`";
-    let each = |id: &str, pairs: &[Pair], absent: &str, make: Maker| -> Vec<(String, Outcome)> {
-        let id_of =
-            |index: usize| if index == 0 { id.into() } else { format!("{id}-{}", index + 1) };
-        let made: Vec<_> = pairs
-            .iter()
-            .enumerate()
-            .map(|(index, pair)| (id_of(index), make(context, pair)))
-            .collect();
-        if made.is_empty() { vec![(id.into(), Err(absent.into()))] } else { made }
-    };
+    let evidence = context.evidence;
+    let replications = (
+        &evidence.replications[..],
+        "the study does not have both a main capture and a replication",
+    );
+    let units = (&evidence.units[..], "the study does not have two captures with the role `unit`");
     let mut exhibits = Vec::new();
-    let mut add = |kind: fn(String, &'static str, Outcome) -> Exhibit,
-                   caption,
-                   made: Vec<(String, Outcome)>| {
-        exhibits.extend(made.into_iter().map(|(id, outcome)| kind(id, caption, outcome)));
+    // One exhibit for each pair, or one that says why there is none.
+    let mut add = |kind: Kind, id: &str, (pairs, absent): (&[Pair], &str), make: Maker, caption| {
+        if pairs.is_empty() {
+            exhibits.push(kind(id.into(), caption, Err(absent.into())));
+        }
+        for (pair, number) in pairs.iter().zip(1..) {
+            let id = if number == 1 { id.into() } else { format!("{id}-{number}") };
+            exhibits.push(kind(id, caption, make(context, pair)));
+        }
     };
+    add(table, "replication", replications, replication, "The same operations in another run.");
+    add(table, "units", units, verdicts, "Two one-sided tests of equivalence on each series.");
     add(
         table,
-        "The same operations in another run.",
-        each("replication", replications, no_replication, replication),
-    );
-    add(
-        table,
-        "Two one-sided tests of equivalence on each series.",
-        each("units", units, no_units, verdicts),
-    );
-    add(
-        table,
+        "units-adjusted",
+        units,
+        adjusted,
         "Signing compared by cost per attempt, free of the noise of rejection.",
-        each("units-adjusted", units, no_units, adjusted),
     );
     add(
         figure,
+        "units",
+        units,
+        intervals,
         "A series is equivalent when its whole interval lies in the band.",
-        each("units", units, no_units, intervals),
     );
     exhibits
 }
