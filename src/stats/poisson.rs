@@ -1,6 +1,6 @@
 //! Poisson counts by inversion, most of them from ten random bits.
 //!
-//! The bootstrap draws millions, and rand_distr's samplers are several times slower.
+//! The bootstrap draws millions, and takes nearly twice as long with rand_distr's alias table.
 
 use rand::Rng;
 
