@@ -10,6 +10,7 @@ mod inputs;
 mod lattice;
 mod layers;
 mod output;
+mod released;
 mod report;
 mod summary;
 mod support;
