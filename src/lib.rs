@@ -6,7 +6,7 @@
 //! - [`recovery::exits::recover`] finds rejection-loop counts from times alone.
 //!
 //! ```
-//! use polars::df;
+//! use pqstat::polars::df;
 //! use pqstat::{SummaryOptions, ingest, summarize};
 //!
 //! let frame = df!(
@@ -27,6 +27,8 @@
 //! ```
 
 // Data flows down this list: a module uses only those above it.
+mod schemes;
+
 pub mod model;
 
 pub mod stats;
@@ -41,6 +43,8 @@ mod analysis;
 
 mod table;
 
+mod export;
+
 mod plot;
 
 mod report;
@@ -51,8 +55,10 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
-pub use analysis::InvalidInput;
 pub use analysis::summary::{
     IntervalMethod, Quantile, SeriesSummary, Statistics, Summary, SummaryOptions, statistics,
     summarize,
 };
+pub use model::validate::InvalidInput;
+/// The version of polars whose frames this library takes and gives.
+pub use polars;

@@ -13,7 +13,7 @@ const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 /// What reading found, and a label for each file that was not measured on hardware.
 pub(crate) fn of_capture(capture: &Capture) -> Vec<Warning> {
     let in_use: BTreeSet<usize> =
-        capture.series.iter().flat_map(|series| series.sources.iter().copied()).collect();
+        capture.series.iter().flat_map(|series| series.sources()).collect();
     let labels = in_use.into_iter().map(|index| &capture.sources[index]).filter_map(|source| {
         let message = format!("{} data, not measured on hardware", source.metadata.origin?.label());
         Some(Warning::new(WarningKind::NotMeasured, message).in_file(&source.file))

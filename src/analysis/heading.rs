@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::{Capture, Origin, Series, Unit, Warning, WarningKind};
+use crate::model::{Origin, Series, Unit, Warning, WarningKind};
 use crate::recovery::Abstention;
 
 /// Which series it is, and whether its loop was recovered.
@@ -19,11 +19,11 @@ pub(crate) struct Heading {
 }
 
 impl Heading {
-    pub(super) fn new(capture: &Capture, series: &Series, abstention: Option<&Abstention>) -> Self {
+    pub(super) fn new(series: &Series, abstention: Option<&Abstention>) -> Self {
         Self {
             name: series.name(),
             unit: series.unit,
-            origin: capture.origin_of(series),
+            origin: series.origin,
             n: series.values.len(),
             status: if abstention.is_some() { "abstained" } else { "recovered" },
             check: abstention.map(|abstention| abstention.check),

@@ -131,7 +131,7 @@ fn status(tally: &Tally) -> (String, String) {
         return (String::new(), "waiting for the first row".into());
     };
     let left = serial::time_left(tally).map(|left| format!(", about {} left", HumanDuration(left)));
-    let series = running.key.to_string();
+    let series = running.key.subject();
     let status = format!("{series}, {}{}", rows(tally), left.unwrap_or_default());
     (series, status)
 }

@@ -29,7 +29,7 @@ pub(super) fn run(args: &CheckArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     };
     let capture = args.common.read()?;
     let result = check(&capture, &options);
-    let figure = || plot::run_order(&capture, &Vec::from_iter(&capture.series));
+    let figure = || plot::run_order(&Vec::from_iter(&capture.series));
     args.common.output.emit(&result, figure, quiet)?;
     Ok(gate(!result.has_damage()))
 }

@@ -1,11 +1,14 @@
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::common::CommonArgs;
 use super::{progress, values};
 use crate::analysis::deadline::{DeadlineOptions, deadline};
+use crate::analysis::loops::chosen as loop_series;
 use crate::plot;
+use crate::schemes;
 
-const LEVELS: &[(&str, u8)] = &[("44", 44), ("65", 65), ("87", 87)];
 /// The predicted tail is laid out, and tested, no further than this.
 const RAREST_MISS: f64 = 1e-40;
 
@@ -26,10 +29,15 @@ pub(super) struct DeadlineArgs {
     #[arg(value_delimiter = ',', value_parser = miss_rate)]
     miss: Vec<f64>,
     /// The ML-DSA level, whose probabilities narrow the intervals [default: from the series' name]
-    #[arg(long, value_parser = values::one_of(LEVELS))]
+    #[arg(long, value_parser = level())]
     level: Option<u8>,
     #[command(flatten)]
     common: CommonArgs,
+}
+
+fn level() -> impl TypedValueParser<Value = u8> {
+    let levels = schemes::parameter_sets().iter().map(|set| &*set.level.to_string().leak());
+    PossibleValuesParser::new(levels).try_map(|level| level.parse::<u8>())
 }
 
 fn miss_rate(text: &str) -> Result<f64, String> {
@@ -39,6 +47,7 @@ fn miss_rate(text: &str) -> Result<f64, String> {
 
 pub(super) fn run(args: &DeadlineArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let options = DeadlineOptions {
+        every_series: args.common.input.selects(),
         quantiles: args.quantiles.clone(),
         misses: args.miss.clone(),
         level: args.level,
@@ -46,10 +55,9 @@ pub(super) fn run(args: &DeadlineArgs, quiet: bool) -> anyhow::Result<ExitCode> 
         seed: args.common.output.seed,
     };
     let capture = args.common.read()?;
-    let series = args.common.input.loop_series(&capture);
-    let result =
-        progress::during("fitting costs", quiet, |_| deadline(&capture, &series, &options));
+    let result = progress::during("fitting costs", quiet, |_| deadline(&capture, &options));
+    let series = Vec::from_iter(loop_series(&capture, options.every_series));
     let curves = result.series.iter().map(|row| row.survival.as_slice());
-    args.common.output.emit(&result, || plot::survival(&capture, &series, curves), quiet)?;
+    args.common.output.emit(&result, || plot::survival(&series, curves), quiet)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::values;
-use crate::analysis::recover::signing_series;
 use crate::ingest::{self, DecimalMark, InputUnit, ReadOptions};
-use crate::model::{Capture, Series};
+use crate::model::Capture;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -13,7 +12,7 @@ pub(super) struct InputArgs {
     /// Keep only series whose name matches, such as 'ML-DSA*sign' (repeatable)
     #[arg(long, value_name = "GLOB")]
     select: Vec<String>,
-    /// Leave out the first N samples of each series, as warm-up
+    /// Leave out the first N samples of each series or replicate, as warm-up
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip_first: usize,
     /// Stop at a damaged row, where the default is to report it and leave it out
@@ -37,9 +36,21 @@ pub(super) struct InputArgs {
     /// The text's encoding, such as windows-1252 [default: UTF-8, or UTF-16 if marked]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
-    /// Join series of one name from several files, which are otherwise kept apart
+    /// Join series with the same labels from several files, each file as a replicate
     #[arg(long)]
     pool: bool,
+    /// Labels from the end of each path, less its extension, such as '{board}/{impl}'
+    #[arg(long, value_name = "PATTERN")]
+    path_labels: Option<String>,
+    /// The column that says which boot or process a sample is from [default: replicate]
+    #[arg(long, value_name = "COLUMN")]
+    replicates: Option<String>,
+    /// The lines that are titles of sections, such as 'Testing *', or none (repeatable)
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
+    titles: Vec<String>,
+    /// Multiply each duration by this, as for a column in steps of 100 ns
+    #[arg(long, value_name = "F", value_parser = values::positive, allow_negative_numbers = true)]
+    scale: Option<f64>,
     /// The processor's clock, to convert between cycles and time
     #[arg(long, value_name = "F", value_parser = values::positive, allow_negative_numbers = true)]
     pub clock_mhz: Option<f64>,
@@ -59,6 +70,10 @@ impl InputArgs {
             encoding: self.encoding.clone(),
             pool: self.pool,
             clock_mhz: self.clock_mhz,
+            path_labels: self.path_labels.clone(),
+            replicates: self.replicates.clone(),
+            titles: self.titles.clone(),
+            scale: self.scale,
             hash: false,
         }
     }
@@ -67,12 +82,8 @@ impl InputArgs {
         Ok(ingest::read(paths, &self.options())?)
     }
 
-    /// The signing series, unless `--select` has chosen.
-    pub fn loop_series<'a>(&self, capture: &'a Capture) -> Vec<&'a Series> {
-        if self.select.is_empty() {
-            signing_series(capture)
-        } else {
-            capture.series.iter().collect()
-        }
+    /// Whether `--select` has chosen the series, so that no command need choose again.
+    pub fn selects(&self) -> bool {
+        !self.select.is_empty()
     }
 }

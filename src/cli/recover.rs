@@ -46,6 +46,7 @@ pub(super) fn run(args: &RecoverArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let (bins, repeats) = (args.bins.map(usize::from), args.resamples.unwrap_or(PAPER_REPEATS));
     let options = RecoverOptions {
         method,
+        every_series: args.common.input.selects(),
         per_sample,
         grid,
         bins,
@@ -54,9 +55,7 @@ pub(super) fn run(args: &RecoverArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         seed: args.common.output.seed,
     };
     let capture = args.common.read()?;
-    let result = progress::during("recovering counts", quiet, |_| {
-        recover(&capture, &args.common.input.loop_series(&capture), &options)
-    });
+    let result = progress::during("recovering counts", quiet, |_| recover(&capture, &options));
     let views = RecoveryView::all(method);
     let columns = if method == Method::Lattice { 2 } else { 3 };
     args.common.output.emit(

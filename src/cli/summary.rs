@@ -54,7 +54,7 @@ pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let summary = progress::during("resampling", quiet, |_| summarize(&capture, &options))?;
     args.common.output.emit(
         &summary,
-        || plot::distributions(&capture, &Vec::from_iter(&capture.series)),
+        || plot::distributions(&Vec::from_iter(&capture.series)),
         quiet,
     )?;
     Ok(ExitCode::SUCCESS)

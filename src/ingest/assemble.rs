@@ -1,72 +1,148 @@
 //! Joins files into one capture: the same rows count once, and different runs stay apart.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
+use super::error::{ReadError, listed};
 use super::finish::FileContents;
-use super::{ReadError, ReadOptions, copies, naming, selection};
-use crate::model::{Capture, Series, Source, Unit, Warning, WarningKind};
+use super::options::ReadOptions;
+use super::{copies, key, selection};
+use crate::model::{
+    Capture, FILE, Labels, Sample, Series, Source, Unit, Warning, WarningKind, plain_text,
+    qualifier,
+};
 
 /// Warnings of one kind past this many are counted and not listed.
 const LISTED_WARNINGS: usize = 100;
+/// A note on more files than this is given once.
+const NOTED_FILES: usize = 10;
 
+/// `path_labels` are the names of the labels that paths give.
 pub(super) fn assemble(
     files: Vec<FileContents>,
+    path_labels: &[String],
     options: &ReadOptions,
 ) -> Result<Capture, ReadError> {
-    let mut capture = copies::join(files);
+    let (mut capture, replicates) = copies::join(files);
     for series in &mut capture.series {
-        apply_clock(series, &capture.sources, options.clock_mhz);
+        apply_metadata(series, &capture.sources, options.clock_mhz);
     }
     selection::skip_first(&mut capture, options.skip_first)?;
-    if options.pool {
-        pool(&mut capture);
+    show_where_they_vary(&mut capture.series, path_labels);
+    if options.pool || replicates.iter().any(Option::is_some) {
+        pool(&mut capture, &replicates);
+        name_by_labels(&mut capture);
     }
-    keep_apart(&mut capture);
+    name_by_file(&mut capture);
     selection::select(&mut capture, &options.select)?;
     bound_warnings(&mut capture.warnings);
     Ok(capture)
 }
 
-fn apply_clock(series: &mut Series, sources: &[Source], given: Option<f64>) {
-    let read_back = series.sources.iter().find_map(|&index| sources[index].metadata.clock_mhz);
-    series.clock_mhz = given.or(read_back);
+fn apply_metadata(series: &mut Series, sources: &[Source], clock_mhz: Option<f64>) {
+    let metadata = Vec::from_iter(series.sources().map(|index| &sources[index].metadata));
+    series.origin = series.origin.or(metadata.iter().find_map(|metadata| metadata.origin));
+    let read_back = metadata.iter().find_map(|metadata| metadata.clock_mhz);
+    series.clock_mhz = clock_mhz.or(series.clock_mhz).or(read_back);
     if let (Unit::Cycles, Some(mhz)) = (series.unit, series.clock_mhz) {
         series.values.iter_mut().for_each(|cycles| *cycles /= mhz);
         series.unit = Unit::Microseconds;
     }
 }
 
-fn pool(capture: &mut Capture) {
-    let mut first = HashMap::new();
-    for series in std::mem::take(&mut capture.series) {
-        let index = *first.entry((series.name(), series.unit)).or_insert(capture.series.len());
-        let Some(pooled) = capture.series.get_mut(index) else {
-            capture.series.push(series);
-            continue;
-        };
-        let counts = pooled.true_iterations.take().zip(series.true_iterations);
-        pooled.true_iterations = counts.map(|(earlier, later)| [earlier, later].concat());
-        pooled.clock_mhz = pooled.clock_mhz.filter(|&mhz| Some(mhz) == series.clock_mhz);
-        pooled.values.extend(series.values);
-        pooled.sources.extend(series.sources);
+fn show_where_they_vary(all: &mut [Series], names: &[String]) {
+    let varying = Labels::varying(all.iter().map(Series::labels));
+    let shown: Vec<&String> =
+        names.iter().filter(|name| varying.contains(&name.as_str())).collect();
+    for series in all {
+        let labels = series.labels.others().filter(|(name, _)| shown.iter().any(|s| s == name));
+        series.qualifiers.extend(labels.map(|(name, value)| qualifier(name, value)));
     }
 }
 
-/// Adds to each series that shares its name the shortest part of its path that tells it apart.
-fn keep_apart(capture: &mut Capture) {
-    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+/// Equal for series that pooling joins.
+pub(super) type PoolingKey = (String, BTreeMap<String, String>, Unit);
+
+pub(super) fn pooling_key(series: &Series) -> PoolingKey {
+    let labels = series.labels.others().map(|(name, value)| (name.into(), value.into()));
+    (key::fold(&series.labelled_subject()), labels.collect(), series.unit)
+}
+
+/// Each file is a replicate, unless its path names one.
+fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
+    let mut indices = HashMap::new();
+    for series in std::mem::take(&mut capture.series) {
+        let mut key = (pooling_key(&series), 0);
+        let source = series.parts[0].source;
+        // What one file keeps apart stays apart, even under a clock that gives both one unit.
+        while indices.get(&key).is_some_and(|&(_, last_source)| last_source == source) {
+            key.1 += 1;
+        }
+        let (index, last_source) = indices.entry(key).or_insert((capture.series.len(), source));
+        *last_source = source;
+        if *index == capture.series.len() {
+            capture.series.push(series.emptied());
+            capture.series[*index].parts.clear();
+        }
+        let pooled = &mut capture.series[*index];
+        let outer = replicates[source].clone().unwrap_or(plain_text(&capture.sources[source].file));
+        for sample in series.samples() {
+            let both = sample.replicate.map(|inner| format!("{outer}/{inner}"));
+            pooled.push(Sample { replicate: both.as_deref().or(Some(&outer)), ..sample });
+        }
+        pooled.clock_mhz = pooled.clock_mhz.filter(|&mhz| Some(mhz) == series.clock_mhz);
+        pooled.origin = pooled.origin.or(series.origin);
+        pooled.parts.extend(series.parts);
+        if series.qualifiers.len() > pooled.qualifiers.len() {
+            pooled.qualifiers = series.qualifiers;
+        }
+    }
+}
+
+fn namesakes(capture: &Capture) -> BTreeMap<String, Vec<usize>> {
+    let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (index, series) in capture.series.iter().enumerate() {
         by_name.entry(series.name()).or_default().push(index);
     }
     by_name.retain(|_, namesakes| namesakes.len() > 1);
+    by_name
+}
+
+/// Adds to series that pooling left with one name the labels that kept them apart.
+fn name_by_labels(capture: &mut Capture) {
+    let mut used = BTreeSet::new();
+    for indices in namesakes(capture).into_values() {
+        let all: Vec<Labels> =
+            indices.iter().map(|&at| capture.series[at].labels.clone()).collect();
+        let mut names = Labels::names(&all);
+        names.retain(|name| all.iter().any(|labels| labels.get(name) != all[0].get(name)));
+        for (&index, labels) in indices.iter().zip(&all) {
+            let own = labels.iter().filter(|(name, _)| names.contains(name));
+            capture.series[index]
+                .qualifiers
+                .extend(own.map(|(name, value)| qualifier(name, value)));
+        }
+        used.extend(names.into_iter().map(String::from));
+    }
+    if !used.is_empty() {
+        let message = format!(
+            "files that differ in {} are not pooled; --replicates with that name joins them",
+            listed(used)
+        );
+        capture.warnings.push(Warning::new(WarningKind::Inferred, message));
+    }
+}
+
+/// Adds to each series that shares its name the shortest part of its path that tells it apart.
+fn name_by_file(capture: &mut Capture) {
+    let by_name = namesakes(capture);
     let folder = |file: &str| {
         let folder = Path::new(file).parent().and_then(Path::file_name).unwrap_or_default();
         folder.to_string_lossy().into_owned()
     };
     for namesakes in by_name.values() {
-        let file = |&index: &usize| capture.sources[capture.series[index].sources[0]].file.as_str();
-        let ways: [fn(&str) -> String; 3] = [naming::stem, folder, str::to_owned];
+        let file = |&at: &usize| capture.sources[capture.series[at].parts[0].source].file.as_str();
+        let ways: [fn(&str) -> String; 3] = [key::stem, folder, str::to_owned];
         let labelled = ways.map(|label| namesakes.iter().map(file).map(label).collect::<Vec<_>>());
         let tells_apart = |labels: &&Vec<String>| {
             let distinct: BTreeSet<_> = labels.iter().filter(|label| !label.is_empty()).collect();
@@ -74,23 +150,34 @@ fn keep_apart(capture: &mut Capture) {
         };
         let labels = labelled.iter().find(tells_apart).unwrap_or(&labelled[2]);
         for (&index, label) in namesakes.iter().zip(labels) {
-            capture.series[index].key.groups.push(label.clone());
+            let (series, label) = (&mut capture.series[index], plain_text(label));
+            series.labels.add(FILE, &label);
+            series.qualifiers.push(label);
         }
     }
-    if let Some(name) = by_name.keys().min() {
+    if let Some(name) = by_name.keys().next() {
         let others = match by_name.len() {
             1 => " is".to_owned(),
             count => format!(" and {} more series are", count - 1),
         };
-        let message = format!(
-            "`{name}`{others} in several files with different rows, which are kept apart; \
-             --pool joins them"
-        );
+        let message =
+            format!("`{name}`{others} in several files, which are kept apart; --pool joins them");
         capture.warnings.push(Warning::new(WarningKind::Inferred, message));
     }
 }
 
 fn bound_warnings(warnings: &mut Vec<Warning>) {
+    let mut files: HashMap<String, usize> = HashMap::new();
+    for note in warnings.iter().filter(|warning| warning.kind == WarningKind::Inferred) {
+        *files.entry(note.message.clone()).or_default() += 1;
+    }
+    warnings.retain_mut(|note| match files.get_mut(&note.message) {
+        Some(count) if *count > NOTED_FILES => {
+            note.message += &format!(" (likewise in {} more files)", std::mem::take(count) - 1);
+            true
+        }
+        count => count.is_none_or(|count| *count > 0),
+    });
     let mut counts: HashMap<WarningKind, usize> = HashMap::new();
     let mut overflowed = Vec::new();
     warnings.retain(|warning| {

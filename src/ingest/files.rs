@@ -1,19 +1,25 @@
 //! Finds and opens the files that a path stands for, and hands each to its format.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::collector::Collector;
+use super::assemble::{PoolingKey, assemble, pooling_key};
+use super::builder::Builder;
+use super::error::ReadError;
 use super::finish::{FileContents, finish, require_samples};
+use super::formats::{self, parquet};
+use super::options::ReadOptions;
+use super::path_labels::PathLabels;
 use super::text::Text;
-use super::{ReadError, ReadOptions, limits, naming, sidecar, table, tools};
-use crate::model::spelling::is_among;
-use crate::model::{Source, Warning, WarningKind};
+use super::{key, limits, sidecar, table};
+use crate::model::{Capture, Source, Warning, WarningKind};
+use crate::schemes::spelling::is_among;
 
-const CAPTURE_EXTENSIONS: &str = "csv tsv tab txt log json dat out cap bench";
+const CAPTURE_EXTENSIONS: &str = "csv tsv tab txt log json dat out cap bench parquet";
 
 /// Where files are: on disk, or in memory under their names.
 #[derive(Clone, Copy)]
@@ -46,27 +52,45 @@ impl<'a> Store<'a> {
 pub(super) struct Reader<'a> {
     store: Store<'a>,
     options: &'a ReadOptions,
-    pub files: Vec<FileContents>,
+    path_labels: Option<PathLabels>,
+    files: Vec<FileContents>,
+    sidecars: HashSet<String>,
+    samples: usize,
+    series: usize,
+    /// The series that pooling would leave.
+    pooled: HashSet<PoolingKey>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(store: Store<'a>, options: &'a ReadOptions) -> Self {
-        Self { store, options, files: Vec::new() }
+    pub fn new(store: Store<'a>, options: &'a ReadOptions) -> Result<Self, ReadError> {
+        options.validate()?;
+        Ok(Self {
+            store,
+            options,
+            path_labels: options.path_labels.as_deref().map(PathLabels::new).transpose()?,
+            files: Vec::new(),
+            sidecars: HashSet::new(),
+            samples: 0,
+            series: 0,
+            pooled: HashSet::new(),
+        })
+    }
+
+    pub fn into_capture(self) -> Result<Capture, ReadError> {
+        let path_labels = self.path_labels.map(|pattern| pattern.names).unwrap_or_default();
+        assemble(self.files, &path_labels, self.options)
     }
 
     /// Reads a file, a folder on disk, or `-`.
     pub fn read_path(&mut self, path: &Path) -> Result<(), ReadError> {
-        if path == "-" || !path.is_dir() {
+        if path == "-" && self.path_labels.is_some() {
+            let message = "standard input has no path for --path-labels; name the file";
+            return Err(ReadError::InvalidOption(message.into()));
+        } else if path == "-" || !path.is_dir() {
             return self.read_file(path, false);
         }
-        let folder = path.display().to_string();
-        let entries = fs::read_dir(path).and_then(|entries| {
-            entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()
-        });
-        let mut paths = entries.map_err(|cause| ReadError::Io { file: folder.clone(), cause })?;
-        paths.retain(|path| path.is_file());
-        paths.sort();
-        self.read_folder(&folder, &paths)
+        let depth = self.path_labels.as_ref().map_or(0, PathLabels::depth);
+        self.read_folder(&path.display().to_string(), &files_in(path, depth)?)
     }
 
     /// Reads those of `paths` that may be captures. One that holds no samples is only a warning.
@@ -89,26 +113,41 @@ impl<'a> Reader<'a> {
     pub fn read_file(&mut self, path: &Path, in_folder: bool) -> Result<(), ReadError> {
         let file = if path == "-" { "standard input".into() } else { path.display().to_string() };
         limits::FILE_BYTES.check(self.store.size(path).unwrap_or(0), &file)?;
-        let series = || self.files.iter().flat_map(|file| &file.series);
-        let mut collector = Collector::new(&file, self.options);
-        collector.samples = series().map(|series| series.values.len()).sum();
-
+        let mut builder = self.builder(&file);
         let mut bytes = self.open(path, &file)?;
-        let text = Text::new(&file, &mut bytes, self.options)?;
-        match read_text(text, &mut collector).and_then(|()| require_samples(&collector)) {
+        match read_bytes(&mut bytes, &mut builder).and_then(|()| require_samples(&mut builder)) {
             Err(ReadError::NoSamples { reason, .. }) if in_folder => {
-                collector.warnings.clear();
-                collector.skipped = None;
-                collector.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+                builder.drafts.clear();
+                builder.warnings.clear();
+                builder.skipped = None;
+                builder.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
             }
             outcome => outcome?,
         }
-        collector.source.sha256 = bytes.digest(&file)?;
-        let has_sidecar = path != "-" && !collector.drafts.is_empty();
-        let sidecar = if has_sidecar { self.read_sidecar(path, &mut collector)? } else { None };
-        self.files.push(finish(collector));
-        self.files.extend(sidecar);
-        limits::SERIES.check(self.files.iter().map(|file| file.series.len()).sum(), &file)
+        builder.source.sha256 = bytes.digest(&file)?;
+        let has_sidecar = path != "-" && !builder.drafts.is_empty();
+        let sidecar = if has_sidecar { self.read_sidecar(path, &mut builder)? } else { None };
+        self.keep(builder)?;
+        self.files.extend(sidecar.filter(|read| self.sidecars.insert(read.source.file.clone())));
+        Ok(())
+    }
+
+    pub fn builder(&self, file: &str) -> Builder<'a> {
+        Builder::new(file, self.samples, self.options)
+    }
+
+    /// Keeps what a file gave.
+    pub fn keep(&mut self, builder: Builder) -> Result<(), ReadError> {
+        let contents = finish(builder, self.path_labels.as_ref())?;
+        self.samples += contents.series.iter().map(|series| series.values.len()).sum::<usize>();
+        self.series += contents.series.len();
+        self.pooled.extend(contents.series.iter().map(pooling_key));
+        limits::SERIES.check(self.pooled.len(), &contents.source.file)?;
+        if !self.options.pool && contents.replicate.is_none() && !contents.series.is_empty() {
+            limits::UNPOOLED_SERIES.check(self.series, &contents.source.file)?;
+        }
+        self.files.push(contents);
+        Ok(())
     }
 
     fn open(&self, path: &Path, file: &str) -> Result<Hashing<'a>, ReadError> {
@@ -117,13 +156,13 @@ impl<'a> Reader<'a> {
         Ok(Hashing { bytes, hash: self.options.hash.then(Sha256::new) })
     }
 
-    /// Applies the `_meta.json` of `capture`, and returns it as a source if it is a new one.
+    /// Applies the `_meta.json` of `capture`, and returns it as a source.
     fn read_sidecar(
         &self,
         capture: &Path,
-        collector: &mut Collector,
+        builder: &mut Builder,
     ) -> Result<Option<FileContents>, ReadError> {
-        let own = capture.with_file_name(naming::stem(collector.file()) + sidecar::SUFFIX);
+        let own = capture.with_file_name(key::stem(builder.file()) + sidecar::SUFFIX);
         let shared = capture.with_file_name(sidecar::SUFFIX);
         let found = [&own, &shared].into_iter().find(|path| self.store.size(path).is_some());
         let Some(path) = found else { return Ok(None) };
@@ -131,34 +170,60 @@ impl<'a> Reader<'a> {
         let mut bytes = self.open(path, &file)?;
         let json = Text::new(&file, &mut bytes, self.options)?.whole()?;
         let mut warnings = Vec::new();
-        if let Err(error) = sidecar::apply(&file, &json, *path == own, collector) {
+        if let Err(error) = sidecar::apply(&file, &json, *path == own, builder) {
             let reason = format!("not a valid JSON object ({error}); repair or remove it");
             if self.options.strict {
                 return Err(ReadError::Malformed { file, reason });
             }
             let warning = Warning::new(WarningKind::SkippedFile, format!("left out: {reason}"));
             warnings.push(warning.in_file(&file));
-            collector.source.record.unreadable_sidecar = Some(file.clone());
+            builder.source.record.unreadable_sidecar = Some(file.clone());
         }
-        let is_new = self.files.iter().all(|read| read.source.file != file);
         let source = Source { sha256: bytes.digest(&file)?, file, ..Source::default() };
-        Ok(is_new.then_some(FileContents { source, series: Vec::new(), warnings }))
+        Ok(Some(FileContents { source, series: Vec::new(), warnings, replicate: None }))
     }
 }
 
-/// Picks the format from the start of the text.
-fn read_text(text: Text, collector: &mut Collector) -> Result<(), ReadError> {
+/// The files in `folder`, and in its folders down to `depth`, in order of their paths.
+fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
+    let entries = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
+    let file = folder.display().to_string();
+    let mut entries = entries.map_err(|cause| ReadError::Io { file, cause })?;
+    entries.sort();
+    let mut files = Vec::new();
+    for path in entries {
+        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
+        if path.is_file() {
+            files.push(path);
+        } else if depth > 0 && path.is_dir() && !is_hidden {
+            files.extend(files_in(&path, depth - 1)?);
+        }
+    }
+    Ok(files)
+}
+
+/// Picks the format from the start of the file.
+fn read_bytes(mut bytes: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
+    let (file, mut start) = (builder.file().to_owned(), Vec::new());
+    let read = bytes.by_ref().take(parquet::MAGIC.len() as u64).read_to_end(&mut start);
+    read.map_err(|cause| ReadError::Io { file: file.clone(), cause })?;
+    let bytes = start.chain(bytes);
+    if start == parquet::MAGIC {
+        return parquet::read(bytes, builder);
+    }
+    let text = Text::new(&file, bytes, builder.options)?;
     let head = text.head();
     if head.trim().is_empty() && head.len() < limits::LINE_BYTES.most as usize {
-        Err(collector.no_samples("the file is empty"))
-    } else if tools::json::recognises(&head, collector.file()) {
-        tools::json::read(&text.whole()?, collector)
-    } else if tools::go::recognises(&head) {
-        tools::go::read(text, collector)
-    } else if tools::labelled::recognises(&head) {
-        tools::labelled::read(text, collector)
+        Err(builder.no_samples("the file is empty"))
+    } else if formats::json::recognises(&head, builder.file()) {
+        formats::json::read(&text.whole()?, builder)
+    } else if formats::go::recognises(&head) {
+        formats::go::read(text, builder)
+    } else if formats::labelled::recognises(&head) {
+        formats::labelled::read(text, builder)
     } else {
-        table::read(&head, text, collector)
+        table::read(&head, text, builder)
     }
 }
 

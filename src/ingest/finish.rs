@@ -1,12 +1,16 @@
-//! Turns one file's drafts into named series, and tallies them for `check`.
+//! Turns one file's drafts into named series, and sums up their rows for `check`.
 
 use std::collections::{HashMap, HashSet};
 
-use super::collector::{Collector, Draft, LISTED_BAD_ROWS};
-use super::error::listed;
-use super::{ReadError, naming};
-use crate::model::record::{RunNumbers, Tally};
-use crate::model::{Series, Source, Warning, WarningKind};
+use super::builder::{Builder, Draft, LISTED_BAD_ROWS};
+use super::error::{ReadError, excerpt, listed};
+use super::formats::exported;
+use super::key::{Key, Label, Shown};
+use super::meaning::is_total;
+use super::path_labels::PathLabels;
+use super::{lone_rows, screening, titles};
+use crate::model::record::{RowTotals, RunNumbers};
+use crate::model::{OCCURRENCE, Series, Source, Warning, WarningKind, qualifier};
 use crate::stats::Moments;
 
 /// Everything that one file gave.
@@ -14,29 +18,79 @@ pub(super) struct FileContents {
     pub source: Source,
     pub series: Vec<Series>,
     pub warnings: Vec<Warning>,
+    /// The replicate that its path names.
+    pub replicate: Option<String>,
+}
+
+/// Settles what only the whole of a file of rows can show. It stops inside the line `unended`.
+pub(super) fn review_rows(builder: &mut Builder, unended: Option<u64>) -> Result<(), ReadError> {
+    builder.drafts.retain(|draft| !draft.series.values.is_empty());
+    if builder.is_export {
+        return titles::account_for_text(builder, &HashSet::new());
+    }
+    screening::comments(builder);
+    screening::summary_section(builder);
+    titles::apply(builder)?;
+    screening::totals(builder);
+    screening::last_rows(builder, unended)?;
+    lone_rows::report(builder);
+    let is_aggregate = |draft: &Draft| is_total(&draft.key.operation, |_| false);
+    let rows = builder.drafts.iter().map(|draft| draft.series.values.len()).max();
+    if rows == Some(1) && builder.drafts.len() > 1 && builder.drafts.iter().all(is_aggregate) {
+        return Err(builder.no_samples(
+            "aggregates only, no raw samples; have the benchmark print one row a run",
+        ));
+    }
+    Ok(())
 }
 
 /// Refuses a file that gave no samples, or fewer samples than damaged rows.
-pub(super) fn require_samples(collector: &Collector) -> Result<(), ReadError> {
-    let samples: u64 = collector.drafts.iter().map(|draft| draft.values.len() as u64).sum();
-    let bad_rows = collector.source.record.bad_rows;
-    match &collector.first_bad_row {
-        Some(first) if samples == 0 || bad_rows > samples.max(LISTED_BAD_ROWS) => Err(collector
+pub(super) fn require_samples(builder: &mut Builder) -> Result<(), ReadError> {
+    if !builder.is_export {
+        screening::wrapped_counters(builder)?;
+    }
+    builder.drafts.retain(|draft| !draft.series.values.is_empty());
+    let series = || builder.drafts.iter().map(|draft| &draft.series);
+    let samples: u64 = series().map(|series| series.values.len() as u64).sum();
+    let bad_rows = builder.source.record.bad_rows;
+    match &builder.first_bad_row {
+        Some(first) if samples == 0 || bad_rows > samples.max(LISTED_BAD_ROWS) => Err(builder
             .malformed(format!(
                 "{bad_rows} of {} rows cannot be read; {first}",
                 bad_rows + samples
             ))),
-        None if samples == 0 => Err(collector.no_samples("no samples: it has no data rows")),
+        None if samples == 0 => Err(builder.no_samples("no samples: it has no data rows")),
         _ => Ok(()),
     }
 }
 
-pub(super) fn finish(mut collector: Collector) -> FileContents {
-    let mut drafts = std::mem::take(&mut collector.drafts);
-    drafts.retain(|draft| !draft.values.is_empty());
-    name(&mut drafts, &mut collector);
-    sum_up_lines(&mut collector);
-    let Collector { mut source, warnings, numbering, counts_from_one, open_run, .. } = collector;
+pub(super) fn finish(
+    mut builder: Builder,
+    path_labels: Option<&PathLabels>,
+) -> Result<FileContents, ReadError> {
+    let mut drafts = std::mem::take(&mut builder.drafts);
+    let mut replicate = None;
+    if let Some(pattern) = path_labels.filter(|_| !drafts.is_empty()) {
+        replicate = pattern.apply(&mut drafts, &builder)?;
+    }
+    if let Some(name) = &builder.options.replicates
+        && replicate.is_none()
+        && !drafts.is_empty()
+        && !drafts.iter().flat_map(|draft| draft.series.samples()).any(|s| s.replicate.is_some())
+    {
+        return Err(builder.no_samples(format!("no column or label `{name}` for --replicates")));
+    }
+    if builder.is_export {
+        drafts.iter_mut().for_each(exported::restore);
+    } else {
+        complete(&mut drafts, path_labels.is_some_and(PathLabels::takes_the_name), &mut builder);
+        name(&mut drafts);
+        note_near_namesakes(&drafts, &mut builder);
+    }
+    sum_up_lines(&mut builder);
+    let Builder { mut source, mut warnings, numbering, counts_from_one, open_run, .. } = builder;
+    // Some damage shows only at the end.
+    warnings.sort_by_key(|warning| warning.line.unwrap_or(u64::MAX));
     let record = &mut source.record;
     record.unfinished.extend(open_run);
     if let [first, ref others @ ..] = record.clocks_mhz[..] {
@@ -47,90 +101,128 @@ pub(super) fn finish(mut collector: Collector) -> FileContents {
 
     let row_numbers = numbering.faults(false).filter(|faults| number_the_file(faults, &drafts));
     record.row_numbers = row_numbers.unwrap_or_default();
-    let mut series = Vec::new();
-    for Draft { key, unit, mut values, iterations, numbering, .. } in drafts {
-        let mut tally = tally(&values);
-        if row_numbers.is_none() {
-            tally.run_numbers = numbering.faults(counts_from_one).unwrap_or_default();
+    let mut all = Vec::new();
+    for Draft { mut series, numbering, .. } in drafts {
+        let own = numbering.faults(counts_from_one).filter(|_| row_numbers.is_none());
+        record.totals.push(totals(&series, own.unwrap_or_default()));
+        series.values.shrink_to_fit();
+        series.positions.shrink_to_fit();
+        if !builder.is_export {
+            series.true_iterations.take_if(|counts| !are_loop_counts(counts));
         }
-        record.tallies.insert(key.to_string(), tally);
-        values.shrink_to_fit();
-        let mut finished = Series::new(key, unit, values);
-        finished.true_iterations = are_loop_counts(&iterations, &finished).then_some(iterations);
-        series.push(finished);
+        source.metadata.origin = source.metadata.origin.or(series.origin);
+        all.push(series);
     }
-    FileContents { source, series, warnings }
+    Ok(FileContents { source, series: all, warnings, replicate })
 }
 
 /// Whether one count runs through all series: each starts at its own number, and few repeat.
 fn number_the_file(faults: &RunNumbers, drafts: &[Draft]) -> bool {
     let starts: HashSet<_> = drafts.iter().map(|draft| draft.numbering.first()).collect();
-    let rows: usize = drafts.iter().map(|draft| draft.values.len()).sum();
+    let rows: usize = drafts.iter().map(|draft| draft.series.values.len()).sum();
     let repeats = faults.repeated.map_or(0, |fault| fault.count as usize);
     drafts.len() > 1 && starts.len() == drafts.len() && repeats * 5 < rows
 }
 
-fn name(drafts: &mut [Draft], collector: &mut Collector) {
-    if collector.options.group_by.is_empty() {
-        // A value that every series has separates nothing.
-        let mut common = drafts.first().map(|draft| draft.key.groups.clone()).unwrap_or_default();
-        common.retain(|value| drafts.iter().all(|draft| draft.key.groups.contains(value)));
-        for draft in drafts.iter_mut() {
-            for value in &common {
-                if let Some(at) = draft.key.groups.iter().position(|group| group == value) {
-                    draft.key.groups.remove(at);
-                }
-            }
-        }
-    }
+/// `is_name_taken` says that the file's name gives labels, and so is no series' name.
+fn complete(drafts: &mut [Draft], is_name_taken: bool, builder: &mut Builder) {
     let mut from_file = Vec::new();
-    let mut taken = HashMap::new();
-    for draft in drafts {
-        let before = draft.key.clone();
-        naming::complete(&mut draft.key, collector.file());
-        if draft.key != before {
-            from_file.push(draft.key.to_string());
+    for Draft { key, .. } in drafts {
+        if is_name_taken && key.subject().is_empty() {
+            key.operation = "time".into();
+            continue;
         }
-        // As when one operation is given both in cycles and as a time.
-        let copies = taken.entry(draft.key.to_string()).or_insert(0);
-        *copies += 1;
-        draft.key.groups.extend((*copies > 1).then(|| copies.to_string()));
+        let before = key.subject();
+        key.complete(builder.file());
+        from_file.extend(Some(key.subject()).filter(|after| *after != before));
     }
+    from_file.dedup();
     if !from_file.is_empty() {
-        collector.note(format!("named {} with the help of the file's name", listed(from_file)));
+        builder.note(format!("named {} with the help of the file's name", listed(from_file)));
     }
 }
 
-fn sum_up_lines(collector: &mut Collector) {
-    let unlisted = collector.source.record.bad_rows.saturating_sub(LISTED_BAD_ROWS);
+/// Gives each series its labels, and a name that no other in the file has.
+fn name(drafts: &mut [Draft]) {
+    let common = |keys: &[&Key]| {
+        let mut labels = keys.first().map(|key| key.labels.clone()).unwrap_or_default();
+        labels.retain(|label| keys.iter().all(|key| key.labels.contains(label)));
+        labels
+    };
+    let everywhere = common(&Vec::from_iter(drafts.iter().map(|draft| &draft.key)));
+    let is_shown = |label: &Label| match label.shown {
+        Shown::Always => true,
+        Shown::WhereItVaries => !everywhere.contains(label),
+        Shown::WhereNeeded => false,
+    };
+    let mut namesakes: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, Draft { key, series, .. }) in drafts.iter_mut().enumerate() {
+        (series.subject, series.labels) = (key.subject(), key.to_labels());
+        let shown = key.labels.iter().filter(|label| is_shown(label));
+        series.qualifiers = shown.map(|label| qualifier(&label.name, &label.value)).collect();
+        namesakes.entry(series.name()).or_default().push(index);
+    }
+    for indices in namesakes.values().filter(|indices| indices.len() > 1) {
+        let shared = common(&Vec::from_iter(indices.iter().map(|&index| &drafts[index].key)));
+        let mut counts = HashMap::new();
+        for &index in indices {
+            let Draft { key, series, .. } = &mut drafts[index];
+            let needed = key.labels.iter().filter(|label| {
+                !is_shown(label) && !shared.contains(label) && label.name != OCCURRENCE
+            });
+            series.qualifiers.extend(needed.map(|label| qualifier(&label.name, &label.value)));
+            // As when one operation is given both in cycles and as a time.
+            let count = counts.entry(series.name()).or_insert(0);
+            *count += 1;
+            series.qualifiers.extend((*count > 1).then(|| count.to_string()));
+        }
+    }
+}
+
+/// Names that may be one name, typed or saved in two ways.
+fn note_near_namesakes(drafts: &[Draft], builder: &mut Builder) {
+    let mut seen = HashMap::new();
+    for name in drafts.iter().map(|draft| draft.series.name()) {
+        if name.contains('\u{fffd}') {
+            builder.note("a name is not UTF-8; for a Windows file pass --encoding windows-1252");
+        }
+        if let Some(other) = seen.insert(name.to_lowercase(), name.clone()) {
+            let (other, name) = (excerpt(&other), excerpt(&name));
+            builder.note(format!("{other} and {name} differ only in case, and are kept apart"));
+        }
+    }
+}
+
+fn sum_up_lines(builder: &mut Builder) {
+    let unlisted = builder.source.record.bad_rows.saturating_sub(LISTED_BAD_ROWS);
     if unlisted > 0 {
         let warning = Warning::new(WarningKind::BadRow, format!("left out {unlisted} more rows"));
-        collector.warnings.push(warning.in_file(collector.file()));
+        builder.warnings.push(warning.in_file(builder.file()));
     }
-    match collector.skipped {
-        Some((1, line)) => collector.note(format!("skipped line {line}, which is not a sample")),
+    match builder.skipped {
+        Some((1, line)) => builder.note(format!("skipped line {line}, which is not a sample")),
         Some((count, first)) => {
-            collector
-                .note(format!("skipped {count} lines that are not samples, from line {first}"));
+            builder.note(format!("skipped {count} lines that are not samples, from line {first}"));
         }
         None => {}
     }
 }
 
-fn tally(values: &[f64]) -> Tally {
-    let moments = Moments::of(values);
-    Tally {
+fn totals(series: &Series, run_numbers: RunNumbers) -> RowTotals {
+    let (values, moments) = (&series.values, Moments::of(&series.values));
+    RowTotals {
+        subject: series.subject.clone(),
         n: moments.n as u64,
         mean: moments.mean,
         min: values.iter().copied().fold(f64::MAX, f64::min),
         max: values.iter().copied().fold(0.0, f64::max),
         squares: moments.squares(),
-        run_numbers: RunNumbers::default(),
+        run_numbers,
     }
 }
 
 /// A column called `iterations` may instead hold a batch size, or count the rows.
-fn are_loop_counts(counts: &[u32], series: &Series) -> bool {
+fn are_loop_counts(counts: &[u32]) -> bool {
     let always = |step| counts.len() > 4 && counts.windows(2).all(|pair| pair[1] == pair[0] + step);
-    counts.len() == series.values.len() && !always(1) && (!always(0) || counts[0] == 1)
+    !always(1) && (!always(0) || counts[0] == 1)
 }

@@ -11,9 +11,14 @@ pub(super) const LINE_BYTES: Limit = Limit { most: 1 << 20, name: "1 MiB in a li
 pub(super) const COLUMNS: Limit = Limit { most: 4096, name: "4,096 columns" };
 pub(super) const TABLES: Limit = Limit { most: 10_000, name: "10,000 tables in a file" };
 pub(super) const SERIES: Limit = Limit { most: 10_000, name: "10,000 series" };
+pub(super) const UNPOOLED_SERIES: Limit = Limit {
+    name: "10,000 series, as each file's are kept apart; --pool joins those of one name",
+    ..SERIES
+};
 pub(super) const NAME_BYTES: Limit = Limit { most: 4096, name: "4,096 bytes in a series name" };
 pub(super) const SAMPLES: Limit = Limit { most: 250_000_000, name: "250 million samples" };
 pub(super) const FILE_BYTES: Limit = Limit { most: 16 << 30, name: "16 GiB in a file" };
+pub(super) const PARQUET_BYTES: Limit = Limit { most: 2 << 30, name: "2 GiB in a Parquet file" };
 pub(super) const JSON_BYTES: Limit = Limit { most: 64 << 20, name: "64 MiB in a JSON file" };
 pub(super) const JSON_DEPTH: Limit = Limit { most: 64, name: "64 levels of nesting in JSON" };
 

@@ -1,8 +1,9 @@
 //! The header and `#` lines of a serial log, from pqstat's firmware or Chhetri's.
 
+use super::key::{self, Key};
+use crate::model::Origin;
 use crate::model::record::{Printed, Stated};
-use crate::model::spelling::{is_among, squashed, words};
-use crate::model::{Origin, SeriesKey};
+use crate::schemes::spelling::{is_among, squashed, words};
 
 /// The columns of both firmwares. The paper's prints the first five.
 pub(crate) const FIRMWARE_COLUMNS: [&str; 6] =
@@ -22,15 +23,15 @@ pub(crate) enum LogLine {
     Build(String),
     /// How many rows a series will have.
     Plan {
-        key: SeriesKey,
+        key: Key,
         runs: u64,
     },
     Summary {
-        key: SeriesKey,
+        key: Key,
         stated: Stated,
     },
     Stack {
-        key: SeriesKey,
+        key: Key,
         bytes: u64,
     },
     /// The scheme that the next lines are about.
@@ -126,10 +127,10 @@ fn named_clock(text: &str) -> Option<f64> {
 }
 
 /// `ML-KEM keygen 512`.
-fn key(text: &str) -> Option<SeriesKey> {
+fn key(text: &str) -> Option<Key> {
     match text.split_whitespace().collect::<Vec<_>>()[..] {
-        [algorithm, operation, level] => Some(super::naming::key(algorithm, operation, level)),
-        [algorithm, operation] => Some(SeriesKey::new(algorithm, operation, "")),
+        [algorithm, operation, level] => Some(Key::new(&key::scheme(algorithm, level), operation)),
+        [algorithm, operation] => Some(Key::new(algorithm, operation)),
         _ => None,
     }
 }
@@ -171,7 +172,7 @@ mod tests {
 
     #[test]
     fn lines_of_both_firmwares_are_understood() {
-        let key = SeriesKey::new("ML-KEM", "keygen", "512");
+        let key = Key::new("ML-KEM-512", "keygen");
         for (line, expected) in [
             ("# pqstat-firmware 1", LogLine::Banner),
             ("# origin: emulated (rp2040-emu 0.1.5)", LogLine::Origin(Origin::Emulated)),

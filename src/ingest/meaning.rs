@@ -1,7 +1,12 @@
 //! What a column or a label holds, judged by its name.
 
-use super::InputUnit;
-use crate::model::spelling::{Word, is_among, operations_in, scheme_in, words};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::units::InputUnit;
+use crate::schemes::spelling::{Word, is_among, words};
+use crate::schemes::{operations_in, scheme_in};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Meaning {
@@ -10,8 +15,14 @@ pub(super) enum Meaning {
     Level,
     /// A name that may stand for the algorithm, the operation or both.
     Name,
-    /// Separates runs: a board, a build, a message size.
-    Group,
+    /// Separates series: a board, a build, a message size.
+    Label,
+    /// Says which boot or process a row is from.
+    Replicate,
+    /// How many calls each row's duration is the total of.
+    Calls,
+    /// Where in its first file the row stood.
+    Position,
     /// Counts the runs.
     Run,
     /// Counts the passes of a rejection loop.
@@ -25,8 +36,12 @@ pub(super) enum Meaning {
     },
     /// Named after an operation or a scheme only, as in a wide table with no units.
     Subject,
+    /// `value` or `result`: a duration if something else gives its unit.
+    Value,
     /// A mean, a percentile or the like.
     Aggregate,
+    /// Says of each row whether it is a mean, a minimum or the like.
+    Statistic,
     /// A clock reading, a size, a rate: never a duration.
     Other,
     Unknown,
@@ -50,13 +65,13 @@ const NAMES: [(Meaning, &str); 8] = [
          step metric command task",
     ),
     (
-        Meaning::Group,
+        Meaning::Label,
         "board boardid boardname boarduniqueid device deviceid chip mcu target platform host \
          machine arch build firmware version commit implementation impl library lib backend \
          variant config configuration compiler opt optlevel optimization optimisation flags \
          cflags mode type profile campaign session group clockmhz freqmhz cpumhz mhz clockhz \
          frequency size msglen mlen msgsize msgbytes messagesize messagelength messagelen \
-         messagebytes payloadsize payloadbytes inputsize threads",
+         messagebytes payloadsize payloadbytes inputsize threads class toolchain",
     ),
     (
         Meaning::Run,
@@ -80,10 +95,34 @@ const RESOURCE_WORDS: &str = "heap stack mem memory ram rss flash bytes byte kb 
 const AGGREGATE_WORDS: &str =
     "mean avg average median min max minimum maximum std stddev stdev sd variance stderr cv ci iqr";
 
+/// Ways to say that a column counts in multiples of its unit, or holds a batch's total.
+static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
+    let unit = r"(?<unit>[nuµμm]?s(?:ecs?)?|(?:nano|micro|milli)?seconds|cycles?|cyc)";
+    let round = r"(?:1[0,.']*0k?|0[.,][0-9]+|1e-?[0-9]+|10\^-?[0-9]+)";
+    let forms = [
+        // `time (x100 ns)`, `time [62.5 ns]`, `ticks (1/32768 s)`, `time_100ns`, `time_10_us`.
+        &format!(
+            r"(?:[(\[]\ *[x×*]?\ *[0-9][0-9.,e^-]*(?:\ *(?:/|per)\ *[0-9]+)?\ * | [_\ ]x?{round}
+            | (?:(?-u:\b)|_)(?:time|ticks|duration|of|in)[_\ ]x?{round}[_\ ]) {unit} (?:(?-u:\b)|_)"
+        ),
+        // `cycles (x1000)`, `time_us_x10`, `us*100`, `us/10`, `ms per 100 calls`, `ms (1000)`.
+        &format!(
+            r"(?:(?:(?-u:\b)|_)(?:x|per|div|for)|[×*/÷])[_\ ]*{round}(?:(?-u:\b)|_) | \({round}\)"
+        ),
+        r"(?:(?-u:\b)|_)(?:kilo|mega|tenths|hundredths|tens|hundreds|thousands?|millions?)(?:(?-u:\b)|_)",
+    ];
+    Regex::new(&format!("(?xi){}", forms.join("|"))).expect("is valid")
+});
+
+/// Whether the name of a duration has a factor beside its unit. `x100` may mean either way.
+pub(super) fn has_factor(name: &str) -> bool {
+    FACTOR.is_match(name)
+}
+
 pub(super) fn meaning(name: &str) -> Meaning {
     // Only µ is lost from a unit when a file is decoded wrongly. `?s` must not become seconds.
     let name = name.replace("Âµ", "µ").replace("\u{fffd}s", "µs").replace("?s", "µs");
-    let name = name.replace("'s", "").replace('/', " per ");
+    let name = name.replace("'s", "").replace('/', " per ").replace('%', " pct ");
     let words = words(&name);
     let whole: String = words.iter().map(|word| word.text.as_str()).collect();
     if let Some((meaning, _)) = NAMES.iter().find(|(_, names)| is_among(&whole, names)) {
@@ -107,16 +146,15 @@ pub(super) fn meaning(name: &str) -> Meaning {
     } else if is_clock || is_rate(&words) || unit.is_none() && says(RESOURCE_WORDS) {
         Meaning::Other
     } else if unit.is_some() || says(DURATION_WORDS) {
-        // `cycles (x1000)` counts something, and not cycles.
-        let is_scaled = says("1000 kilo mega thousand thousands million millions")
-            || whole.starts_with("kcycles");
-        let unit =
-            unit.map(|(_, unit)| unit).filter(|&unit| !is_scaled || unit != InputUnit::Cycles);
-        Meaning::Duration { unit, subject: subject(&name, &words, unit) }
+        let unit = unit.map(|(_, unit)| unit);
+        let name = FACTOR.replace_all(&name, "$unit");
+        Meaning::Duration { unit, subject: subject(&name, &self::words(&name), unit) }
     } else if let Some(unit) = glued_unit(&whole) {
         Meaning::Duration { unit: Some(unit), subject: String::new() }
     } else if !operations_in(&name).is_empty() || scheme_in(&name).is_some() {
         Meaning::Subject
+    } else if words.last().is_some_and(|last| is_among(&last.text, "value result measurement")) {
+        Meaning::Value
     } else {
         Meaning::Unknown
     }
@@ -155,10 +193,22 @@ fn subject(name: &str, words: &[Word], unit: Option<InputUnit>) -> String {
     }
 }
 
-/// Whether a row that begins with `cell` sums up the rows above it.
-pub(super) fn is_total(cell: &str) -> bool {
-    let word = cell.trim_end_matches([':', '.']).to_lowercase();
-    is_among(&word, AGGREGATE_WORDS) || is_among(&word, "total totals sum summary summe mittelwert")
+const TOTAL_WORDS: &str = "total totals subtotal sum summary averages summe gesamt \
+    gesamtergebnis mittelwert durchschnitt somme moyenne totale suma promedio 合計 总计 итого";
+const TOTAL_QUALIFIERS: &str = "grand sub overall all of the for n runs samples rows test général";
+
+/// Whether `name` says that its row sums up others. `is_familiar` knows the words of their names.
+pub(super) fn is_total(name: &str, is_familiar: impl Fn(&str) -> bool) -> bool {
+    let (totals, others): (Vec<Word>, _) = (words(name).into_iter()).partition(|word| {
+        is_among(&word.text, TOTAL_WORDS) || is_among(&word.text, AGGREGATE_WORDS)
+    });
+    let qualifies = |word: &str| {
+        [TOTAL_QUALIFIERS, DURATION_WORDS, FILLER_WORDS].iter().any(|list| is_among(word, list))
+            || word.starts_with(char::is_numeric)
+            || InputUnit::spelt(word).is_some()
+            || is_familiar(word)
+    };
+    !totals.is_empty() && others.iter().all(|word| qualifies(&word.text))
 }
 
 #[cfg(test)]
@@ -209,5 +259,21 @@ mod tests {
         }
         assert_eq!(meaning("mean1_us"), Meaning::Aggregate);
         assert_eq!(meaning("p99_ms"), Meaning::Aggregate);
+        assert_eq!(meaning("Key Generation [%]"), Meaning::Other);
+    }
+
+    #[test]
+    fn a_factor_is_told_from_a_level() {
+        let factors = "time (x100 ns)|time [62.5ns]|ticks (1/32768 s)|time_100ns|sign_10us|\
+            time_10_us|Cycles (x1000)|time_us_x10|us*100|time (us/10)|ms per 100 calls|\
+            time (0.1 ms)|time (tenths of ms)|time in 100 ns|time (×10 µs)|cycles (10^3)";
+        for name in factors.split('|') {
+            assert!(has_factor(name), "{name}");
+        }
+        let levels = "ML-KEM-512 (us)|kyber512_us|x25519_us|keccak_x4_cycles|sign_100_us|\
+            SLH-DSA-128s time|time (ms @ 133MHz)|cycles (125 MHz)|time/ms|time (us, n=100)|t1000_us";
+        for name in levels.split('|') {
+            assert!(!has_factor(name), "{name}");
+        }
     }
 }

@@ -1,37 +1,45 @@
-//! Reads captures: tables, serial logs, and other benchmark tools' raw samples.
+//! Reads captures: tables, serial logs, frames, and other benchmark tools' raw samples.
 //!
-//! `files` opens a path and picks its format, `table` or one of `tools`. The format hands samples
-//! to a `collector`, `finish` names them, and `assemble` joins the files into one capture.
+//! | step | files |
+//! |---|---|
+//! | a path to lines of text | `files`, `text`, `clean` |
+//! | lines to samples | `table`, or one of `formats`; each hands them to a `builder` |
+//! | what only the whole file shows | `titles`, `screening`, `lone_rows`; `finish` names the series |
+//! | files to one capture | `copies`, `selection`, `assemble` |
 
 mod assemble;
+mod builder;
 mod clean;
-mod collector;
-
 mod copies;
 mod error;
 mod files;
 mod finish;
-pub(crate) mod frame;
+pub(crate) mod formats;
+pub(crate) mod key;
 mod limits;
 pub(crate) mod log_line;
+mod lone_rows;
 mod meaning;
-mod naming;
 mod number;
 mod numbering;
 mod options;
+mod path_labels;
+mod scale;
+mod screening;
 mod selection;
 mod sidecar;
-mod strays;
 mod table;
 #[cfg(test)]
 mod tests;
 mod text;
-mod tools;
+mod text_lines;
+mod title_forms;
+mod titles;
 mod units;
 
 use std::path::{Path, PathBuf};
 
-use polars::prelude::{CsvWriter, DataFrame, SerWriter};
+use polars::prelude::DataFrame;
 
 pub use self::error::ReadError;
 use self::files::{Reader, Store};
@@ -73,7 +81,7 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture
 /// Reads a table that is already in memory. Its columns are understood as a file's would be.
 ///
 /// ```
-/// use polars::df;
+/// use pqstat::polars::df;
 /// use pqstat::ingest::{self, ReadOptions};
 ///
 /// let frame = df!("operation" => ["sign", "sign"], "time_ms" => [70.5, 99.25])?;
@@ -82,16 +90,12 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Capture, ReadError> {
-    const NAME: &str = "data frame";
-    // Going through CSV keeps one set of rules for columns and bad rows. Floats survive exactly.
-    let mut csv = Vec::new();
-    CsvWriter::new(&mut csv)
-        .finish(&mut frame.clone())
-        .map_err(|error| ReadError::Malformed { file: NAME.into(), reason: error.to_string() })?;
-    let decimal = options.decimal.or(Some(DecimalMark::Point));
-    let options = ReadOptions { decimal, encoding: None, ..options.clone() };
-    read_with(Store::Memory(&[(NAME, &csv)]), &options, |reader| {
-        reader.read_file(NAME.as_ref(), false)
+    read_with(Store::Memory(&[]), options, |reader| {
+        let mut builder = reader.builder("data frame");
+        let slice = |start, length| Ok(frame.slice(start as i64, length));
+        formats::frame::read(frame.height(), slice, &mut builder)?;
+        finish::require_samples(&mut builder)?;
+        reader.keep(builder)
     })
 }
 
@@ -109,12 +113,7 @@ fn read_with(
     options: &ReadOptions,
     read: impl FnOnce(&mut Reader) -> Result<(), ReadError>,
 ) -> Result<Capture, ReadError> {
-    if let Some(mhz) = options.clock_mhz.filter(|mhz| !(1e-6..1e6).contains(mhz)) {
-        let message =
-            format!("--clock-mhz {mhz} is out of range: give the clock in MHz, such as 125");
-        return Err(ReadError::InvalidOption(message));
-    }
-    let mut reader = Reader::new(store, options);
+    let mut reader = Reader::new(store, options)?;
     read(&mut reader)?;
-    assemble::assemble(reader.files, options)
+    reader.into_capture()
 }

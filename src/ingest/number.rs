@@ -1,7 +1,8 @@
 //! Numbers as people write them: decimal commas, thousands separators, a unit after.
 
 use super::error::excerpt;
-use super::{DecimalMark, InputUnit};
+use super::options::DecimalMark;
+use super::units::InputUnit;
 
 /// What may stand between thousands whatever the decimal mark.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -83,6 +84,83 @@ pub(super) fn whole_number(cell: &str) -> Option<u64> {
 
 pub(super) fn is_number(cell: &str) -> bool {
     is_integer(cell) || Number::parse(cell).is_some()
+}
+
+/// Whether a cell says that there is no value.
+pub(super) fn is_absent(cell: &str) -> bool {
+    matches!(cell, "" | "-" | "NA" | "N/A" | "n/a")
+}
+
+pub(super) enum CellError {
+    /// What the cell should have been.
+    IsNot(&'static str),
+    TwoReadings,
+}
+
+/// The value of a cell, and the unit that it names. Where no `mark` is settled, a number such as
+/// `9,935` has two readings unless its mark is the `usual` one.
+#[inline]
+pub(super) fn of_cell(
+    cell: &str,
+    mark: Option<DecimalMark>,
+    usual: Option<DecimalMark>,
+) -> Result<(f64, Option<InputUnit>), CellError> {
+    let is_plain = |(whole, part)| is_integer(whole) && is_integer(part);
+    if let Ok(whole) = cell.parse::<u64>() {
+        return Ok((whole as f64, None));
+    } else if mark == Some(DecimalMark::Point) && cell.split_once('.').is_some_and(is_plain) {
+        return cell.parse().map(|value| (value, None)).map_err(|_| CellError::IsNot("a number"));
+    }
+    let number = Number::parse(cell.trim()).ok_or(CellError::IsNot("a number"))?;
+    let usual = usual.filter(|&usual| !number.is_ambiguous() || usual == mark_in(cell));
+    let mark = mark.or(number.evidence()).or(usual).ok_or(CellError::TwoReadings)?;
+    let value = number.digits(mark).and_then(|digits| digits.parse().ok());
+    Ok((value.ok_or(CellError::IsNot("written like the other numbers"))?, number.unit))
+}
+
+fn mark_in(cell: &str) -> DecimalMark {
+    if cell.contains(',') { DecimalMark::Comma } else { DecimalMark::Point }
+}
+
+fn has_two_readings(cell: &&str) -> bool {
+    !is_integer(cell) && Number::parse(cell).is_some_and(|number| number.is_ambiguous())
+}
+
+/// The mark that most of the telling numbers among `cells` prove.
+fn proven<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DecimalMark> {
+    let numbers = cells.filter(|cell| !is_integer(cell)).filter_map(Number::parse);
+    let marks = numbers.filter_map(|number| number.evidence());
+    let lead: i64 = marks.map(|mark| if mark == DecimalMark::Point { 1 } else { -1 }).sum();
+    (lead != 0).then_some(if lead > 0 { DecimalMark::Point } else { DecimalMark::Comma })
+}
+
+/// The decimal mark of a table's `durations`, as far as they, or else `all` its cells, settle it.
+pub(super) fn decimal_mark<'a>(
+    durations: Vec<&str>,
+    all: impl Iterator<Item = &'a str>,
+    usual: DecimalMark,
+    are_cycles: bool,
+) -> Option<DecimalMark> {
+    proven(durations.iter().copied()).or_else(|| {
+        let open = durations.into_iter().find(has_two_readings)?;
+        // Cycles are whole, so an unusual mark in them stands between thousands.
+        if mark_in(open) == usual || are_cycles { Some(usual) } else { proven(all) }
+    })
+}
+
+/// What to say of a `mark` that was inferred. In a `coarse` unit, `9.935` is plain enough.
+pub(super) fn decimal_note<'a>(
+    mark: Option<DecimalMark>,
+    durations: impl Iterator<Item = &'a str>,
+    is_coarse: bool,
+) -> Option<String> {
+    if mark? == DecimalMark::Comma {
+        return Some("took the comma as the decimal mark (--decimal point takes the point)".into());
+    }
+    let cells: Vec<&str> = durations.collect();
+    let is_open = !is_coarse && proven(cells.iter().copied()).is_none();
+    let cell = excerpt(cells.into_iter().find(has_two_readings).filter(|_| is_open)?);
+    Some(format!("took the point as the decimal mark in {cell} (--decimal comma takes the comma)"))
 }
 
 /// The message for a number that `--decimal` must settle.

@@ -1,16 +1,20 @@
 //! Finds missing and repeated run numbers without keeping one for each row.
 
-use crate::model::record::{Fault, RunNumbers};
+use std::collections::BTreeMap;
+
+use crate::model::record::{NumberingFault, RunNumbers};
 
 /// Past this many stretches the numbers are in no order, and are not followed further.
 const MOST_STRETCHES: usize = 1 << 16;
 
-/// Consecutive numbers, from `first` up to but not including `end`.
-#[derive(Clone, Copy, Debug)]
+/// Consecutive numbers of one replicate, from `first` up to but not including `end`.
+#[derive(Clone, Debug)]
 struct Stretch {
     first: u64,
     end: u64,
     line: u64,
+    last_line: u64,
+    replicate: Option<Box<str>>,
 }
 
 #[derive(Debug, Default)]
@@ -19,11 +23,22 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    pub fn push(&mut self, number: u64, line: u64) {
+    /// A line counts once, however many samples it holds.
+    #[inline]
+    pub fn push(&mut self, number: u64, line: u64, replicate: Option<&str>) {
         let has_room = self.stretches.len() < MOST_STRETCHES;
         match self.stretches.last_mut() {
-            Some(last) if last.end == number => last.end += 1,
-            _ if has_room => self.stretches.push(Stretch { first: number, end: number + 1, line }),
+            Some(last) if last.last_line == line => {}
+            Some(last) if last.end == number && last.replicate.as_deref() == replicate => {
+                (last.end, last.last_line) = (number + 1, line);
+            }
+            _ if has_room => self.stretches.push(Stretch {
+                first: number,
+                end: number + 1,
+                line,
+                last_line: line,
+                replicate: replicate.map(Into::into),
+            }),
             _ => {}
         }
     }
@@ -32,9 +47,47 @@ impl Numbering {
         self.stretches.first().map(|stretch| stretch.first)
     }
 
+    /// Whether the count goes on from the rows above `line` to those below it.
+    pub fn continues_past(&self, line: u64) -> bool {
+        let above = &self.stretches[..self.stretches.partition_point(|each| each.line < line)];
+        above.last().is_some_and(|stretch| stretch.last_line > line)
+    }
+
+    /// The numbering of each part that `part_of` puts a line in.
+    pub fn split<K: Ord>(self, part_of: impl Fn(u64) -> K) -> BTreeMap<K, Self> {
+        self.grouped(|stretch| part_of(stretch.line))
+    }
+
+    fn grouped<K: Ord>(&self, group_of: impl Fn(&Stretch) -> K) -> BTreeMap<K, Self> {
+        let mut groups: BTreeMap<K, Self> = BTreeMap::new();
+        for stretch in &self.stretches {
+            groups.entry(group_of(stretch)).or_default().stretches.push(stretch.clone());
+        }
+        groups
+    }
+
     /// `None` where the column does not count runs: it is constant, or mostly jumps.
-    /// `from_one` says that the count is known to start at 1 or below.
-    pub fn faults(mut self, from_one: bool) -> Option<RunNumbers> {
+    /// `from_one` says that the count is known to start at 1 or below. It may start afresh in each
+    /// replicate or go on, so the reading with fewer faults is taken.
+    pub fn faults(self, from_one: bool) -> Option<RunNumbers> {
+        let replicates = self.grouped(|stretch| stretch.replicate.clone());
+        let whole = self.faults_as_one_run(from_one)?;
+        let add = |sum: Option<NumberingFault>, more: Option<NumberingFault>| match (sum, more) {
+            (Some(sum), Some(more)) => {
+                Some(NumberingFault { count: sum.count.saturating_add(more.count), ..sum })
+            }
+            _ => sum.or(more),
+        };
+        let each = replicates.into_values().filter_map(|one| one.faults_as_one_run(from_one));
+        let afresh = each.fold(RunNumbers::default(), |sum, more| RunNumbers {
+            missing: add(sum.missing, more.missing),
+            repeated: add(sum.repeated, more.repeated),
+        });
+        let size = |faults: &RunNumbers| add(faults.missing, faults.repeated).map(|all| all.count);
+        [whole, afresh].into_iter().min_by_key(size)
+    }
+
+    fn faults_as_one_run(mut self, from_one: bool) -> Option<RunNumbers> {
         let rows: u64 = self.stretches.iter().map(|stretch| stretch.end - stretch.first).sum();
         let stretches = self.stretches.len();
         let mostly_jumps = stretches as u64 * 3 > rows * 2 + 1;
@@ -50,12 +103,13 @@ impl Numbering {
         let mut faults = RunNumbers::default();
         let mut next =
             if from_one { self.stretches[0].first.min(1) } else { self.stretches[0].first };
-        for Stretch { first, end, line } in self.stretches {
+        for Stretch { first, end, line, .. } in self.stretches {
             if first > next {
-                let fault = faults.missing.get_or_insert(Fault { count: 0, first: next, line });
+                let fault =
+                    faults.missing.get_or_insert(NumberingFault { count: 0, first: next, line });
                 fault.count += first - next;
             } else if first < next {
-                let fault = faults.repeated.get_or_insert(Fault { count: 0, first, line });
+                let fault = faults.repeated.get_or_insert(NumberingFault { count: 0, first, line });
                 fault.count += end.min(next) - first;
             }
             next = next.max(end);
@@ -70,8 +124,8 @@ mod tests {
 
     fn counts(numbers: &[u64], from_one: bool) -> Option<(u64, u64)> {
         let mut numbering = Numbering::default();
-        numbers.iter().for_each(|&number| numbering.push(number, 0));
-        let count = |fault: Option<Fault>| fault.map_or(0, |fault| fault.count);
+        numbers.iter().zip(1..).for_each(|(&number, line)| numbering.push(number, line, None));
+        let count = |fault: Option<NumberingFault>| fault.map_or(0, |fault| fault.count);
         numbering.faults(from_one).map(|faults| (count(faults.missing), count(faults.repeated)))
     }
 

@@ -1,6 +1,11 @@
 use std::str::FromStr;
 
-use super::{InputUnit, ReadError};
+use super::error::ReadError;
+use super::units::InputUnit;
+use crate::schemes::spelling::squashed;
+
+/// The column or label that needs no flag to be the replicate.
+pub(crate) const REPLICATE: &str = "replicate";
 
 /// How to read. The default works everything out, and stops where a file is ambiguous.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +21,7 @@ pub struct ReadOptions {
     pub columns: Vec<String>,
     /// Globs on the series name. With none, every series is kept.
     pub select: Vec<String>,
-    /// How many samples to leave out at the start of each series.
+    /// How many samples to leave out at the start of each series, or of each of its replicates.
     pub skip_first: usize,
     /// Makes a damaged row an error.
     pub strict: bool,
@@ -26,10 +31,36 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// Such as `windows-1252`. The default is UTF-8, or UTF-16 after a byte-order mark.
     pub encoding: Option<String>,
-    /// Joins series of one name from several files, which are otherwise kept apart.
+    /// Joins series with the same labels from several files, each as a replicate.
     pub pool: bool,
+    /// Such as `{board}/{impl}`: labels from the end of each path, less its extension.
+    pub path_labels: Option<String>,
+    /// The column or label that says which boot or process a sample is from. The default is
+    /// `replicate`.
+    pub replicates: Option<String>,
+    /// Globs for the lines of text that are titles. With none, they are worked out.
+    pub titles: Vec<String>,
+    /// Multiplies each duration, as for a timer that counts in steps of 100 ns.
+    pub scale: Option<f64>,
     /// Records each file's SHA-256.
     pub(crate) hash: bool,
+}
+
+impl ReadOptions {
+    pub(super) fn is_replicate(&self, name: &str) -> bool {
+        squashed(name) == squashed(self.replicates.as_deref().unwrap_or(REPLICATE))
+    }
+
+    pub(super) fn validate(&self) -> Result<(), ReadError> {
+        let fault = if let Some(mhz) = self.clock_mhz.filter(|mhz| !(1e-6..1e6).contains(mhz)) {
+            format!("--clock-mhz {mhz} is out of range: give the clock in MHz, such as 125")
+        } else if let Some(scale) = self.scale.filter(|scale| !(1e-12..1e12).contains(scale)) {
+            format!("--scale {scale} is out of range: give a factor above 0, such as 100")
+        } else {
+            return Ok(());
+        };
+        Err(ReadError::InvalidOption(fault))
+    }
 }
 
 /// The character between a number's whole part and its fraction.

@@ -1,31 +1,48 @@
 //! What the user asks to leave out: `--skip-first` and `--select`.
 
+use std::collections::HashMap;
+
 use wildmatch::WildMatch;
 
 use super::ReadError;
 use super::error::listed;
 use crate::model::{Capture, Series, Warning, WarningKind};
 
+/// Each boot or process warms up anew, so each replicate loses its first samples.
 pub(super) fn skip_first(capture: &mut Capture, count: usize) -> Result<(), ReadError> {
-    let longest = capture.series.iter().map(|series| series.values.len()).max().unwrap_or(0);
-    if count >= longest {
+    if count == 0 {
+        return Ok(());
+    }
+    let mut longest = 0;
+    capture.series.retain_mut(|series| {
+        // Replicates of one sample each only count the rows.
+        let by_replicate = series.replicates() < series.values.len();
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        let n = series.values.len();
+        series.retain(|sample| {
+            let replicate = sample.replicate.filter(|_| by_replicate).unwrap_or_default();
+            let so_far = seen.entry(replicate.into()).or_default();
+            *so_far += 1;
+            longest = longest.max(*so_far);
+            *so_far > count
+        });
+        let emptied = seen.values().filter(|&&n| n <= count).count();
+        let lost = match series.values.is_empty() {
+            true => format!("none of its {n} samples"),
+            false => format!("nothing of {emptied} of its {} replicates", seen.len()),
+        };
+        if emptied > 0 {
+            let message = format!("left out: --skip-first {count} leaves {lost}");
+            let warning = Warning::new(WarningKind::FewSamples, message);
+            capture.warnings.push(warning.about(series.name()));
+        }
+        !series.values.is_empty()
+    });
+    if capture.series.is_empty() {
         return Err(ReadError::InvalidOption(format!(
-            "--skip-first {count} leaves no samples: the longest series has {longest}"
+            "--skip-first {count} leaves no samples: the longest series or replicate has {longest}"
         )));
     }
-    capture.series.retain_mut(|series| {
-        let n = series.values.len();
-        if n <= count {
-            let message = format!("left out: --skip-first {count} leaves none of its {n} samples");
-            capture
-                .warnings
-                .push(Warning::new(WarningKind::FewSamples, message).about(series.name()));
-            return false;
-        }
-        series.values.drain(..count);
-        series.true_iterations.iter_mut().for_each(|counts| drop(counts.drain(..count)));
-        true
-    });
     Ok(())
 }
 

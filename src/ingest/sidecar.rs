@@ -2,19 +2,19 @@
 
 use serde_json::{Map, Value};
 
-use super::collector::{Collector, NO_LINE};
+use super::builder::{Builder, NO_LINE};
 use super::log_line::{classify, setting};
-use crate::model::record::SidecarClaims;
+use crate::model::record::SidecarCounts;
 
 /// How a sidecar's name ends. Alone, it names a sidecar for the whole folder.
 pub(super) const SUFFIX: &str = "_meta.json";
 
-/// Adds what `json` says to `collector`. Counts and summaries are taken only from a file's `own`.
+/// Adds what `json` says to `builder`. Counts and summaries are taken only from a file's `own`.
 pub(super) fn apply(
     file: &str,
     json: &str,
     own: bool,
-    collector: &mut Collector,
+    builder: &mut Builder,
 ) -> Result<(), serde_json::Error> {
     let fields: Map<String, Value> = serde_json::from_str(json)?;
     for (name, value) in &fields {
@@ -23,14 +23,14 @@ pub(super) fn apply(
             Value::Number(number) => setting(name, &number.to_string()),
             _ => None,
         };
-        said.into_iter().for_each(|said| collector.log(NO_LINE, said));
+        said.into_iter().for_each(|said| builder.log(NO_LINE, said));
     }
     if own {
         let summaries = fields.get("summaries").and_then(Value::as_array).into_iter().flatten();
         for summary in summaries.filter_map(Value::as_str) {
-            collector.log(NO_LINE, classify(&format!("# {}", summary.trim_start_matches('#'))));
+            builder.log(NO_LINE, classify(&format!("# {}", summary.trim_start_matches('#'))));
         }
-        collector.source.record.sidecar = Some(SidecarClaims {
+        builder.source.record.sidecar = Some(SidecarCounts {
             file: file.into(),
             rows_captured: fields.get("rows_captured").and_then(Value::as_u64),
             rows_expected: fields.get("rows_expected").and_then(Value::as_u64),

@@ -1,4 +1,4 @@
-//! Bytes to blocks of whole lines.
+//! Bytes to lines of text.
 
 use std::io::Read;
 
@@ -8,6 +8,18 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::{ReadError, ReadOptions, limits};
 
 const BLOCK_BYTES: u64 = limits::LINE_BYTES.most;
+/// A reader sees at least this much of the text below each line.
+const LOOKAHEAD_BYTES: usize = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    /// From 1.
+    pub number: u64,
+    pub text: &'a str,
+    pub below: &'a str,
+    /// Whether the file stops inside it.
+    pub is_unended: bool,
+}
 
 /// A file as text, a block at a time.
 pub(super) struct Text<'a> {
@@ -83,19 +95,26 @@ impl<'a> Text<'a> {
         Ok(lossy(self.pending))
     }
 
-    /// Calls `visit` with each line and its number.
     pub fn for_each_line(
         mut self,
-        mut visit: impl FnMut(u64, &str) -> Result<(), ReadError>,
+        mut visit: impl FnMut(Line) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let mut number = 0;
-        while let Some(block) = self.next_block()? {
-            for line in lines(&block) {
+        let (mut number, mut unread) = (0, String::new());
+        loop {
+            let block = self.next_block()?;
+            let held_back = if block.is_some() { LOOKAHEAD_BYTES } else { 0 };
+            unread.push_str(block.as_deref().unwrap_or_default());
+            let mut lines = lines(&unread);
+            while lines.rest.len() > held_back {
+                let (length, text) = (lines.rest.len(), lines.next().unwrap_or_default());
                 number += 1;
-                visit(number, line)?;
+                visit(Line { number, text, below: lines.rest, is_unended: text.len() == length })?;
+            }
+            unread.drain(..unread.len() - lines.rest.len());
+            if block.is_none() {
+                return Ok(());
             }
         }
-        Ok(())
     }
 }
 

@@ -1,11 +1,12 @@
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
+use super::series::Series;
+use super::source::{Metadata, Source};
+use super::validate::InvalidInput;
+use super::warning::Warning;
+use super::{Labels, qualifier};
 
-use super::record::Record;
-use super::{Series, Warning};
-
-/// Everything read from a set of files.
+/// The series of a set of files, or of slices.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Capture {
@@ -15,6 +16,44 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// A capture of `series`, one after another. Labels that vary among them go into their names.
+    ///
+    /// ```
+    /// use pqstat::model::{Capture, Series, Unit};
+    ///
+    /// let on = |board, times| {
+    ///     Series::new("ML-KEM-512 keygen", Unit::Microseconds, times)
+    ///         .map(|series| series.with_label("board", board))
+    /// };
+    /// let capture = Capture::new([on("pico", &[9935.0, 9947.0])?, on("esp32", &[4100.0])?])?;
+    /// assert_eq!(capture.series()[1].name(), "ML-KEM-512 keygen [esp32]");
+    /// assert_eq!(capture.series()[1].labels().get("scheme"), Some("ML-KEM-512"));
+    /// # Ok::<(), pqstat::InvalidInput>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Where two series have the same name and labels.
+    pub fn new(series: impl IntoIterator<Item = Series>) -> Result<Self, InvalidInput> {
+        let mut all: Vec<Series> = series.into_iter().collect();
+        let varying = Labels::varying(all.iter().map(Series::labels));
+        let varying: HashSet<String> = varying.into_iter().map(String::from).collect();
+        let (mut names, mut start) = (HashSet::new(), 0u32);
+        for series in &mut all {
+            let shown = series.labels.others().filter(|(name, _)| varying.contains(*name));
+            series.qualifiers = shown.map(|(name, value)| qualifier(name, value)).collect();
+            // They are indices into another capture's files.
+            series.parts.clear();
+            series.positions = (start..).take(series.values.len()).collect();
+            start += series.values.len() as u32;
+            if !names.insert(series.name()) {
+                let name = series.name();
+                return Err(InvalidInput(format!("two series are '{name}'; give each a label")));
+            }
+        }
+        Ok(Self { series: all, ..Self::default() })
+    }
+
     /// The series, in input order.
     pub fn series(&self) -> &[Series] {
         &self.series
@@ -30,58 +69,6 @@ impl Capture {
         &'a self,
         series: &'a Series,
     ) -> impl Iterator<Item = &'a Metadata> {
-        series.sources.iter().map(|&index| &self.sources[index].metadata)
+        series.sources().map(|index| &self.sources[index].metadata)
     }
-
-    /// `Some` where the samples of `series` were not measured on hardware.
-    pub(crate) fn origin_of(&self, series: &Series) -> Option<Origin> {
-        self.metadata_of(series).find_map(|metadata| metadata.origin)
-    }
-}
-
-/// One file that was read.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Source {
-    /// The path as the user gave it, or `standard input`.
-    pub file: String,
-    /// In hexadecimal; computed only on request.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sha256: Option<String>,
-    #[serde(flatten)]
-    pub metadata: Metadata,
-    #[serde(skip)]
-    pub record: Record,
-}
-
-/// Where samples came from, when it was not hardware.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Origin {
-    Emulated,
-    Simulated,
-}
-
-impl Origin {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Emulated => "emulated",
-            Self::Simulated => "simulated",
-        }
-    }
-}
-
-/// What a log's `#` lines, or a `_meta.json` beside it, say about a run.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Metadata {
-    pub origin: Option<Origin>,
-    /// The clock that the firmware read back.
-    pub clock_mhz: Option<f64>,
-    /// A clock that a banner only names. It converts nothing.
-    pub stated_clock_mhz: Option<f64>,
-    pub board_ids: Vec<String>,
-    pub build: Option<String>,
-    /// Peak stack, by series name.
-    pub stack_bytes: BTreeMap<String, u64>,
-    /// By scheme (`ML-KEM-512`), then by object (`pk`, `sk`, `ct`, `ss`, `sig`).
-    pub size_bytes: BTreeMap<String, BTreeMap<String, u64>>,
 }

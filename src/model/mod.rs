@@ -1,15 +1,19 @@
-//! What a capture is: series of samples, the files they came from, and warnings.
+//! What a capture is: series of labelled samples, the files they came from, and warnings.
 
 mod capture;
-mod key;
-pub(crate) mod mldsa;
+mod labels;
 pub(crate) mod record;
 mod series;
-pub(crate) mod spelling;
+mod source;
+pub(crate) mod validate;
 mod warning;
 
 pub use capture::Capture;
-pub(crate) use capture::{Metadata, Origin, Source};
-pub(crate) use key::SeriesKey;
-pub use series::{Series, Unit};
+pub use labels::Labels;
+pub(crate) use labels::{FILE, OCCURRENCE, OPERATION, SCHEME, plain_text, qualifier};
+pub(crate) use series::Part;
+pub use series::{Sample, Series, Unit};
+pub use source::Origin;
+pub(crate) use source::{Metadata, Source};
+pub(crate) use validate::InvalidInput;
 pub use warning::{Warning, WarningKind};

@@ -1,44 +1,67 @@
 //! What a file says about its own run, and what its rows held, for `check` to set side by side.
 
-use std::collections::BTreeMap;
+use super::warning::{Warning, WarningKind};
 
 /// Taken before `--select`, `--skip-first` or a clock changes anything.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     /// How many rows were left out as damaged.
     pub bad_rows: u64,
+    pub lone_rows: Vec<LoneRow>,
     /// The line of each banner that no end marker follows.
     pub unfinished: Vec<u64>,
     /// The line, where there is one, and the text of each self-check that failed.
     pub failed_checks: Vec<(Option<u64>, String)>,
     /// Every distinct clock that was read back, in MHz.
     pub clocks_mhz: Vec<f64>,
-    pub claims: Vec<Claim>,
-    pub sidecar: Option<SidecarClaims>,
+    pub statements: Vec<Statement>,
+    pub sidecar: Option<SidecarCounts>,
     /// The name of a `_meta.json` that is there and is not JSON.
     pub unreadable_sidecar: Option<String>,
-    /// By series name.
-    pub tallies: BTreeMap<String, Tally>,
+    /// One for each of its series, in order.
+    pub totals: Vec<RowTotals>,
     /// Faults of a column that numbers the whole file and not each series.
     pub row_numbers: RunNumbers,
 }
 
+/// The only row of its name, in a file where other names have many.
+#[derive(Clone, Debug)]
+pub(crate) struct LoneRow {
+    pub name: String,
+    pub line: u64,
+    /// The name of a neighbour that it could be garbled from.
+    pub resembles: Option<String>,
+}
+
+impl LoneRow {
+    pub fn warning(&self, file: &str) -> Warning {
+        let name = &self.name;
+        let message = match &self.resembles {
+            Some(whole) => format!("{name} occurs once, and looks like {whole} garbled"),
+            None => format!("{name} occurs once, where other names have many rows"),
+        };
+        Warning::new(WarningKind::LoneRow, format!("{message}; it is kept as a series of its own"))
+            .in_file(file)
+            .at_line(self.line)
+    }
+}
+
 /// A `# SUMMARY` or `# PLAN` line.
 #[derive(Clone, Debug)]
-pub(crate) struct Claim {
+pub(crate) struct Statement {
     pub series: String,
-    pub place: ClaimPlace,
+    pub place: StatementPlace,
     pub stated: Stated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum ClaimPlace {
+pub(crate) enum StatementPlace {
     Plan { line: u64 },
     Summary { line: u64 },
     Sidecar,
 }
 
-/// The figures of a claim, in the unit of the series.
+/// The figures of a statement, in the unit of the series.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Stated {
     pub n: Option<u64>,
@@ -59,7 +82,7 @@ pub(crate) struct Printed {
 
 /// What a `_meta.json` says about its file as a whole.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct SidecarClaims {
+pub(crate) struct SidecarCounts {
     pub file: String,
     pub rows_captured: Option<u64>,
     pub rows_expected: Option<u64>,
@@ -68,7 +91,9 @@ pub(crate) struct SidecarClaims {
 
 /// What the rows of one series in one file came to.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct RowTotals {
+    /// The scheme and operation, by which a statement names the series.
+    pub subject: String,
     pub n: u64,
     pub mean: f64,
     pub min: f64,
@@ -81,12 +106,12 @@ pub(crate) struct Tally {
 /// How many run numbers are missing or repeated, each with the first such number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RunNumbers {
-    pub missing: Option<Fault>,
-    pub repeated: Option<Fault>,
+    pub missing: Option<NumberingFault>,
+    pub repeated: Option<NumberingFault>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Fault {
+pub(crate) struct NumberingFault {
     pub count: u64,
     pub first: u64,
     /// The row that repeats the number, or that follows the gap.

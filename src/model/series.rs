@@ -1,6 +1,12 @@
+use std::collections::HashSet;
+
 use serde::Serialize;
 
-use super::SeriesKey;
+use super::labels::{Labels, OPERATION, SCHEME, plain_text};
+use super::source::Origin;
+use super::validate::{self, InvalidInput};
+use crate::schemes::mldsa::ParameterSet;
+use crate::schemes::{self, Looping, Mention};
 
 /// What the samples of a series count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -17,30 +23,122 @@ pub enum Unit {
     Unknown,
 }
 
-/// The samples of one operation, in input order. There is at least one; all are finite and
+impl Unit {
+    /// As JSON spells it.
+    pub(crate) fn label(self) -> Option<&'static str> {
+        match self {
+            Self::Microseconds => Some("us"),
+            Self::Cycles => Some("cycles"),
+            Self::Unknown => None,
+        }
+    }
+}
+
+/// One measurement. Its labels are its series'.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample<'a> {
+    /// The duration, in its series' unit.
+    pub value: f64,
+    /// How many samples of any series came before it in the input.
+    pub position: u32,
+    /// The boot or process that it was taken in, where the input says.
+    pub replicate: Option<&'a str>,
+    /// The attempts of a rejection loop, where the device counted them.
+    pub true_iterations: Option<u32>,
+}
+
+/// Where a series' samples were read: a file of the capture, and a series of that file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    pub source: usize,
+    pub series: usize,
+}
+
+/// The samples that share their labels, in input order. There is at least one; all are finite and
 /// none is negative.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Series {
-    pub(crate) key: SeriesKey,
+    pub(crate) labels: Labels,
+    /// What was timed, as the input writes it: `ML-DSA-44 sign`.
+    pub(crate) subject: String,
+    /// The labels that the name shows, to tell it from others of the same subject.
+    pub(crate) qualifiers: Vec<String>,
     pub(crate) unit: Unit,
     pub(crate) values: Vec<f64>,
-    /// Loop counts made on the device, one a sample. Only ever used to score a recovery.
+    /// One a sample, ascending.
+    pub(crate) positions: Vec<u32>,
+    /// The index at which each stretch of one replicate starts, and its name or nothing.
+    replicate_starts: Vec<(usize, Box<str>)>,
+    /// One a sample, or `None` if any lacks it. Only ever used to score a recovery.
     pub(crate) true_iterations: Option<Vec<u32>>,
     /// From `--clock-mhz`, a study, or a clock that the firmware read back; never from a banner.
     pub(crate) clock_mhz: Option<f64>,
-    /// Indices into the capture's sources.
-    pub(crate) sources: Vec<usize>,
+    pub(crate) origin: Option<Origin>,
+    pub(crate) parts: Vec<Part>,
 }
 
 impl Series {
-    pub(crate) fn new(key: SeriesKey, unit: Unit, values: Vec<f64>) -> Self {
-        Self { key, unit, values, true_iterations: None, clock_mhz: None, sources: Vec::new() }
+    /// A series of `values`, in the order they were measured. A name such as `ML-DSA-44 sign`
+    /// gives the labels `scheme` and `operation`.
+    ///
+    /// # Errors
+    ///
+    /// Where the name or the slice is empty, or a value is negative or not finite.
+    pub fn new(name: &str, unit: Unit, values: &[f64]) -> Result<Self, InvalidInput> {
+        validate::samples(values)?;
+        let subject = plain_text(name);
+        if subject.is_empty() {
+            return Err(InvalidInput("a series needs a name".into()));
+        }
+        Ok(Self {
+            labels: Labels::of_name(&subject),
+            subject,
+            values: values.to_vec(),
+            positions: (0..).take(values.len()).collect(),
+            true_iterations: None,
+            ..Self::empty(unit)
+        })
     }
 
-    /// The name as people say it, such as `ML-DSA-44 sign`.
+    /// The same series with one more label, or with another value for one that it has.
+    #[must_use]
+    pub fn with_label(mut self, name: &str, value: &str) -> Self {
+        let name = plain_text(name).to_lowercase();
+        self.labels.set(&name, &plain_text(value));
+        if [SCHEME, OPERATION].contains(&name.as_str()) {
+            self.subject = self.labelled_subject();
+        }
+        self
+    }
+
+    /// The same series, with the replicate of each sample in turn.
+    ///
+    /// # Errors
+    ///
+    /// Where there is not one for each sample.
+    pub fn with_replicates(self, replicates: &[impl ToString]) -> Result<Self, InvalidInput> {
+        let (given, n) = (replicates.len(), self.values.len());
+        if given != n {
+            return Err(InvalidInput(format!("{given} replicates were given for {n} samples")));
+        }
+        let mut series = self.emptied();
+        for (sample, replicate) in self.samples().zip(replicates) {
+            series.push(Sample { replicate: Some(&plain_text(&replicate.to_string())), ..sample });
+        }
+        Ok(series)
+    }
+
+    /// The name as people say it, such as `ML-DSA-44 sign`. Labels that tell it from its
+    /// neighbours follow in brackets.
     pub fn name(&self) -> String {
-        self.key.to_string()
+        self.qualified(&self.subject)
+    }
+
+    /// What it is of.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
     }
 
     /// The unit of [`values`](Self::values).
@@ -48,8 +146,135 @@ impl Series {
         self.unit
     }
 
-    /// The samples, in input order.
+    /// The samples' values, in input order.
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// The samples, in input order.
+    pub fn samples(&self) -> impl ExactSizeIterator<Item = Sample<'_>> {
+        (0..self.values.len()).map(|index| {
+            let stretches = self.replicate_starts.partition_point(|(start, _)| *start <= index);
+            let replicate = self.replicate_starts[..stretches].last().map(|(_, name)| &**name);
+            Sample {
+                value: self.values[index],
+                position: self.positions[index],
+                replicate: replicate.filter(|name| !name.is_empty()),
+                true_iterations: self.true_iterations.as_ref().map(|counts| counts[index]),
+            }
+        })
+    }
+
+    /// How many replicates the samples come from: 1 where the input names none.
+    pub fn replicates(&self) -> usize {
+        let names: HashSet<&str> = self.replicate_starts.iter().map(|(_, name)| &**name).collect();
+        let starts_unnamed = self.replicate_starts.first().is_none_or(|(start, _)| *start > 0);
+        names.len() + usize::from(starts_unnamed && !names.contains(""))
+    }
+
+    /// `Some` where the samples were not measured on hardware.
+    pub fn origin(&self) -> Option<Origin> {
+        self.origin
+    }
+}
+
+/// Building.
+impl Series {
+    pub(crate) fn empty(unit: Unit) -> Self {
+        Self {
+            labels: Labels::default(),
+            subject: String::new(),
+            qualifiers: Vec::new(),
+            unit,
+            values: Vec::new(),
+            positions: Vec::new(),
+            replicate_starts: Vec::new(),
+            true_iterations: Some(Vec::new()),
+            clock_mhz: None,
+            origin: None,
+            parts: Vec::new(),
+        }
+    }
+
+    /// The same series with no samples.
+    pub(crate) fn emptied(&self) -> Self {
+        Self {
+            labels: self.labels.clone(),
+            subject: self.subject.clone(),
+            qualifiers: self.qualifiers.clone(),
+            clock_mhz: self.clock_mhz,
+            origin: self.origin,
+            parts: self.parts.clone(),
+            ..Self::empty(self.unit)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, sample: Sample) {
+        let current = self.replicate_starts.last().map(|(_, name)| &**name);
+        if current.filter(|name| !name.is_empty()) != sample.replicate {
+            let name = sample.replicate.unwrap_or_default();
+            self.replicate_starts.push((self.values.len(), name.into()));
+        }
+        self.values.push(sample.value);
+        self.positions.push(sample.position);
+        match (&mut self.true_iterations, sample.true_iterations) {
+            (Some(counts), Some(count)) => counts.push(count),
+            (Some(_), None) => self.true_iterations = None,
+            (None, _) => {}
+        }
+    }
+
+    pub(crate) fn retain(&mut self, keeps: impl FnMut(&Sample) -> bool) {
+        let mut kept = self.emptied();
+        self.samples().filter(keeps).for_each(|sample| kept.push(sample));
+        *self = kept;
+    }
+
+    pub(crate) fn sources(&self) -> impl Iterator<Item = usize> {
+        self.parts.iter().map(|part| part.source)
+    }
+
+    /// `name`, with the labels that this series' name shows.
+    pub(crate) fn qualified(&self, name: &str) -> String {
+        match self.qualifiers.is_empty() {
+            true => name.into(),
+            false => format!("{name} [{}]", self.qualifiers.join(", ")),
+        }
+    }
+
+    /// The scheme and the operation, as the labels have them.
+    pub(crate) fn labelled_subject(&self) -> String {
+        format!("{} {}", self.labels.scheme(), self.labels.operation()).trim().into()
+    }
+}
+
+/// What the catalog says of it.
+impl Series {
+    /// Another label may give the level, or the whole scheme where no label is the scheme.
+    pub(crate) fn scheme(&self) -> Option<Mention> {
+        let named = schemes::mention(self.labels.scheme()).or(schemes::mention(&self.subject));
+        let agrees = |other: &Mention| match &named {
+            Some(named) => named.scheme.name == other.scheme.name,
+            None => self.labels.scheme().is_empty(),
+        };
+        self.labels.iter().filter_map(|(_, value)| schemes::scheme_in(value)).find(agrees).or(named)
+    }
+
+    fn operation(&self) -> &str {
+        self.labels.get(OPERATION).unwrap_or(&self.subject)
+    }
+
+    pub(crate) fn is_signing(&self) -> bool {
+        schemes::is_signing(self.operation())
+    }
+
+    pub(crate) fn looping(&self) -> Looping {
+        schemes::looping(self.scheme().as_ref(), self.operation())
+    }
+
+    /// The standard's constants for the rejection loop of its scheme and level.
+    pub(crate) fn parameter_set(&self) -> Option<&'static ParameterSet> {
+        self.scheme()?.parameter_set()
     }
 }

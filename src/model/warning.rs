@@ -66,6 +66,8 @@ pub enum WarningKind {
     MissingCapture,
     /// Recovered counts may be wrong.
     Unreliable,
+    /// A name has one row where others have many, so it may be garbled. The row is kept.
+    LoneRow,
 }
 
 /// Something the user should know before relying on a result.

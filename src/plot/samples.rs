@@ -1,7 +1,7 @@
 //! Figures of the samples themselves.
 
 use super::{Axis, Figure, Mark, Panel, Pen};
-use crate::model::{Capture, Series, Unit};
+use crate::model::{Series, Unit};
 use crate::stats::{Moments, quantile, sorted};
 use crate::table::{Scale, labelled};
 
@@ -10,18 +10,13 @@ pub(super) fn sample_axis(unit: Unit, scale: Scale) -> String {
     scale.axis(if unit == Unit::Unknown { "value" } else { "time" })
 }
 
-fn per_series(
-    title: &str,
-    capture: &Capture,
-    series: &[&Series],
-    panel: fn(&Series) -> Panel,
-) -> Figure {
-    let title = labelled(title, series.iter().map(|series| capture.origin_of(series)));
+fn per_series(title: &str, series: &[&Series], panel: fn(&Series) -> Panel) -> Figure {
+    let title = labelled(title, series.iter().map(|series| series.origin));
     Figure::grid(title, series.iter().map(|series| panel(series)))
 }
 
-pub(crate) fn distributions(capture: &Capture, series: &[&Series]) -> Figure {
-    per_series("Distribution of times", capture, series, histogram)
+pub(crate) fn distributions(series: &[&Series]) -> Figure {
+    per_series("Distribution of times", series, histogram)
 }
 
 fn histogram(series: &Series) -> Panel {
@@ -60,8 +55,8 @@ fn histogram(series: &Series) -> Panel {
     panel
 }
 
-pub(crate) fn run_order(capture: &Capture, series: &[&Series]) -> Figure {
-    per_series("Time by run order", capture, series, |series| {
+pub(crate) fn run_order(series: &[&Series]) -> Figure {
+    per_series("Time by run order", series, |series| {
         let median = quantile::nearest_rank(&sorted(&series.values), 0.5);
         let scale = Scale::new(series.unit, median);
         let points = series

@@ -3,7 +3,7 @@
 use super::figure::Point;
 use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
-use crate::model::{Capture, Series};
+use crate::model::Series;
 use crate::stats::{quantile, sorted};
 use crate::table::{Scale, labelled};
 
@@ -12,14 +12,11 @@ const EXTRAPOLATION: f64 = 100.0;
 
 /// `models` holds each series' predicted (time, share slower), or nothing after an abstention.
 pub(crate) fn survival<'a>(
-    capture: &Capture,
     series: &[&Series],
     models: impl ExactSizeIterator<Item = &'a [Point]>,
 ) -> Figure {
-    let title = labelled(
-        "Calls that take this long or longer",
-        series.iter().map(|series| capture.origin_of(series)),
-    );
+    let title =
+        labelled("Calls that take this long or longer", series.iter().map(|series| series.origin));
     Figure::grid(title, series.iter().zip(models).map(|(series, model)| panel(series, model)))
         .noted(
             "Whiskers are exact 95% intervals of the sample's quantiles; an arrow marks an open \

@@ -3,9 +3,9 @@
 use super::claims::Verification;
 use super::evidence::Evidence;
 use super::run::Run;
-use super::schemes::KEM_OPERATIONS;
 use super::study::Study;
 use crate::analysis::summary::SeriesSummary;
+use crate::schemes::Kind;
 use crate::stats::Verdict;
 use crate::table::{Cell, Scale, labelled, significant};
 
@@ -59,7 +59,7 @@ fn means(run: &Run) -> Vec<String> {
 }
 
 fn key_exchange(study: &Study, run: &Run) -> Vec<String> {
-    let schemes = run.schemes.iter().filter(|scheme| scheme.is_of_kind(KEM_OPERATIONS));
+    let schemes = run.schemes.iter().filter(|scheme| scheme.is_of_kind(Kind::Kem));
     let sentences =
         schemes.filter_map(|scheme| {
             let mut sentence = format!(

@@ -22,9 +22,9 @@ use exhibits::{Body, Context, Exhibit, Made};
 pub(crate) use load::Subject;
 use values::Values;
 
-use crate::analysis::InvalidInput;
 use crate::analysis::compare::CompareOptions;
 use crate::ingest::{ReadError, ReadOptions};
+use crate::model::InvalidInput;
 use crate::model::{Source, Warning};
 use crate::plot::{Image, ImageFormat, PlotError};
 use crate::stats::rng::DEFAULT_SEED;

@@ -7,11 +7,12 @@ use super::schemes::{self, Scheme};
 use super::study::{Role, Study};
 use super::{ReportError, Settings};
 use crate::analysis::deadline::{self, DeadlineOptions, DeadlineResult};
-use crate::analysis::recover::{Method, RecoverOptions, Recovery, SeriesRecovery, recover};
+use crate::analysis::recover::{Method, RecoverOptions, Recovery, SeriesRecovery, recover_each};
 use crate::analysis::summary::{
     IntervalMethod, SeriesSummary, Summary, SummaryOptions, statistics, summarize,
 };
 use crate::model::{Capture, Origin, Series};
+use crate::schemes::Looping;
 use crate::stats::{Interval, Moments};
 
 const QUANTILES: [f64; 4] = [0.5, 0.95, 0.99, 0.999];
@@ -92,9 +93,10 @@ pub(super) fn analyse(
     let summary = summarize(&capture, &options)?;
     // A series that does not say what it is may be signing too. A capture with no role serves
     // claims only.
-    let may_loop = |series: &Series| match series.key.is_signing() {
-        true => !study.is_classical(&series.key.scheme()),
-        false => capture.series.len() == 1 && series.key.operation.is_empty(),
+    let may_loop = |series: &Series| match series.looping() {
+        Looping::Yes => !study.is_classical(series),
+        Looping::No => false,
+        Looping::Unknown => capture.series.len() == 1,
     };
     let loops: Vec<usize> = (0..capture.series.len())
         .filter(|&index| !roles.is_empty() && may_loop(&capture.series[index]))
@@ -109,8 +111,8 @@ pub(super) fn analyse(
         ..by_exits.clone()
     };
     let (exits, lattice) = rayon::join(
-        || recover(&capture, &series, &by_exits),
-        || recover(&capture, &series, &by_lattice),
+        || recover_each(&capture, &series, &by_exits),
+        || recover_each(&capture, &series, &by_lattice),
     );
     let fits = exits.series.iter().filter_map(SeriesRecovery::exit_fit);
     let deadlines = deadline::from_fits(

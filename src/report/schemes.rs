@@ -2,14 +2,10 @@
 
 use super::study::Study;
 use crate::analysis::summary::{SeriesSummary, Summary};
-use crate::model::{Capture, SeriesKey, Unit};
+use crate::model::{Capture, Unit};
+use crate::schemes::{Kind, identity};
 
 const KIB: f64 = 1024.0;
-pub(super) const KEM_OPERATIONS: &[&str] = &["keygen", "encaps", "decaps"];
-pub(super) const SIGNATURE_OPERATIONS: &[&str] = &["keygen", "sign", "verify"];
-/// What one use of a scheme takes. A key for encryption is long-lived, so making it is left out.
-const COMPLETE_USES: [&[&str]; 4] =
-    [KEM_OPERATIONS, SIGNATURE_OPERATIONS, &["encrypt", "decrypt"], &["key_agreement"]];
 
 pub(super) struct Operation {
     pub name: String,
@@ -33,12 +29,14 @@ impl Scheme {
     }
 
     /// Post-quantum, and with an operation that only this kind of scheme has.
-    pub fn is_of_kind(&self, operations: &[&str]) -> bool {
-        !self.is_classical && operations[1..].iter().any(|name| self.operation(name).is_some())
+    pub fn is_of_kind(&self, kind: Kind) -> bool {
+        !self.is_classical
+            && kind.operations()[1..].iter().any(|name| self.operation(name).is_some())
     }
 
     pub fn complete_use(&self) -> Option<&'static [&'static str]> {
-        COMPLETE_USES
+        Kind::ALL
+            .map(Kind::operations)
             .into_iter()
             .find(|names| names.iter().all(|name| self.operation(name).is_some()))
     }
@@ -93,15 +91,16 @@ impl Scheme {
 pub(super) fn group(capture: &Capture, summary: &Summary, study: &Study) -> Vec<Scheme> {
     let mut schemes: Vec<Scheme> = Vec::new();
     for (series, summary) in capture.series.iter().zip(&summary.series) {
-        if series.unit != Unit::Microseconds || series.key.operation.is_empty() {
+        let (own_scheme, operation) = (series.labels.scheme(), series.labels.operation());
+        if series.unit != Unit::Microseconds || operation.is_empty() {
             continue;
         }
-        let name = SeriesKey { operation: String::new(), ..series.key.clone() }.to_string();
+        let name = series.qualified(own_scheme);
         let name = if name.is_empty() { "unnamed scheme".into() } else { name };
         let position = schemes.iter().position(|scheme| scheme.name == name).unwrap_or_else(|| {
             let sizes = capture
                 .metadata_of(series)
-                .find_map(|metadata| metadata.size_bytes.get(&series.key.scheme()));
+                .find_map(|metadata| metadata.size_bytes.get(own_scheme));
             let buffers = sizes.and_then(|sizes| {
                 let output = sizes
                     .get("sig")
@@ -110,36 +109,33 @@ pub(super) fn group(capture: &Capture, summary: &Summary, study: &Study) -> Vec<
                 Some((*sizes.get("pk")? as f64 + *sizes.get("sk")? as f64 + output?) / KIB)
             });
             schemes.push(Scheme {
-                is_classical: study.is_classical(&name),
+                is_classical: study.is_classical(series),
                 name,
                 operations: Vec::new(),
                 buffers_kib: buffers,
             });
             schemes.len() - 1
         });
-        let ungrouped = SeriesKey { groups: Vec::new(), ..series.key.clone() };
+        let spelling = identity(&series.labelled_subject());
         let stack = capture
             .metadata_of(series)
-            .find_map(|metadata| metadata.stack_bytes.get(&ungrouped.to_string()));
+            .find_map(|metadata| metadata.stack_bytes.get(&series.subject));
         let mut quoted = study.reference.iter().flat_map(|reference| &reference.cycles);
-        let quoted = quoted.find(|(name, _)| {
-            SeriesKey::new(name.get_ref(), "", "").identity() == ungrouped.identity()
-        });
+        let quoted = quoted.find(|(name, _)| identity(name.get_ref()) == spelling);
         let scheme = &mut schemes[position];
         // Only a plain synonym is renamed: `sign_batch` must not pass for `sign`.
-        let usual = COMPLETE_USES.concat().into_iter().find(|usual| {
-            SeriesKey { operation: usual.to_string(), ..series.key.clone() }.identity()
-                == series.key.identity()
+        let usual = Kind::ALL.map(Kind::operations).concat().into_iter().find(|usual| {
+            identity(&format!("{own_scheme} {usual}")) == spelling
                 && scheme.operation(usual).is_none()
         });
         scheme.operations.push(Operation {
-            name: usual.unwrap_or(&series.key.operation).into(),
+            name: usual.unwrap_or(operation).into(),
             summary: summary.clone(),
             stack_kib: stack.map(|&bytes| bytes as f64 / KIB),
             reference_cycles: quoted.map(|(_, cycles)| cycles.0),
         });
     }
     // Key encapsulation, then signatures, then the classical schemes, whatever order the files had.
-    schemes.sort_by_key(|scheme| (scheme.is_classical, !scheme.is_of_kind(KEM_OPERATIONS)));
+    schemes.sort_by_key(|scheme| (scheme.is_classical, !scheme.is_of_kind(Kind::Kem)));
     schemes
 }

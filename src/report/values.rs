@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::evidence::{Evidence, Pair};
 use super::run::Run;
-use super::schemes::KEM_OPERATIONS;
 use super::study::Study;
 use crate::analysis::recover::{Details, SeriesRecovery};
 use crate::analysis::summary::SeriesSummary;
 use crate::model::Unit;
+use crate::schemes::Kind;
 use crate::stats::{Verdict, quantile};
 
 #[derive(Default, Serialize)]
@@ -125,7 +125,7 @@ impl Values {
         let slowdowns = || {
             run.schemes
                 .iter()
-                .filter(|scheme| scheme.is_of_kind(KEM_OPERATIONS))
+                .filter(|scheme| scheme.is_of_kind(Kind::Kem))
                 .filter_map(|scheme| scheme.slowdown())
         };
         self.add(

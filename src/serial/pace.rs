@@ -5,24 +5,13 @@
 use std::time::Duration;
 
 use super::Tally;
-use crate::model::SeriesKey;
+use crate::ingest::key::Key;
+use crate::schemes::scheme_in;
 
-/// Rough milliseconds a row at 125 MHz, untimed checks included: for keygen, and for the rest.
-const TYPICAL_MS: [(&str, u64, u64); 9] = [
-    ("ML-KEM-512", 20, 35),
-    ("ML-KEM-768", 25, 50),
-    ("ML-KEM-1024", 35, 70),
-    ("ML-DSA-44", 50, 220),
-    ("ML-DSA-65", 80, 350),
-    ("ML-DSA-87", 125, 460),
-    ("ECDH-P256", 0, 660),
-    ("ECDSA-P256", 105, 450),
-    ("RSA-2048", 100_000, 3_500),
-];
-
-fn typical_pace(key: &SeriesKey) -> Option<Duration> {
-    let scheme = key.scheme();
-    let &(_, keygen, rest) = TYPICAL_MS.iter().find(|&&(name, ..)| name == scheme)?;
+fn typical_pace(key: &Key) -> Option<Duration> {
+    let found = scheme_in(&key.scheme)?;
+    let mut levels = found.scheme.firmware_ms.iter();
+    let &(_, keygen, rest) = levels.find(|(level, ..)| found.level() == Some(level))?;
     Some(Duration::from_millis(if key.operation == "keygen" { keygen } else { rest }))
 }
 

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use crate::ingest::key::{self, Key};
 use crate::ingest::log_line::{FIRMWARE_COLUMNS, LogLine, classify};
-use crate::model::SeriesKey;
+use crate::schemes::identity;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Event {
@@ -14,7 +15,7 @@ pub(super) enum Event {
 }
 
 pub(crate) struct Count {
-    pub key: SeriesKey,
+    pub key: Key,
     pub planned: Option<u64>,
     pub received: u64,
     last_run: u64,
@@ -88,6 +89,7 @@ impl Tally {
             faults.push(format!("line {} is cut short", self.line_number + 1));
         }
         for Count { key, planned, received, last_run, .. } in &self.series {
+            let key = key.subject();
             let expected = planned.unwrap_or(*last_run);
             if self.has_plan && planned.is_none() {
                 faults.push(format!("{key}: not in the plan"));
@@ -170,9 +172,10 @@ impl Tally {
         None
     }
 
-    fn count_of(&mut self, key: SeriesKey) -> &mut Count {
-        let identity = key.identity();
-        let known = self.series.iter().position(|count| count.key.identity() == identity);
+    fn count_of(&mut self, key: Key) -> &mut Count {
+        let is_same = |count: &Count| identity(&count.key.subject()) == identity(&key.subject());
+        let exact = self.series.iter().position(|count| count.key == key);
+        let known = exact.or_else(|| self.series.iter().position(is_same));
         let index = known.unwrap_or_else(|| {
             self.series.push(Count {
                 key,
@@ -188,12 +191,12 @@ impl Tally {
 }
 
 /// A row's series and run number.
-fn parse_row(line: &str, columns: Option<usize>) -> Option<(SeriesKey, u64)> {
+fn parse_row(line: &str, columns: Option<usize>) -> Option<(Key, u64)> {
     let cells: Vec<_> = line.split(',').collect();
     let [algorithm, operation, level, time, run, ..] = cells[..] else { return None };
     let is_whole = columns.is_none_or(|columns| columns == cells.len())
         && time.parse::<f64>().is_ok_and(f64::is_finite);
-    is_whole.then_some((SeriesKey::new(algorithm, operation, level), run.parse().ok()?))
+    is_whole.then_some((Key::new(&key::scheme(algorithm, level), operation), run.parse().ok()?))
 }
 
 #[cfg(test)]

@@ -5,7 +5,6 @@ mod check;
 mod compare;
 mod deadline;
 mod dialect;
-mod frame;
 mod number;
 mod records;
 mod recover;

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 12] = [
+    ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
     ("recovery", &[]),
@@ -11,6 +12,7 @@ const LAYERS: [(&str, &[&str]); 10] = [
     ("serial", &["serialport"]),
     ("analysis", &[]),
     ("table", &[]),
+    ("export", &["polars"]),
     ("plot", &["plotters"]),
     ("report", &[]),
     ("cli", &["clap", "anyhow"]),
@@ -23,11 +25,11 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn a_module_uses_only_those_above_it_and_only_its_own_crates() {
-    for (index, (layer, _)) in LAYERS.iter().enumerate() {
+    for (index, (layer, own)) in LAYERS.iter().enumerate() {
         let allowed: Vec<&str> =
             LAYERS[..=index].iter().map(|(name, _)| *name).chain(["testing"]).collect();
         let others =
-            LAYERS.iter().filter(|(name, _)| name != layer).flat_map(|(_, crates)| *crates);
+            LAYERS.iter().flat_map(|(_, crates)| *crates).filter(|name| !own.contains(name));
         for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)) {
             let text = fs::read_to_string(&file).unwrap();
             // Every path from the root must name its module, so no group or re-export can hide one.

@@ -123,7 +123,7 @@ pub(super) fn too_few(series: &Series, options: &CheckOptions) -> Option<Finding
 pub(super) fn clocks(capture: &Capture, given: Option<f64>) -> Vec<Finding> {
     let mut in_use = vec![given; capture.sources.len()];
     for series in &capture.series {
-        series.sources.iter().for_each(|&index| in_use[index] = given.or(series.clock_mhz));
+        series.sources().for_each(|index| in_use[index] = given.or(series.clock_mhz));
     }
     let findings = capture.sources.iter().zip(in_use).filter_map(|(source, in_use)| {
         let in_use = in_use?;

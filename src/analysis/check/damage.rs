@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::{Finding, Severity, claims, counted};
+use super::{Finding, Severity, counted, statements};
 use crate::model::record::RunNumbers;
-use crate::model::{Capture, Source, Warning, WarningKind};
+use crate::model::{Capture, Part, Series, Source, Warning, WarningKind};
 
 /// Findings of one kind past this many in a file are left unsaid.
 const LISTED: usize = 20;
@@ -21,34 +21,33 @@ pub(super) fn bad_row(found: Warning) -> Finding {
     damage(WarningKind::BadRow, 1, String::new(), remedy).placed(|_| found)
 }
 
+/// A name that looks like its neighbour's, garbled, is damage. Any other lone name may be meant.
+pub(super) fn lone_rows(source: &Source) -> impl Iterator<Item = Finding> {
+    source.record.lone_rows.iter().map(|row| {
+        let severity = if row.resembles.is_some() { Severity::Damage } else { Severity::Advice };
+        let remedy = "correct its name if that is a slip, or take the row out if it is no sample";
+        let finding = Finding::new(severity, WarningKind::LoneRow, 1.0, String::new(), remedy);
+        finding.placed(|_| row.warning(&source.file))
+    })
+}
+
 pub(super) fn find(capture: &Capture) -> Vec<Finding> {
-    // A series keeps its file's name for it, unless a namesake made it add the file's.
-    let mut names: HashMap<(usize, String), String> = HashMap::new();
-    for series in &capture.series {
-        let mut unlabelled = series.key.clone();
-        unlabelled.groups.pop();
-        for &source in &series.sources {
-            let tallies = &capture.sources[source].record.tallies;
-            let key = if tallies.contains_key(&series.name()) { &series.key } else { &unlabelled };
-            names.insert((source, key.to_string()), series.name());
-        }
-    }
+    let parts =
+        capture.series.iter().flat_map(|one| one.parts.iter().map(move |&part| (part, one)));
+    let series_of: HashMap<Part, &Series> = parts.collect();
     let mut findings = Vec::new();
     for (index, source) in capture.sources.iter().enumerate() {
-        let mut found = of_run(source);
-        found.extend(run_numbers(source.record.row_numbers));
-        for (name, tally) in &source.record.tallies {
-            let faults = run_numbers(tally.run_numbers);
-            found.extend(faults.map(|finding| finding.placed(|found| found.about(name))));
-        }
-        found.extend(claims::broken(&source.record));
-        for mut finding in found {
-            if let Some(name) =
-                finding.found.series.take_if(|name| source.record.tallies.contains_key(name))
-            {
+        let record = &source.record;
+        let of_file = of_run(source).into_iter().chain(run_numbers(record.row_numbers));
+        let of_series = record.totals.iter().enumerate().flat_map(|(series, rows)| {
+            run_numbers(rows.run_numbers).map(move |finding| (finding, Some(series)))
+        });
+        let of_file = of_file.map(|finding| (finding, None));
+        for (mut finding, series) in of_file.chain(of_series).chain(statements::broken(record)) {
+            if let Some(series) = series {
                 // A series that is not there was not selected.
-                let Some(shown) = names.get(&(index, name)) else { continue };
-                finding.found.series = Some(shown.clone());
+                let Some(series) = series_of.get(&Part { source: index, series }) else { continue };
+                finding.found.series = Some(series.name());
             }
             finding.found.file.get_or_insert_with(|| source.file.clone());
             findings.push(finding);
@@ -100,7 +99,7 @@ fn run_numbers(faults: RunNumbers) -> impl Iterator<Item = Finding> {
         let count = counted(fault.count, "run number");
         let message =
             format!("{count} repeated, from {}, as after a reset or joined files", fault.first);
-        let remedy = "keep one run a file, or name the column that separates them with --group-by";
+        let remedy = "keep one run a file, or name the column that separates them with --group-by or --replicates";
         damage(WarningKind::RepeatedRuns, fault.count, message, remedy)
             .placed(|found| found.at_line(fault.line))
     });

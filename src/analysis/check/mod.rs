@@ -2,10 +2,10 @@
 //! at the samples.
 
 mod advice;
-mod claims;
 mod damage;
 mod order;
 mod profile;
+mod statements;
 #[cfg(test)]
 mod tests;
 
@@ -92,16 +92,19 @@ impl CheckResult {
 }
 
 pub(crate) fn check(capture: &Capture, options: &CheckOptions) -> CheckResult {
-    let (bad_rows, notes): (Vec<_>, Vec<_>) =
+    let (bad_rows, mut notes): (Vec<_>, Vec<_>) =
         capture.warnings.iter().cloned().partition(|warning| warning.kind == WarningKind::BadRow);
     let mut findings: Vec<Finding> = bad_rows.into_iter().map(damage::bad_row).collect();
+    notes.retain(|warning| warning.kind != WarningKind::LoneRow);
+    findings.extend(capture.sources.iter().flat_map(damage::lone_rows));
     findings.extend(standing_findings(capture, options.clock_mhz));
     findings.extend(capture.series.iter().filter_map(|series| advice::too_few(series, options)));
+    findings.sort_by_key(|finding| finding.severity != Severity::Damage);
     let series = capture.series.iter().map(|series| CheckedSeries {
         name: series.name(),
         unit: series.unit,
         n: series.values.len(),
-        origin: capture.origin_of(series),
+        origin: series.origin,
     });
     let warnings = notes.into_iter().chain(findings.iter().map(Finding::warning)).collect();
     CheckResult { series: series.collect(), findings, warnings }

@@ -1,7 +1,7 @@
 //! Where a series' ordinary samples lie, and the step of its timer.
 
-use crate::model::spelling::squashed;
 use crate::model::{Series, Unit};
+use crate::schemes::Looping;
 use crate::stats::{self, quantile};
 
 /// Longer series are profiled from this many samples, evenly spread.
@@ -41,7 +41,8 @@ impl Profile {
         let upper_spread = sorted[sorted.len() - 1 - trimmed] - median;
         let step = timer_step(&sorted, series.unit);
         let ticks = 3.0 * step.unwrap_or(0.0);
-        let has_long_tail = has_rejection_loop(series) || upper_spread > (0.4 * median).max(ticks);
+        let has_long_tail =
+            series.looping() == Looping::Yes || upper_spread > (0.4 * median).max(ticks);
 
         // An exponential tail through the median and the 90th percentile passes this many
         // spreads in one series of a thousand.
@@ -54,13 +55,6 @@ impl Profile {
         };
         Self { median, upper_spread, has_long_tail, fences, step }
     }
-}
-
-/// Signing is taken to retry, unless the scheme is one that is known not to.
-fn has_rejection_loop(series: &Series) -> bool {
-    let name = squashed(&series.name());
-    let steady = ["ecdsa", "rsa", "ed25519", "eddsa", "slhdsa", "sphincs", "xmss", "lms"];
-    series.key.is_signing() && !steady.iter().any(|scheme| name.contains(scheme))
 }
 
 fn timer_step(sorted: &[f64], unit: Unit) -> Option<f64> {

@@ -3,8 +3,8 @@ use rand_distr::StandardNormal;
 
 use super::*;
 use crate::ingest::{self, ReadOptions};
+use crate::model::Series;
 use crate::model::WarningKind::*;
-use crate::model::{Series, SeriesKey};
 use crate::stats::rng;
 use crate::testing::{assert_near, published};
 
@@ -12,7 +12,7 @@ const OPTIONS: CheckOptions =
     CheckOptions { quantiles: Vec::new(), confidence: 0.95, clock_mhz: None };
 
 fn advice_on(name: &str, values: Vec<f64>) -> Vec<Finding> {
-    advice::on_samples(&Series::new(SeriesKey::new(name, "", ""), Unit::Microseconds, values))
+    advice::on_samples(&Series::new(name, Unit::Microseconds, &values).unwrap())
 }
 
 fn kinds(findings: &[Finding]) -> Vec<WarningKind> {

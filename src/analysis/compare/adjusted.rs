@@ -6,6 +6,7 @@ use super::CompareOptions;
 use crate::model::Series;
 use crate::recovery::adjusted;
 use crate::recovery::exits::{self, ExitOptions};
+use crate::schemes::Looping;
 use crate::stats::{Interval, Moments, Verdict};
 
 /// Below this p-value the two sides reject at different rates, and cost alone would mislead.
@@ -33,14 +34,15 @@ pub(super) fn per_attempt(
 ) -> Result<Option<Adjusted>, String> {
     let spread_out =
         |series: &Series| Moments::of(&series.values).cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV);
-    if !spread_out(base) && !spread_out(new) {
+    let looping = [base, new].map(Series::looping);
+    if looping.contains(&Looping::No) || !spread_out(base) && !spread_out(new) {
         return Ok(None);
     }
     let exit_options = ExitOptions { seed: options.seed, ..ExitOptions::default() };
     let fit = |series: &Series| exits::recover(&series.values, &exit_options);
     let (base_fit, new_fit) = match rayon::join(|| fit(base), || fit(new)) {
         (Ok(base_fit), Ok(new_fit)) => (base_fit, new_fit),
-        (Err(_), Err(_)) if !base.key.is_signing() => return Ok(None),
+        (Err(_), Err(_)) if !looping.contains(&Looping::Yes) => return Ok(None),
         (Err(abstention), _) => {
             return Err(format!("no counts on the base side: {}", abstention.reason));
         }

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 
 use self::pairing::unmatched;
 pub(crate) use self::result::*;
-use super::{InvalidInput, caveats, check, validate};
-use crate::model::{Capture, Origin, Series, Warning, WarningKind};
+use super::{caveats, check};
+use crate::model::{Capture, Series, Warning, WarningKind};
+use crate::model::{InvalidInput, validate};
 use crate::stats::equivalence::{self, Doubt, Tost};
 use crate::stats::welch::Difference;
 use crate::stats::{Interval, Verdict, holm, rng};
@@ -46,12 +47,8 @@ pub(crate) fn compare(
         warnings.extend(check::footnotes(capture).into_iter().map(sided));
     }
     let pairs = pairing::pair_up(base, new, &mut warnings)?;
-    let mut series: Vec<SeriesComparison> = pairs
-        .par_iter()
-        .map(|&(old, fresh)| {
-            compare_pair(old, fresh, [base.origin_of(old), new.origin_of(fresh)], options)
-        })
-        .collect();
+    let mut series: Vec<SeriesComparison> =
+        pairs.par_iter().map(|&(old, fresh)| compare_pair(old, fresh, options)).collect();
     let welch = holm(&series.iter().map(|row| row.p_welch).collect::<Vec<_>>());
     let ranks = holm(&series.iter().map(|row| Some(row.p_mann_whitney)).collect::<Vec<_>>());
     for ((row, welch), ranks) in series.iter_mut().zip(welch).zip(ranks) {
@@ -87,12 +84,7 @@ pub(crate) fn compare(
     })
 }
 
-fn compare_pair(
-    base: &Series,
-    new: &Series,
-    origin: [Option<Origin>; 2],
-    options: &CompareOptions,
-) -> SeriesComparison {
+fn compare_pair(base: &Series, new: &Series, options: &CompareOptions) -> SeriesComparison {
     let Tost {
         sides,
         diff_pct,
@@ -110,7 +102,7 @@ fn compare_pair(
     SeriesComparison {
         name: base.name(),
         unit: base.unit,
-        origin,
+        origin: [base.origin, new.origin],
         n: sides.map(|side| side.n),
         mean: sides.map(|side| side.mean),
         cv_pct: sides.map(|side| side.cv().map(|cv| 100.0 * cv)),

@@ -1,41 +1,66 @@
-//! Which series of one side goes with which of the other.
+//! Which series of one side goes with which of the other: by labels, and never by position.
+//!
+//! Two series pair where their scheme and operation agree, and so does each label that varies
+//! within a side. A label that is constant within each side says what is being compared.
 
 use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 use std::path::Path;
 
-use crate::analysis::InvalidInput;
-use crate::model::{Capture, Series, SeriesKey, Unit, Warning, WarningKind};
+use crate::model::{
+    Capture, FILE, InvalidInput, Labels, OCCURRENCE, OPERATION, SCHEME, Series, Unit, Warning,
+    WarningKind,
+};
+use crate::schemes::{identity, operations_in};
 
-pub(super) type Pair<'a> = (&'a Series, &'a Series);
+pub(super) type SeriesPair<'a> = (&'a Series, &'a Series);
 
-/// The pairs, in the base's order. One that is not matched by its whole name is noted in
-/// `warnings`.
+struct Sides<'a> {
+    series: [&'a [Series]; 2],
+    /// The labels, besides the scheme and the operation, that vary within either side.
+    varying: BTreeSet<&'a str>,
+    /// For each series of the base, its partner.
+    partners: Vec<Option<usize>>,
+}
+
+/// The pairs, in the base's order. One that its labels do not settle is noted in `warnings`.
 pub(super) fn pair_up<'a>(
     base: &'a Capture,
     new: &'a Capture,
     warnings: &mut Vec<Warning>,
-) -> Result<Vec<Pair<'a>>, InvalidInput> {
-    let mut pairs = by_key(base, new, SeriesKey::identity);
-    if pairs.is_empty() {
-        pairs = by_elimination(base, new);
-        warnings.extend(pairs.iter().map(|(old, fresh)| {
-            let message = format!(
-                "'{}' is compared with '{}', the only series it can be",
-                old.name(),
-                fresh.name()
-            );
+) -> Result<Vec<SeriesPair<'a>>, InvalidInput> {
+    let mut sides = Sides::new([&base.series, &new.series]);
+    sides.pair_by_labels();
+    sides.pair_by_name(warnings);
+    if sides.pairs().is_empty() {
+        sides.pair_by_elimination(base, new);
+        warnings.extend(sides.pairs().iter().map(|(old, fresh)| {
+            let (old, fresh) = (old.name(), fresh.name());
+            let message = format!("'{old}' is compared with '{fresh}', the only series it can be");
             Warning::new(WarningKind::Inferred, message)
         }));
     }
+    let repeated =
+        base.series.iter().chain(&new.series).find(|s| s.labels.get(OCCURRENCE).is_some());
+    let repeated = repeated.map(|series| {
+        let name = &series.subject;
+        format!(
+            "'{name}' is on one side twice, and only its place tells which is which; rename one"
+        )
+    });
+    let pairs = sides.pairs();
     if pairs.is_empty() {
         let first = |side: &Capture| side.series.first().map(Series::name).unwrap_or_default();
-        return Err(InvalidInput(format!(
-            "the two sides share no series: the base has '{}' and the new side '{}'; run `pqstat \
-             summary` on each to see all their names",
-            first(base),
-            first(new)
-        )));
+        return Err(InvalidInput(repeated.unwrap_or_else(|| {
+            format!(
+                "the two sides share no series: the base has '{}' and the new side '{}'; run \
+                 `pqstat summary` on each to see all their names",
+                first(base),
+                first(new)
+            )
+        })));
     }
+    warnings.extend(repeated.map(|message| Warning::new(WarningKind::Unmatched, message)));
     let Some((old, fresh)) = pairs.iter().find(|(old, fresh)| old.unit != fresh.unit) else {
         return Ok(pairs);
     };
@@ -46,53 +71,125 @@ pub(super) fn pair_up<'a>(
     Err(InvalidInput(format!("{}: {remedy}", old.name())))
 }
 
-fn index(capture: &Capture, key: impl Fn(&SeriesKey) -> String) -> HashMap<String, Vec<&Series>> {
-    let mut index: HashMap<String, Vec<&Series>> = HashMap::new();
-    capture
-        .series
-        .iter()
-        .for_each(|series| index.entry(key(&series.key)).or_default().push(series));
-    index
-}
+impl<'a> Sides<'a> {
+    fn new(series: [&'a [Series]; 2]) -> Self {
+        let varying =
+            series.iter().flat_map(|side| Labels::varying(side.iter().map(Series::labels)));
+        let varying = varying.filter(|name| ![SCHEME, OPERATION, OCCURRENCE].contains(name));
+        Self { series, varying: varying.collect(), partners: vec![None; series[0].len()] }
+    }
 
-/// Series whose `key` is theirs alone on both sides, or whose names are the same to the letter.
-fn by_key<'a>(base: &'a Capture, new: &'a Capture, key: fn(&SeriesKey) -> String) -> Vec<Pair<'a>> {
-    let (in_base, in_new) = (index(base, key), index(new, key));
-    let partner = |old: &'a Series| {
-        let key = key(&old.key);
-        match (in_base[&key].len(), in_new.get(&key)?.as_slice()) {
-            (1, [only]) => Some((old, *only)),
-            (_, several) => {
-                several.iter().find(|fresh| fresh.name() == old.name()).map(|fresh| (old, *fresh))
+    fn pairs(&self) -> Vec<SeriesPair<'a>> {
+        let partnered = self.series[0].iter().zip(&self.partners);
+        partnered.filter_map(|(old, partner)| Some((old, &self.series[1][(*partner)?]))).collect()
+    }
+
+    /// Pairs series that are still single, where each is alone on its side with its `key`.
+    fn pair<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(&'a Series) -> K,
+        mut accepts: impl FnMut(SeriesPair<'a>) -> bool,
+    ) {
+        let taken: BTreeSet<usize> = self.partners.iter().flatten().copied().collect();
+        let keys = self.series.map(|side| Vec::from_iter(side.iter().map(&key)));
+        let [in_base, in_new] = keys.each_ref().map(|keys| {
+            let mut alone: HashMap<&K, Option<usize>> = HashMap::new();
+            for (index, key) in keys.iter().enumerate() {
+                alone.entry(key).and_modify(|known| *known = None).or_insert(Some(index));
+            }
+            alone
+        });
+        for (old, key) in keys[0].iter().enumerate().filter(|(_, key)| in_base[key].is_some()) {
+            let fresh = in_new.get(key).copied().flatten().filter(|fresh| !taken.contains(fresh));
+            if self.partners[old].is_none() {
+                self.partners[old] =
+                    fresh.filter(|&at| accepts((&self.series[0][old], &self.series[1][at])));
             }
         }
-    };
-    base.series.iter().filter_map(partner).collect()
-}
-
-/// For a side that does not say what it timed: `after.txt`, or pqm4's bare `keypair`.
-fn by_elimination<'a>(base: &'a Capture, new: &'a Capture) -> Vec<Pair<'a>> {
-    if let ([old], [fresh]) = (base.series.as_slice(), new.series.as_slice())
-        && (is_named_after_its_file(base, old) || is_named_after_its_file(new, fresh))
-    {
-        return vec![(old, fresh)];
     }
-    let operation = |key: &SeriesKey| match key.operation.is_empty() {
-        true => key.identity(),
-        false => SeriesKey::new("", &key.operation, "").identity(),
-    };
-    let names_no_scheme = |series: &Series| series.key.identity() == operation(&series.key);
-    let mut pairs = by_key(base, new, operation);
-    pairs.retain(|(old, fresh)| names_no_scheme(old) || names_no_scheme(fresh));
-    pairs
+
+    /// To the letter first, then across spellings. A file's name or a unit only breaks ties.
+    fn pair_by_labels(&mut self) {
+        let varying = self.varying.clone();
+        for (by_file, by_unit) in [(false, false), (true, false), (true, true)] {
+            for spelt in [str::to_owned, identity] {
+                let key = |series: &Series| {
+                    let names = varying.iter().filter(|name| by_file || **name != FILE);
+                    let values = names.map(|name| series.labels.get(name).map(spelt));
+                    let unit = by_unit.then_some(series.unit);
+                    (spelt(&series.labelled_subject()), Vec::from_iter(values), unit)
+                };
+                self.pair(key, |_| true);
+            }
+        }
+    }
+
+    /// For sides that call a label by two names, or whose files each have their own value of one.
+    fn pair_by_name(&mut self, warnings: &mut Vec<Warning>) {
+        let mut telling: HashMap<&str, BTreeSet<&str>> = HashMap::new();
+        for side in self.series {
+            let mut alike: HashMap<&str, Vec<&Labels>> = HashMap::new();
+            side.iter().for_each(|one| alike.entry(&one.subject).or_default().push(&one.labels));
+            for (subject, labels) in alike {
+                let repeats =
+                    labels.iter().find_map(|labels| labels.get(OCCURRENCE)).map(|_| OCCURRENCE);
+                telling
+                    .entry(subject)
+                    .or_default()
+                    .extend(Labels::varying(labels).into_iter().chain(repeats));
+            }
+        }
+        let varying = self.varying.clone();
+        let mut accepts = |(old, fresh): SeriesPair| {
+            let tells =
+                |name: &str| [old, fresh].iter().any(|one| telling[&*one.subject].contains(name));
+            let differs = |name: &&str| {
+                let [old, fresh] = [old, fresh].map(|one| one.labels.get(name).map(identity));
+                old.zip(fresh).is_some_and(|(old, fresh)| old != fresh)
+            };
+            let differing = Vec::from_iter(varying.iter().copied().filter(differs));
+            if tells(OCCURRENCE) || differs(&SCHEME) || differing.iter().any(|name| tells(name)) {
+                return false;
+            }
+            warnings.extend(differing.iter().map(|name| {
+                let message = format!("paired by name, although the two differ in `{name}`");
+                Warning::new(WarningKind::Unmatched, message).about(old.name())
+            }));
+            true
+        };
+        self.pair(Series::name, &mut accepts);
+        self.pair(|series| identity(&series.name()), &mut accepts);
+    }
+
+    /// For a side that does not say what it timed: `after.txt`, pqm4's bare `keypair`, or a scan
+    /// of another program over the same parameters.
+    fn pair_by_elimination(&mut self, base: &Capture, new: &Capture) {
+        if let [[old], [fresh]] = self.series
+            && (is_named_after_its_file(base, old) || is_named_after_its_file(new, fresh))
+        {
+            self.partners[0] = Some(0);
+            return;
+        }
+        let varying = self.varying.clone();
+        let values = |series: &Series| {
+            Vec::from_iter(varying.iter().map(|name| series.labels.get(name).map(identity)))
+        };
+        self.pair(
+            |series| (identity(series.labels.operation()), values(series)),
+            |(old, fresh)| old.labels.scheme().is_empty() || fresh.labels.scheme().is_empty(),
+        );
+        let is_unknown =
+            |one: &Series| one.scheme().is_none() && operations_in(&one.subject).is_empty();
+        if !varying.is_empty() {
+            self.pair(values, |(old, fresh)| is_unknown(old) && is_unknown(fresh));
+        }
+    }
 }
 
 fn is_named_after_its_file(capture: &Capture, series: &Series) -> bool {
-    let mut stems = series
-        .sources
-        .iter()
-        .filter_map(|&index| Path::new(&capture.sources[index].file).file_stem());
-    stems.any(|stem| *stem == *series.key.algorithm)
+    let mut stems =
+        series.sources().filter_map(|at| Path::new(&capture.sources[at].file).file_stem());
+    stems.any(|stem| *stem == *series.subject)
 }
 
 /// The names in `capture` that are not among `paired`, each with a warning.

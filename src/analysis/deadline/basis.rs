@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::model::mldsa::ParameterSet;
 use crate::recovery::exits::ExitFit;
 use crate::recovery::exits::model::{Model, Route};
 use crate::recovery::exits::precision::Gradient;
+use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
 /// The counts must reject the standard at this level for it to be set aside.

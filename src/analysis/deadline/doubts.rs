@@ -2,8 +2,8 @@
 
 use super::Prediction;
 use super::basis::{self, Probabilities};
-use crate::model::mldsa::ParameterSet;
 use crate::recovery::exits::ExitFit;
+use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
 /// A prediction is contradicted where the sample exceeds it more often than this likely.

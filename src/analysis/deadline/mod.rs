@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use self::basis::Basis;
 use self::doubts::{assumptions, contradiction, level_doubt};
 pub(crate) use self::result::*;
-use super::caveats;
 use super::heading::Heading;
-use crate::model::mldsa::{self, ParameterSet};
+use super::{caveats, loops};
 use crate::model::{Capture, Series};
 use crate::recovery::Abstention;
-use crate::recovery::exits::{self, ExitFit, ExitOptions};
+use crate::recovery::exits::{ExitFit, ExitOptions};
 use crate::recovery::tail::{Latency, attempts_for};
+use crate::schemes::{self, mldsa::ParameterSet};
 use crate::stats::{DEFAULT_CONFIDENCE, Interval, Moments, quantile, rng, sorted};
 
 /// Points of the predicted survival curve.
@@ -23,6 +23,7 @@ const CURVE_POINTS: usize = 400;
 
 #[derive(Clone, Debug)]
 pub(crate) struct DeadlineOptions {
+    pub every_series: bool,
     pub quantiles: Vec<f64>,
     /// The shares of calls that may overrun.
     pub misses: Vec<f64>,
@@ -35,6 +36,7 @@ pub(crate) struct DeadlineOptions {
 impl Default for DeadlineOptions {
     fn default() -> Self {
         Self {
+            every_series: false,
             quantiles: vec![0.99, 0.999],
             misses: vec![1e-3, 1e-6, 1e-9],
             level: None,
@@ -44,14 +46,10 @@ impl Default for DeadlineOptions {
     }
 }
 
-pub(crate) fn deadline(
-    capture: &Capture,
-    series: &[&Series],
-    options: &DeadlineOptions,
-) -> DeadlineResult {
+pub(crate) fn deadline(capture: &Capture, options: &DeadlineOptions) -> DeadlineResult {
+    let series = loops::chosen(capture, options.every_series);
     let exit_options = ExitOptions { confidence: options.confidence, seed: options.seed };
-    let fits: Vec<_> =
-        series.par_iter().map(|series| exits::recover(&series.values, &exit_options)).collect();
+    let fits: Vec<_> = series.par_iter().map(|series| loops::fit(series, &exit_options)).collect();
     from_fits(
         capture,
         series.iter().copied().zip(fits.iter().map(Result::as_ref)).collect(),
@@ -65,17 +63,14 @@ pub(crate) fn from_fits(
     fits: Vec<(&Series, Result<&ExitFit, &Abstention>)>,
     options: &DeadlineOptions,
 ) -> DeadlineResult {
-    let series: Vec<SeriesDeadline> = fits
-        .into_par_iter()
-        .map(|(series, fit)| deadline_from_fit(capture, series, fit, options))
-        .collect();
+    let series: Vec<SeriesDeadline> =
+        fits.into_par_iter().map(|(series, fit)| deadline_from_fit(series, fit, options)).collect();
     let mut warnings = caveats::of_capture(capture);
     warnings.extend(series.iter().flat_map(|row| row.warnings.iter().cloned()));
     DeadlineResult { series, warnings, confidence: options.confidence }
 }
 
 fn deadline_from_fit(
-    capture: &Capture,
     series: &Series,
     fit: Result<&ExitFit, &Abstention>,
     options: &DeadlineOptions,
@@ -87,7 +82,7 @@ fn deadline_from_fit(
         ci: quantile::exact_interval(&times, q, options.confidence),
     };
     let mut row = SeriesDeadline {
-        heading: Heading::new(capture, series, fit.err()),
+        heading: Heading::new(series, fit.err()),
         prediction: Prediction::default(),
         sample_mean: Moments::of(&times).mean,
         sample_quantiles: options.quantiles.iter().map(own_quantile).collect(),
@@ -96,8 +91,8 @@ fn deadline_from_fit(
         warnings: Vec::new(),
     };
     if let Ok(fit) = fit {
-        let named = series.key.mldsa_level();
-        let set = options.level.or(named).and_then(mldsa::parameter_set);
+        let named = series.parameter_set().map(|set| set.level);
+        let set = options.level.or(named).and_then(schemes::parameter_set);
         (row.prediction, row.survival) = predict(fit, set, options);
         let doubts = (fit.cautions.iter().cloned())
             .chain(level_doubt(fit, set, named, &row.prediction))

@@ -1,11 +1,11 @@
 use super::basis::Probabilities;
 use super::*;
-use crate::model::{SeriesKey, Unit};
+use crate::model::Unit;
 use crate::recovery::simulate::Simulation;
 
 /// ML-DSA-44's own probabilities, times `rejecting`.
 fn signer(rejecting: f64) -> Simulation {
-    let set = mldsa::parameter_set(44).unwrap();
+    let set = schemes::parameter_set(44).unwrap();
     let probabilities = set.exit_probabilities(set.hint_rate).map(|p| p * rejecting);
     let exits: Vec<_> = [25_600.0, 31_000.0, 36_700.0].into_iter().zip(probabilities).collect();
     let mut simulation = Simulation::new(71_000.0, &exits);
@@ -14,9 +14,9 @@ fn signer(rejecting: f64) -> Simulation {
 }
 
 fn row(name: &str, times: Vec<f64>, level: Option<u8>) -> SeriesDeadline {
-    let series = Series::new(SeriesKey::new(name, "sign", ""), Unit::Microseconds, times);
+    let series = Series::new(&format!("{name} sign"), Unit::Microseconds, &times).unwrap();
     let options = DeadlineOptions { level, ..DeadlineOptions::default() };
-    deadline(&Capture::default(), &[&series], &options).series.remove(0)
+    deadline(&Capture::new([series]).unwrap(), &options).series.remove(0)
 }
 
 fn warns(row: &SeriesDeadline, text: &str) -> bool {

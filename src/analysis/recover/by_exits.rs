@@ -1,16 +1,17 @@
 //! The exits method's results.
 
 use super::{Counts, Details, ExitDetails, ExitRow, RecoverOptions};
+use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;
-use crate::recovery::exits::{self, Exit, ExitOptions};
+use crate::recovery::exits::{Exit, ExitOptions};
 
 pub(super) fn recover(
     series: &Series,
     options: &RecoverOptions,
 ) -> (Result<Counts, Abstention>, Details) {
     let &RecoverOptions { confidence, seed, bins, .. } = options;
-    let fit = exits::recover(&series.values, &ExitOptions { confidence, seed });
+    let fit = loops::fit(series, &ExitOptions { confidence, seed });
     let counts = fit.as_ref().map_err(Abstention::clone).map(|fit| {
         Counts::new(series, &fit.iterations, &fit.fitted, fit.mean_iterations, fit.base.value, bins)
     });

@@ -1,6 +1,7 @@
 //! The lattice method's results.
 
 use super::{Counts, Degeneracy, Details, LatticeDetails, LeastSquaresFit, RecoverOptions};
+use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;
 use crate::recovery::lattice::{self, Grid, LatticeFit, LatticeOptions, Scan};
@@ -16,8 +17,11 @@ pub(super) fn recover(
 ) -> (Result<Counts, Abstention>, Details) {
     let &RecoverOptions { grid, repeats, confidence, seed, .. } = options;
     let bins = options.bins.unwrap_or(lattice::PAPER_BINS);
-    let (fit, scan) =
-        lattice::recover(&series.values, &LatticeOptions { grid, bins, repeats, confidence, seed });
+    let options = LatticeOptions { grid, bins, repeats, confidence, seed };
+    let (fit, scan) = match loops::require_loop(series) {
+        Ok(()) => lattice::recover(&series.values, &options),
+        Err(abstention) => (Err(abstention), None),
+    };
     let found = fit.as_ref().ok();
     let details = LatticeDetails {
         step: found.map(|fit| fit.placement.lattice.step),

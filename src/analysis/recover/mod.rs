@@ -9,9 +9,9 @@ use serde::Serialize;
 
 pub(crate) use self::by_lattice::least_squares;
 pub(crate) use self::result::*;
-use super::caveats;
 use super::heading::Heading;
-use crate::model::{Capture, Series, mldsa};
+use super::{caveats, loops};
+use crate::model::{Capture, Series};
 use crate::recovery::lattice::{self, Grid};
 use crate::stats::geometric::{self, mean_count};
 use crate::stats::{DEFAULT_CONFIDENCE, Estimate, rng};
@@ -27,6 +27,7 @@ pub(crate) enum Method {
 #[derive(Clone, Debug)]
 pub(crate) struct RecoverOptions {
     pub method: Method,
+    pub every_series: bool,
     pub per_sample: bool,
     pub grid: Option<Grid>,
     pub bins: Option<usize>,
@@ -40,6 +41,7 @@ impl Default for RecoverOptions {
     fn default() -> Self {
         Self {
             method: Method::default(),
+            every_series: false,
             per_sample: false,
             grid: None,
             bins: None,
@@ -50,15 +52,16 @@ impl Default for RecoverOptions {
     }
 }
 
-/// The series that `recover` and `deadline` take: the signing ones if there are any, else all.
-pub(crate) fn signing_series(capture: &Capture) -> Vec<&Series> {
-    let any_signing = capture.series.iter().any(|series| series.key.is_signing());
-    capture.series.iter().filter(|series| !any_signing || series.key.is_signing()).collect()
+pub(crate) fn recover(capture: &Capture, options: &RecoverOptions) -> Recovery {
+    recover_each(capture, &loops::chosen(capture, options.every_series), options)
 }
 
-pub(crate) fn recover(capture: &Capture, series: &[&Series], options: &RecoverOptions) -> Recovery {
-    let series: Vec<_> =
-        series.par_iter().map(|series| recover_one(capture, series, options)).collect();
+pub(crate) fn recover_each(
+    capture: &Capture,
+    series: &[&Series],
+    options: &RecoverOptions,
+) -> Recovery {
+    let series: Vec<_> = series.par_iter().map(|series| recover_one(series, options)).collect();
     let mut warnings = caveats::of_capture(capture);
     for row in &series {
         warnings.extend(cautions(row).into_iter().map(|caution| row.heading.doubt(caution)));
@@ -66,7 +69,7 @@ pub(crate) fn recover(capture: &Capture, series: &[&Series], options: &RecoverOp
     Recovery { series, warnings, method: options.method, confidence: options.confidence }
 }
 
-fn recover_one(capture: &Capture, series: &Series, options: &RecoverOptions) -> SeriesRecovery {
+fn recover_one(series: &Series, options: &RecoverOptions) -> SeriesRecovery {
     let (counts, details) = match options.method {
         Method::Exits => by_exits::recover(series, options),
         Method::Lattice => by_lattice::recover(series, options),
@@ -79,10 +82,9 @@ fn recover_one(capture: &Capture, series: &Series, options: &RecoverOptions) -> 
             _ => None,
         },
     });
-    let parameters =
-        series.key.mldsa_level().filter(|_| series.key.is_signing()).and_then(mldsa::parameter_set);
+    let parameters = series.parameter_set().filter(|_| series.is_signing());
     SeriesRecovery {
-        heading: Heading::new(capture, series, counts.as_ref().err()),
+        heading: Heading::new(series, counts.as_ref().err()),
         counts: counts.unwrap_or_default(),
         expected_iterations: parameters.map(|set| ExpectedIterations {
             fips_204: set.expected_iterations,

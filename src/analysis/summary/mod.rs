@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use self::statistics::describe;
 pub use self::statistics::{IntervalMethod, Quantile, Statistics, SummaryOptions, statistics};
-use super::{InvalidInput, caveats, check};
+use super::{caveats, check};
+use crate::model::InvalidInput;
 use crate::model::{Capture, Origin, Series, Source, Unit, Warning, WarningKind};
 
 /// The summary of one series.
@@ -51,7 +52,7 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
         SeriesSummary {
             name: series.name(),
             unit: series.unit,
-            origin: capture.origin_of(series),
+            origin: series.origin,
             mean_cycles: time.zip(series.clock_mhz).map(|(time, clock)| time * clock),
             energy_uj: time.zip(options.power_mw).map(|(time, power)| time * power / 1000.0),
             statistics,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::{InvalidInput, validate};
+use crate::model::{InvalidInput, validate};
 use crate::stats::{DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted};
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.

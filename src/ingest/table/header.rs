@@ -1,48 +1,97 @@
 //! A table's column names, and which lines fit them.
 
-use super::cells::Delimiter;
+use super::dialect::Delimiter;
+use crate::ingest::builder::NO_LINE;
 use crate::ingest::clean;
-use crate::ingest::collector::NO_LINE;
+use crate::ingest::meaning::{Meaning, meaning};
 use crate::ingest::number::is_number;
+use crate::ingest::units::InputUnit;
 
 #[derive(Clone, Debug)]
 pub(super) struct Header {
     pub delimiter: Delimiter,
     pub names: Vec<String>,
-    /// Its last line.
+    /// Its last line, or none if the names are not written in the file.
     pub line: u64,
     /// Whether it has no prefix, so that a `[label]` before a row belongs to the first cell.
     pub is_bare: bool,
 }
 
 impl Header {
-    /// Names that are not written in the file.
     pub fn unwritten(delimiter: Delimiter, names: Vec<String>) -> Self {
         Self { delimiter, names, line: NO_LINE, is_bare: false }
     }
 
-    pub fn is_written(&self) -> bool {
-        self.line != NO_LINE
+    /// The header that `text` is, unless it is prose or holds a number.
+    pub fn of(text: &str, delimiter: Delimiter, line: u64, is_bare: bool) -> Option<Self> {
+        let mut names: Vec<String> = Vec::new();
+        for cell in delimiter.cells(text) {
+            match names.last_mut() {
+                // Between spaces, a unit in brackets belongs to the name before it.
+                Some(name) if delimiter == Delimiter::Spaces && cell.starts_with(['(', '[']) => {
+                    *name = format!("{name} {cell}");
+                }
+                _ => names.push(cell),
+            }
+        }
+        let is_setting =
+            matches!(&names[..], [name, value, ..] if name.ends_with(':') && !value.ends_with(':'));
+        let has_value =
+            |name: &String| name.rsplit_once(':').is_some_and(|(_, end)| is_number(end.trim()));
+        let is_prose = names.iter().any(|name| name.split(' ').count() > 7 || is_number(name));
+        (!is_setting && !is_prose && text.matches('=').count() < 2 && !names.iter().any(has_value))
+            .then_some(Self { delimiter, names, line, is_bare })
     }
 
-    /// The cells of `line`, if it is a row that holds a number.
-    pub fn data_row<'a>(&self, line: &'a str) -> Option<Vec<&'a str>> {
-        self.row(line).filter(|cells| cells.iter().copied().any(is_number))
+    pub fn meanings(&self) -> impl Iterator<Item = Meaning> {
+        self.names.iter().take(100).map(|name| meaning(name))
     }
 
-    /// The cells of `line`, if they are as many as the names. Empty ones at the end are let pass.
-    pub fn row<'a>(&self, line: &'a str) -> Option<Vec<&'a str>> {
-        // What looks like a terminal's time may be the first column.
+    /// Whether cells are as many as the names. Empty ones at the end of either are let pass.
+    #[inline]
+    pub fn fits(&self, cells: usize, is_empty: impl Fn(usize) -> bool) -> bool {
+        (self.names.len()..cells).all(is_empty)
+            && self.names.iter().skip(cells).all(String::is_empty)
+    }
+
+    /// The cells of `line`, if it fits. What looks like a terminal's time may be the first.
+    pub fn row(&self, line: &str) -> Option<Vec<String>> {
         [clean::without_prefix(line), line].into_iter().find_map(|text| {
             let mut cells = self.delimiter.cells(text);
             let fits = self.fits(cells.len(), |index| cells[index].is_empty());
-            cells.resize(self.names.len(), "");
+            cells.resize(self.names.len(), String::new());
             fits.then_some(cells)
         })
     }
 
-    pub fn fits(&self, cells: usize, is_empty: impl Fn(usize) -> bool) -> bool {
-        (self.names.len()..cells).all(is_empty)
-            && self.names.iter().skip(cells).all(String::is_empty)
+    /// The same, if one cell is a number.
+    pub fn data_row(&self, line: &str) -> Option<Vec<String>> {
+        self.row(line).filter(|cells| cells.iter().any(|cell| is_number(cell)))
+    }
+
+    /// Whether `other` is this header again, before any row of units.
+    pub fn is_repeated_by(&self, other: &Self) -> bool {
+        self.fits(other.names.len(), |index| other.names[index].is_empty())
+            && other.names.iter().zip(&self.names).all(|(name, known)| {
+                name.eq_ignore_ascii_case(known)
+                    || known.strip_prefix(name.as_str()).is_some_and(|unit| unit.starts_with(" ("))
+            })
+    }
+
+    /// Adds the units to the names, if `text` is a row of units.
+    pub fn take_units(&mut self, text: &str, line: u64) {
+        let unit = |cell: &str| InputUnit::spelt(cell.trim_matches(['(', ')', '[', ']']));
+        let is_unit = |cell: &String| {
+            let names_nothing = matches!(meaning(cell), Meaning::Unknown | Meaning::Other);
+            unit(cell).is_some() || cell.len() <= 7 && !is_number(cell) && names_nothing
+        };
+        let Some(cells) = self.row(text).filter(|cells| cells.iter().all(is_unit)) else { return };
+        for (name, cell) in self.names.iter_mut().zip(&cells) {
+            let Some(unit) = unit(cell) else { continue };
+            self.line = line;
+            if !matches!(meaning(name), Meaning::Duration { unit: Some(_), .. }) {
+                *name = format!("{name} ({unit})");
+            }
+        }
     }
 }

@@ -1,217 +1,240 @@
-//! Which columns of a table name the series, and which hold its numbers.
+//! Which columns of a table label its samples, and which hold its numbers.
 
-use super::decimal;
-use super::durations::{self, Columns, DurationColumn};
-use super::explain::explain;
-use super::header::Header;
-use super::sample::Sample;
-use crate::ingest::collector::Collector;
-use crate::ingest::error::excerpt;
-use crate::ingest::meaning::{Meaning, meaning};
-use crate::ingest::number::{is_integer, is_number};
-use crate::ingest::{DecimalMark, InputUnit, ReadError, naming};
-use crate::model::spelling::{operations_in, scheme_in, squashed};
-use crate::model::{SeriesKey, WarningKind};
+use super::columns::{Columns, DurationColumn};
+use crate::ingest::builder::{Builder, NO_LINE};
+use crate::ingest::error::{ReadError, excerpt, listed};
+use crate::ingest::formats::{criterion, exported};
+use crate::ingest::key::{self, Key, Shown};
+use crate::ingest::limits;
+use crate::ingest::log_line::setting;
+use crate::ingest::meaning::Meaning;
+use crate::ingest::number::{self, is_number};
+use crate::ingest::options::DecimalMark;
+use crate::ingest::units::InputUnit;
+use crate::model::{WarningKind, plain_text};
+use crate::schemes::spelling::{is_among, squashed};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Part {
-    Algorithm,
-    Operation,
-    Level,
-    Group,
-}
-
-#[derive(Debug)]
-pub(super) struct KeyColumn {
-    pub index: usize,
-    pub part: Part,
-    /// Whether a row that leaves it empty is damaged.
-    pub required: bool,
-}
-
-#[derive(Debug)]
-pub(super) struct Layout {
-    pub header: Header,
-    pub keys: Vec<KeyColumn>,
-    /// Empty for a table that is passed over.
-    pub durations: Vec<DurationColumn>,
-    pub run: Option<usize>,
-    pub iterations: Option<usize>,
+#[derive(Default)]
+pub(in crate::ingest) struct Layout {
+    pub names: Vec<String>,
+    /// Each column that is an algorithm, an operation, a level or a label.
+    pub keys: Vec<(usize, Meaning)>,
+    /// Those that a sound row cannot leave empty.
+    pub(super) required: Vec<usize>,
+    /// None, for a table that is passed over.
+    pub(super) durations: Vec<DurationColumn>,
+    pub(super) run: Option<usize>,
+    pub(super) iterations: Option<usize>,
+    pub(super) calls: Option<usize>,
+    pub(super) position: Option<usize>,
     pub unit: Option<usize>,
+    pub replicate: Option<usize>,
     /// `None` until the user or a number settles it.
-    pub decimal: Option<DecimalMark>,
-    /// How the first row begins, by which a row cut before its first number is known.
-    pub opening: String,
+    pub(super) decimal: Option<DecimalMark>,
+    /// The mark that the delimiter implies.
+    pub(super) usual_decimal: Option<DecimalMark>,
 }
 
 impl Layout {
-    /// A table whose rows are not samples.
-    pub fn passed_over(header: Header) -> Self {
-        let (keys, durations, opening) = (Vec::new(), Vec::new(), String::new());
-        Self {
-            header,
-            keys,
-            durations,
-            run: None,
-            iterations: None,
-            unit: None,
-            decimal: None,
-            opening,
-        }
-    }
-
+    /// `rows` are the table's first.
     pub fn new(
-        header: Header,
-        sample: &Sample,
-        collector: &mut Collector,
+        names: &[String],
+        rows: &[Vec<String>],
+        usual_decimal: DecimalMark,
+        builder: &mut Builder,
     ) -> Result<Self, ReadError> {
-        let mut columns =
-            Columns { names: &header.names, meanings: meanings(&header.names, sample), sample };
-        let durations = durations::choose(&columns, collector)?;
-        for column in &durations {
-            columns.meanings[column.index] = Meaning::Other;
-        }
-        let keys = key_columns(&columns, collector)?;
+        limits::COLUMNS.check(names.len(), builder.file())?;
+        let mut columns = Columns::new(names, rows);
+        let known = exported::meanings(names).inspect(|_| builder.is_export = true);
+        let known = known.or_else(|| criterion::meanings(names));
+        let is_inferred = known.is_none();
+        columns.meanings = known.unwrap_or(columns.meanings);
+        let replicate = names.iter().position(|name| builder.options.is_replicate(name));
+        replicate.into_iter().for_each(|index| columns.meanings[index] = Meaning::Replicate);
+        let durations = columns.durations(builder)?;
+        durations.iter().for_each(|column| columns.meanings[column.index] = Meaning::Other);
+        let keys = key_columns(&columns, is_inferred, builder)?;
         let is_free =
-            |index: &usize| !sample.is_text(*index) && keys.iter().all(|key| key.index != *index);
+            |&index: &usize| !columns.is_text(index) && keys.iter().all(|key| key.0 != index);
         // With two counters, such as a run and a sample within it, neither need be unique.
-        let is_filled = |&index: &usize| sample.cells(index).count() * 2 > sample.len();
-        let counters: Vec<usize> =
-            columns.with(Meaning::Run).filter(is_free).filter(is_filled).collect();
+        let counters = columns.with(Meaning::Run).filter(is_free);
+        let counters = Vec::from_iter(counters.filter(|&index| columns.mostly(index, |_| true)));
         let firmware_counter =
-            counters.iter().find(|&&index| squashed(&header.names[index]) == "runnumber");
-        collector.counts_from_one |= firmware_counter.is_some();
-        let run = firmware_counter.or(counters.first().filter(|_| counters.len() == 1)).copied();
-        let unit = columns.with(Meaning::Unit).next();
-        let iterations = columns.with(Meaning::Iterations).find(is_free).filter(|_| unit.is_none());
-        if let Some(index) = iterations
-            && let [calls] = Vec::from_iter(sample.distinct(index))[..]
-            && sample.cells(index).count() > 4
-            && calls != "1"
-        {
-            let (name, calls) = (excerpt(&header.names[index]), excerpt(calls));
-            let message = format!(
-                "{name} is always {calls}; if that is a batch size, each sample is a batch's total \
-                 or mean, and batch means hide tails"
-            );
-            collector.warn(WarningKind::BatchMeans, message);
-        }
-        let opening = sample.cells(0).next().unwrap_or_default().to_owned();
-        let decimal = decimal::of_table(&header, &durations, sample, collector);
+            counters.iter().find(|&&index| squashed(&names[index]) == "runnumber");
+        builder.counts_from_one |= firmware_counter.is_some();
+        let is_required = |(index, meaning): &&(usize, Meaning)| {
+            matches!(meaning, Meaning::Algorithm | Meaning::Operation)
+                && !columns.distinct(*index).is_empty()
+        };
+        let numbers = durations.iter().flat_map(|column| columns.cells(column.index));
+        let are_cycles = durations.iter().all(|column| column.unit == Some(InputUnit::Cycles));
+        let all_cells = rows.iter().flatten().map(String::as_str);
         let layout = Self {
-            header: header.clone(),
+            names: names.to_vec(),
+            required: keys.iter().filter(is_required).map(|key| key.0).collect(),
+            run: firmware_counter.or(counters.first().filter(|_| counters.len() == 1)).copied(),
+            iterations: columns
+                .with(Meaning::Iterations)
+                .find(is_free)
+                .filter(|_| !is_inferred || !columns.has(Meaning::Unit)),
+            calls: columns.with(Meaning::Calls).next(),
+            position: columns.with(Meaning::Position).next(),
+            unit: columns.with(Meaning::Unit).next(),
+            replicate,
+            decimal: (builder.options.decimal).or_else(|| {
+                number::decimal_mark(numbers.collect(), all_cells, usual_decimal, are_cycles)
+            }),
+            usual_decimal: Some(usual_decimal),
             keys,
             durations,
-            run,
-            iterations,
-            unit,
-            decimal,
-            opening,
         };
-        explain(&layout, &columns, collector);
+        if !builder.is_export {
+            layout.explain(&columns, builder);
+        }
         Ok(layout)
     }
 
     pub fn is_key(&self, column: usize) -> bool {
-        self.keys.iter().any(|key| key.index == column)
+        self.keys.iter().any(|key| key.0 == column)
+    }
+
+    pub fn is_duration(&self, column: usize) -> bool {
+        self.durations.iter().any(|duration| duration.index == column)
+    }
+
+    /// Whether any use is made of a column.
+    pub fn uses(&self, column: usize) -> bool {
+        let singly =
+            [self.run, self.iterations, self.calls, self.position, self.unit, self.replicate];
+        self.is_key(column) || self.is_duration(column) || singly.contains(&Some(column))
     }
 
     /// The series of a sample in `column`, from the row's key cells.
-    pub fn key<'a>(
-        &self,
-        cells: impl Iterator<Item = &'a str>,
-        column: &DurationColumn,
-    ) -> SeriesKey {
-        let (mut algorithm, mut operation, mut level) = (Vec::new(), String::new(), String::new());
-        let mut groups = Vec::new();
-        for (key, cell) in self.keys.iter().zip(cells) {
-            let cell = cell.replace("\"\"", "\"").trim_matches('\0').trim().to_owned();
-            match key.part {
-                _ if cell.is_empty() => {}
-                Part::Algorithm => algorithm.push(cell),
-                Part::Operation => operation = cell,
-                Part::Level => level = cell,
-                Part::Group if is_number(&cell) => {
-                    groups.push(format!("{}={cell}", self.header.names[key.index]))
+    pub(super) fn key(&self, cells: &[String], column: &DurationColumn, shown: Shown) -> Key {
+        let (mut algorithm, mut operation, mut level) = (Vec::new(), "", "");
+        let (mut names, mut labels) = (Vec::new(), Key::default());
+        for ((index, meaning), cell) in
+            self.keys.iter().zip(cells).filter(|(_, cell)| !cell.is_empty())
+        {
+            match meaning {
+                Meaning::Algorithm => algorithm.push(cell.trim()),
+                // With no other name, a column of --group-by stands for it.
+                Meaning::Name => {
+                    names.push(cell.trim());
+                    labels.label(&self.names[*index], cell, Shown::WhereNeeded);
                 }
-                Part::Group => groups.push(cell),
+                Meaning::Operation => operation = cell,
+                Meaning::Level => level = cell.trim(),
+                _ => labels.label(&self.names[*index], cell, shown),
             }
         }
-        if operation.is_empty() || self.durations.len() > 1 {
-            let is_nameless = column.subject.is_empty() && self.durations.len() > 1;
-            let subject =
-                if is_nameless { &self.header.names[column.index] } else { &column.subject };
-            operation = format!("{operation} {subject}").trim().to_owned();
+        let mut subject = column.subject.as_str();
+        if self.durations.len() > 1 && subject.is_empty() {
+            subject = &self.names[column.index];
+        } else if self.durations.len() == 1 && !operation.is_empty() {
+            // Another table may time something else of the same operations.
+            labels.label("measure", std::mem::take(&mut subject), Shown::WhereNeeded);
         }
-        SeriesKey { groups, ..naming::key(&algorithm.join(" "), &operation, &level) }
+        let scheme = key::scheme(&algorithm.join(" "), level);
+        let name = plain_text(&names.join(" "));
+        Key { name, labels: labels.labels, ..Key::new(&scheme, &format!("{operation} {subject}")) }
+    }
+
+    /// Says what was made of each column, unless they are the firmware's own.
+    fn explain(&self, columns: &Columns, builder: &mut Builder) {
+        for (index, name) in self.names.iter().enumerate() {
+            let (values, n) =
+                (Vec::from_iter(columns.distinct(index)), columns.cells(index).count());
+            let (shown, is_key) = (excerpt(name), self.is_key(index));
+            let is_batch = is_among(&squashed(name), "calls batchsize iterationcount");
+            if let ([only], true) = (&values[..], is_key) {
+                setting(name, only).into_iter().for_each(|said| builder.log(NO_LINE, said));
+            } else if (is_batch || self.iterations == Some(index) && values.len() == 1 && n > 4)
+                && values != ["1"]
+            {
+                let message = match self.calls == Some(index) {
+                    true => format!(
+                        "each sample is the mean of {shown} calls, and batch means hide tails"
+                    ),
+                    false => format!(
+                        "if {shown} is a batch size, each sample is a batch's total or mean, and batch means hide tails"
+                    ),
+                };
+                builder.warn(WarningKind::BatchMeans, message);
+            } else if !is_key
+                && columns.meanings[index] == Meaning::Unknown
+                && columns.is_text(index)
+                && (2..=n / 3).contains(&values.len())
+            {
+                builder.note(format!(
+                    "rows with different {shown} are pooled; --group-by {shown} separates them"
+                ));
+            }
+        }
+        let cells = self.durations.iter().flat_map(|column| columns.cells(column.index));
+        // Three decimals are the rule in milliseconds, and worth a word in any finer unit.
+        let is_coarse =
+            |column: &DurationColumn| column.unit.and_then(InputUnit::picoseconds) > Some(1e6);
+        let note = number::decimal_note(self.decimal, cells, self.durations.iter().all(is_coarse));
+        note.filter(|_| builder.options.decimal.is_none())
+            .into_iter()
+            .for_each(|note| builder.note(note));
+        if columns.is_firmware() && self.is_duration(3) && self.keys.len() == 3
+            || self.names == ["duration"]
+        {
+            return;
+        }
+        let durations = self.durations.iter().take(12).map(|column| {
+            excerpt(&self.names[column.index])
+                + &column.unit.map_or(String::new(), |unit| format!(" in {unit}"))
+        });
+        let unused =
+            self.names.iter().enumerate().filter(|(at, name)| !self.uses(*at) && !name.is_empty());
+        let parts = [
+            ("read durations from", Vec::from_iter(durations).join(", ")),
+            (", in series by", listed(self.keys.iter().map(|key| &self.names[key.0]))),
+            (", in replicates by", listed(self.replicate.map(|index| &self.names[index]))),
+            ("; not used:", listed(unused.map(|(_, name)| name))),
+        ];
+        let parts = parts.iter().filter(|(_, names)| !names.is_empty());
+        builder.note(String::from_iter(parts.map(|(lead, names)| format!("{lead} {names}"))));
     }
 }
 
-/// By name, and by content where the name says nothing or misleads.
-fn meanings(names: &[String], sample: &Sample) -> Vec<Meaning> {
-    let mut meanings: Vec<Meaning> = names.iter().map(|name| meaning(name)).collect();
-    for index in 0..names.len() {
-        let all = |test: &dyn Fn(&str) -> bool| {
-            sample.is_text(index) && sample.distinct(index).into_iter().take(20).all(test)
-        };
-        let is_new = |meaning: Meaning| !meanings.contains(&meaning);
-        meanings[index] = match &meanings[index] {
-            Meaning::Unit if !sample.cells(index).any(|cell| InputUnit::spelt(cell).is_some()) => {
-                Meaning::Group
-            }
-            Meaning::Name if sample.mostly(index, is_integer) => Meaning::Unknown,
-            Meaning::Unknown | Meaning::Group
-                if is_new(Meaning::Algorithm) && all(&|cell| scheme_in(cell).is_some()) =>
-            {
-                Meaning::Algorithm
-            }
-            Meaning::Unknown | Meaning::Group
-                if is_new(Meaning::Operation) && all(&|cell| !operations_in(cell).is_empty()) =>
-            {
-                Meaning::Operation
-            }
-            // A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
-            Meaning::Unknown if index == 0 && all(&is_tag) => Meaning::Group,
-            _ => continue,
-        };
-    }
-    meanings
-}
-
-pub(super) fn is_tag(cell: &str) -> bool {
-    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
-}
-
-fn key_columns(columns: &Columns, collector: &Collector) -> Result<Vec<KeyColumn>, ReadError> {
-    let sample = columns.sample;
-    let mut parts: Vec<(usize, Part)> = Vec::new();
-    let wishes: [(Meaning, &[Part]); 5] = [
-        (Meaning::Algorithm, &[Part::Algorithm]),
-        (Meaning::Operation, &[Part::Operation]),
-        (Meaning::Level, &[Part::Level]),
-        (Meaning::Name, &[Part::Operation, Part::Algorithm]),
-        (Meaning::Group, &[]),
+fn key_columns(
+    columns: &Columns,
+    is_inferred: bool,
+    builder: &Builder,
+) -> Result<Vec<(usize, Meaning)>, ReadError> {
+    use Meaning::{Algorithm, Label, Level, Name, Operation};
+    let mut keys: Vec<(usize, Meaning)> = Vec::new();
+    let wishes: [(Meaning, &[Meaning]); 5] = [
+        (Algorithm, &[Algorithm]),
+        (Operation, &[Operation]),
+        (Level, &[Level]),
+        (Name, &[Operation, Algorithm]),
+        (Label, &[]),
     ];
     for (meaning, wished) in wishes {
         for index in columns.with(meaning) {
-            let free = wished.iter().find(|&&part| parts.iter().all(|&(_, taken)| taken != part));
-            // A column that changes on most rows describes the row, and separates no runs.
-            let repeats = sample.len() < 6 || sample.distinct(index).len() * 2 <= sample.len();
-            parts
-                .extend(free.copied().or(repeats.then_some(Part::Group)).map(|part| (index, part)));
+            let free = wished.iter().find(|&wish| keys.iter().all(|(_, taken)| taken != wish));
+            // A number that changes on most rows, such as a message's length, describes its row.
+            let rows = columns.rows.len();
+            let describes = is_inferred
+                && rows >= 6
+                && columns.distinct(index).len() * 2 > rows
+                && columns.mostly(index, is_number);
+            keys.extend(free.cloned().or((!describes).then_some(Label)).map(|part| (index, part)));
         }
     }
-    let is_named = parts.iter().any(|&(_, part)| matches!(part, Part::Algorithm | Part::Operation));
-    for name in &collector.options.group_by {
-        let index = columns.named(name, "--group-by", collector)?;
-        parts.retain(|&(taken, part)| taken != index || is_named && part != Part::Group);
-        if parts.iter().all(|&(taken, _)| taken != index) {
-            parts.push((index, if is_named { Part::Group } else { Part::Algorithm }));
+    let is_named =
+        keys.iter().any(|(_, part)| matches!(part, Algorithm | Operation)) || !is_inferred;
+    for name in &builder.options.group_by {
+        let index = columns.named(name, "--group-by", builder)?;
+        keys.retain(|(taken, part)| *taken != index || is_named && *part != Label);
+        if keys.iter().all(|(taken, _)| *taken != index) {
+            keys.push((index, if is_named { Label } else { Meaning::Name }));
         }
     }
-    let column = |(index, part)| {
-        let is_name = matches!(part, Part::Algorithm | Part::Operation);
-        KeyColumn { index, part, required: is_name && sample.cells(index).next().is_some() }
-    };
-    Ok(parts.into_iter().map(column).collect())
+    Ok(keys)
 }

@@ -1,186 +1,142 @@
 //! Finds where a file's first table starts, and what its columns are called.
 
-use super::cells::Delimiter;
+use super::dialect::Delimiter::{self, Byte, Gaps, Spaces, Whole};
 use super::header::Header;
-use super::headerless::{bare_numbers, firmware_shaped, given};
-use crate::ingest::collector::Collector;
-use crate::ingest::error::excerpt;
+use crate::ingest::builder::Builder;
+use crate::ingest::error::{ReadError, excerpt};
+use crate::ingest::log_line::FIRMWARE_COLUMNS;
 use crate::ingest::meaning::{Meaning, meaning};
-use crate::ingest::number::is_number;
+use crate::ingest::number::{is_integer, is_number};
+use crate::ingest::options::ReadOptions;
 use crate::ingest::text::{self, lines};
-use crate::ingest::{InputUnit, ReadError, ReadOptions, clean, limits};
-use crate::model::spelling::squashed;
+use crate::ingest::{clean, limits};
+use crate::schemes::spelling::squashed;
 
-/// How many lines after a possible header are asked whether they fit it.
-pub(super) const WITNESSES: usize = 100;
+/// This many rows settle a header, which may follow a long boot log or a reset.
+const ENOUGH_ROWS: usize = 100;
+const MOST_LINES: usize = 20_000;
 
-/// A line with something on it.
-pub(super) struct Line {
-    number: u64,
-    pub printable: String,
-    pub has_number: bool,
-}
-
-impl Line {
-    pub fn text(&self) -> &str {
-        clean::without_prefix(&self.printable).trim_matches(' ')
-    }
-}
-
-struct Candidate {
+/// A line that may be the header, and the rows that bear it out.
+struct Trial {
     header: Header,
-    /// Its index among the lines.
-    at: usize,
-    /// How many names mean something.
+    /// How many of its names mean something. A duration with a unit counts twice.
     known: usize,
     names_a_duration: bool,
-    /// How many of the next lines are rows of it.
     rows: usize,
 }
 
 /// Whether some cell of `line` is a number.
 pub fn may_be_row(line: &str) -> bool {
-    let has_number = |delimiter: Delimiter| delimiter.cells(line).into_iter().any(is_number);
+    let has_number =
+        |delimiter: Delimiter| delimiter.cells(line).iter().any(|cell| is_number(cell));
     // Between spaces, the commas may all be decimal marks.
     let is_decimal = |cell: &str| cell.trim_end_matches(',').contains(',') && is_number(cell);
-    !line.starts_with('#')
+    !line.starts_with("# ")
         && (Delimiter::candidates(line).into_iter().any(has_number)
             || line.split(' ').any(is_decimal))
 }
 
-/// The first table in `head`, the start of a file.
-pub(super) fn find(head: &str, collector: &mut Collector) -> Result<Header, ReadError> {
-    let mut content = lines(head).zip(1..).filter_map(|(line, number)| {
-        let printable = clean::printable(line).into_owned();
-        let has_number = may_be_row(clean::without_prefix(&printable).trim_matches(' '));
-        let line = Line { number, printable, has_number };
-        line.text().contains(char::is_alphanumeric).then_some(line)
-    });
-    let mut window: Vec<Line> = content.by_ref().take(5 * WITNESSES).collect();
-    if !collector.options.columns.is_empty() {
-        return Ok(given(&window, collector.options));
-    }
-    let mut candidates = candidates(&window, collector.options);
-    if best(&candidates, true).is_none() {
-        // The header may follow a long boot log, or a reset.
-        window.extend(content.take(200 * WITNESSES));
-        candidates = self::candidates(&window, collector.options);
+/// The first table in `head`, the start of a file, and whether rows above it may be its own.
+pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), ReadError> {
+    let options = builder.options;
+    let (mut trials, rows) = try_headers(head, options);
+    if !options.columns.is_empty() {
+        return Ok((given(&rows, &options.columns), true));
     }
     // A log may be mostly boot noise, but the strings in a program are no table.
     let is_binary = text::is_binary(head);
-    candidates.retain(|candidate| {
-        !is_binary || candidate.known > 2 && candidate.header.delimiter == Delimiter::Byte(b',')
-    });
-    let rows: Vec<&Line> = window.iter().filter(|line| line.has_number).collect();
-    let named = best(&candidates, true).or_else(|| firmware_shaped(&rows, collector));
-    if let Some(header) = named {
-        return Ok(header);
-    }
-    if is_binary {
-        return Err(collector.no_samples(
-            "a binary file, not text; unpack it or save it as CSV (for UTF-16 with no byte-order \
-             mark, pass --encoding utf-16le)",
-        ));
-    }
-    // A header that no row fits still leads to the best account of what is wrong.
-    let unfitted = || {
-        let plain = |candidate: &&Candidate| {
-            matches!(candidate.header.delimiter, Delimiter::Byte(_)) && candidate.known > 1
-        };
-        let alone = candidates.last().filter(|last| last.names_a_duration && window.len() == 1);
-        candidates.iter().find(plain).or(alone).map(|candidate| candidate.header.clone())
+    trials.retain(|trial| !is_binary || trial.known > 2 && trial.header.delimiter == Byte(b','));
+    let most_rows = |needs_duration: bool| {
+        let eligible = trials.iter().filter(|trial| trial.names_a_duration || !needs_duration);
+        eligible.rev().max_by_key(|trial| (trial.rows, trial.known))
     };
-    let header = bare_numbers(&window, collector.options)
-        .or_else(|| best(&candidates, false))
-        .or_else(unfitted);
-    let widths =
-        rows.iter().map(|row| Delimiter::candidates(row.text())[0].cells(row.text()).len());
-    limits::COLUMNS.check(widths.take(WITNESSES).max().unwrap_or(0), collector.file())?;
-    header.ok_or_else(|| collector.no_samples(why_no_table(head, &window, &rows)))
-}
-
-fn why_no_table(head: &str, lines: &[Line], rows: &[&Line]) -> String {
-    let has_pairs = |text: &str| text.matches('=').count() > 1 && !text.starts_with(['#', '=']);
-    match rows.get(rows.len() / 2) {
-        Some(row) if is_number(row.text()) => format!(
-            "line {}, {}, could be one number or two columns; pass --decimal point or --decimal \
-             comma, or name the columns with --columns",
-            row.number,
-            excerpt(row.text())
-        ),
-        Some(row) => format!(
-            "no header names the columns of rows such as line {}, {}; name them with --columns, \
-             as in --columns algorithm,operation,time_us",
-            row.number,
-            excerpt(row.text())
-        ),
-        None if !head.contains(['\n', ',']) && !head.is_ascii() => {
-            "no samples; if boot noise at its start passed for a UTF-16 mark, pass --encoding utf-8"
-                .into()
-        }
-        None if lines.iter().map(Line::text).any(has_pairs) => {
-            "no samples: `name=value` pairs are not read; print a header and one CSV row a run"
-                .into()
-        }
-        None => "no samples: no line is a row of numbers".into(),
+    let best = most_rows(true).filter(|best| best.rows > 0);
+    refuse_samples_along_a_row(&rows, best, builder)?;
+    if let Some(best) = best {
+        let alike =
+            || trials.iter().filter(|t| t.rows > 0 && t.header.delimiter == best.header.delimiter);
+        // One row under `Date,Time` is a title, and not a table.
+        let is_table = |trial: &&Trial| trial.known + trial.rows.min(2) > best.known.min(3);
+        let first = alike().find(is_table).unwrap_or(best);
+        return Ok((first.header.clone(), alike().all(|t| t.header.line >= first.header.line)));
     }
+    let header = firmware_shaped(&rows, builder).or_else(|| {
+        // A header that no row fits still leads to the best account of what is wrong.
+        let is_plain = |trial: &&Trial| {
+            trial.known > 1 && (trials.len() == 1 || matches!(trial.header.delimiter, Byte(_)))
+        };
+        let other = most_rows(false).filter(|best| best.rows > 0).or(trials.iter().find(is_plain));
+        bare_numbers(&rows, options)
+            .or(other.map(|trial| trial.header.clone()))
+            .filter(|_| !is_binary)
+    });
+    let widths = rows.iter().map(|(_, row)| Delimiter::candidates(row)[0].cells(row).len());
+    limits::COLUMNS.check(widths.take(ENOUGH_ROWS).max().unwrap_or(0), builder.file())?;
+    Ok((header.ok_or_else(|| builder.no_samples(why_no_table(head, &rows)))?, true))
 }
 
-/// Each way to read a line without numbers as a header.
-fn candidates(lines: &[Line], options: &ReadOptions) -> Vec<Candidate> {
-    let mut found: Vec<Candidate> = Vec::new();
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| !line.has_number) {
-        let is_near_rows = lines[at..].iter().take(WITNESSES).any(|line| line.has_number);
-        let is_units = found.last().is_some_and(|last| last.header.line == line.number);
-        if is_units || !is_near_rows && at > WITNESSES || found.len() > 20 * WITNESSES {
+/// Each line without a number is tried as a header of the lines with one, which are returned too.
+fn try_headers(head: &str, options: &ReadOptions) -> (Vec<Trial>, Vec<(u64, String)>) {
+    let (mut trials, mut rows, mut open) = (Vec::<Trial>::new(), Vec::new(), Vec::<usize>::new());
+    for (line, number) in lines(head).map(clean::printable).zip(1..).take(MOST_LINES) {
+        let text = clean::without_prefix(&line).trim_matches(' ');
+        if may_be_row(text) {
+            rows.push((number, text.to_owned()));
+            for &index in &open {
+                trials[index].rows += usize::from(trials[index].header.data_row(&line).is_some());
+            }
+            if open.iter().any(|&at| trials[at].names_a_duration && trials[at].rows >= ENOUGH_ROWS)
+            {
+                break;
+            }
+            continue;
+        }
+        let above = trials.iter_mut().rev().take_while(|trial| trial.header.line + 1 == number);
+        if above.fold(false, |took, trial| {
+            trial.header.take_units(&line, number);
+            took || trial.header.line == number
+        }) {
             continue;
         }
         // NumPy and gnuplot put the header in a comment. `#,time` names its first column.
-        let text = line.text();
-        let is_bare = clean::without_prefix(&line.printable).len() == line.printable.len();
-        let uncommented = text.strip_prefix('#').filter(|rest| !rest.starts_with([',', ';', '\t']));
-        let text = uncommented.unwrap_or(text);
-        for delimiter in Delimiter::candidates(text) {
-            let mut header =
-                Header { delimiter, names: delimiter.names(text), line: line.number, is_bare };
-            if let Some(next) = lines.get(at + 1) {
-                take_units(&mut header, next);
-            }
-            let is_prose =
-                header.names.iter().any(|name| name.split(' ').count() > 5 || is_number(name))
-                    || text.matches('=').count() > 1
-                    || uncommented.is_some() && (text.contains([':', '=']) || text.contains("--"));
-            if !is_prose {
-                found.push(judge(header, at, options));
+        let comment = text.strip_prefix('#').filter(|rest| !rest.starts_with([',', ';', '\t']));
+        if comment.is_some_and(|text| text.contains([':', '=']) || text.contains("--")) {
+            continue;
+        }
+        let (text, is_bare) = (comment.unwrap_or(text), clean::without_prefix(&line) == line);
+        for delimiter in
+            Delimiter::candidates(text).into_iter().filter(|_| text.contains(char::is_alphabetic))
+        {
+            let Some(trial) =
+                Header::of(text, delimiter, number, is_bare).map(|h| judge(h, options))
+            else {
+                continue;
+            };
+            let shape = |trial: &Trial| (trial.header.delimiter, trial.header.names.len());
+            if open.iter().all(|&at| {
+                shape(&trials[at]) != shape(&trial) || trials[at].header.names != trial.header.names
+            }) {
+                // A title is followed by a better header of the same shape.
+                open.retain(|&at| {
+                    shape(&trials[at]) != shape(&trial) || trials[at].known > trial.known
+                });
+                open.push(trials.len());
+                trials.push(trial);
             }
         }
     }
-    for index in 0..found.len() {
-        let Candidate { header, at, known, .. } = &found[index];
-        // A title is followed by a better header before any row.
-        let rival = found[index + 1..].iter().find(|later| {
-            later.known >= *known
-                && later.header.delimiter == header.delimiter
-                && later.header.names.len() == header.names.len()
-                && later.header.names != header.names
-        });
-        let below = &lines[at + 1..rival.map_or(lines.len(), |rival| rival.at.max(at + 1))];
-        let below = below.iter().take(3 * WITNESSES).filter(|line| line.has_number).take(WITNESSES);
-        found[index].rows = below.filter_map(|line| header.data_row(&line.printable)).count();
-    }
-    found
+    (trials, rows)
 }
 
-fn judge(header: Header, at: usize, options: &ReadOptions) -> Candidate {
+fn judge(header: Header, options: &ReadOptions) -> Trial {
     let (mut known, mut names_a_duration) = (0, false);
-    for name in header.names.iter().take(WITNESSES) {
-        let meaning = meaning(name);
-        let is_asked_for =
-            options.time_column.as_ref().is_some_and(|asked| squashed(asked) == squashed(name));
+    for (name, meaning) in header.names.iter().zip(header.meanings()) {
+        let is_asked_for = options.time_column.as_deref().map(squashed) == Some(squashed(name));
         known += usize::from(meaning != Meaning::Unknown || is_asked_for);
+        known += usize::from(matches!(meaning, Meaning::Duration { unit: Some(_), .. }));
         names_a_duration |= is_asked_for
             || match meaning {
-                Meaning::Duration { .. } | Meaning::Subject => true,
+                Meaning::Duration { .. } | Meaning::Subject | Meaning::Unit => true,
                 // Alone above numbers, `heap_bytes` says that they are no durations.
                 Meaning::Aggregate | Meaning::Other => {
                     header.names.len() == 1 && !name.contains(' ')
@@ -188,47 +144,117 @@ fn judge(header: Header, at: usize, options: &ReadOptions) -> Candidate {
                 _ => false,
             };
     }
-    Candidate { header, at, known, names_a_duration, rows: 0 }
+    Trial { header, known, names_a_duration, rows: 0 }
 }
 
-/// Adds to the names a row of units below them.
-fn take_units(header: &mut Header, next: &Line) {
-    let Some(cells) = header.row(&next.printable).filter(|_| !next.has_number) else { return };
-    let unit = |cell: &str| InputUnit::spelt(cell.trim_matches(['(', ')', '[', ']']));
-    let is_short = cells.iter().all(|cell| unit(cell).is_some() || cell.len() <= 7);
-    if is_short
-        && cells.iter().any(|cell| unit(cell).is_some())
-        && header.names.iter().all(|name| unit(name).is_none())
+/// Where lines such as `times (us):;9935;9947;...` hold more numbers than the table has rows.
+fn refuse_samples_along_a_row(
+    rows: &[(u64, String)],
+    table: Option<&Trial>,
+    builder: &Builder,
+) -> Result<(), ReadError> {
+    for (line, text) in
+        rows.iter().filter(|(_, text)| table.is_none_or(|t| t.header.row(text).is_none()))
     {
-        let is_header = cells.iter().any(|&cell| {
-            !matches!(meaning(cell), Meaning::Duration { .. } | Meaning::Unknown | Meaning::Other)
-        });
-        if is_header {
-            return;
+        let cells =
+            Vec::from_iter(text.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()));
+        let numbers = cells.iter().rev().take_while(|cell| is_number(cell)).count();
+        let label = cells[..cells.len() - numbers].join(" ");
+        if numbers > table.map_or(0, |table| table.rows).max(6)
+            && matches!(meaning(&label), Meaning::Duration { .. } | Meaning::Subject)
+        {
+            return Err(builder.no_samples(format!(
+                "line {line} holds its samples side by side, after {}; pqstat reads one sample a \
+                 row, so transpose the table",
+                excerpt(&label)
+            )));
         }
-        for (name, cell) in header.names.iter_mut().zip(cells) {
-            let has_unit = matches!(meaning(name), Meaning::Duration { unit: Some(_), .. });
-            if let Some(unit) = unit(cell).filter(|_| !has_unit) {
-                *name = format!("{name} ({unit})");
-            }
-        }
-        header.line = next.number;
     }
+    Ok(())
 }
 
-/// The header with the most rows, or an earlier table in the same style.
-fn best(candidates: &[Candidate], needs_duration: bool) -> Option<Header> {
-    let eligible = || {
-        candidates.iter().filter(|candidate| {
-            candidate.rows > 0 && (candidate.names_a_duration || !needs_duration)
-        })
+/// The names of `--columns`, with the delimiter that gives most rows that many cells.
+fn given(rows: &[(u64, String)], names: &[String]) -> Header {
+    let marked = [Spaces, Gaps, Byte(b','), Byte(b'|'), Byte(b'\t'), Byte(b';')];
+    let headers = if names.len() == 1 { &[Whole][..] } else { &marked };
+    let headers = headers.iter().map(|&delimiter| Header::unwritten(delimiter, names.to_vec()));
+    let fitting = |header: &Header| {
+        let rows = rows.iter().take(5 * ENOUGH_ROWS).filter_map(|(_, row)| header.data_row(row));
+        let count = rows.count();
+        (count, count == 0 && header.delimiter == Byte(b','))
     };
-    let best = eligible().max_by_key(|candidate| (candidate.rows, candidate.known))?;
-    let first = eligible().find(|candidate| {
-        let is_table = candidate.rows > 1
-            && candidate.known > 1
-            && candidate.header.delimiter == best.header.delimiter;
-        is_table || candidate.header.names == best.header.names
-    });
-    Some(first.unwrap_or(best).header.clone())
+    headers.max_by_key(fitting).expect("there is a delimiter")
+}
+
+/// Rows of two names and three numbers, of which only the last counts up.
+fn firmware_shaped(rows: &[(u64, String)], builder: &mut Builder) -> Option<Header> {
+    let is_shaped = |cells: &Vec<String>| {
+        cells.len() >= 5
+            && cells[..2].iter().all(|cell| cell.starts_with(char::is_alphabetic))
+            && cells[2..5].iter().all(|cell| is_integer(cell))
+    };
+    let shaped = Vec::from_iter(rows.iter().map(|row| Byte(b',').cells(&row.1)).filter(is_shaped));
+    let mostly_steps = |column: usize, step: u64| {
+        let number = |cells: &[String]| cells[column].parse::<u64>().ok();
+        let steps = |pair: &&[Vec<String>]| {
+            number(&pair[1]) == number(&pair[0]).and_then(|n| n.checked_add(step))
+        };
+        shaped.windows(2).filter(steps).count() * 2 >= shaped.len()
+    };
+    let width = shaped.get(shaped.len() / 2)?.len();
+    let is_most = shaped.len() * 2 >= rows.len().min(ENOUGH_ROWS);
+    if !is_most || !mostly_steps(2, 0) || mostly_steps(3, 1) || !mostly_steps(4, 1) {
+        return None;
+    }
+    let mut names: Vec<String> = FIRMWARE_COLUMNS.map(String::from).into();
+    names.truncate(if width == 10 { 6 } else { 5 });
+    names[3] =
+        format!("time_{}", builder.options.unit.map_or("us".into(), |unit| unit.to_string()));
+    builder.note(format!(
+        "no header; the rows have the firmware's shape and are read as {} (--columns names others)",
+        names.join(",")
+    ));
+    names.extend((names.len()..width).map(|index| format!("column {}", index + 1)));
+    Some(Header::unwritten(Byte(b','), names))
+}
+
+/// One number a line.
+fn bare_numbers(rows: &[(u64, String)], options: &ReadOptions) -> Option<Header> {
+    // `1,250` may as well be two columns, and so may `1 250`.
+    let is_bare = |(_, text): &&(u64, String)| {
+        let cell = text.trim().trim_matches('"');
+        let may_be_two =
+            cell.contains(',') || cell.split(' ').filter(|part| is_number(part)).count() > 1;
+        is_number(cell) && (!may_be_two || options.decimal.is_some() || text.starts_with('"'))
+    };
+    let bare = rows.iter().filter(is_bare).count();
+    let from_first = rows.iter().skip_while(|row| !is_bare(row)).count();
+    let name = options.time_column.clone().unwrap_or("duration".into());
+    (bare * 2 > from_first && bare * 10 > rows.len()).then(|| Header::unwritten(Whole, vec![name]))
+}
+
+fn why_no_table(head: &str, rows: &[(u64, String)]) -> String {
+    let has_pairs = |text: &str| text.matches('=').count() > 1 && !text.starts_with(['#', '=']);
+    match rows.get(rows.len() / 2).map(|(line, row)| (line, is_number(row), excerpt(row))) {
+        _ if text::is_binary(head) => "a binary file, not text; unpack it or save it as CSV (for \
+            UTF-16 with no byte-order mark, pass --encoding utf-16le)"
+            .into(),
+        Some((line, true, row)) => format!(
+            "line {line}, {row}, could be one number or two columns; pass --decimal point or \
+             --decimal comma, or name the columns with --columns"
+        ),
+        Some((line, false, row)) => format!(
+            "no header names the columns of rows such as line {line}, {row}; name them with \
+             --columns, as in --columns algorithm,operation,time_us"
+        ),
+        None if !head.contains(['\n', ',']) && !head.is_ascii() => {
+            "no samples; if boot noise at its start passed for a UTF-16 mark, pass --encoding utf-8"
+                .into()
+        }
+        None if lines(head).any(has_pairs) => {
+            "no samples: `name=value` pairs are not read; print a header and one CSV row a run"
+                .into()
+        }
+        None => "no samples: no line is a row of numbers".into(),
+    }
 }

@@ -210,13 +210,14 @@ proptest! {
             + &(0..12).map(cut).collect::<String>();
         let capture =
             read_embedded(&[("a.log", text.as_bytes())], &ReadOptions::default()).unwrap();
-        prop_assert_eq!(capture.series.len(), 1);
-        let values = &capture.series[0].values;
+        let values: Vec<f64> = capture.series.iter().flat_map(|one| one.values.clone()).collect();
+        let lone = capture.warnings.iter().filter(|warning| warning.kind == WarningKind::LoneRow);
+        prop_assert_eq!(capture.series.len(), 1 + lone.count());
         prop_assert!(
             values.len() >= 10 && values.iter().all(|value| (9900.0..9930.0).contains(value))
         );
         let is_reported =
-            capture.warnings.iter().any(|warning| warning.kind == WarningKind::BadRow);
+            capture.warnings.iter().any(|warning| warning.line.is_some());
         prop_assert!(is_reported || values.len() == 12 || from == 0, "{:?}", capture.warnings);
     }
 }

@@ -17,7 +17,7 @@ fn a_log_beside_its_csv_adds_metadata_and_no_rows() {
         "# origin: emulated\n# clock_measured_hz: 100000000\n# --- B ---\n# PK=8 bytes\n{CSV}"
     );
     let capture = read(&[("a.csv", CSV), ("a.log", &log)], &ReadOptions::default()).unwrap();
-    assert_eq!(capture.origin_of(&capture.series[0]), Some(Origin::Emulated));
+    assert_eq!(capture.series[0].origin, Some(Origin::Emulated));
     assert_eq!(capture.sources[1].metadata.size_bytes["B"]["pk"], 8);
     assert_eq!(shown(Ok(capture)), "b = 1 3 2 5 4 us");
 }

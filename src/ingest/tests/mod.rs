@@ -14,7 +14,7 @@ fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Capture
     read_with(Store::Memory(&files), options, |reader| reader.read_file(name.as_ref(), false))
 }
 
-/// A capture on one line, as `name = values unit`, then the lines that were left out.
+/// A capture on one line, as `name = values unit`, then the lines that were left out or stand alone.
 fn shown(read: Result<Capture, ReadError>) -> String {
     let capture = match read {
         Ok(capture) => capture,
@@ -29,8 +29,11 @@ fn shown(read: Result<Capture, ReadError>) -> String {
         };
         format!("{} = {}{unit}", series.name(), values.join(" "))
     });
-    let bad = capture.warnings.iter().filter(|warning| warning.kind == WarningKind::BadRow);
-    let bad = bad.map(|warning| format!("bad line {}", warning.line.unwrap_or(0)));
+    let bad = capture.warnings.iter().filter_map(|warning| match warning.kind {
+        WarningKind::BadRow => Some(format!("bad line {}", warning.line.unwrap_or(0))),
+        WarningKind::LoneRow => Some(format!("lone line {}", warning.line?)),
+        _ => None,
+    });
     series.chain(bad).collect::<Vec<_>>().join("; ")
 }
 

@@ -92,7 +92,7 @@ fn assert_sound(bytes: &[u8], case: u64) {
                         .as_ref()
                         .is_none_or(|counts| counts.len() == series.values.len())
                 );
-                assert!(!series.key.identity().contains(char::is_control));
+                assert!(!series.name().contains(char::is_control));
             }
         }
     }

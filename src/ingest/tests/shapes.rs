@@ -132,12 +132,9 @@ fn damaged_rows_are_reported_by_line() {
         "A,keygen,1e999",
         "A,keygen,9\u{fffd}5",
         "A,key",
-        "A,kegen,7",
         ",,7",
-        "AA,keygen,7",
         "A,keygen,#DIV/0!",
         "--- 5 messages dropped ---",
-        "end of a cell\",keygen,7",
     ];
     for line in damaged {
         assert_reads(
@@ -146,6 +143,11 @@ fn damaged_rows_are_reported_by_line() {
         );
         let strict = ReadOptions { strict: true, ..ReadOptions::default() };
         assert_reads(&strict, &[(&around(line), "error: run.txt:4: ")]);
+    }
+    for (scheme, operation) in [("A", "kegen"), ("AA", "keygen"), ("end of a cell\"", "keygen")] {
+        let expected = format!("A keygen = 7 8 7 8 us; {scheme} {operation} = 7 us; lone line 4");
+        let strict = ReadOptions { strict: true, ..ReadOptions::default() };
+        assert_reads(&strict, &[(&around(&format!("{scheme},{operation},7")), &expected)]);
     }
     for line in ["", ",,", "Total,,30", "load:0x3fff0030,len:1184", "# note", "alg,op,time_us"] {
         assert_reads(&ReadOptions::default(), &[(&around(line), "A keygen = 7 8 7 8 us")]);
@@ -243,15 +245,14 @@ fn other_tools_give_raw_samples_or_say_how() {
     );
 }
 
-/// Found by the fuzzer: a stray control byte in a name began a series of its own.
 #[test]
-fn a_garbled_name_is_damage_in_every_text_format() {
+fn a_garbled_name_is_kept_and_reported_in_every_text_format() {
     for (header, row, expected) in [
-        ("op,t_us", "sign,7", "sign = 7 7 7 7 us; bad line 4"),
-        ("", "sign cycles: 7", "sign = 7 7 7 7 cycles; bad line 4"),
-        ("", "Benchmarksign 1 7000 ns/op", "sign = 7 7 7 7 us; bad line 4"),
+        ("op,t_us", "sign,7", "sign = 7 7 7 7 us; si\u{fffd}n = 7 us; lone line 4"),
+        ("", "sign cycles: 7", "sign = 7 7 7 7 cycles; si\u{fffd}n = 7 cycles; lone line 4"),
+        ("", "Benchmarksign 1 7000 ns/op", "sign = 7 7 7 7 us; si\u{fffd}n = 7 us; lone line 4"),
     ] {
-        let text = [header, row, row, &row.replace("sign", "s\x16gn"), row, row, ""].join("\n");
+        let text = [header, row, row, &row.replace("sign", "si\x16n"), row, row, ""].join("\n");
         assert_reads(&ReadOptions::default(), &[(&text, expected)]);
     }
 }
@@ -297,6 +298,6 @@ fn lines_are_counted_across_blocks() {
     assert_eq!(capture.series[1].values, [7000.0]);
     assert_eq!(
         capture.warnings.iter().filter_map(|warning| warning.line).collect::<Vec<_>>(),
-        [70_001]
+        [70_001, 80_003]
     );
 }

@@ -3,7 +3,8 @@
 use super::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::plot::{self, Axis, Figure, Mark, Panel, Pen};
 use crate::report::run::{Run, STEADY};
-use crate::report::schemes::{KEM_OPERATIONS, SIGNATURE_OPERATIONS, Scheme};
+use crate::report::schemes::Scheme;
+use crate::schemes::Kind;
 use crate::table::{Cell, Scale, Table, significant};
 
 const NO_CLASSICAL: &str = "the main capture has no times of a classical scheme";
@@ -14,22 +15,22 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
         table(
             "kem-latency",
             "Mean time of each operation, and of all three.",
-            by_level(context, kem, KEM_OPERATIONS),
+            by_level(context, kem, Kind::Kem),
         ),
         figure(
             "kem-latency",
             "Mean time of each operation, by level.",
-            bars_by_level(context, kem, KEM_OPERATIONS),
+            bars_by_level(context, kem, Kind::Kem),
         ),
         table(
             "signature-latency",
             "Mean time of each operation, and of all three.",
-            by_level(context, signature, SIGNATURE_OPERATIONS),
+            by_level(context, signature, Kind::Signature),
         ),
         figure(
             "signature-latency",
             "Mean time of each operation, by level.",
-            bars_by_level(context, signature, SIGNATURE_OPERATIONS),
+            bars_by_level(context, signature, Kind::Signature),
         ),
         table("classical", "The classical schemes on the same device.", classical(context)),
         table(
@@ -69,14 +70,15 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     exhibits
 }
 
-fn of_kind<'a>(run: &'a Run, operations: &'a [&str]) -> impl Iterator<Item = &'a Scheme> {
-    run.schemes.iter().filter(|scheme| scheme.is_of_kind(operations))
+fn of_kind(run: &Run, kind: Kind) -> impl Iterator<Item = &Scheme> {
+    run.schemes.iter().filter(move |scheme| scheme.is_of_kind(kind))
 }
 
-fn none_with(operations: &[&str]) -> String {
+fn none_with(kind: Kind) -> String {
     format!(
         "the main capture has no times of a post-quantum {} or {}",
-        operations[1], operations[2]
+        kind.operations()[1],
+        kind.operations()[2]
     )
 }
 
@@ -85,10 +87,10 @@ pub(super) fn milliseconds(ms: Option<f64>) -> Cell {
     if ms.is_some_and(|ms| ms < 1.0) { Cell::significant(ms, 3) } else { Cell::fixed(ms, 2) }
 }
 
-fn by_level(context: &Context, title: &str, operations: &[&str]) -> Outcome {
+fn by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
     let run = context.evidence.main()?;
     let mut table = Table::new(context.title(title, run));
-    for scheme in of_kind(run, operations) {
+    for scheme in of_kind(run, kind) {
         let mean = |name: &&str| {
             (
                 format!("{name} (ms)"),
@@ -104,18 +106,19 @@ fn by_level(context: &Context, title: &str, operations: &[&str]) -> Outcome {
         table.row(
             [("scheme".into(), Cell::text(&scheme.name))]
                 .into_iter()
-                .chain(operations.iter().map(mean))
+                .chain(kind.operations().iter().map(mean))
                 .chain(totals),
         );
     }
-    Made::table(table, run.origins(), &none_with(operations))
+    Made::table(table, run.origins(), &none_with(kind))
 }
 
-fn bars_by_level(context: &Context, title: &str, operations: &[&str]) -> Outcome {
+fn bars_by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
     let run = context.evidence.main()?;
     let mut panel = Panel::new("", Axis::from_zero("mean time (ms)"), Axis::default());
-    for scheme in of_kind(run, operations) {
-        for (index, operation) in operations
+    for scheme in of_kind(run, kind) {
+        for (index, operation) in kind
+            .operations()
             .iter()
             .enumerate()
             .filter_map(|(index, name)| Some((index, scheme.operation(name)?)))
@@ -133,7 +136,7 @@ fn bars_by_level(context: &Context, title: &str, operations: &[&str]) -> Outcome
     }
     let figure = Figure::new(context.title(title, run), 1, [panel])
         .noted("Whiskers are 95% intervals of the mean.");
-    Made::figure(figure, run.origins(), &none_with(operations))
+    Made::figure(figure, run.origins(), &none_with(kind))
 }
 
 fn classical(context: &Context) -> Outcome {
@@ -163,7 +166,7 @@ fn against_baseline(context: &Context) -> Outcome {
         .ok_or("the main capture has no times of the baseline scheme")?;
     let mut table =
         Table::new(context.title(&format!("Key exchange against {}", baseline.name), run));
-    for scheme in of_kind(run, KEM_OPERATIONS) {
+    for scheme in of_kind(run, Kind::Kem) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
             ("total (ms)", milliseconds(scheme.total_ms())),
@@ -172,14 +175,13 @@ fn against_baseline(context: &Context) -> Outcome {
             ("estimated energy saved %", Cell::fixed(scheme.energy_saving_pct(baseline), 1)),
         ]);
     }
-    Made::table(table, run.origins(), &none_with(KEM_OPERATIONS))
+    Made::table(table, run.origins(), &none_with(Kind::Kem))
 }
 
 fn against_classical(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
-    let is_post_quantum = |scheme: &&Scheme| {
-        scheme.is_of_kind(KEM_OPERATIONS) || scheme.is_of_kind(SIGNATURE_OPERATIONS)
-    };
+    let is_post_quantum =
+        |scheme: &&Scheme| scheme.is_of_kind(Kind::Kem) || scheme.is_of_kind(Kind::Signature);
     let post_quantum: Vec<_> = run.schemes.iter().filter(is_post_quantum).collect();
     let classical: Vec<_> = run.schemes.iter().filter(|scheme| scheme.is_classical).collect();
     if post_quantum.is_empty() || classical.is_empty() {
@@ -231,7 +233,7 @@ fn precision(context: &Context) -> Outcome {
 
 fn run_order(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
-    let figure = plot::run_order(&run.capture, &Vec::from_iter(&run.capture.series));
+    let figure = plot::run_order(&Vec::from_iter(&run.capture.series));
     Made::figure(
         Figure { title: context.title("Time by run order", run), ..figure },
         run.origins(),

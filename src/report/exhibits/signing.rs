@@ -81,7 +81,7 @@ fn variance(context: &Context) -> Outcome {
 
 fn distributions(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
-    let figure = plot::distributions(&run.capture, &run.loop_series());
+    let figure = plot::distributions(&run.loop_series());
     Made::figure(
         Figure { title: context.title("Signing times", run), ..figure },
         run.origins(),
@@ -138,7 +138,6 @@ fn tail(context: &Context) -> Outcome {
 fn survival(context: &Context) -> Outcome {
     let (run, index) = context.longest_loop()?;
     let figure = plot::survival(
-        &run.capture,
         &run.loop_series()[index..=index],
         [run.deadlines.series[index].survival.as_slice()].into_iter(),
     );

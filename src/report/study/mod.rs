@@ -6,10 +6,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
 use crate::ingest::InputUnit;
+use crate::model::Series;
 use crate::recovery::lattice::Grid;
-
-const CLASSICAL: [&str; 9] =
-    ["RSA*", "ECDH*", "ECDSA*", "EdDSA*", "Ed25519*", "Ed448*", "X25519*", "X448*", "secp*"];
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -176,11 +174,13 @@ impl Study {
         Self { title: "Timing report".into(), ..Self::default() }
     }
 
-    pub fn is_classical(&self, scheme: &str) -> bool {
-        let matches = |glob: &str| wildmatch::WildMatch::new_case_insensitive(glob).matches(scheme);
-        self.classical.as_ref().map_or_else(
-            || CLASSICAL.into_iter().any(matches),
-            |globs| globs.iter().any(|glob| matches(glob)),
-        )
+    /// By the study's globs where it has them, else by the catalog.
+    pub fn is_classical(&self, series: &Series) -> bool {
+        let Some(globs) = &self.classical else {
+            return series.scheme().is_some_and(|found| found.scheme.is_classical);
+        };
+        let names = [series.labels.scheme().into(), series.qualified(series.labels.scheme())];
+        let mut globs = globs.iter().map(|glob| wildmatch::WildMatch::new_case_insensitive(glob));
+        globs.any(|glob| names.iter().any(|name: &String| glob.matches(name)))
     }
 }

@@ -1,0 +1,3 @@
+//! Captures and results as tables for other programs: polars frames, Parquet and CSV.
+
+mod summary;

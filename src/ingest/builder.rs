@@ -1,0 +1,304 @@
+//! Gathers one file's samples, metadata and warnings, whatever its format.
+
+use std::collections::HashMap;
+
+use super::error::{ReadError, excerpt};
+use super::key::Key;
+use super::limits;
+use super::log_line::{LogLine, classify};
+use super::numbering::Numbering;
+use super::options::ReadOptions;
+use super::text_lines::{TextLines, TextRole};
+use super::units::{self, InputUnit};
+use crate::model::record::{Stated, Statement, StatementPlace};
+use crate::model::{Sample, Series, Source, Unit, Warning, WarningKind, plain_text};
+
+/// Damaged rows past this many in a file are counted and not listed.
+pub(super) const LISTED_BAD_ROWS: u64 = 20;
+
+/// Keeps a log of nothing but `#` lines from filling memory.
+const MOST_FACTS: usize = 30_000;
+/// The same, for lists that are searched for repeats.
+const MOST_DISTINCT: usize = 100;
+/// The line of whatever comes from JSON. Real lines count from 1.
+pub(super) const NO_LINE: u64 = 0;
+
+/// A series while its file is being read. It has no name or labels yet.
+#[derive(Debug)]
+pub(super) struct Draft {
+    pub key: Key,
+    pub series: Series,
+    /// The unit of its first sample, as the file wrote it.
+    pub input_unit: Option<InputUnit>,
+    pub numbering: Numbering,
+}
+
+/// A duration as a file gives it.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub value: f64,
+    pub unit: Option<InputUnit>,
+    pub line: u64,
+    pub run: Option<u64>,
+    pub iterations: Option<u32>,
+}
+
+impl Reading {
+    pub fn new(value: f64, unit: Option<InputUnit>, line: u64) -> Self {
+        Self { value, unit, line, run: None, iterations: None }
+    }
+}
+
+pub(super) struct Builder<'a> {
+    pub options: &'a ReadOptions,
+    pub source: Source,
+    pub warnings: Vec<Warning>,
+    pub drafts: Vec<Draft>,
+    /// The replicate of the samples to come.
+    replicate: Option<String>,
+    pub next_position: u32,
+    /// Run numbers in file order, whatever their series.
+    pub numbering: Numbering,
+    /// Whether run numbers are known to start at 1.
+    pub counts_from_one: bool,
+    /// Whether `pqstat export` wrote the file, so that nothing in it is to be inferred.
+    pub is_export: bool,
+    pub text_lines: TextLines,
+    /// How many lines were not samples, and the first of them.
+    pub skipped: Option<(u64, u64)>,
+    /// The line of a banner whose end marker has not come yet.
+    pub open_run: Option<u64>,
+    pub first_bad_row: Option<String>,
+    /// How many samples earlier files gave.
+    earlier_samples: usize,
+    /// The line of the sample at each position.
+    lines: Vec<u32>,
+    index: HashMap<(Key, Unit), usize>,
+    section: String,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(file: &str, earlier_samples: usize, options: &'a ReadOptions) -> Self {
+        Self {
+            options,
+            source: Source { file: file.into(), ..Source::default() },
+            warnings: Vec::new(),
+            drafts: Vec::new(),
+            replicate: None,
+            next_position: 0,
+            numbering: Numbering::default(),
+            counts_from_one: false,
+            is_export: false,
+            text_lines: TextLines::default(),
+            skipped: None,
+            open_run: None,
+            first_bad_row: None,
+            earlier_samples,
+            lines: Vec::new(),
+            index: HashMap::new(),
+            section: String::new(),
+        }
+    }
+
+    pub fn file(&self) -> &str {
+        &self.source.file
+    }
+
+    /// The index of the draft for samples of `key` that are read in `unit`. It is begun if it is
+    /// new. A label that stands for the replicate becomes the current one instead.
+    pub fn draft(&mut self, mut key: Key, unit: Option<InputUnit>) -> Result<usize, ReadError> {
+        let replicate = key.labels.iter().position(|label| self.options.is_replicate(&label.name));
+        if let Some(at) = replicate {
+            self.replicate = Some(key.labels.remove(at).value);
+        }
+        let held_as = units::held_as(unit);
+        let index = *self.index.entry((key.folded(), held_as)).or_insert(self.drafts.len());
+        if index == self.drafts.len() {
+            limits::SERIES.check(index + 1, self.file())?;
+            limits::NAME_BYTES.check(key.text().len(), self.file())?;
+            let (series, numbering) = (Series::empty(held_as), Numbering::default());
+            self.drafts.push(Draft { key, series, input_unit: unit, numbering });
+        }
+        Ok(index)
+    }
+
+    /// Adds a sample to a draft. One that is no possible duration is a bad row.
+    #[inline]
+    pub fn push(&mut self, draft: usize, reading: Reading) -> Result<(), ReadError> {
+        let Reading { value, unit, line, run, iterations } = reading;
+        let value = units::convert(value * self.options.scale.unwrap_or(1.0), unit);
+        // The bound keeps sums of cubes finite, and is thousands of years in any unit.
+        if !(0.0..1e24).contains(&value) {
+            return self.bad_row(line, format!("{value:?} is not a possible duration"));
+        }
+        let samples = self.earlier_samples + self.lines.len() + 1;
+        limits::SAMPLES.check(samples, &self.source.file)?;
+        let Draft { series, numbering, .. } = &mut self.drafts[draft];
+        let room = series.values.try_reserve(1).and(series.positions.try_reserve(1));
+        if room.and(self.lines.try_reserve(1)).is_err() {
+            let limit = format!("this process's memory, at {samples} samples");
+            return Err(ReadError::OverLimit { file: self.source.file.clone(), limit });
+        }
+        series.push(Sample {
+            // Adding zero turns -0 into 0.
+            value: value + 0.0,
+            position: self.next_position,
+            replicate: self.replicate.as_deref(),
+            true_iterations: iterations,
+        });
+        if let Some(run) = run {
+            numbering.push(run, line, self.replicate.as_deref());
+            self.numbering.push(run, line, self.replicate.as_deref());
+        }
+        self.lines.push(line.try_into().unwrap_or(u32::MAX));
+        self.next_position += 1;
+        Ok(())
+    }
+
+    /// Takes the position and the replicate that a row gives its samples.
+    #[inline]
+    pub fn move_to(&mut self, position: Option<u64>, replicate: Option<&str>) {
+        if let Some(position) = position.filter(|&position| position < limits::SAMPLES.most) {
+            self.next_position = self.next_position.max(position as u32);
+        }
+        if self.replicate.as_deref() != replicate {
+            self.replicate = replicate.map(plain_text).filter(|name| !name.is_empty());
+        }
+    }
+
+    /// Adds a sample of the series `key`.
+    pub fn add(&mut self, key: Key, reading: Reading) -> Result<(), ReadError> {
+        let draft = self.draft(key, reading.unit)?;
+        self.push(draft, reading)
+    }
+
+    /// Reports a row that is left out.
+    pub fn bad_row(&mut self, line: u64, reason: String) -> Result<(), ReadError> {
+        if self.options.strict {
+            let file = self.file().into();
+            return Err(match line {
+                NO_LINE => ReadError::Malformed { file, reason },
+                _ => ReadError::BadRow { file, line, reason },
+            });
+        }
+        self.source.record.bad_rows += 1;
+        if self.source.record.bad_rows <= LISTED_BAD_ROWS {
+            let place = if line == NO_LINE { String::new() } else { format!("line {line}: ") };
+            self.first_bad_row.get_or_insert_with(|| format!("{place}{reason}"));
+            let mut warning = Warning::new(WarningKind::BadRow, format!("left out: {reason}"));
+            warning.line = (line != NO_LINE).then_some(line);
+            self.warnings.push(warning.in_file(self.file()));
+        }
+        Ok(())
+    }
+
+    /// Counts a line that is no sample and no title.
+    pub fn skip(&mut self, line: u64) {
+        let (count, first) = self.skipped.get_or_insert((0, line));
+        (*count, *first) = (*count + 1, line.min(*first));
+    }
+
+    /// Takes a line of text, which may turn out to be the title of the samples below it.
+    pub fn text(&mut self, line: u64, text: &str, role: TextRole) {
+        self.text_lines.push(line, self.next_position, text, role);
+    }
+
+    /// Takes a `#` line: metadata, a title, or both.
+    pub fn comment(&mut self, line: u64, text: &str) {
+        let said = classify(text);
+        if let LogLine::Comment | LogLine::Section(_) | LogLine::Build(_) = said {
+            self.text(line, text.trim_start().trim_start_matches('#'), TextRole::Comment);
+        }
+        self.log(line, said);
+    }
+
+    pub fn line_of(&self, position: u32) -> u64 {
+        self.lines.get(position as usize).map_or(NO_LINE, |&line| line.into())
+    }
+
+    /// Says what was inferred, once.
+    pub fn note(&mut self, message: impl Into<String>) {
+        self.warn(WarningKind::Inferred, message);
+    }
+
+    pub fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
+        let warning = Warning::new(kind, message).in_file(self.file());
+        push_distinct(&mut self.warnings, warning);
+    }
+
+    pub fn warn_of_batches(&mut self, largest_batch: f64) {
+        if largest_batch > 1.0 {
+            let message = format!(
+                "each sample is the mean of a batch of up to {largest_batch} calls, and batch \
+                 means hide tails: the mean holds, but sd, quantiles and maximum are not a single \
+                 call's"
+            );
+            self.warn(WarningKind::BatchMeans, message);
+        }
+    }
+
+    pub fn no_samples(&self, reason: impl Into<String>) -> ReadError {
+        ReadError::NoSamples { file: self.file().into(), reason: reason.into() }
+    }
+
+    pub fn ambiguous(&self, reason: impl Into<String>) -> ReadError {
+        ReadError::Ambiguous { file: self.file().into(), reason: reason.into() }
+    }
+
+    pub fn malformed(&self, reason: impl Into<String>) -> ReadError {
+        ReadError::Malformed { file: self.file().into(), reason: reason.into() }
+    }
+
+    /// Keeps what a `#` line says. One with no line is from the file's `_meta.json`.
+    pub fn log(&mut self, line: u64, said: LogLine) {
+        let Source { metadata, record, .. } = &mut self.source;
+        let mut state = |series: String, place, stated| {
+            let place = if line == NO_LINE { StatementPlace::Sidecar } else { place };
+            push_bounded(&mut record.statements, Statement { series, place, stated });
+        };
+        match said {
+            LogLine::Banner => {
+                if let Some(earlier) = self.open_run.replace(line) {
+                    push_bounded(&mut record.unfinished, earlier);
+                }
+            }
+            LogLine::End => self.open_run = None,
+            LogLine::Origin(origin) => metadata.origin = Some(origin),
+            LogLine::MeasuredClock(mhz) => push_distinct(&mut record.clocks_mhz, mhz),
+            LogLine::StatedClock(mhz) => metadata.stated_clock_mhz = Some(mhz),
+            LogLine::BoardId(id) => push_distinct(&mut metadata.board_ids, id),
+            LogLine::Build(build) => metadata.build = Some(build),
+            LogLine::Plan { key, runs } => {
+                let stated = Stated { n: Some(runs), ..Stated::default() };
+                state(key.subject(), StatementPlace::Plan { line }, stated);
+            }
+            LogLine::Summary { key, stated } => {
+                state(key.subject(), StatementPlace::Summary { line }, stated)
+            }
+            LogLine::Stack { key, bytes } if metadata.stack_bytes.len() < MOST_FACTS => {
+                metadata.stack_bytes.insert(key.subject(), bytes);
+            }
+            LogLine::Section(scheme) => self.section = scheme,
+            LogLine::Sizes(sizes) if metadata.size_bytes.len() < MOST_FACTS => {
+                metadata.size_bytes.insert(self.section.clone(), sizes.into_iter().collect());
+            }
+            LogLine::FailedSelfCheck(text) => {
+                let line = (line != NO_LINE).then_some(line);
+                push_bounded(&mut record.failed_checks, (line, excerpt(&text)));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn push_bounded<T>(list: &mut Vec<T>, item: T) {
+    if list.len() < MOST_FACTS {
+        list.push(item);
+    }
+}
+
+fn push_distinct<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if list.len() < MOST_DISTINCT && !list.contains(&item) {
+        list.push(item);
+    }
+}

@@ -1,0 +1,95 @@
+//! A polars frame. Its numbers stay numbers, and its columns mean what a file's would.
+
+use polars::prelude::*;
+
+use crate::ingest::builder::Builder;
+use crate::ingest::error::ReadError;
+use crate::ingest::finish;
+use crate::ingest::options::DecimalMark;
+use crate::ingest::table::{Field, Layout, PREVIEWED_ROWS, RowOutcome, RowReader};
+use crate::ingest::units::InputUnit;
+
+/// Rows are numbered as in a spreadsheet, under a header.
+const FIRST_LINE: u64 = 2;
+
+enum TypedColumn {
+    Text(StringChunked),
+    Numbers(Vec<Option<f64>>, Option<InputUnit>),
+    Unused,
+}
+
+/// Reads a frame of `height` rows, of which `slice` gives any stretch.
+pub fn read(
+    height: usize,
+    slice: impl Fn(usize, usize) -> PolarsResult<DataFrame>,
+    builder: &mut Builder,
+) -> Result<(), ReadError> {
+    let file = builder.file().to_owned();
+    let invalid = |error: PolarsError| ReadError::Malformed {
+        file: file.clone(),
+        reason: format!("its table cannot be read ({error}); save it again"),
+    };
+    let head = slice(0, PREVIEWED_ROWS).map_err(invalid)?;
+    let names = Vec::from_iter(head.columns().iter().map(|column| column.name().trim().to_owned()));
+    let texts: Vec<_> = head.columns().iter().map(as_text).collect();
+    let cell = |column: &StringChunked, row| column.get(row).unwrap_or_default().trim().to_owned();
+    let preview =
+        (0..head.height()).map(|row| texts.iter().map(|column| cell(column, row)).collect());
+    let layout = Layout::new(&names, &Vec::from_iter(preview), DecimalMark::Point, builder)?;
+    let mut rows = RowReader::new(layout);
+    // A few million cells at a time bound the memory.
+    let length = ((1 << 22) / names.len().max(1)).max(1);
+    for start in (0..height).step_by(length) {
+        let frame = slice(start, length).map_err(invalid)?;
+        let columns =
+            frame.columns().iter().enumerate().map(|(at, column)| typed(column, at, &rows.layout));
+        let columns: Vec<TypedColumn> = columns.collect::<PolarsResult<_>>().map_err(invalid)?;
+        for row in 0..frame.height() {
+            let field = |index: usize| match &columns[index] {
+                TypedColumn::Text(texts) => Field::Text(texts.get(row).unwrap_or_default().trim()),
+                TypedColumn::Numbers(values, unit) => {
+                    values[row].map_or(Field::Text(""), |value| Field::Number(value, *unit))
+                }
+                TypedColumn::Unused => Field::Text(""),
+            };
+            let line = FIRST_LINE + (start + row) as u64;
+            match rows.read(line, "", field, builder)? {
+                RowOutcome::Read => {}
+                RowOutcome::NoSample => builder.skip(line),
+                RowOutcome::Damaged(reason) => builder.bad_row(line, reason)?,
+            }
+        }
+    }
+    finish::review_rows(builder, None)
+}
+
+/// Empty where a column has no text, as a list has none.
+fn as_text(column: &Column) -> StringChunked {
+    let column =
+        if column.dtype().is_duration() { column.to_physical_repr() } else { column.clone() };
+    let text =
+        column.cast(&DataType::String).and_then(|text| Ok(text.str()?.rechunk().into_owned()));
+    text.unwrap_or_else(|_| StringChunked::full_null(column.name().clone(), column.len()))
+}
+
+fn typed(column: &Column, index: usize, layout: &Layout) -> PolarsResult<TypedColumn> {
+    let is_text = layout.is_key(index) || [layout.unit, layout.replicate].contains(&Some(index));
+    let unit = match column.dtype() {
+        // A first column of text may say that its row is a total.
+        dtype if !layout.uses(index) && (index > 0 || !dtype.is_string()) => {
+            return Ok(TypedColumn::Unused);
+        }
+        DataType::Duration(TimeUnit::Milliseconds) => Some(InputUnit::Milliseconds),
+        DataType::Duration(TimeUnit::Microseconds) => Some(InputUnit::Microseconds),
+        DataType::Duration(TimeUnit::Nanoseconds) => Some(InputUnit::Nanoseconds),
+        // Widening would turn 9.935 into 9.9350004, so the shortest decimal is taken.
+        dtype if is_text || !dtype.is_primitive_numeric() || *dtype == DataType::Float32 => {
+            return Ok(TypedColumn::Text(as_text(column)));
+        }
+        _ => None,
+    };
+    let numbers = column.to_physical_repr().cast(&DataType::Float64)?;
+    // pandas marks a missing number as NaN.
+    let values = numbers.f64()?.iter().map(|value| value.filter(|value| !value.is_nan()));
+    Ok(TypedColumn::Numbers(values.collect(), unit))
+}

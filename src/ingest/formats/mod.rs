@@ -1,0 +1,11 @@
+//! Every format but the generic table, one file each.
+
+pub(super) mod criterion;
+pub(crate) mod exported;
+pub(super) mod frame;
+pub(super) mod go;
+mod google;
+mod hyperfine;
+pub(super) mod json;
+pub(super) mod labelled;
+pub(super) mod parquet;

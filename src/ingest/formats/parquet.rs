@@ -1,0 +1,62 @@
+//! Parquet, through polars.
+
+use std::io::{Cursor, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use polars::prelude::*;
+
+use super::frame;
+use crate::ingest::builder::Builder;
+use crate::ingest::error::{ReadError, listed};
+use crate::ingest::limits;
+
+/// How every Parquet file begins.
+pub const MAGIC: &[u8] = b"PAR1";
+
+pub fn read(source: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
+    let mut bytes = Vec::new();
+    let read = source.take(limits::PARQUET_BYTES.most + 1).read_to_end(&mut bytes);
+    read.map_err(|cause| ReadError::Io { file: builder.file().into(), cause })?;
+    limits::PARQUET_BYTES.check(bytes.len(), builder.file())?;
+    let reader = || ParquetReader::new(Cursor::new(&bytes[..]));
+    let (schema, height) =
+        guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(|error| {
+            builder.malformed(format!("a damaged Parquet file ({error}); copy or save it again"))
+        })?;
+    limits::SAMPLES.check(height, builder.file())?;
+    limits::COLUMNS.check(schema.len(), builder.file())?;
+    let (plain, others): (Vec<_>, Vec<_>) =
+        schema.iter_values().partition(|field| is_plain(&field.dtype));
+    if !others.is_empty() {
+        let names = listed(others.iter().map(|field| field.name.as_str()));
+        builder.note(format!("not used, as neither text nor numbers: {names}"));
+    }
+    let names: Vec<String> = plain.iter().map(|field| field.name.to_string()).collect();
+    if names.is_empty() {
+        return Err(builder.no_samples("no column holds text or numbers; save one sample a row"));
+    }
+    let slice = |start, length| {
+        guarded(|| {
+            reader().with_columns(Some(names.clone())).with_slice(Some((start, length))).finish()
+        })
+    };
+    frame::read(height, slice, builder)
+}
+
+fn is_plain(dtype: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    matches!(
+        dtype,
+        Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 | Float32 | Float64
+    ) || matches!(
+        dtype,
+        Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Dictionary(..) | Duration(_)
+    )
+}
+
+/// polars panics at some damage.
+fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+        Err(PolarsError::ComputeError("its contents contradict each other".into()))
+    })
+}

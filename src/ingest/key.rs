@@ -1,0 +1,162 @@
+//! What a reader knows of a series when it meets one of its samples.
+
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::model::{Labels, SCHEME, plain_text};
+use crate::schemes::spelling::{is_among, squashed};
+use crate::schemes::{self, known_parts, operations_in, scheme_in};
+
+/// Empty parts are absent.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    /// With its level.
+    pub scheme: String,
+    pub operation: String,
+    /// A command or a benchmark's name, which may stand for both.
+    pub name: String,
+    pub labels: Vec<Label>,
+    /// For a row that begins with `#`, the key of the rest of it.
+    pub uncommented: Option<Box<Key>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Label {
+    /// As the file writes it.
+    pub name: String,
+    pub value: String,
+    pub shown: Shown,
+}
+
+/// When a series' name shows a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shown {
+    Always,
+    WhereItVaries,
+    /// Only where two series would otherwise have one name.
+    WhereNeeded,
+}
+
+impl Key {
+    pub fn new(scheme: &str, operation: &str) -> Self {
+        Self { scheme: plain_text(scheme), operation: plain_text(operation), ..Self::default() }
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { name: plain_text(name), ..Self::default() }
+    }
+
+    /// Adds a label, unless its value is empty.
+    pub fn label(&mut self, name: &str, value: &str, shown: Shown) {
+        let label = Label { name: plain_text(name), value: plain_text(value), shown };
+        self.labels.extend((!label.value.is_empty()).then_some(label));
+    }
+
+    /// What was timed: `ML-KEM-512 keygen`.
+    pub fn subject(&self) -> String {
+        let parts = [&self.scheme, &self.name, &self.operation];
+        parts.into_iter().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join(" ")
+    }
+
+    /// Every part that the file wrote, for a message or a comparison of names.
+    pub fn text(&self) -> String {
+        let values = self.labels.iter().map(|label| label.value.as_str());
+        [self.subject().as_str()]
+            .into_iter()
+            .chain(values)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim()
+            .into()
+    }
+
+    /// Equal for keys that are one series.
+    pub fn folded(&self) -> Self {
+        let [scheme, operation, name] =
+            [&self.scheme, &self.operation, &self.name].map(|part| fold(part));
+        Self { scheme, operation, name, ..self.clone() }
+    }
+
+    pub fn to_labels(&self) -> Labels {
+        let mut labels = match [&self.scheme, &self.name, &self.operation].map(String::as_str) {
+            ["", name, ""] | ["", "", name] => Labels::of_name(name),
+            [name, "", ""] if known_parts(name).is_some() => Labels::of_name(name),
+            ["", scheme, operation] | [scheme, "", operation] | [scheme, operation, _] => {
+                Labels::of(scheme, operation)
+            }
+        };
+        self.labels.iter().for_each(|label| labels.add(&label.name, &label.value));
+        labels
+    }
+
+    /// Fills in what the rows leave unsaid from the file's path. Only a scheme or an operation is
+    /// added to a name that the rows began, so that `old.csv` still matches `new.csv`.
+    pub fn complete(&mut self, file: &str) {
+        let stem = plain_text(&stem(file));
+        let pqm4 = pqm4_folders(file);
+        if self.subject().is_empty() {
+            self.name = stem;
+        } else if self.scheme.is_empty() && self.name.is_empty() {
+            let scheme = scheme_in(&stem).or(pqm4.and_then(|(scheme, _)| scheme_in(scheme)));
+            let named = scheme.as_ref().filter(|found| found.scheme.names_series);
+            if schemes::mention(&self.operation).is_none_or(|own| !own.is_complete()) {
+                let from_folder = || pqm4.map(|(scheme, _)| plain_text(scheme));
+                self.scheme =
+                    named.map(|found| found.name()).or_else(from_folder).unwrap_or_default();
+                if let Some(found) = scheme.filter(|_| self.scheme.is_empty()) {
+                    self.label(SCHEME, &found.name(), Shown::WhereNeeded);
+                }
+            }
+        } else if self.operation.is_empty()
+            && operations_in(&self.subject()).is_empty()
+            && let [operation] = operations_in(&stem)[..]
+        {
+            self.operation = operation.into();
+        }
+        if let Some((_, implementation)) = pqm4 {
+            self.label("implementation", implementation, Shown::WhereNeeded);
+        }
+    }
+}
+
+/// Case and punctuation are slips of the hand only in a name that the catalog knows. Elsewhere
+/// they may be all that tells two things apart, as in `sort -r` and `sort -R`.
+pub(super) fn fold(name: &str) -> String {
+    let plain: String = name.nfkc().collect();
+    let lower = plain.to_lowercase();
+    let is_known = known_parts(&plain).or(known_parts(&lower)).is_some();
+    // No name holds a control character, so none can be taken for a folded one.
+    if is_known { format!("\0{}", squashed(&lower)) } else { name.into() }
+}
+
+/// The algorithm with its level, said once however the two cells share it out.
+pub(crate) fn scheme(algorithm: &str, level: &str) -> String {
+    // A spreadsheet may have saved 512 as 512.0 or 5.12E+02.
+    let number = level.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && *number < 1e9);
+    let level = number.map_or_else(|| level.to_owned(), |number| number.to_string());
+    let is_category = is_among(&level, "1 2 3 4 5") && scheme_in(algorithm).is_some();
+    let is_said = (algorithm.strip_suffix(&level))
+        .is_some_and(|rest| !rest.ends_with(|c: char| c.is_ascii_digit()));
+    if level.is_empty() || is_among(&level.to_lowercase(), "- n/a na") || is_category || is_said {
+        algorithm.into()
+    } else if algorithm.is_empty()
+        || number.is_none() && squashed(&level).starts_with(&squashed(algorithm))
+    {
+        level
+    } else {
+        format!("{algorithm}-{level}")
+    }
+}
+
+/// The file's name without its folder and extension.
+pub(super) fn stem(file: &str) -> String {
+    Path::new(file).file_stem().map_or(file.into(), |stem| stem.to_string_lossy().into_owned())
+}
+
+/// pqm4 files its results under `crypto_kem/SCHEME/IMPLEMENTATION/`.
+fn pqm4_folders(file: &str) -> Option<(&str, &str)> {
+    let mut folders = Path::new(file).iter().rev().skip(1).map(|folder| folder.to_str());
+    let (implementation, scheme) = (folders.next()??, folders.next()??);
+    is_among(folders.next()??, "crypto_kem crypto_sign").then_some((scheme, implementation))
+}

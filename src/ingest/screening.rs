@@ -1,0 +1,175 @@
+//! Rows that fit their table and are still no samples, or may be none. Only the whole file shows
+//! which.
+
+use std::collections::HashSet;
+
+use super::builder::{Builder, Draft, NO_LINE};
+use super::error::{ReadError, excerpt};
+use super::key::Key;
+use super::meaning::is_total;
+use super::title_forms::bare;
+use super::units::{self, InputUnit};
+use crate::model::Series;
+use crate::schemes::known_parts;
+use crate::schemes::spelling::words;
+use crate::stats::{quantile, sorted};
+
+/// A series needs this many samples before a row is judged against it.
+pub(super) const ESTABLISHED: usize = 4;
+
+/// A wrapped reading is off a power of two by the length of a call, and by the span of any narrower
+/// counter. A 24-bit one spans under this share of 2^32.
+const NEAR_WRAP: f64 = 0.01;
+/// It must also be this many times the median, which a rejection loop's tail hardly ever is.
+const FAR_ABOVE: f64 = 16.0;
+
+/// A `#` row is a comment where the rest of it names a series that the file has. Otherwise the `#`
+/// is part of a name.
+pub(super) fn comments(builder: &mut Builder) {
+    let uncommented = builder.drafts.iter().filter(|draft| draft.key.uncommented.is_none());
+    let keys: HashSet<Key> = uncommented.map(|draft| draft.key.folded()).collect();
+    pass_over(builder, |draft| {
+        draft.key.uncommented.take().is_some_and(|rest| keys.contains(&rest.folded()))
+    });
+}
+
+/// Under one last title such as `Summary`, a series' only row is its mean or its total.
+pub(super) fn summary_section(builder: &mut Builder) {
+    let lines = &builder.text_lines.lines;
+    let texts = builder.text_lines.texts();
+    let is_summary =
+        |text: &str| !text.contains(char::is_numeric) && is_total(bare(text), |_| false);
+    let are_summaries: Vec<bool> = texts.into_iter().map(is_summary).collect();
+    let mut titles = lines.iter().filter(|line| are_summaries[line.text as usize]);
+    let (Some(&title), None) = (titles.next(), titles.next()) else { return };
+    let split = |series: &Series| series.positions.partition_point(|&at| at < title.position);
+    let is_sum = |draft: &Draft| {
+        let above = split(&draft.series);
+        above >= ESTABLISHED && above + 1 == draft.series.values.len()
+    };
+    let goes_on = |draft: &Draft| draft.series.values.len() > split(&draft.series) + 1;
+    if !builder.drafts.iter().any(goes_on) {
+        for index in 0..builder.drafts.len() {
+            if is_sum(&builder.drafts[index]) {
+                let line = pop(builder, index);
+                builder.skip(line);
+            }
+        }
+    }
+}
+
+/// Passes over series that sum up the others: by their name, or by their one value.
+pub(super) fn totals(builder: &mut Builder) {
+    let is_named_so = |key: &Key, familiar: &HashSet<String>| {
+        let labels = key.labels.iter().map(|label| &label.value);
+        let mut parts = [&key.scheme, &key.operation].into_iter().chain(labels);
+        parts.any(|part| is_total(part, |word| familiar.contains(word)))
+    };
+    let established =
+        builder.drafts.iter().filter(|draft| draft.series.values.len() >= ESTABLISHED);
+    let names = established.clone().flat_map(|draft| words(&draft.key.text()));
+    let familiar: HashSet<String> = names.map(|word| word.text).collect();
+    let longest = established.clone().map(|draft| draft.series.values.len()).max().unwrap_or(0);
+    let mut sums: Vec<f64> = established.map(|draft| draft.series.values.iter().sum()).collect();
+    sums.push(sums.iter().sum());
+    let others = builder.drafts.len().saturating_sub(1);
+    pass_over(builder, |draft| match draft.series.values[..] {
+        _ if longest == 0 => false,
+        [only] if sums.iter().any(|&sum| is_sum(only, sum)) && !is_known(&draft.key) => true,
+        // One row below each series is a total. One after each round of phases is a series.
+        ref rows => {
+            rows.len() <= others && 2 * rows.len() <= longest && is_named_so(&draft.key, &familiar)
+        }
+    });
+}
+
+/// Whether the catalog knows its operation, which is then no total and no slip.
+pub(super) fn is_known(key: &Key) -> bool {
+    known_parts(&key.subject()).is_some_and(|(_, operation)| !operation.is_empty())
+}
+
+fn is_sum(value: f64, sum: f64) -> bool {
+    sum > 0.0 && (value / sum - 1.0).abs() < 1e-6
+}
+
+/// Leaves out a series' last sample where it is the sum of the others, or has plainly lost digits
+/// because the file stops inside its line, `unended`.
+pub(super) fn last_rows(builder: &mut Builder, unended: Option<u64>) -> Result<(), ReadError> {
+    for index in 0..builder.drafts.len() {
+        let Series { values, positions, .. } = &builder.drafts[index].series;
+        let Some((&last, others)) = values.split_last().filter(|_| values.len() > ESTABLISHED + 1)
+        else {
+            continue;
+        };
+        let is_unended = Some(builder.line_of(positions[others.len()])) == unended
+            && positions[others.len()] + 1 == builder.next_position;
+        let reason = if is_unended && last > 0.0 && others.iter().all(|&other| other > 5.0 * last) {
+            "the file stops inside this line, whose number is far below all others"
+        } else if is_sum(last, others.iter().sum())
+            && others.iter().all(|&other| 2.0 * other < last)
+        {
+            "its number is the sum of those above, so it is a total with no label"
+        } else {
+            continue;
+        };
+        let line = pop(builder, index);
+        builder.bad_row(line, reason.into())?;
+    }
+    Ok(())
+}
+
+/// Leaves out differences of two readings of a counter that wrapped between them.
+pub(super) fn wrapped_counters(builder: &mut Builder) -> Result<(), ReadError> {
+    let scale = builder.options.scale.unwrap_or(1.0);
+    for index in 0..builder.drafts.len() {
+        let Draft { series, input_unit, key, .. } = &mut builder.drafts[index];
+        // A counter counts in the file's unit, or in µs where the file has a coarser one.
+        let step = units::convert(scale, *input_unit);
+        let is_time = input_unit.and_then(InputUnit::picoseconds).is_some();
+        let steps = [step, if is_time { step.min(1.0) } else { step }];
+        if series.values.iter().all(|&value| value < steps[1] * 2f64.powi(31)) {
+            continue;
+        }
+        let median = quantile::nearest_rank(&sorted(&series.values), 0.5);
+        let is_wrapped = |value: f64, bits: i32| {
+            let is_near = |wrap: f64| {
+                (value - wrap).abs() <= NEAR_WRAP * wrap + 2.0 * median.min(wrap / FAR_ABOVE)
+            };
+            // 2^64 is centuries, even in nanoseconds.
+            steps.iter().any(|step| is_near(step * 2f64.powi(bits)))
+                && (bits == 64 || value > FAR_ABOVE * median)
+        };
+        let mut wrapped = Vec::new();
+        series.retain(|sample| {
+            let bits = [32, 64].into_iter().find(|&bits| is_wrapped(sample.value, bits));
+            wrapped.extend(bits.map(|bits| (sample.position, bits)));
+            bits.is_none()
+        });
+        let name = excerpt(&key.text());
+        for (position, bits) in wrapped {
+            let line = builder.line_of(position);
+            let which =
+                if line == NO_LINE { format!("a time of {name}") } else { "its time".into() };
+            let reason =
+                format!("{which} is near 2^{bits} and far above the rest: a counter wrapped");
+            builder.bad_row(line, reason)?;
+        }
+    }
+    Ok(())
+}
+
+/// Takes away the drafts that `is_no_series` holds for, and counts their lines as skipped.
+fn pass_over(builder: &mut Builder, is_no_series: impl FnMut(&mut Draft) -> bool) {
+    let gone: Vec<Draft> = builder.drafts.extract_if(.., is_no_series).collect();
+    let positions = gone.iter().flat_map(|draft| &draft.series.positions);
+    let lines: HashSet<u64> = positions.map(|&position| builder.line_of(position)).collect();
+    lines.into_iter().for_each(|line| builder.skip(line));
+}
+
+/// Takes away a draft's last sample, and gives its line.
+fn pop(builder: &mut Builder, draft: usize) -> u64 {
+    let series = &mut builder.drafts[draft].series;
+    let last = series.positions[series.positions.len() - 1];
+    series.retain(|sample| sample.position != last);
+    builder.line_of(last)
+}

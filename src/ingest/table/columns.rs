@@ -1,0 +1,265 @@
+//! What each column holds, by its name and its first rows, and which hold the durations.
+
+use std::collections::BTreeSet;
+
+use crate::ingest::builder::Builder;
+use crate::ingest::error::{ReadError, excerpt, listed};
+use crate::ingest::log_line::FIRMWARE_COLUMNS;
+use crate::ingest::meaning::{Meaning, is_total, meaning};
+use crate::ingest::number::{Number, is_absent, is_integer, is_number};
+use crate::ingest::options::DecimalMark;
+use crate::ingest::units::InputUnit;
+use crate::ingest::{key, scale};
+use crate::schemes::spelling::{is_among, squashed, words};
+use crate::schemes::{operations_in, scheme_in};
+
+#[derive(Clone, Debug)]
+pub(super) struct DurationColumn {
+    pub index: usize,
+    pub unit: Option<InputUnit>,
+    /// The operation that its name gives, if any.
+    pub subject: String,
+}
+
+pub(super) struct Columns<'a> {
+    pub names: &'a [String],
+    pub meanings: Vec<Meaning>,
+    /// The table's first rows, which settle what its names leave open.
+    pub rows: &'a [Vec<String>],
+}
+
+impl<'a> Columns<'a> {
+    /// By name, and by content where the name says nothing or misleads.
+    pub fn new(names: &'a [String], rows: &'a [Vec<String>]) -> Self {
+        let mut columns =
+            Self { names, meanings: names.iter().map(|name| meaning(name)).collect(), rows };
+        for index in 0..names.len() {
+            let all = |test: &dyn Fn(&str) -> bool| {
+                columns.is_text(index) && columns.distinct(index).into_iter().take(20).all(test)
+            };
+            let own = &columns.meanings[index];
+            // Released names show some schemes as labels.
+            let is_scheme = |cell: &str| {
+                scheme_in(cell)
+                    .is_some_and(|found| found.scheme.names_series || *own == Meaning::Unknown)
+            };
+            let is_free =
+                |meaning| matches!(own, Meaning::Unknown | Meaning::Label) && !columns.has(meaning);
+            columns.meanings[index] = match own {
+                Meaning::Unit
+                    if !columns.cells(index).any(|cell| InputUnit::spelt(cell).is_some()) =>
+                {
+                    Meaning::Label
+                }
+                Meaning::Name if columns.mostly(index, is_integer) => Meaning::Unknown,
+                Meaning::Unknown if all(&|cell| is_total(cell, |_| false)) => Meaning::Statistic,
+                _ if is_free(Meaning::Algorithm) && all(&is_scheme) => Meaning::Algorithm,
+                _ if is_free(Meaning::Operation)
+                    && all(&|cell| !operations_in(cell).is_empty()) =>
+                {
+                    Meaning::Operation
+                }
+                Meaning::Unknown if index == 0 && all(&is_tag) => Meaning::Label,
+                _ => continue,
+            };
+        }
+        columns
+    }
+
+    pub fn with(&self, meaning: Meaning) -> impl Iterator<Item = usize> {
+        (0..self.names.len()).filter(move |&index| self.meanings[index] == meaning)
+    }
+
+    pub fn has(&self, meaning: Meaning) -> bool {
+        self.meanings.contains(&meaning)
+    }
+
+    /// The cells of a column that are not empty.
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.rows.iter().map(move |row| row[column].as_str()).filter(|cell| !is_absent(cell))
+    }
+
+    pub fn distinct(&self, column: usize) -> BTreeSet<&'a str> {
+        self.cells(column).collect()
+    }
+
+    /// Whether most rows have a cell there that passes `test`.
+    pub fn mostly(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
+        self.cells(column).filter(|cell| test(cell)).count() * 2 > self.rows.len()
+    }
+
+    /// Whether a column holds text, and so cannot be a duration or a count.
+    pub fn is_text(&self, column: usize) -> bool {
+        self.cells(column).next().is_some() && !self.cells(column).any(is_number)
+    }
+
+    fn values(&self, column: usize) -> Vec<f64> {
+        self.cells(column)
+            .filter_map(|cell| Number::parse(cell)?.value(DecimalMark::Point))
+            .collect()
+    }
+
+    /// Whether the table begins with the firmware's five columns, which need no guessing.
+    pub fn is_firmware(&self) -> bool {
+        self.names.get(..5).is_some_and(|names| names == &FIRMWARE_COLUMNS[..5])
+    }
+
+    /// The column that `flag` calls `name`, in any case and spacing.
+    pub fn named(&self, name: &str, flag: &str, builder: &Builder) -> Result<usize, ReadError> {
+        let exact = self.names.iter().position(|own| own == name);
+        let found =
+            exact.or_else(|| self.names.iter().position(|own| squashed(own) == squashed(name)));
+        found.ok_or_else(|| {
+            let names = listed(self.names);
+            builder.no_samples(format!("no column `{name}` for {flag}; the columns are {names}"))
+        })
+    }
+
+    pub fn durations(&self, builder: &mut Builder) -> Result<Vec<DurationColumn>, ReadError> {
+        let options = builder.options;
+        let mut chosen = match &options.time_column {
+            Some(name) => vec![self.as_duration(self.named(name, "--time-column", builder)?)],
+            None => self.infer_durations(builder)?,
+        };
+        for column in &mut chosen {
+            let name = excerpt(&self.names[column.index]);
+            column.unit = scale::unit_of(&self.names[column.index], column.unit, builder)?;
+            if let Some((named, given)) = column.unit.zip(options.unit).filter(|(a, b)| a != b) {
+                if options.time_column.is_none() {
+                    return Err(builder.ambiguous(format!(
+                        "column {name} is in {named} but --unit says {given}; drop --unit, or add \
+                         --time-column {name} to insist"
+                    )));
+                }
+                builder.note(format!("read {name} in {given}, as --unit says, and not in {named}"));
+            }
+            column.unit = options.unit.or(column.unit);
+            if let (None, [_, .., last]) = (column.unit, &words(&key::stem(builder.file()))[..])
+                && is_among(&last.text, "us ms ns cycles")
+                && !self.has(Meaning::Unit)
+            {
+                column.unit = InputUnit::spelt(&last.text);
+                let unit = &last.text;
+                builder.note(format!(
+                    "took the unit, {unit}, from the file's name (--unit gives another)"
+                ));
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn as_duration(&self, index: usize) -> DurationColumn {
+        let name = &self.names[index];
+        let (unit, subject) = match &self.meanings[index] {
+            Meaning::Duration { unit, subject } => (*unit, subject.clone()),
+            Meaning::Subject => (None, name.clone()),
+            _ => (words(name).last().and_then(|last| InputUnit::spelt(&last.text)), String::new()),
+        };
+        DurationColumn { index, unit, subject }
+    }
+
+    fn infer_durations(&self, builder: &mut Builder) -> Result<Vec<DurationColumn>, ReadError> {
+        let given = builder.options.unit;
+        let says = |column: &DurationColumn, list| is_among(&column.subject.to_lowercase(), list);
+        let is_duration = |column: &DurationColumn| match self.meanings[column.index] {
+            _ if self.with(Meaning::Statistic).any(|index| self.distinct(index).len() > 1) => false,
+            // Beside a mean, a total is one more aggregate.
+            Meaning::Duration { .. } => {
+                !self.has(Meaning::Aggregate) || !says(column, "total sum user system")
+            }
+            Meaning::Value => self.has(Meaning::Unit) || given.is_some(),
+            ref other => *other == Meaning::Subject,
+        };
+        let mut found = Vec::from_iter(
+            (0..self.names.len()).map(|at| self.as_duration(at)).filter(is_duration),
+        );
+        let has_operation = self.has(Meaning::Operation);
+        // Six values fall in order once in 720 times. Beside named operations, less proof will do.
+        let is_wide = !has_operation && found.iter().any(|c| !operations_in(&c.subject).is_empty());
+        let is_clock = |column: &DurationColumn| {
+            let values = self.values(column.index);
+            let rises = values.windows(2).filter(|pair| pair[1] > pair[0]).count();
+            // A slow clock may stand still between rows, and a reset takes any clock back.
+            let falls = values.windows(2).filter(|pair| pair[1] < pair[0]).count();
+            (column.subject.is_empty() || says(column, "wall clock total sys system host"))
+                && !self.is_firmware()
+                && !self.has(Meaning::Calls)
+                && rises >= (10 * falls).max(if is_wide { 1 } else { 5 })
+        };
+        let preferences: [&dyn Fn(&DurationColumn) -> bool; 7] = [
+            &|column| !self.is_text(column.index),
+            &|column| self.cells(column.index).next().is_some() || !column.subject.is_empty(),
+            &|column| !is_clock(column),
+            &|column| column.unit.is_some(),
+            &|column| given.is_some() && column.unit == given,
+            &|column| self.is_firmware() && column.index == 3,
+            &|column| has_operation && column.subject.is_empty(),
+        ];
+        for prefers in preferences {
+            if found.iter().any(prefers) {
+                found.retain(prefers);
+            }
+        }
+        let all = found.clone();
+        found.retain(|column| !all.iter().any(|finer| self.restates(column, finer)));
+
+        let names = listed(found.iter().map(|column| &self.names[column.index]));
+        let subjects = BTreeSet::from_iter(found.iter().map(|column| &column.subject));
+        let are_timers = found.iter().all(|column| says(column, "real cpu wall user sys system"));
+        match &found[..] {
+            [] => return Err(builder.no_samples(self.why_no_duration())),
+            [_, _, ..] if has_operation || are_timers || subjects.len() < found.len() => {
+                let reason =
+                    format!("{names} could each be the duration; choose with --time-column");
+                return Err(builder.ambiguous(reason));
+            }
+            [only] if is_clock(only) && self.names.len() > 1 => {
+                let mut others = self.with(Meaning::Unknown).chain(self.with(Meaning::Other));
+                let message = format!("{names} rises on every row, as a clock reading does");
+                if others.any(|index| self.mostly(index, is_number))
+                    || self.values(only.index)[0] > 1e9
+                {
+                    return Err(builder
+                        .ambiguous(format!("{message}; name the duration with --time-column")));
+                }
+                builder.note(format!("{message}; it is read as sorted durations"));
+            }
+            _ => {}
+        }
+        Ok(found)
+    }
+
+    /// Whether `column` is the time in `finer` again, in a coarser unit or in cycles.
+    fn restates(&self, column: &DurationColumn, finer: &DurationColumn) -> bool {
+        let scales = [column, finer].map(|column| column.unit.and_then(InputUnit::picoseconds));
+        let pairs = || self.values(column.index).into_iter().zip(self.values(finer.index));
+        column.subject == finer.subject
+            && match scales {
+                [Some(coarse), Some(fine)] => {
+                    coarse > fine
+                        && pairs().all(|(value, exact)| (value - exact * fine / coarse).abs() < 1.0)
+                }
+                [coarse, fine] => coarse.is_none() && fine.is_some(),
+            }
+    }
+
+    fn why_no_duration(&self) -> String {
+        let aggregates = self.with(Meaning::Aggregate).chain(self.with(Meaning::Statistic));
+        match listed(aggregates.map(|index| &self.names[index])).as_str() {
+            "" => format!(
+                "no column is a duration, such as time_us, among {}; name one with --time-column, \
+                 and its unit with --unit",
+                listed(self.names)
+            ),
+            names => format!(
+                "aggregates only ({names}), no raw samples; have the benchmark print one row a \
+                 run, or name a column with --time-column to take its values as samples"
+            ),
+        }
+    }
+}
+
+/// A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
+pub(super) fn is_tag(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+}

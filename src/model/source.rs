@@ -1,0 +1,63 @@
+//! A file that was read, and what it says about its run.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::record::Record;
+
+/// One file that was read.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Source {
+    /// The path as the user gave it, or `standard input`.
+    pub file: String,
+    /// In hexadecimal; computed only on request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    #[serde(flatten)]
+    pub metadata: Metadata,
+    #[serde(skip)]
+    pub record: Record,
+}
+
+/// Where samples came from, when it was not hardware.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Origin {
+    /// Real code, run in an emulator.
+    Emulated,
+    /// Drawn from a model.
+    Simulated,
+}
+
+impl Origin {
+    pub(crate) fn spelt(text: &str) -> Option<Self> {
+        [Self::Emulated, Self::Simulated]
+            .into_iter()
+            .find(|one| text.eq_ignore_ascii_case(one.label()))
+    }
+
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Emulated => "emulated",
+            Self::Simulated => "simulated",
+        }
+    }
+}
+
+/// What a log's `#` lines, or a `_meta.json` beside it, say about a run.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Metadata {
+    pub origin: Option<Origin>,
+    /// The clock that the firmware read back.
+    pub clock_mhz: Option<f64>,
+    /// A clock that a banner only names. It converts nothing.
+    pub stated_clock_mhz: Option<f64>,
+    pub board_ids: Vec<String>,
+    pub build: Option<String>,
+    /// Peak stack, by series name.
+    pub stack_bytes: BTreeMap<String, u64>,
+    /// By scheme (`ML-KEM-512`), then by object (`pk`, `sk`, `ct`, `ss`, `sig`).
+    pub size_bytes: BTreeMap<String, BTreeMap<String, u64>>,
+}
