@@ -39,11 +39,16 @@ pub(super) fn is_junk(character: char) -> bool {
     character.is_control() && character != '\t' || matches!(character, '\u{fffd}' | '\u{feff}')
 }
 
+/// Whether `text` is lines of plain ASCII.
+pub(super) fn is_printable(text: &str) -> bool {
+    // No early exit, so that the loop is vectorised.
+    let is_usual = |byte: u8| (b' '..=b'~').contains(&byte) | matches!(byte, b'\t' | b'\n' | b'\r');
+    text.bytes().fold(true, |all, byte| all & is_usual(byte))
+}
+
 /// `line` without colour codes, or the bytes that a booting board sends before its first word.
 pub(super) fn printable(line: &str) -> Cow<'_, str> {
-    // No early exit, so that the loop is vectorised.
-    let unusual = |byte: u8| !(b' '..=b'~').contains(&byte) & (byte != b'\t');
-    if !line.bytes().fold(false, |found, byte| found | unusual(byte)) {
+    if is_printable(line) {
         return Cow::Borrowed(line);
     }
     let line = ESCAPE.replace_all(line, "");
@@ -60,6 +65,7 @@ pub(super) fn printable(line: &str) -> Cow<'_, str> {
 }
 
 /// `line` without the time, level and tag that a terminal or logger put first.
+#[inline]
 pub(super) fn without_prefix(line: &str) -> &str {
     let bytes = line.as_bytes();
     let may_have_one = match bytes {
@@ -86,6 +92,14 @@ pub(super) fn starts_with_label(line: &str) -> bool {
     let is_time =
         label.contains(':') || label.trim_start().starts_with(|c: char| c.is_ascii_digit());
     !is_time && !is_among(&label.trim().to_lowercase(), "i d inf info dbg debug log")
+}
+
+/// `#DIV/0!` and `#N/A` in a first column are a spreadsheet's errors, not comments.
+#[inline]
+pub(super) fn is_comment(text: &str) -> bool {
+    let Some(rest) = text.trim_ascii_start().strip_prefix('#') else { return false };
+    let first = rest.split([',', ';', '\t', '|']).next().unwrap_or_default();
+    first != "N/A" && (first.contains(' ') || !first.ends_with(['!', '?']))
 }
 
 /// `line` as the firmware printed it.

@@ -70,16 +70,18 @@ pub(super) fn is_integer(cell: &str) -> bool {
 #[inline]
 pub(super) fn whole_number(cell: &str) -> Option<u64> {
     const LARGEST: u64 = 10_u64.pow(15);
-    let resaved = || {
-        let Number { with_point, with_comma, .. } = Number::parse(cell.trim())?;
-        let mut values =
-            [with_point, with_comma].into_iter().filter_map(|digits| digits?.parse::<f64>().ok());
-        values
-            .find(|value| value.fract() == 0.0)
-            .filter(|value| *value >= 0.0)
-            .map(|value| value as u64)
-    };
-    cell.parse().ok().or_else(resaved).filter(|&count| count < LARGEST)
+    cell.parse().ok().or_else(|| resaved_count(cell)).filter(|&count| count < LARGEST)
+}
+
+#[cold]
+fn resaved_count(cell: &str) -> Option<u64> {
+    let Number { with_point, with_comma, .. } = Number::parse(cell.trim())?;
+    let mut values =
+        [with_point, with_comma].into_iter().filter_map(|digits| digits?.parse::<f64>().ok());
+    values
+        .find(|value| value.fract() == 0.0)
+        .filter(|value| *value >= 0.0)
+        .map(|value| value as u64)
 }
 
 pub(super) fn is_number(cell: &str) -> bool {
@@ -105,10 +107,18 @@ pub(super) fn of_cell(
     mark: Option<DecimalMark>,
     usual: Option<DecimalMark>,
 ) -> Result<(f64, Option<InputUnit>), CellError> {
+    cell.parse::<u64>()
+        .map(|whole| (whole as f64, None))
+        .or_else(|_| of_fraction(cell, mark, usual))
+}
+
+fn of_fraction(
+    cell: &str,
+    mark: Option<DecimalMark>,
+    usual: Option<DecimalMark>,
+) -> Result<(f64, Option<InputUnit>), CellError> {
     let is_plain = |(whole, part)| is_integer(whole) && is_integer(part);
-    if let Ok(whole) = cell.parse::<u64>() {
-        return Ok((whole as f64, None));
-    } else if mark == Some(DecimalMark::Point) && cell.split_once('.').is_some_and(is_plain) {
+    if mark == Some(DecimalMark::Point) && cell.split_once('.').is_some_and(is_plain) {
         return cell.parse().map(|value| (value, None)).map_err(|_| CellError::IsNot("a number"));
     }
     let number = Number::parse(cell.trim()).ok_or(CellError::IsNot("a number"))?;

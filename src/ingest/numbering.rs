@@ -26,20 +26,26 @@ impl Numbering {
     /// A line counts once, however many samples it holds.
     #[inline]
     pub fn push(&mut self, number: u64, line: u64, replicate: Option<&str>) {
-        let has_room = self.stretches.len() < MOST_STRETCHES;
         match self.stretches.last_mut() {
             Some(last) if last.last_line == line => {}
             Some(last) if last.end == number && last.replicate.as_deref() == replicate => {
                 (last.end, last.last_line) = (number + 1, line);
             }
-            _ if has_room => self.stretches.push(Stretch {
-                first: number,
-                end: number + 1,
+            _ => self.begin(number, line, replicate),
+        }
+    }
+
+    #[cold]
+    fn begin(&mut self, first: u64, line: u64, replicate: Option<&str>) {
+        if self.stretches.len() < MOST_STRETCHES {
+            let replicate = replicate.map(Into::into);
+            self.stretches.push(Stretch {
+                first,
+                end: first + 1,
                 line,
                 last_line: line,
-                replicate: replicate.map(Into::into),
-            }),
-            _ => {}
+                replicate,
+            });
         }
     }
 

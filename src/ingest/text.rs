@@ -1,6 +1,7 @@
 //! Bytes to lines of text.
 
 use std::io::Read;
+use std::ops::Range;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -19,6 +20,59 @@ pub(super) struct Line<'a> {
     pub below: &'a str,
     /// Whether the file stops inside it.
     pub is_unended: bool,
+}
+
+/// Whole lines, and then some of the text below them. Only a file's last line may lack its end.
+pub(super) struct Block {
+    pub text: String,
+    /// The bytes of those lines.
+    pub length: usize,
+}
+
+impl Block {
+    /// Where each line in `bytes` lies, less its end.
+    pub fn lines(&self, bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let mut lines = lines(&self.text[bytes.clone()]);
+        std::iter::from_fn(move || {
+            let start = bytes.end - lines.rest.len();
+            lines.next().map(|line| start..start + line.len())
+        })
+    }
+
+    pub fn line(&self, number: u64, bytes: Range<usize>) -> Line<'_> {
+        let is_unended = bytes.end == self.text.len();
+        Line { number, below: self.below(bytes.end), text: &self.text[bytes], is_unended }
+    }
+
+    /// Where the line starts after the one that ends at `end`.
+    pub fn next_line(&self, end: usize) -> usize {
+        end + line_end_length(&self.text.as_bytes()[end..self.length])
+    }
+
+    pub fn below(&self, end: usize) -> &str {
+        &self.text[self.next_line(end)..]
+    }
+
+    pub fn is_unended(&self) -> bool {
+        !self.text[..self.length].ends_with(['\n', '\r'])
+    }
+
+    /// About `total` bytes from `start` on, in chunks of whole lines of about `each`.
+    pub fn chunks(&self, mut start: usize, total: usize, each: usize) -> Vec<Range<usize>> {
+        let (mut chunks, stop) = (Vec::new(), self.length.min(start.saturating_add(total)));
+        while start < stop {
+            let end = line_start(&self.text.as_bytes()[..self.length], stop.min(start + each));
+            chunks.push(std::mem::replace(&mut start, end)..end);
+        }
+        chunks
+    }
+}
+
+/// The first byte from `at` on that follows a line end and is none, or the end of `bytes`.
+fn line_start(bytes: &[u8], at: usize) -> usize {
+    let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let start = bytes[at - 1..].windows(2).position(|pair| is_end(&pair[0]) && !is_end(&pair[1]));
+    start.map_or(bytes.len(), |offset| at + offset)
 }
 
 /// A file as text, a block at a time.
@@ -66,11 +120,10 @@ impl<'a> Text<'a> {
 
     /// The start of the file, before any block is taken. Its last line may be cut.
     pub fn head(&self) -> String {
-        String::from_utf8_lossy(&self.pending).into_owned()
+        lossy(self.pending.clone())
     }
 
-    /// The next whole lines. Only the file's last block may lack a final line end.
-    pub fn next_block(&mut self) -> Result<Option<String>, ReadError> {
+    pub fn next_block(&mut self) -> Result<Option<Block>, ReadError> {
         loop {
             let first_line = memchr::memchr2(b'\n', b'\r', &self.pending);
             limits::LINE_BYTES.check(first_line.unwrap_or(self.pending.len()), self.file)?;
@@ -79,7 +132,9 @@ impl<'a> Text<'a> {
                 Some(0) => return Ok(None),
                 Some(end) => {
                     let rest = self.pending.split_off(end);
-                    return Ok(Some(lossy(std::mem::replace(&mut self.pending, rest))));
+                    let text = lossy(std::mem::replace(&mut self.pending, rest));
+                    let length = text.len();
+                    return Ok(Some(Block { text: text + &lossy(self.pending.clone()), length }));
                 }
                 None => self.fill()?,
             }
@@ -99,22 +154,14 @@ impl<'a> Text<'a> {
         mut self,
         mut visit: impl FnMut(Line) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
-        let (mut number, mut unread) = (0, String::new());
-        loop {
-            let block = self.next_block()?;
-            let held_back = if block.is_some() { LOOKAHEAD_BYTES } else { 0 };
-            unread.push_str(block.as_deref().unwrap_or_default());
-            let mut lines = lines(&unread);
-            while lines.rest.len() > held_back {
-                let (length, text) = (lines.rest.len(), lines.next().unwrap_or_default());
+        let mut number = 0;
+        while let Some(block) = self.next_block()? {
+            for bytes in block.lines(0..block.length) {
                 number += 1;
-                visit(Line { number, text, below: lines.rest, is_unended: text.len() == length })?;
-            }
-            unread.drain(..unread.len() - lines.rest.len());
-            if block.is_none() {
-                return Ok(());
+                visit(block.line(number, bytes))?;
             }
         }
+        Ok(())
     }
 }
 
@@ -122,9 +169,9 @@ fn lossy(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into())
 }
 
-/// Just after the last line end that the bytes still to come cannot lengthen.
+/// Just after the last line end that has enough text below it.
 fn cut(bytes: &[u8]) -> Option<usize> {
-    let settled = &bytes[..bytes.len().saturating_sub(3)];
+    let settled = &bytes[..bytes.len().saturating_sub(LOOKAHEAD_BYTES)];
     let at = memchr::memrchr2(b'\n', b'\r', settled)?;
     Some(at + line_end_length(&bytes[at..]))
 }

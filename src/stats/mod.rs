@@ -26,9 +26,11 @@ pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
 
 /// An ascending copy of `values`.
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted
+    // These integers have the order of `f64::total_cmp`, and are quicker to compare.
+    let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
+    let mut keys: Vec<i64> = values.iter().map(|value| flip(value.to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
 }
 
 /// The first integer in `range` for which `holds` is true, given that it stays true from there.
@@ -81,4 +83,10 @@ pub(crate) fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
 fn holm_is_monotone_and_skips_absent_tests() {
     let adjusted = holm(&[Some(0.25), None, Some(0.0625), Some(0.1875)]);
     assert_eq!(adjusted, [Some(0.375), None, Some(0.1875), Some(0.375)]);
+}
+
+#[test]
+fn sorting_orders_both_signs() {
+    let values = [2.5, -1.0, 0.0, f64::INFINITY, -7.0, 1e-300];
+    assert_eq!(sorted(&values), [-7.0, -1.0, 0.0, 1e-300, 2.5, f64::INFINITY]);
 }

@@ -5,8 +5,9 @@ use polars::prelude::*;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::ReadError;
 use crate::ingest::finish;
+use crate::ingest::number::two_readings;
 use crate::ingest::options::DecimalMark;
-use crate::ingest::table::{Field, Layout, PREVIEWED_ROWS, RowOutcome, RowReader};
+use crate::ingest::table::{Batch, Drafts, Field, Layout, PREVIEWED_ROWS, RowFault};
 use crate::ingest::units::InputUnit;
 
 /// Rows are numbered as in a spreadsheet, under a header.
@@ -36,14 +37,15 @@ pub fn read(
     let preview =
         (0..head.height()).map(|row| texts.iter().map(|column| cell(column, row)).collect());
     let layout = Layout::new(&names, &Vec::from_iter(preview), DecimalMark::Point, builder)?;
-    let mut rows = RowReader::new(layout);
+    let mut drafts = Drafts::new();
     // A few million cells at a time bound the memory.
     let length = ((1 << 22) / names.len().max(1)).max(1);
     for start in (0..height).step_by(length) {
         let frame = slice(start, length).map_err(invalid)?;
         let columns =
-            frame.columns().iter().enumerate().map(|(at, column)| typed(column, at, &rows.layout));
+            frame.columns().iter().enumerate().map(|(at, column)| typed(column, at, &layout));
         let columns: Vec<TypedColumn> = columns.collect::<PolarsResult<_>>().map_err(invalid)?;
+        let mut batch = Batch::default();
         for row in 0..frame.height() {
             let field = |index: usize| match &columns[index] {
                 TypedColumn::Text(texts) => Field::Text(texts.get(row).unwrap_or_default().trim()),
@@ -53,12 +55,16 @@ pub fn read(
                 TypedColumn::Unused => Field::Text(""),
             };
             let line = FIRST_LINE + (start + row) as u64;
-            match rows.read(line, "", field, builder)? {
-                RowOutcome::Read => {}
-                RowOutcome::NoSample => builder.skip(line),
-                RowOutcome::Damaged(reason) => builder.bad_row(line, reason)?,
+            match batch.add(&layout, line, Some(""), field) {
+                Ok(()) => {}
+                Err(RowFault::Damaged(reason)) => builder.bad_row(line, reason)?,
+                Err(RowFault::TwoReadings(cell)) => {
+                    return Err(builder.ambiguous(two_readings(&cell, line)));
+                }
+                Err(RowFault::NoSample | RowFault::Width) => builder.skip(line),
             }
         }
+        batch.hand_over(0, u64::MAX, &layout, &mut drafts, builder)?;
     }
     finish::review_rows(builder, None)
 }

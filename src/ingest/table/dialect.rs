@@ -34,6 +34,7 @@ impl Delimiter {
         }
     }
 
+    /// The cells of `line`, without their quotes and padding.
     pub fn cells(self, line: &str) -> Vec<String> {
         // A splitter takes far longer to build than to use.
         thread_local!(static SPLITTERS: RefCell<HashMap<Delimiter, Splitter>> = RefCell::default());
@@ -45,6 +46,8 @@ impl Delimiter {
 }
 
 pub(super) struct Splitter {
+    /// `false` saves looking for them.
+    pub expects_quotes: bool,
     delimiter: Delimiter,
     reader: csv_core::Reader,
     bytes: Vec<u8>,
@@ -60,47 +63,49 @@ impl Splitter {
             Delimiter::Whole => u8::MAX,
         };
         let reader = csv_core::ReaderBuilder::new().delimiter(mark).build();
-        Self { delimiter, reader, bytes: Vec::new(), ends: Vec::new() }
+        Self { expects_quotes: true, delimiter, reader, bytes: Vec::new(), ends: Vec::new() }
     }
 
+    #[inline]
     pub fn split(&mut self, line: &str) -> Cells<'_> {
         let mut line = match self.delimiter {
             Delimiter::Gaps => line.trim().replace("  ", "\t").into(),
             Delimiter::Spaces => line.trim().replace('\t', " ").into(),
             _ => Cow::from(line),
         };
-        if memchr::memchr(b'"', line.as_bytes()).is_some() && line.contains(" \"") {
+        let has_quotes = self.expects_quotes && line.contains('"');
+        if has_quotes && line.contains(" \"") {
             line = PADDED.replace_all(&line, "$1$2$3").into_owned().into();
         }
         if self.ends.len() < line.len() + 2 {
             self.bytes.resize(line.len() + 2, 0);
             self.ends.resize(line.len() + 2, 0);
         }
-        let (mut length, mut count) = (0, 0);
-        for input in [line.as_bytes(), b"\n", b""] {
-            let (bytes, ends) = (&mut self.bytes[length..], &mut self.ends[count..]);
-            let (outcome, _, bytes, ends) = self.reader.read_record(input, bytes, ends);
-            (length, count) = (length + bytes, count + ends);
-            if outcome != csv_core::ReadRecordResult::InputEmpty {
-                break;
-            }
-        }
         self.reader.reset();
+        let (_, _, mut length, mut count) =
+            self.reader.read_record(line.as_bytes(), &mut self.bytes, &mut self.ends);
         // A quote left open keeps its mark, so that a cut number is no number.
-        if let [.., last @ b'\n'] = &mut self.bytes[..length] {
-            *last = b'"';
+        if has_quotes && line.matches('"').count() % 2 == 1 && !self.bytes[..length].contains(&b'"')
+        {
+            self.bytes[length] = b'"';
+            length += 1;
         }
+        // The line's end is that of its last cell.
+        self.ends[count] = length;
+        count += 1;
         if matches!(self.delimiter, Delimiter::Gaps | Delimiter::Spaces) {
             self.ends.truncate(count);
             self.ends.dedup();
             count = self.ends.len();
         }
-        let text = str::from_utf8(&self.bytes[..length]).unwrap_or_default();
-        Cells { text, ends: &self.ends[..count] }
+        Cells {
+            text: str::from_utf8(&self.bytes[..length]).unwrap_or_default(),
+            ends: &self.ends[..count],
+        }
     }
 }
 
-/// The cells of a line, without their quotes and padding.
+/// The cells of a line.
 #[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {
     text: &'a str,
@@ -128,4 +133,5 @@ fn quotes_and_padding_come_off() {
     assert_eq!(Delimiter::Gaps.cells("  key gen     \"9 935\"  "), ["key gen", "9 935"]);
     assert_eq!(Delimiter::Spaces.cells("a   \"b c\"\t1"), ["a", "b c", "1"]);
     assert_eq!(Delimiter::Byte(b',').cells(r#"a,"99"#), ["a", "99\""]);
+    assert_eq!(Delimiter::Byte(b';').cells(&"7;".repeat(40)).len(), 41);
 }

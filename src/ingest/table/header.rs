@@ -69,23 +69,50 @@ impl Header {
         self.row(line).filter(|cells| cells.iter().any(|cell| is_number(cell)))
     }
 
-    /// Whether `other` is this header again, before any row of units.
-    pub fn is_repeated_by(&self, other: &Self) -> bool {
-        self.fits(other.names.len(), |index| other.names[index].is_empty())
-            && other.names.iter().zip(&self.names).all(|(name, known)| {
+    /// Whether `text` is this header again. Its names may since have taken units.
+    pub fn is_repeated_by(&self, text: &str) -> bool {
+        let Some(Self { names, .. }) = Self::of(text, self.delimiter, NO_LINE, false) else {
+            return false;
+        };
+        self.fits(names.len(), |index| names[index].is_empty())
+            && names.iter().zip(&self.names).all(|(name, known)| {
                 name.eq_ignore_ascii_case(known)
                     || known.strip_prefix(name.as_str()).is_some_and(|unit| unit.starts_with(" ("))
             })
     }
 
-    /// Adds the units to the names, if `text` is a row of units.
-    pub fn take_units(&mut self, text: &str, line: u64) {
+    /// `text` as the header of a table that follows this one.
+    pub fn followed_by(&self, text: &str, line: u64) -> Option<Self> {
+        let marked = Delimiter::candidates(text)
+            .into_iter()
+            .find(|found| matches!(found, Delimiter::Byte(_)));
+        let next = Self::of(text, marked.unwrap_or(self.delimiter), line, self.is_bare)?;
+        let is_plain =
+            |meaning| matches!(meaning, Meaning::Duration { subject, .. } if subject.is_empty());
+        let known = next
+            .meanings()
+            .filter(|meaning| !matches!(meaning, Meaning::Unknown | Meaning::Subject))
+            .count();
+        let words = text.trim().split(' ').count();
+        let is_header = match next.meanings().next()? {
+            _ if next.names.len() > 1 => known >= 2 && known * 2 >= next.names.len().min(100),
+            _ if next.delimiter != Delimiter::Whole || self.line == NO_LINE || words > 3 => false,
+            // Under `time_us`, a scheme's name is a title.
+            Meaning::Subject => !self.meanings().any(is_plain),
+            Meaning::Aggregate | Meaning::Other => words == 1,
+            meaning => matches!(meaning, Meaning::Duration { unit: Some(_), .. }),
+        };
+        (is_header && !self.is_repeated_by(text)).then_some(next)
+    }
+
+    /// Adds the units to the names, and says so, if `text` is a row of units.
+    pub fn take_units(&mut self, text: &str, line: u64) -> bool {
         let unit = |cell: &str| InputUnit::spelt(cell.trim_matches(['(', ')', '[', ']']));
         let is_unit = |cell: &String| {
             let names_nothing = matches!(meaning(cell), Meaning::Unknown | Meaning::Other);
             unit(cell).is_some() || cell.len() <= 7 && !is_number(cell) && names_nothing
         };
-        let Some(cells) = self.row(text).filter(|cells| cells.iter().all(is_unit)) else { return };
+        let cells = self.row(text).filter(|cells| cells.iter().all(is_unit)).unwrap_or_default();
         for (name, cell) in self.names.iter_mut().zip(&cells) {
             let Some(unit) = unit(cell) else { continue };
             self.line = line;
@@ -93,5 +120,6 @@ impl Header {
                 *name = format!("{name} ({unit})");
             }
         }
+        self.line == line
     }
 }

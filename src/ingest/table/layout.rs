@@ -9,7 +9,7 @@ use crate::ingest::limits;
 use crate::ingest::log_line::setting;
 use crate::ingest::meaning::Meaning;
 use crate::ingest::number::{self, is_number};
-use crate::ingest::options::DecimalMark;
+use crate::ingest::options::{DecimalMark, ReadOptions};
 use crate::ingest::units::InputUnit;
 use crate::model::{WarningKind, plain_text};
 use crate::schemes::spelling::{is_among, squashed};
@@ -102,6 +102,12 @@ impl Layout {
         self.durations.iter().any(|duration| duration.index == column)
     }
 
+    /// How many columns the table begins with that are keys, if those are all its keys.
+    pub fn leading_keys(&self) -> usize {
+        let are_first = self.keys.iter().all(|key| key.0 < self.keys.len());
+        if are_first { self.keys.len() } else { 0 }
+    }
+
     /// Whether any use is made of a column.
     pub fn uses(&self, column: usize) -> bool {
         let singly =
@@ -109,8 +115,20 @@ impl Layout {
         self.is_key(column) || self.is_duration(column) || singly.contains(&Some(column))
     }
 
-    /// The series of a sample in `column`, from the row's key cells.
-    pub(super) fn key(&self, cells: &[String], column: &DurationColumn, shown: Shown) -> Key {
+    /// The series of one of a row's durations. Its key `cells` end with its comment mark.
+    pub(super) fn key(&self, cells: &[String], duration: usize, options: &ReadOptions) -> Key {
+        let shown = if options.group_by.is_empty() { Shown::WhereItVaries } else { Shown::Always };
+        let key = |cells: &[String]| self.plain_key(cells, &self.durations[duration], shown);
+        let mut cells = cells.to_vec();
+        let mark = cells.pop().unwrap_or_default();
+        let uncommented = (!mark.is_empty()).then(|| Box::new(key(&cells)));
+        if let Some(first) = self.keys.iter().position(|key| key.0 == 0) {
+            cells[first].insert_str(0, &mark);
+        }
+        Key { uncommented, ..key(&cells) }
+    }
+
+    fn plain_key(&self, cells: &[String], column: &DurationColumn, shown: Shown) -> Key {
         let (mut algorithm, mut operation, mut level) = (Vec::new(), "", "");
         let (mut names, mut labels) = (Vec::new(), Key::default());
         for ((index, meaning), cell) in

@@ -1,13 +1,13 @@
-//! Turns the cells of a row into samples, whether they come from text or from a frame.
+//! Turns the cells of rows into samples, whether they come from text or from a frame.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry::{Occupied, Vacant};
 
 use super::layout::Layout;
 use crate::ingest::builder::{Builder, Reading};
 use crate::ingest::error::{ReadError, excerpt};
-use crate::ingest::key::{Key, Shown};
 use crate::ingest::meaning::is_total;
-use crate::ingest::number::{self, CellError, is_absent, is_number, two_readings, whole_number};
+use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
 use crate::ingest::units::InputUnit;
 
 /// No rejection loop runs this often; a larger `iterations` is a batch size.
@@ -22,43 +22,56 @@ pub(in crate::ingest) enum Field<'a> {
     Number(f64, Option<InputUnit>),
 }
 
-/// What became of a row.
-pub(in crate::ingest) enum RowOutcome {
-    Read,
+/// Why a row gave no sample.
+pub(in crate::ingest) enum RowFault {
+    /// It has too many cells, or too few.
+    Width,
     /// It is sound, and holds no duration.
     NoSample,
     Damaged(String),
+    /// This cell has two values, and only the user knows which.
+    TwoReadings(String),
 }
 
-/// The draft of each duration column, for as long as its unit stays the same.
-type Drafts = Vec<Option<(Option<InputUnit>, usize)>>;
+/// A sample, with its places among a batch's keys and replicates and the layout's durations.
+struct BatchSample {
+    reading: Reading,
+    position: Option<u64>,
+    key: u32,
+    replicate: u32,
+    column: u32,
+}
 
+/// The builder's drafts for one table, by key cells, duration and unit.
+pub(in crate::ingest) type Drafts = HashMap<(Vec<String>, usize, Option<InputUnit>), usize>;
+
+/// The samples of some rows. Making one needs nothing from the rows before.
 #[derive(Default)]
-pub(in crate::ingest) struct RowReader {
-    pub layout: Layout,
-    /// The last row's key cells, then its comment mark. Most rows repeat them, which saves hashing.
-    pub(super) key_cells: Vec<String>,
-    current: usize,
-    indices: HashMap<Vec<String>, usize>,
-    drafts: Vec<Drafts>,
-    durations: Vec<(usize, f64, Option<InputUnit>)>,
+pub(in crate::ingest) struct Batch {
+    samples: Vec<BatchSample>,
+    /// How many samples the builder has.
+    handed_over: usize,
+    /// The cells of the key columns, then the `#` that stood before the row, if any.
+    keys: Vec<Vec<String>>,
+    /// By those cells, joined.
+    indices: foldhash::HashMap<Vec<u8>, u32>,
+    joined: Vec<u8>,
+    last_key: u32,
+    replicates: Vec<String>,
+    /// The draft of each key's durations, for as long as the unit stays the same.
+    drafts: Vec<Option<(Option<InputUnit>, usize)>>,
 }
 
-impl RowReader {
-    pub fn new(layout: Layout) -> Self {
-        Self { key_cells: vec![String::new(); layout.keys.len() + 1], layout, ..Self::default() }
-    }
-
-    /// Takes the samples of a row, all or none. `mark` is the `#` that stood before it, if any.
+impl Batch {
+    /// Takes the samples of a row, all or none. With no `mark`, its key is known to be the last's.
     #[inline]
-    pub fn read<'a>(
+    pub fn add<'a>(
         &mut self,
+        layout: &Layout,
         line: u64,
-        mark: &str,
+        mark: Option<&str>,
         field: impl Fn(usize) -> Field<'a>,
-        builder: &mut Builder,
-    ) -> Result<RowOutcome, ReadError> {
-        let layout = &self.layout;
+    ) -> Result<(), RowFault> {
         let text = |index: usize| if let Field::Text(text) = field(index) { text } else { "0" };
         let count = |index: usize| match field(index) {
             Field::Text(text) => {
@@ -68,114 +81,130 @@ impl RowReader {
                 (value.fract() == 0.0 && (0.0..1e15).contains(&value)).then_some(value as u64)
             }
         };
-        let damaged = |index: usize, expected| {
-            Ok(RowOutcome::Damaged(bad_cell(&layout.names[index], text(index), expected)))
-        };
-        if !layout.is_key(0)
-            && text(0).starts_with(char::is_alphabetic)
-            && is_total(text(0), |_| false)
+        let damaged =
+            |index: usize, expected| bad_cell(&layout.names[index], text(index), expected);
+        if let Some(mark) = mark {
+            if !layout.is_key(0)
+                && text(0).starts_with(char::is_alphabetic)
+                && is_total(text(0), |_| false)
+            {
+                return Err(RowFault::NoSample);
+            } else if let Some(&index) =
+                layout.required.iter().find(|&&index| text(index).is_empty())
+            {
+                return Err(damaged(index, ""));
+            }
+            self.look_up(layout.keys.iter().map(|key| text(key.0)).chain([mark]));
+        }
+        let row_unit = layout.unit.and_then(|index| InputUnit::spelt(text(index)));
+        match layout.unit.filter(|_| row_unit.is_none()) {
+            Some(index) if !text(index).is_empty() => return Err(RowFault::NoSample),
+            // Only an export has positions, and in it bare numbers have no unit.
+            Some(index) if layout.position.is_none() => return Err(damaged(index, "")),
+            _ => {}
+        }
+        if let Some(name) = layout
+            .replicate
+            .map(text)
+            .filter(|name| self.replicates.last().is_none_or(|last| last != name))
         {
-            return Ok(RowOutcome::NoSample);
+            self.replicates.push(name.into());
         }
-        if let Some(&index) = layout.required.iter().find(|&&index| text(index).is_empty()) {
-            return damaged(index, "");
-        }
-        let row_unit = match layout.unit.map(|index| (index, InputUnit::spelt(text(index)))) {
-            Some((index, None)) if !text(index).is_empty() => return Ok(RowOutcome::NoSample),
-            Some((index, None)) if !builder.is_export => return damaged(index, ""),
-            unit => unit.and_then(|(_, unit)| unit),
-        };
-        self.durations.clear();
-        for (place, column) in layout.durations.iter().enumerate() {
-            let (value, unit) = match field(column.index) {
-                Field::Number(value, unit) => (value, unit),
-                Field::Text(cell) if layout.durations.len() > 1 && is_absent(cell) => continue,
-                Field::Text(cell) => {
-                    match number::of_cell(cell, layout.decimal, layout.usual_decimal) {
-                        Ok(reading) => reading,
-                        Err(CellError::IsNot(expected)) => return damaged(column.index, expected),
-                        Err(CellError::TwoReadings) => {
-                            return Err(builder.ambiguous(two_readings(cell, line)));
-                        }
-                    }
-                }
-            };
-            let calls = layout.calls.map(|index| count(index).unwrap_or(0) as f64);
-            self.durations.push((
-                place,
-                calls.map_or(value, |calls| value / calls),
-                unit.or(row_unit).or(column.unit),
-            ));
-        }
-        let run = layout.run.and_then(count);
-        let is_bad = |&index: &usize| {
-            run.is_none() && (text(index).len() > LONGEST_COUNT || !is_number(text(index)))
-        };
-        match layout.run.filter(is_bad) {
-            _ if self.durations.is_empty() => return Ok(RowOutcome::NoSample),
-            Some(index) => return damaged(index, "a run number"),
-            None => {}
-        }
+        let (run, position) = (layout.run.and_then(count), layout.position.and_then(count));
         let iterations =
             layout.iterations.and_then(count).filter(|count| (1..MOST_ITERATIONS).contains(count));
-        let iterations = iterations.map(|count| count as u32);
-        builder.move_to(layout.position.and_then(count), layout.replicate.map(text));
-
-        let mut is_new = self.drafts.is_empty();
-        for (cell, known) in
-            layout.keys.iter().map(|key| text(key.0)).chain([mark]).zip(&mut self.key_cells)
-        {
-            // For a few bytes, this is far quicker than a call to memcmp.
-            if !cell.bytes().eq(known.bytes()) {
-                cell.clone_into(known);
-                is_new = true;
-            }
-        }
-        if is_new {
-            self.current = self.indices.get(&self.key_cells).copied().unwrap_or_else(|| {
-                self.indices.insert(self.key_cells.clone(), self.drafts.len());
-                self.drafts.push(vec![None; layout.durations.len()]);
-                self.drafts.len() - 1
-            });
-        }
-        for &(place, value, unit) in &self.durations {
-            let draft = match self.drafts[self.current][place] {
-                Some((known, draft)) if known == unit => draft,
-                _ => self.draft(place, unit, builder)?,
+        let (iterations, start) = (iterations.map(|count| count as u32), self.samples.len());
+        let outcome = layout.durations.iter().zip(0..).try_for_each(|(duration, column)| {
+            let (value, unit) = match field(duration.index) {
+                Field::Number(value, unit) => (value, unit),
+                Field::Text(cell) if layout.durations.len() > 1 && is_absent(cell) => return Ok(()),
+                Field::Text(cell) => number::of_cell(cell, layout.decimal, layout.usual_decimal)
+                    .map_err(|error| match error {
+                        CellError::IsNot(expected) => damaged(duration.index, expected),
+                        CellError::TwoReadings => RowFault::TwoReadings(cell.into()),
+                    })?,
             };
-            self.drafts[self.current][place] = Some((unit, draft));
-            builder.push(draft, Reading { value, unit, line, run, iterations })?;
+            let is_bad =
+                |&index: &usize| text(index).len() > LONGEST_COUNT || !is_number(text(index));
+            if let Some(index) = layout.run.filter(|_| run.is_none()).filter(is_bad) {
+                return Err(damaged(index, "a run number"));
+            }
+            let value =
+                layout.calls.map_or(value, |index| value / count(index).unwrap_or(0) as f64);
+            let reading =
+                Reading { value, unit: unit.or(row_unit).or(duration.unit), line, run, iterations };
+            let (key, replicate) = (self.last_key, self.replicates.len().wrapping_sub(1) as u32);
+            self.samples.push(BatchSample { reading, position, key, replicate, column });
+            Ok(())
+        });
+        if outcome.is_err() || self.samples.len() == start {
+            self.samples.truncate(start);
+            return outcome.and(Err(RowFault::NoSample));
         }
-        Ok(RowOutcome::Read)
+        Ok(())
     }
 
-    fn draft(
-        &self,
-        place: usize,
-        unit: Option<InputUnit>,
-        builder: &mut Builder,
-    ) -> Result<usize, ReadError> {
-        let shown =
-            if builder.options.group_by.is_empty() { Shown::WhereItVaries } else { Shown::Always };
-        let key = |cells: &[String]| self.layout.key(cells, &self.layout.durations[place], shown);
-        let mut cells = self.key_cells.clone();
-        let mark = cells.pop().unwrap_or_default();
-        let uncommented = (!mark.is_empty()).then(|| Box::new(key(&cells)));
-        if let Some(first) = self.layout.keys.iter().position(|key| key.0 == 0) {
-            cells[first].insert_str(0, &mark);
+    fn look_up<'a>(&mut self, cells: impl Iterator<Item = &'a str> + Clone) {
+        self.joined.clear();
+        for cell in cells.clone() {
+            self.joined.extend_from_slice(cell.as_bytes());
+            // No text holds this byte.
+            self.joined.push(u8::MAX);
         }
-        builder.draft(Key { uncommented, ..key(&cells) }, unit)
+        self.last_key = self.indices.get(&self.joined).copied().unwrap_or_else(|| {
+            self.keys.push(cells.map(String::from).collect());
+            *self.indices.entry(self.joined.clone()).or_insert(self.keys.len() as u32 - 1)
+        });
+    }
+
+    /// Hands over the samples above its line `end`, and gives the key of the last. The batch's
+    /// lines count on from line `start`.
+    pub fn hand_over(
+        &mut self,
+        start: u64,
+        end: u64,
+        layout: &Layout,
+        drafts: &mut Drafts,
+        builder: &mut Builder,
+    ) -> Result<Option<&[String]>, ReadError> {
+        self.drafts.resize(self.keys.len() * layout.durations.len(), None);
+        let mut last = None;
+        while let Some(sample) =
+            self.samples.get(self.handed_over).filter(|sample| sample.reading.line < end)
+        {
+            let (key, column, unit) =
+                (sample.key as usize, sample.column as usize, sample.reading.unit);
+            builder.move_to(
+                sample.position,
+                self.replicates.get(sample.replicate as usize).map(String::as_str),
+            );
+            let known = &mut self.drafts[key * layout.durations.len() + column];
+            let draft = match *known {
+                Some((known, draft)) if known == unit => draft,
+                _ => match drafts.entry((self.keys[key].clone(), column, unit)) {
+                    Occupied(known) => *known.get(),
+                    Vacant(new) => *new.insert(
+                        builder
+                            .draft(layout.key(&self.keys[key], column, builder.options), unit)?,
+                    ),
+                },
+            };
+            *known = Some((unit, draft));
+            builder.push(draft, Reading { line: start + sample.reading.line, ..sample.reading })?;
+            (self.handed_over, last) = (self.handed_over + 1, Some(key));
+        }
+        Ok(last.map(|key| &self.keys[key][..]))
     }
 }
 
 /// `expected` completes "is not".
-fn bad_cell(column: &str, cell: &str, expected: &str) -> String {
+fn bad_cell(column: &str, cell: &str, expected: &str) -> RowFault {
     let (column, shown) = (excerpt(column), excerpt(cell));
-    match cell {
+    RowFault::Damaged(match cell {
         "" => format!("{column} is empty"),
         _ if cell.contains('\u{fffd}') => format!(
             "{column} is {shown}, which is not UTF-8; for a Windows file pass --encoding windows-1252"
         ),
         _ => format!("{column} is {shown}, which is not {expected}"),
-    }
+    })
 }

@@ -92,10 +92,7 @@ fn try_headers(head: &str, options: &ReadOptions) -> (Vec<Trial>, Vec<(u64, Stri
             continue;
         }
         let above = trials.iter_mut().rev().take_while(|trial| trial.header.line + 1 == number);
-        if above.fold(false, |took, trial| {
-            trial.header.take_units(&line, number);
-            took || trial.header.line == number
-        }) {
+        if above.fold(false, |took, trial| took | trial.header.take_units(&line, number)) {
             continue;
         }
         // NumPy and gnuplot put the header in a comment. `#,time` names its first column.

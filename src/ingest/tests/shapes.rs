@@ -248,11 +248,11 @@ fn other_tools_give_raw_samples_or_say_how() {
 #[test]
 fn a_garbled_name_is_kept_and_reported_in_every_text_format() {
     for (header, row, expected) in [
-        ("op,t_us", "sign,7", "sign = 7 7 7 7 us; si\u{fffd}n = 7 us; lone line 4"),
-        ("", "sign cycles: 7", "sign = 7 7 7 7 cycles; si\u{fffd}n = 7 cycles; lone line 4"),
-        ("", "Benchmarksign 1 7000 ns/op", "sign = 7 7 7 7 us; si\u{fffd}n = 7 us; lone line 4"),
+        ("op,t_us", "sign,7", "sign = 7 7 7 7 us; si\u{fffd}gn = 7 us; lone line 4"),
+        ("", "sign cycles: 7", "sign = 7 7 7 7 cycles; si\u{fffd}gn = 7 cycles; lone line 4"),
+        ("", "Benchmarksign 1 7000 ns/op", "sign = 7 7 7 7 us; si\u{fffd}gn = 7 us; lone line 4"),
     ] {
-        let text = [header, row, row, &row.replace("sign", "si\x16n"), row, row, ""].join("\n");
+        let text = [header, row, row, &row.replace("sign", "si\x16gn"), row, row, ""].join("\n");
         assert_reads(&ReadOptions::default(), &[(&text, expected)]);
     }
 }

@@ -1,0 +1,178 @@
+//! The table that lines belong to, and its rows.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::dialect::{Delimiter, Splitter};
+use super::header::Header;
+use super::layout::Layout;
+use super::rows::{Batch, Field, RowFault};
+use super::search::may_be_row;
+use crate::ingest::builder::Builder;
+use crate::ingest::clean;
+use crate::ingest::error::{ReadError, excerpt};
+use crate::ingest::formats::exported::unguarded;
+use crate::ingest::log_line::{LogLine, classify};
+use crate::ingest::meaning::is_total;
+use crate::ingest::options::DecimalMark;
+use crate::ingest::text::{Block, lines};
+
+/// A layout is judged from this many rows.
+pub const PREVIEWED_ROWS: usize = 1000;
+/// Each thread parses this much at a time.
+const CHUNK_BYTES: usize = 1 << 17;
+
+pub(super) struct OpenTable {
+    pub header: Header,
+    pub layout: Layout,
+    /// The first cell of each previewed row.
+    pub openings: HashSet<String>,
+    /// Whether most of them hold a digit, as a time of day or a count does, and label nothing.
+    is_numbered: bool,
+    is_export: bool,
+}
+
+/// What some lines hold. They count from 1.
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub batch: Batch,
+    /// Each line that gave no sample, and its bytes in the block.
+    pub others: Vec<(u64, Range<usize>, RowFault)>,
+    pub lines: u64,
+    /// The byte after them.
+    pub end: usize,
+}
+
+impl OpenTable {
+    /// A table with no durations is passed over, and comes with the reason.
+    pub fn new(
+        header: Header,
+        below: &str,
+        builder: &mut Builder,
+    ) -> Result<(Self, Option<ReadError>), ReadError> {
+        let mut rows = Vec::new();
+        let wanted = (5 * PREVIEWED_ROWS / header.names.len()).clamp(20, PREVIEWED_ROWS);
+        for line in lines(below).take(2 * wanted).map(clean::printable) {
+            let text = clean::without_prefix(&line).trim_start();
+            match header.data_row(&line).filter(|_| !text.starts_with("# ")) {
+                Some(cells) if rows.len() < wanted => rows.push(cells),
+                None if rows.is_empty() || header.followed_by(text, 0).is_none() => {}
+                _ => break,
+            }
+        }
+        // Semicolons imply decimal commas.
+        let is_comma = header.delimiter == Delimiter::Byte(b';');
+        let usual = if is_comma { DecimalMark::Comma } else { DecimalMark::Point };
+        let (layout, refusal) = match Layout::new(&header.names, &rows, usual, builder) {
+            Err(error @ ReadError::NoSamples { .. }) => (Layout::default(), Some(error)),
+            layout => (layout?, None),
+        };
+        let numbered = rows.iter().filter(|row| row[0].contains(char::is_numeric)).count();
+        let is_numbered = 2 * numbered > rows.len() && !layout.is_key(0) && !layout.is_duration(0);
+        let openings = rows.into_iter().map(|mut row| row.swap_remove(0)).collect();
+        Ok((Self { header, layout, openings, is_numbered, is_export: builder.is_export }, refusal))
+    }
+
+    /// Parses about `bytes` of a block from `start` on, on all cores.
+    pub fn parse_all(&self, block: &Block, start: usize, bytes: usize) -> Vec<Parsed> {
+        block
+            .chunks(start, bytes, CHUNK_BYTES)
+            .into_par_iter()
+            .map(|chunk| self.parse(block, chunk))
+            .collect()
+    }
+
+    /// Parses the lines in `bytes` of a block, all as rows.
+    pub fn parse(&self, block: &Block, bytes: Range<usize>) -> Parsed {
+        let mut parsed = Parsed { end: bytes.end, ..Parsed::default() };
+        let text = &block.text[bytes.clone()];
+        let mut splitter = Splitter::new(self.header.delimiter);
+        splitter.expects_quotes = text.contains('"');
+        let (is_printable, key_width) = (clean::is_printable(text), self.layout.leading_keys());
+        // A row that begins with the last one's key is split from there on, which halves the time.
+        let may_lead = is_printable && !splitter.expects_quotes && key_width > 0;
+        let mut lead = None;
+        for bytes in block.lines(bytes) {
+            let line = &block.text[bytes.clone()];
+            parsed.lines += 1;
+            if let Some(rest) = lead.and_then(|lead: &str| line.strip_prefix(lead)) {
+                let cells = splitter.split(rest);
+                let field = |index: usize| Field::Text(cells.get(index.wrapping_sub(key_width)));
+                if key_width + cells.len() == self.header.names.len()
+                    && parsed.batch.add(&self.layout, parsed.lines, None, field).is_ok()
+                {
+                    continue;
+                }
+            }
+            lead = None;
+            let whole =
+                if is_printable || self.is_export { line.into() } else { clean::printable(line) };
+            if let Err(fault) =
+                self.row(&whole, || block.below(bytes.end), &mut splitter, &mut parsed)
+            {
+                parsed.others.push((parsed.lines, bytes, fault));
+            } else if let (Delimiter::Byte(mark), true) = (self.header.delimiter, may_lead) {
+                let end =
+                    line.bytes().enumerate().filter(|&(_, byte)| byte == mark).nth(key_width - 1);
+                lead = end
+                    .map(|(end, _)| &line[..=end])
+                    .filter(|_| clean::without_prefix(line).len() == line.len());
+            }
+        }
+        parsed
+    }
+
+    #[inline]
+    fn row<'a>(
+        &self,
+        whole: &str,
+        below: impl Fn() -> &'a str,
+        splitter: &mut Splitter,
+        parsed: &mut Parsed,
+    ) -> Result<(), RowFault> {
+        let mut text = if self.is_export { whole } else { clean::without_prefix(whole) };
+        let (has_prefix, mut mark) = (text.len() < whole.len(), "");
+        if !self.is_export && clean::is_comment(text) {
+            if classify(text) != LogLine::Comment {
+                return Err(RowFault::NoSample);
+            }
+            (mark, text) = text
+                .trim_start()
+                .split_at(text.trim_start().len() - text.trim_start_matches([' ', '#']).len());
+        } else if has_prefix
+            && self.header.is_bare
+            && self.layout.is_key(0)
+            && clean::starts_with_label(whole)
+        {
+            text = whole;
+        }
+        let mut cells = splitter.split(text);
+        // What looks like a terminal's time may be the first column.
+        if has_prefix && cells.len() < self.header.names.len() {
+            cells = splitter.split(whole);
+        }
+        if !self.header.fits(cells.len(), |index| cells.get(index).is_empty()) {
+            return Err(RowFault::Width);
+        }
+        // Rows that end a table with nothing where the others have a time or a count sum it up.
+        let is_numbered = |cell: &str| cell.contains(char::is_numeric);
+        if self.is_numbered
+            && !is_numbered(cells.get(0))
+            && may_be_row(text)
+            && !is_total(cells.get(0), |_| false)
+        {
+            let mut below = lines(below()).take(20).map_while(|line| self.header.data_row(line));
+            if !below.any(|row| is_numbered(&row[0])) {
+                let name = excerpt(&self.header.names[0]);
+                return Err(RowFault::Damaged(format!(
+                    "it ends its table and has no {name}, so it may be a total"
+                )));
+            }
+        }
+        let cell =
+            |index| if self.is_export { unguarded(cells.get(index)) } else { cells.get(index) };
+        parsed.batch.add(&self.layout, parsed.lines, Some(mark), |index| Field::Text(cell(index)))
+    }
+}
