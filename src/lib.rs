@@ -1,9 +1,11 @@
 //! Statistics of timing captures from post-quantum cryptography on microcontrollers.
 //!
-//! - [`statistics`] describes a slice of times.
-//! - [`ingest::read`] reads captures, and [`summarize`] describes each series in one.
-//! - [`ingest::from_dataframe`] and [`Summary::to_dataframe`] take and give polars frames.
-//! - [`recovery::exits::recover`] finds rejection-loop counts from times alone.
+//! - A [`Capture`] holds labelled [`Series`]. It comes from files by [`ingest::read`], from a
+//!   polars frame by [`ingest::from_dataframe`], or from slices by [`Capture::new`].
+//! - [`summarize`], [`compare`], [`recover`], [`deadline`] and [`check`] give what the commands of
+//!   those names do.
+//! - [`Capture::to_dataframe`] and [`Summary::to_dataframe`] give frames back.
+//! - [`statistics`] and [`recovery::exits::recover`] work on a bare slice of times.
 //!
 //! ```
 //! use pqstat::polars::df;
@@ -39,7 +41,7 @@ pub mod ingest;
 
 mod serial;
 
-mod analysis;
+pub mod analysis;
 
 mod table;
 
@@ -55,10 +57,15 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
+pub use analysis::check::{CheckOptions, CheckResult, check};
+pub use analysis::compare::{CompareOptions, Comparison, Verdict, compare};
+pub use analysis::deadline::{DeadlineOptions, DeadlineResult, deadline};
+pub use analysis::recover::{RecoverOptions, Recovery, recover};
 pub use analysis::summary::{
     IntervalMethod, Quantile, SeriesSummary, Statistics, Summary, SummaryOptions, statistics,
     summarize,
 };
 pub use model::validate::InvalidInput;
+pub use model::{Capture, Series, Unit};
 /// The version of polars whose frames this library takes and gives.
 pub use polars;

@@ -1,11 +1,18 @@
-//! Captures to results that can be serialised.
+//! Each command's result, from a [`Capture`](crate::model::Capture).
+//!
+//! A result serialises as that command's JSON, less `schema`. Where the data cannot support an
+//! answer, it holds the reason, and its `warnings` say what to know before relying on it.
 
-mod caveats;
-pub(crate) mod check;
-pub(crate) mod compare;
-pub(crate) mod deadline;
+pub mod check;
+pub mod compare;
+pub mod deadline;
 mod heading;
 pub(crate) mod loops;
 pub(crate) mod noise;
-pub(crate) mod recover;
-pub(crate) mod summary;
+pub(crate) mod precision;
+pub(crate) mod provenance;
+pub mod recover;
+pub(crate) mod scheme_totals;
+pub mod summary;
+
+pub use heading::Heading;

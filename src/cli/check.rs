@@ -3,6 +3,8 @@ use std::process::ExitCode;
 use super::common::CommonArgs;
 use super::{gate, values};
 use crate::analysis::check::{CheckOptions, check};
+use crate::analysis::summary::{SummaryOptions, describe};
+use crate::model::Series;
 use crate::plot;
 
 /// Is a capture fit to publish? Exits with 1 if it is damaged
@@ -28,8 +30,12 @@ pub(super) fn run(args: &CheckArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         clock_mhz: args.common.input.clock_mhz,
     };
     let capture = args.common.read()?;
-    let result = check(&capture, &options);
-    let figure = || plot::run_order(&Vec::from_iter(&capture.series));
+    let result = check(&capture, &options)?;
+    let figure = || {
+        let statistics = |series: &Series| describe(&series.values, &SummaryOptions::minimal());
+        let statistics = Vec::from_iter(capture.series.iter().map(statistics));
+        plot::run_order(capture.series.iter().zip(&statistics))
+    };
     args.common.output.emit(&result, figure, quiet)?;
     Ok(gate(!result.has_damage()))
 }

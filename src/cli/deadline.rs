@@ -4,13 +4,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::common::CommonArgs;
 use super::{progress, values};
-use crate::analysis::deadline::{DeadlineOptions, deadline};
-use crate::analysis::loops::chosen as loop_series;
+use crate::analysis::deadline::{DeadlineOptions, RAREST_MISS, deadline};
+use crate::analysis::loops;
 use crate::plot;
 use crate::schemes;
-
-/// The predicted tail is laid out, and tested, no further than this.
-const RAREST_MISS: f64 = 1e-40;
 
 /// Predict signing's tail from its fitted costs: what to set a watchdog to
 #[derive(clap::Args)]
@@ -55,9 +52,12 @@ pub(super) fn run(args: &DeadlineArgs, quiet: bool) -> anyhow::Result<ExitCode> 
         seed: args.common.output.seed,
     };
     let capture = args.common.read()?;
-    let result = progress::during("fitting costs", quiet, |_| deadline(&capture, &options));
-    let series = Vec::from_iter(loop_series(&capture, options.every_series));
-    let curves = result.series.iter().map(|row| row.survival.as_slice());
-    args.common.output.emit(&result, || plot::survival(&series, curves), quiet)?;
+    let result = progress::during("fitting costs", quiet, |_| deadline(&capture, &options))?;
+    let series = loops::chosen(&capture, options.every_series);
+    args.common.output.emit(
+        &result,
+        || plot::survival(series.into_iter().zip(&result.series)),
+        quiet,
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -5,6 +5,7 @@ mod check;
 mod common;
 mod compare;
 mod deadline;
+mod export;
 mod files;
 mod input;
 mod interrupt;
@@ -19,6 +20,8 @@ mod values;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::ingest::formats::parquet;
 
 /// A gate failed: `--fail-on`, `--verify`, damage found by `check`, or an incomplete capture.
 const GATE_FAILED: u8 = 1;
@@ -55,6 +58,7 @@ enum Command {
     Deadline(deadline::DeadlineArgs),
     Capture(capture::CaptureArgs),
     Check(check::CheckArgs),
+    Export(export::ExportArgs),
     Report(report::ReportArgs),
     /// Print a completion script for a shell
     #[command(
@@ -75,6 +79,7 @@ enum Command {
 /// Runs the program on this process's arguments.
 pub fn main() -> ExitCode {
     let Cli { command, quiet } = Cli::parse();
+    silence_caught_panics();
     let outcome = match command {
         Command::Summary(args) => summary::run(&args, quiet),
         Command::Compare(args) => compare::run(&args, quiet),
@@ -82,6 +87,7 @@ pub fn main() -> ExitCode {
         Command::Deadline(args) => deadline::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),
         Command::Check(args) => check::run(&args, quiet),
+        Command::Export(args) => export::run(&args, quiet),
         Command::Report(args) => report::run(&args, quiet),
         Command::Completions { shell } => completions(shell),
         Command::Man { command } => manual(command.as_deref()),
@@ -94,6 +100,16 @@ pub fn main() -> ExitCode {
 
 fn gate(passed: bool) -> ExitCode {
     if passed { ExitCode::SUCCESS } else { ExitCode::from(GATE_FAILED) }
+}
+
+/// polars panics at some damaged Parquet files. The reader catches that, and says what is wrong.
+fn silence_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !parquet::is_being_read() {
+            report(panic);
+        }
+    }));
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {

@@ -55,7 +55,7 @@ pub(super) fn run(args: &RecoverArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         seed: args.common.output.seed,
     };
     let capture = args.common.read()?;
-    let result = progress::during("recovering counts", quiet, |_| recover(&capture, &options));
+    let result = progress::during("recovering counts", quiet, |_| recover(&capture, &options))?;
     let views = RecoveryView::all(method);
     let columns = if method == Method::Lattice { 2 } else { 3 };
     args.common.output.emit(

@@ -74,6 +74,7 @@ fn is_pressing(kind: WarningKind) -> bool {
     matches!(
         kind,
         BadRow
+            | LoneRow
             | Inferred
             | SkippedFile
             | MissingCapture

@@ -54,7 +54,11 @@ pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let summary = progress::during("resampling", quiet, |_| summarize(&capture, &options))?;
     args.common.output.emit(
         &summary,
-        || plot::distributions(&Vec::from_iter(&capture.series)),
+        || {
+            plot::distributions(
+                capture.series.iter().zip(summary.series.iter().map(|row| &row.statistics)),
+            )
+        },
         quiet,
     )?;
     Ok(ExitCode::SUCCESS)

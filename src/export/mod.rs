@@ -1,3 +1,6 @@
 //! Captures and results as tables for other programs: polars frames, Parquet and CSV.
 
+mod samples;
 mod summary;
+
+pub(crate) use samples::{write_csv, write_parquet};

@@ -28,3 +28,9 @@ pub(crate) fn samples(values: &[f64]) -> Result<(), InvalidInput> {
         None => Ok(()),
     }
 }
+
+/// The level of the intervals, and the quantiles that they are of.
+pub(crate) fn levels(confidence: f64, quantiles: &[f64]) -> Result<(), InvalidInput> {
+    between("confidence", confidence, 0.0, 1.0)?;
+    quantiles.iter().try_for_each(|&q| between("a quantile", q, 0.0, 1.0))
+}

@@ -1,8 +1,9 @@
 //! Figures of the samples themselves.
 
 use super::{Axis, Figure, Mark, Panel, Pen};
+use crate::analysis::summary::Statistics;
 use crate::model::{Series, Unit};
-use crate::stats::{Moments, quantile, sorted};
+use crate::stats::sorted;
 use crate::table::{Scale, labelled};
 
 /// The label of an axis that shows samples.
@@ -10,17 +11,24 @@ pub(super) fn sample_axis(unit: Unit, scale: Scale) -> String {
     scale.axis(if unit == Unit::Unknown { "value" } else { "time" })
 }
 
-fn per_series(title: &str, series: &[&Series], panel: fn(&Series) -> Panel) -> Figure {
-    let title = labelled(title, series.iter().map(|series| series.origin));
-    Figure::grid(title, series.iter().map(|series| panel(series)))
+fn per_series<'a>(
+    title: &str,
+    series: impl IntoIterator<Item = (&'a Series, &'a Statistics)>,
+    panel: fn(&Series, &Statistics) -> Panel,
+) -> Figure {
+    let series = Vec::from_iter(series);
+    let title = labelled(title, series.iter().map(|(series, _)| series.origin));
+    Figure::grid(title, series.into_iter().map(|(series, statistics)| panel(series, statistics)))
 }
 
-pub(crate) fn distributions(series: &[&Series]) -> Figure {
+pub(crate) fn distributions<'a>(
+    series: impl IntoIterator<Item = (&'a Series, &'a Statistics)>,
+) -> Figure {
     per_series("Distribution of times", series, histogram)
 }
 
-fn histogram(series: &Series) -> Panel {
-    let (values, mean) = (sorted(&series.values), Moments::of(&series.values).mean);
+fn histogram(series: &Series, &Statistics { mean, p99, .. }: &Statistics) -> Panel {
+    let values = sorted(&series.values);
     let (low, span) = (values[0], values[values.len() - 1] - values[0]);
     let mut width = span / (2.0 * (values.len() as f64).sqrt()).clamp(8.0, 80.0);
     let mut start = low;
@@ -47,17 +55,14 @@ fn histogram(series: &Series) -> Panel {
             Mark::Boxes(values.chunk_by(|a, b| bin_of(a) == bin_of(b)).map(bar).collect()),
         )
         .add("mean", Pen::NAVY, Mark::Verticals(vec![mean / scale.divisor]))
-        .add(
-            "p99",
-            Pen::RUST,
-            Mark::Verticals(vec![quantile::nearest_rank(&values, 0.99) / scale.divisor]),
-        );
+        .add("p99", Pen::RUST, Mark::Verticals(vec![p99 / scale.divisor]));
     panel
 }
 
-pub(crate) fn run_order(series: &[&Series]) -> Figure {
-    per_series("Time by run order", series, |series| {
-        let median = quantile::nearest_rank(&sorted(&series.values), 0.5);
+pub(crate) fn run_order<'a>(
+    series: impl IntoIterator<Item = (&'a Series, &'a Statistics)>,
+) -> Figure {
+    per_series("Time by run order", series, |series, &Statistics { median, .. }| {
         let scale = Scale::new(series.unit, median);
         let points = series
             .values

@@ -7,7 +7,7 @@ use super::load::StudyCapture;
 use super::run::{Run, analyse};
 use super::study::{Role, Study};
 use super::{ReportError, Settings};
-use crate::analysis::compare::{CompareOptions, Comparison, compare};
+use crate::analysis::compare::{CompareOptions, Comparison, compare_sides};
 use crate::analysis::noise::{NoiseStudy, noise_study};
 use crate::analysis::recover::{LeastSquaresFit, least_squares};
 use crate::model::{Warning, WarningKind};
@@ -58,17 +58,16 @@ impl Evidence {
             let pairs = base.into_iter().flat_map(|base| {
                 with_role(role).filter(move |&new| new != base).map(move |new| (base, new))
             });
-            let pair =
-                |(base, new): (usize, usize)| {
-                    let [base_run, new_run] = [&captures[base], &captures[new]];
-                    let comparison = compare(&base_run.capture, &new_run.capture, &options)
-                        .map_err(|cause| ReportError::Incomparable {
-                            base: base_run.id.clone(),
-                            new: new_run.id.clone(),
-                            cause,
-                        })?;
-                    Ok(Pair { base, new, comparison })
-                };
+            let pair = |(base, new): (usize, usize)| {
+                let [base_run, new_run] = [&captures[base], &captures[new]];
+                let comparison = compare_sides(&[base_run.side(), new_run.side()], &options)
+                    .map_err(|cause| ReportError::Incomparable {
+                        base: base_run.id.clone(),
+                        new: new_run.id.clone(),
+                        cause,
+                    })?;
+                Ok(Pair { base, new, comparison })
+            };
             pairs.map(pair).collect()
         };
         let replications = against(with_role(Role::Main).next(), Role::Replication)?;

@@ -7,7 +7,6 @@ mod findings;
 mod load;
 mod page;
 mod run;
-mod schemes;
 mod study;
 mod values;
 

@@ -3,23 +3,20 @@
 use serde::Serialize;
 
 use super::load::StudyCapture;
-use super::schemes::{self, Scheme};
 use super::study::{Role, Study};
 use super::{ReportError, Settings};
+use crate::analysis::compare::Side;
 use crate::analysis::deadline::{self, DeadlineOptions, DeadlineResult};
+use crate::analysis::precision::{MeanPrecision, of_steady_series};
 use crate::analysis::recover::{Method, RecoverOptions, Recovery, SeriesRecovery, recover_each};
-use crate::analysis::summary::{
-    IntervalMethod, SeriesSummary, Summary, SummaryOptions, statistics, summarize,
-};
+use crate::analysis::scheme_totals::{self, SchemeTotals};
+use crate::analysis::summary::{SeriesSummary, Statistics, Summary, SummaryOptions, summarize};
 use crate::model::{Capture, Origin, Series};
 use crate::schemes::Looping;
-use crate::stats::{Interval, Moments};
 
 const QUANTILES: [f64; 4] = [0.5, 0.95, 0.99, 0.999];
 /// The level at which the lattice's intervals were published.
 const LATTICE_CONFIDENCE: f64 = 0.9;
-/// A series counts as steady, for the table of precision, from this n and up to this CV.
-pub(super) const STEADY: (usize, f64) = (10, 1.5);
 
 #[derive(Serialize)]
 pub(super) struct Run {
@@ -27,25 +24,17 @@ pub(super) struct Run {
     pub label: String,
     pub roles: Vec<Role>,
     pub summary: Summary,
-    pub precision: Vec<Precision>,
+    pub precision: Vec<MeanPrecision>,
     pub exits: Recovery,
     pub lattice: Recovery,
     pub deadlines: DeadlineResult,
     #[serde(skip)]
     pub capture: Capture,
     #[serde(skip)]
-    pub schemes: Vec<Scheme>,
+    pub schemes: Vec<SchemeTotals>,
     /// Indices of the series that may have a rejection loop.
     #[serde(skip)]
     pub loops: Vec<usize>,
-}
-
-/// Half-widths of a steady series' 95% intervals, in percent of its mean.
-#[derive(Serialize)]
-pub(super) struct Precision {
-    pub name: String,
-    pub t_pct: f64,
-    pub percentile_pct: f64,
 }
 
 impl Run {
@@ -61,13 +50,26 @@ impl Run {
         self.loops.iter().map(|&index| &self.summary.series[index])
     }
 
-    /// The 99th percentile of the series called `name`.
-    pub fn p99(&self, name: &str) -> Option<f64> {
-        let series = self.summary.series.iter().find(|series| series.name == name)?;
-        series.statistics.quantile(0.99).map(|p99| p99.value)
+    pub fn described(&self, index: usize) -> (&Series, &Statistics) {
+        (&self.capture.series[index], &self.summary.series[index].statistics)
     }
 
-    pub fn baseline(&self, study: &Study) -> Option<&Scheme> {
+    /// How far below `other`'s the 99th percentile of the series called `name` is here.
+    pub fn p99_lower_pct(&self, other: &Self, name: &str) -> Option<f64> {
+        let p99 = |run: &Self| {
+            Some(run.summary.series.iter().find(|row| row.name == name)?.statistics.p99)
+        };
+        Some(100.0 * (1.0 - p99(self)? / p99(other)?))
+    }
+
+    /// As one side of a comparison, which then repeats no check and no fit.
+    pub fn side(&self) -> Side<'_> {
+        let fits = self.exits.series.iter().filter_map(SeriesRecovery::exit_fit);
+        let fits = self.loop_series().into_iter().zip(fits).collect();
+        Side { capture: &self.capture, footnotes: self.summary.footnotes.clone(), fits }
+    }
+
+    pub fn baseline(&self, study: &Study) -> Option<&SchemeTotals> {
         match &study.baseline {
             Some(name) => self.schemes.iter().find(|scheme| &scheme.name == name),
             None => self
@@ -121,54 +123,24 @@ pub(super) fn analyse(
         &DeadlineOptions { seed, ..DeadlineOptions::default() },
     );
     let precision =
-        if roles.contains(&Role::Main) { precision(&capture, &summary, seed)? } else { Vec::new() };
+        roles.contains(&Role::Main).then(|| of_steady_series(&capture, &summary, &options));
+    let schemes = scheme_totals::group(
+        &capture,
+        &summary,
+        |series| study.is_classical(series),
+        |series| study.reference_cycles(series),
+    );
     Ok(Run {
         id,
         label,
         roles,
-        schemes: schemes::group(&capture, &summary, study),
+        schemes,
         summary,
-        precision,
+        precision: precision.unwrap_or_default(),
         exits,
         lattice,
         deadlines,
         capture,
         loops,
     })
-}
-
-fn precision(
-    capture: &Capture,
-    summary: &Summary,
-    seed: u64,
-) -> Result<Vec<Precision>, ReportError> {
-    let options = SummaryOptions {
-        quantiles: Vec::new(),
-        interval: Some(IntervalMethod::Percentile),
-        seed,
-        ..SummaryOptions::default()
-    };
-    let is_steady = |row: &SeriesSummary| {
-        row.statistics.n >= STEADY.0 && row.statistics.cv_pct.is_some_and(|cv| cv <= STEADY.1)
-    };
-    let measure = |(series, row): (&Series, &SeriesSummary)| {
-        let mean = row.statistics.mean;
-        let longer_arm = |interval: Interval| {
-            interval
-                .bounds()
-                .map_or(f64::NAN, |(low, high)| 100.0 * (mean - low).max(high - mean) / mean)
-        };
-        Ok(Precision {
-            name: row.name.clone(),
-            t_pct: longer_arm(Moments::of(&series.values).t_interval(options.confidence)),
-            percentile_pct: longer_arm(statistics(&series.values, &options)?.mean_ci),
-        })
-    };
-    capture
-        .series
-        .iter()
-        .zip(&summary.series)
-        .filter(|(_, row)| is_steady(row))
-        .map(measure)
-        .collect()
 }

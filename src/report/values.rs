@@ -155,7 +155,6 @@ impl Values {
         let (base, new) = (&evidence.captures[pair.base], &evidence.captures[pair.new]);
         let subject = format!("{}:{}", base.id, new.id);
         for row in &pair.comparison.series {
-            let p99s = base.p99(&row.name).zip(new.p99(&row.name));
             self.add(
                 &format!("{subject}/{}", row.name),
                 named([
@@ -164,7 +163,7 @@ impl Values {
                         "adjusted_change_pct",
                         row.adjusted.as_ref().map(|adjusted| adjusted.diff_pct),
                     ),
-                    ("base_p99_lower_pct", p99s.map(|(base, new)| 100.0 * (1.0 - base / new))),
+                    ("base_p99_lower_pct", base.p99_lower_pct(new, &row.name)),
                 ]),
             );
         }
@@ -208,8 +207,8 @@ fn of_series(series: &SeriesSummary) -> Quantities {
     quantities.extend(named([
         ("n", Some(statistics.n as f64)),
         ("cv_pct", statistics.cv_pct),
-        ("max_over_min", Some(statistics.max / statistics.min)),
-        ("max_over_median", statistics.quantile(0.5).map(|median| statistics.max / median.value)),
+        ("max_over_min", Some(statistics.max_over_min())),
+        ("max_over_median", Some(statistics.max_over_median())),
         ("kcycles", series.mean_cycles.map(|cycles| cycles / 1000.0)),
         ("energy_mj", series.energy_uj.map(|energy| energy / 1000.0)),
     ]));

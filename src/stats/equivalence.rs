@@ -15,7 +15,8 @@ const MOST_SAMPLES_ADVISED: u64 = 1 << 40;
 /// What a comparison shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
+#[non_exhaustive]
+pub enum Verdict {
     /// The interval of the difference lies inside the margin.
     Equivalent,
     /// The interval excludes zero, the estimate is at or past the margin, and the ranks agree.

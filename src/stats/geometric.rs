@@ -9,11 +9,17 @@ const MOST_DEFAULT_BINS: usize = 1000;
 
 /// A fit on the bins k = 1..=m and one tail bin, with the success probability 1 / mean(k).
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct GeometricFit {
+#[non_exhaustive]
+pub struct GeometricFit {
+    /// Pearson's statistic.
     pub chi2: f64,
+    /// Its degrees of freedom.
     pub dof: usize,
+    /// Its p-value.
     pub p: f64,
+    /// The samples in each bin.
     pub observed: Vec<f64>,
+    /// What the law puts there.
     pub expected: Vec<f64>,
 }
 

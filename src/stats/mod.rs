@@ -11,6 +11,7 @@ pub(crate) mod quantile;
 mod rank_sum;
 mod resample;
 pub(crate) mod rng;
+pub(crate) mod tick;
 pub(crate) mod welch;
 
 #[cfg(test)]
@@ -18,7 +19,7 @@ mod coverage_tests;
 #[cfg(test)]
 mod scipy_tests;
 
-pub(crate) use equivalence::Verdict;
+pub use equivalence::Verdict;
 pub use interval::{Estimate, Interval};
 pub(crate) use moments::Moments;
 

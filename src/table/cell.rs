@@ -15,6 +15,10 @@ impl Cell {
         Self::Text(text.into())
     }
 
+    pub fn optional(text: Option<&str>) -> Self {
+        text.map_or(Self::Missing, Self::text)
+    }
+
     pub fn count(count: usize) -> Self {
         Self::Number(count as f64, count.to_string())
     }

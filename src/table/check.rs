@@ -1,6 +1,8 @@
 //! The findings of `check`. Each remedy is said once, under its table.
 
-use super::{Cell, Table, Tabulate, labelled};
+use std::collections::HashMap;
+
+use super::{Cell, Table, Tabulate, labelled, records};
 use crate::analysis::check::{CheckResult, Finding, Severity};
 use crate::model::{Warning, WarningKind};
 
@@ -38,6 +40,10 @@ impl Tabulate for CheckResult {
                 None => (header, Cell::exact(fields[header].as_f64())),
             }));
         }
+        let labels: HashMap<_, _> =
+            self.series.iter().map(|row| (&row.name, &row.labels)).collect();
+        let of = |finding: &Finding| labels.get(finding.found.series.as_ref()?).copied();
+        records::add_labels(&mut table, self.findings.iter().map(of));
         table
     }
 }

@@ -1,4 +1,4 @@
-use super::{Cell, Scale, Table, Tabulate, interval_label, labelled};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records};
 use crate::analysis::compare::{Comparison, SeriesComparison};
 use crate::model::Warning;
 use crate::stats::Verdict;
@@ -11,6 +11,15 @@ impl Tabulate for Comparison {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+
+    fn records(&self) -> Table {
+        let mut table = records::flatten(&serde_json::to_value(&self.series).unwrap_or_default());
+        records::add_labels(&mut table, self.series.iter().map(|row| Some(&row.labels)));
+        for (side, header) in ["replicates_base", "replicates_new"].into_iter().enumerate() {
+            table.column(header, self.series.iter().map(|row| Cell::count(row.replicates[side])));
+        }
+        table
+    }
 }
 
 impl Comparison {
@@ -19,11 +28,11 @@ impl Comparison {
     }
 
     /// `90% CI`: what two one-sided tests at α amount to.
-    pub fn interval_label(&self) -> String {
+    pub(crate) fn interval_label(&self) -> String {
         interval_label(1.0 - 2.0 * self.alpha)
     }
 
-    pub fn verdict_table(&self) -> Table {
+    pub(crate) fn verdict_table(&self) -> Table {
         let mut table =
             self.table(&format!("New against base, with a margin of ±{}%", self.margin_pct));
         for row in &self.series {
@@ -83,7 +92,7 @@ impl Comparison {
         )
     }
 
-    pub fn adjusted_table(&self) -> Table {
+    pub(crate) fn adjusted_table(&self) -> Table {
         let mut table = self.table("Adjusted: cost per attempt, at the same iteration counts");
         for (row, adjusted) in
             self.series.iter().filter_map(|row| Some((row, row.adjusted.as_ref()?)))

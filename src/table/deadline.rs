@@ -1,4 +1,4 @@
-use super::{Cell, Scale, Table, Tabulate, interval_label, labelled};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records};
 use crate::analysis::deadline::{DeadlineResult, SeriesDeadline};
 use crate::model::Warning;
 use crate::stats::{Interval, quantile};
@@ -11,6 +11,10 @@ impl Tabulate for DeadlineResult {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+
+    fn records(&self) -> Table {
+        records::of_series(&self.series, |row| &row.heading)
+    }
 }
 
 impl DeadlineResult {
@@ -18,7 +22,7 @@ impl DeadlineResult {
         Table::new(labelled(title, self.series.iter().map(|row| row.heading.origin)))
     }
 
-    pub fn deadline_table(&self) -> Table {
+    pub(crate) fn deadline_table(&self) -> Table {
         let mut table = self.table("Time to allow for one call");
         let interval = interval_label(self.confidence);
         for row in &self.series {
@@ -56,7 +60,7 @@ impl DeadlineResult {
         table.without_empty_columns()
     }
 
-    pub fn quantile_table(&self) -> Table {
+    pub(crate) fn quantile_table(&self) -> Table {
         let mut table = self.table("The model beside the sample");
         let model_interval = interval_label(self.confidence);
         let sample_interval = format!("sample {model_interval}");

@@ -62,6 +62,12 @@ impl Table {
         self.rows.push(row);
     }
 
+    /// Adds a column, with a cell for each row.
+    pub fn column(&mut self, header: impl Into<String>, cells: impl IntoIterator<Item = Cell>) {
+        self.headers.push(header.into());
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    }
+
     /// Adds a note, unless the table has it already.
     pub fn note(&mut self, note: impl Into<String>) {
         let note = note.into();
@@ -93,10 +99,8 @@ pub(crate) trait Tabulate: Serialize {
 
     fn warnings(&self) -> &[Warning];
 
-    /// The one table for programs: by default a row a series, with every JSON key as a column.
-    fn records(&self) -> Table {
-        records::flatten(&serde_json::to_value(self).unwrap_or_default()["series"])
-    }
+    /// The one table for programs, with JSON's keys as columns.
+    fn records(&self) -> Table;
 }
 
 pub(crate) fn render(result: &impl Tabulate, format: Format) -> serde_json::Result<String> {

@@ -1,13 +1,40 @@
 //! JSON objects as flat rows, so that CSV has every figure that JSON has.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{Cell, Table};
+use crate::analysis::Heading;
+use crate::ingest::formats::exported::label_column;
+use crate::model::Labels;
 use crate::stats::quantile;
 
 /// These become columns where they exist, and need no empty one where they do not.
 const OPTIONAL_OBJECTS: [&str; 6] =
     ["adjusted", "geometric", "score", "expected_iterations", "grid", "degeneracy"];
+
+/// Adds a column for each label, given the labels of each row.
+pub(super) fn add_labels<'a>(
+    table: &mut Table,
+    rows: impl IntoIterator<Item = Option<&'a Labels>>,
+) {
+    let rows = Vec::from_iter(rows);
+    for name in Labels::names(rows.iter().flatten().copied()) {
+        let is_taken = |name: &str| {
+            name.starts_with("replicates") || table.headers.iter().any(|header| header == name)
+        };
+        let cells = rows.iter().map(|labels| labels.and_then(|labels| labels.get(name)));
+        table.column(label_column(name, is_taken), cells.map(Cell::optional));
+    }
+}
+
+/// A row for each of `series`: its JSON's keys, its labels, and its replicates.
+pub(super) fn of_series<T: Serialize>(series: &[T], heading: impl Fn(&T) -> &Heading) -> Table {
+    let mut table = flatten(&serde_json::to_value(series).unwrap_or_default());
+    add_labels(&mut table, series.iter().map(|row| Some(&heading(row).labels)));
+    table.column("replicates", series.iter().map(|row| Cell::count(heading(row).replicates)));
+    table
+}
 
 pub(super) fn flatten(objects: &Value) -> Table {
     let mut table = Table::default();
@@ -37,6 +64,8 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
             for (key, field) in fields {
                 match key.as_str() {
                     "q" | "miss" | "observed" | "expected" | "exit_costs" => {}
+                    // These follow the released columns.
+                    "labels" | "differing_labels" | "replicates" => {}
                     "value" => walk(name, field, cells),
                     _ => walk(&child(key), field, cells),
                 }

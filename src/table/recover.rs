@@ -12,10 +12,16 @@ impl Tabulate for Recovery {
     }
 
     fn records(&self) -> Table {
-        match self.series.iter().any(|row| row.per_sample.is_some()) {
-            true => self.sample_table(),
-            false => records::flatten(&serde_json::to_value(&self.series).unwrap_or_default()),
+        if self.series.iter().all(|row| row.per_sample.is_none()) {
+            return records::of_series(&self.series, |row| &row.heading);
         }
+        let mut table = self.sample_table();
+        let each = self
+            .series
+            .iter()
+            .flat_map(|row| row.counts.samples.iter().map(|_| Some(&row.heading.labels)));
+        records::add_labels(&mut table, each);
+        table
     }
 }
 
@@ -24,7 +30,7 @@ impl Recovery {
         Table::new(labelled(title, self.series.iter().map(|row| row.heading.origin)))
     }
 
-    pub fn count_table(&self) -> Table {
+    pub(crate) fn count_table(&self) -> Table {
         let mut table = self.table(match self.method {
             Method::Exits => "Iterations k of the rejection loop, from exit costs",
             Method::Lattice => "Iterations k of the rejection loop, from the lattice",
@@ -73,7 +79,7 @@ impl Recovery {
         table.without_empty_columns()
     }
 
-    pub fn cost_table(&self) -> Table {
+    pub(crate) fn cost_table(&self) -> Table {
         let mut table = self.table("Fitted costs");
         for row in &self.series {
             let (Details::Exits(details), Some(base)) = (&row.details, row.counts.base) else {
@@ -120,7 +126,7 @@ impl Recovery {
         table.without_empty_columns()
     }
 
-    pub fn lattice_table(&self) -> Table {
+    pub(crate) fn lattice_table(&self) -> Table {
         let mut table = self.table("The chosen lattice, beside the one that fits best");
         for row in &self.series {
             let Details::Lattice(details) = &row.details else { continue };

@@ -1,7 +1,7 @@
-use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, percent_label};
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, percent_label, records};
 use crate::analysis::summary::{IntervalMethod, SeriesSummary, Summary};
-use crate::model::Warning;
-use crate::stats::quantile;
+use crate::model::{Origin, Warning};
+use crate::stats::{Interval, quantile};
 
 impl Tabulate for Summary {
     fn tables(&self) -> Vec<Table> {
@@ -17,6 +17,51 @@ impl Tabulate for Summary {
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
+
+    /// Built cell by cell, since a frame is made of it too.
+    fn records(&self) -> Table {
+        let mut table = Table::default();
+        self.series.iter().for_each(|row| table.row(record(row)));
+        records::add_labels(&mut table, self.series.iter().map(|row| Some(&row.labels)));
+        table.column("replicates", self.series.iter().map(|row| Cell::count(row.replicates)));
+        table
+    }
+}
+
+fn record(row: &SeriesSummary) -> Vec<(String, Cell)> {
+    let statistics = &row.statistics;
+    let number = |name: &str, value: Option<f64>| vec![(name.to_owned(), Cell::exact(value))];
+    let text = |name: &str, text: Option<&str>| vec![(name.to_owned(), Cell::optional(text))];
+    let ends = |name: &str, interval: Interval| {
+        [
+            number(&format!("{name}_low"), interval.low),
+            number(&format!("{name}_high"), interval.high),
+        ]
+        .concat()
+    };
+    let quantiles = statistics.quantiles.iter().flat_map(|each| {
+        let name = quantile::label(each.q);
+        let bootstrap = ends(&format!("{name}_bootstrap_ci"), each.bootstrap_ci);
+        [number(&name, Some(each.value)), ends(&format!("{name}_ci"), each.ci), bootstrap].concat()
+    });
+    let groups = [
+        text("name", Some(&row.name)),
+        text("unit", row.unit.label()),
+        text("origin", row.origin.map(Origin::label)),
+        number("n", Some(statistics.n as f64)),
+        number("mean", Some(statistics.mean)),
+        ends("mean_ci", statistics.mean_ci),
+        text("mean_ci_method", Some(statistics.mean_ci_method.label())),
+        number("sd", statistics.sd),
+        number("cv_pct", statistics.cv_pct),
+        ends("cv_ci_pct", statistics.cv_ci_pct),
+        number("min", Some(statistics.min)),
+        number("max", Some(statistics.max)),
+        quantiles.collect(),
+        number("mean_cycles", row.mean_cycles),
+        number("energy_uj", row.energy_uj),
+    ];
+    groups.concat()
 }
 
 fn cv_decimals(row: &SeriesSummary) -> usize {

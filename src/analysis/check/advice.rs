@@ -1,17 +1,14 @@
 //! What in a whole capture still calls for care. Each finding must be both beyond chance and
 //! large enough to matter. docs/check.md gives the thresholds.
 
+use super::finding::{Finding, advice, counted, percent};
+use super::order;
 use super::profile::Profile;
-use super::{CheckOptions, Finding, Severity, counted, order};
 use crate::model::{Capture, Series, Unit, WarningKind};
 use crate::stats::quantile;
 
 /// A finding that moves the mean by less is not footnoted.
 const NOTABLE_SHIFT_PCT: f64 = 0.1;
-
-pub(super) fn advice(kind: WarningKind, size: f64, message: String, remedy: &str) -> Finding {
-    Finding::new(Severity::Advice, kind, size, message, remedy)
-}
 
 pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
     let profile = Profile::of(series);
@@ -24,12 +21,6 @@ pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
     findings.extend(order::findings(&values[start..], &profile));
     findings.extend(coarse_timer(series, mean, &profile));
     findings.into_iter().map(|finding| finding.placed(|found| found.about(series.name()))).collect()
-}
-
-/// Two digits of a percentage, or all of a large one's whole part.
-pub(super) fn percent(value: f64) -> String {
-    let decimals = (1.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize;
-    format!("{value:.decimals$}%")
 }
 
 fn slow_first_run(values: &[f64], mean: f64, profile: &Profile) -> Option<Finding> {
@@ -107,11 +98,11 @@ fn coarse_timer(series: &Series, mean: f64, profile: &Profile) -> Option<Finding
     (share >= 1.0 && !is_loop).then_some(Finding { moves_results: share >= 5.0, ..finding })
 }
 
-pub(super) fn too_few(series: &Series, options: &CheckOptions) -> Option<Finding> {
+pub(super) fn too_few(series: &Series, quantiles: &[f64], confidence: f64) -> Option<Finding> {
     let n = series.values.len() as u64;
-    let needs = |&q: &f64| (quantile::samples_to_bound(q, options.confidence), quantile::label(q));
+    let needs = |&q: &f64| (quantile::samples_to_bound(q, confidence), quantile::label(q));
     let (needed, labels): (Vec<_>, Vec<_>) =
-        options.quantiles.iter().map(needs).filter(|&(needed, _)| needed > n).unzip();
+        quantiles.iter().map(needs).filter(|&(needed, _)| needed > n).unzip();
     let needed = needed.into_iter().max()?;
     let message = format!("{} cannot bound {}", counted(n, "sample"), labels.join(", "));
     let remedy = format!("take {needed} or more, or report fewer --quantiles");

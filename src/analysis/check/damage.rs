@@ -3,18 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::{Finding, Severity, counted, statements};
+use super::finding::{Finding, RECAPTURE, Severity, counted, damage};
+use super::statements;
 use crate::model::record::RunNumbers;
 use crate::model::{Capture, Part, Series, Source, Warning, WarningKind};
 
 /// Findings of one kind past this many in a file are left unsaid.
 const LISTED: usize = 20;
-
-pub(super) const RECAPTURE: &str = "capture the run again";
-
-pub(super) fn damage(kind: WarningKind, size: u64, message: String, remedy: &str) -> Finding {
-    Finding::new(Severity::Damage, kind, size as f64, message, remedy)
-}
 
 pub(super) fn bad_row(found: Warning) -> Finding {
     let remedy = "capture again at a slower pace, or report that the row is missing";

@@ -1,8 +1,9 @@
-//! Is a capture fit to publish? `damage` holds its files to their own word, and `advice` looks
-//! at the samples.
+//! Is a capture fit to publish? Its files are held to their own word, and its samples are searched
+//! for drift, outliers and the like.
 
 mod advice;
 mod damage;
+mod finding;
 mod order;
 mod profile;
 mod statements;
@@ -12,72 +13,51 @@ mod tests;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::model::{Capture, Origin, Unit, Warning, WarningKind};
+pub use self::finding::{Finding, Severity};
+use crate::model::{Capture, InvalidInput, Labels, Origin, Unit, Warning, WarningKind, validate};
+use crate::stats::DEFAULT_CONFIDENCE;
 
-pub(crate) struct CheckOptions {
-    /// The quantiles that will be reported.
+/// What will be made of the capture. Start from [`Default`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// The quantiles that will be reported, each between 0 and 1.
     pub quantiles: Vec<f64>,
+    /// The level at which the samples must bound them.
     pub confidence: f64,
+    /// The clock that will be used, where it is not the one that the capture was read with.
     pub clock_mhz: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Severity {
-    /// The capture is not what the board measured.
-    Damage,
-    /// The capture is whole, and its figures need care.
-    Advice,
+impl Default for CheckOptions {
+    fn default() -> Self {
+        Self { quantiles: vec![0.5, 0.95, 0.99], confidence: DEFAULT_CONFIDENCE, clock_mhz: None }
+    }
 }
 
+/// A series that was checked.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Finding {
-    pub severity: Severity,
-    /// Its message says what was found, with its size.
-    #[serde(flatten)]
-    pub found: Warning,
-    /// That size as a number; docs/check.md says what it counts for each kind.
-    pub size: f64,
-    pub remedy: String,
-    /// Whether it is large enough to move a mean or an interval.
-    #[serde(skip)]
-    moves_results: bool,
-}
-
-impl Finding {
-    fn new(
-        severity: Severity,
-        kind: WarningKind,
-        size: f64,
-        message: String,
-        remedy: &str,
-    ) -> Self {
-        let found = Warning::new(kind, message);
-        Self { severity, found, size, remedy: remedy.into(), moves_results: true }
-    }
-
-    fn placed(self, place: impl FnOnce(Warning) -> Warning) -> Self {
-        Self { found: place(self.found), ..self }
-    }
-
-    fn warning(&self) -> Warning {
-        Warning {
-            message: format!("{}; {}", self.found.message, self.remedy),
-            ..self.found.clone()
-        }
-    }
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct CheckedSeries {
+#[non_exhaustive]
+pub struct CheckedSeries {
+    /// Its name, by which findings refer to it.
     pub name: String,
+    /// Its labels.
+    pub labels: Labels,
+    /// The unit of its samples.
     pub unit: Unit,
+    /// The number of samples.
     pub n: usize,
+    /// The number of replicates that they come from.
+    pub replicates: usize,
+    /// `Some` where they were not measured on hardware.
     pub origin: Option<Origin>,
 }
 
-#[derive(Debug, Serialize)]
-pub(crate) struct CheckResult {
+/// The result of [`check`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CheckResult {
+    /// In input order.
     pub series: Vec<CheckedSeries>,
     /// Damage first.
     pub findings: Vec<Finding>,
@@ -86,28 +66,58 @@ pub(crate) struct CheckResult {
 }
 
 impl CheckResult {
+    /// Whether the capture is not what the board measured.
     pub fn has_damage(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Damage)
     }
 }
 
-pub(crate) fn check(capture: &Capture, options: &CheckOptions) -> CheckResult {
+/// Says whether a capture is fit to publish.
+///
+/// ```
+/// use pqstat::model::WarningKind;
+/// use pqstat::{Capture, Series, Unit};
+///
+/// let times = [12_000.0, 9947.0, 9921.0, 9940.0, 9928.0, 9952.0, 9919.0, 9933.0];
+/// let capture = Capture::new([Series::new("keygen", Unit::Microseconds, &times)?])?;
+/// let result = pqstat::check(&capture, &Default::default())?;
+/// assert!(!result.has_damage());
+/// assert_eq!(result.findings[0].found.kind, WarningKind::SlowFirstRun);
+/// # Ok::<(), pqstat::InvalidInput>(())
+/// ```
+///
+/// # Errors
+///
+/// Where an option is out of range.
+pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, InvalidInput> {
+    validate::levels(options.confidence, &options.quantiles)?;
+    options
+        .clock_mhz
+        .map(|mhz| validate::between("clock_mhz", mhz, 0.0, f64::INFINITY))
+        .transpose()?;
     let (bad_rows, mut notes): (Vec<_>, Vec<_>) =
         capture.warnings.iter().cloned().partition(|warning| warning.kind == WarningKind::BadRow);
     let mut findings: Vec<Finding> = bad_rows.into_iter().map(damage::bad_row).collect();
     notes.retain(|warning| warning.kind != WarningKind::LoneRow);
     findings.extend(capture.sources.iter().flat_map(damage::lone_rows));
     findings.extend(standing_findings(capture, options.clock_mhz));
-    findings.extend(capture.series.iter().filter_map(|series| advice::too_few(series, options)));
+    findings.extend(
+        capture
+            .series
+            .iter()
+            .filter_map(|series| advice::too_few(series, &options.quantiles, options.confidence)),
+    );
     findings.sort_by_key(|finding| finding.severity != Severity::Damage);
     let series = capture.series.iter().map(|series| CheckedSeries {
         name: series.name(),
+        labels: series.labels.clone(),
+        replicates: series.replicates(),
         unit: series.unit,
         n: series.values.len(),
         origin: series.origin,
     });
     let warnings = notes.into_iter().chain(findings.iter().map(Finding::warning)).collect();
-    CheckResult { series: series.collect(), findings, warnings }
+    Ok(CheckResult { series: series.collect(), findings, warnings })
 }
 
 /// The findings that bear on means and intervals. Reading has already warned of bad rows.
@@ -121,15 +131,15 @@ pub(crate) fn footnotes(capture: &Capture) -> Vec<Warning> {
     findings.iter().map(Finding::warning).collect()
 }
 
+/// The damage that reading has not warned of already.
+pub(crate) fn damage_footnotes(capture: &Capture) -> Vec<Warning> {
+    damage::find(capture).iter().map(Finding::warning).collect()
+}
+
 /// The findings that do not depend on what will be reported.
 fn standing_findings(capture: &Capture, clock_mhz: Option<f64>) -> Vec<Finding> {
     let mut findings = damage::find(capture);
     findings.extend(advice::clocks(capture, clock_mhz));
     findings.par_extend(capture.series.par_iter().flat_map_iter(advice::on_samples));
     findings
-}
-
-/// `count` and its noun: `1 row`, `3 rows`.
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,7 +1,6 @@
 //! Whether the order of the samples matters: drift and autocorrelation.
 
-use super::Finding;
-use super::advice::{advice, percent};
+use super::finding::{Finding, advice, percent};
 use super::profile::Profile;
 use crate::model::WarningKind;
 use crate::stats::dist;

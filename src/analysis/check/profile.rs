@@ -2,7 +2,7 @@
 
 use crate::model::{Series, Unit};
 use crate::schemes::Looping;
-use crate::stats::{self, quantile};
+use crate::stats::{self, quantile, tick};
 
 /// Longer series are profiled from this many samples, evenly spread.
 const PROFILED: usize = 4096;
@@ -12,9 +12,6 @@ const OUTLIER_FLOOR: f64 = 0.05;
 
 /// Even once in a billion signatures, ML-DSA stays under this many times its median.
 const LOOP_CEILING: f64 = 30.0;
-
-/// One tick of a 32,768 Hz watch crystal.
-const CRYSTAL_TICK_US: f64 = 1e6 / 32_768.0;
 
 pub(super) struct Profile {
     pub median: f64,
@@ -39,7 +36,7 @@ impl Profile {
         let trimmed = (sorted.len() / 10).max(1).min((sorted.len() - 1) / 2);
         let lower_spread = median - sorted[trimmed];
         let upper_spread = sorted[sorted.len() - 1 - trimmed] - median;
-        let step = timer_step(&sorted, series.unit);
+        let step = tick::visible_tick(&sorted, series.unit == Unit::Microseconds);
         let ticks = 3.0 * step.unwrap_or(0.0);
         let has_long_tail =
             series.looping() == Looping::Yes || upper_spread > (0.4 * median).max(ticks);
@@ -55,35 +52,4 @@ impl Profile {
         };
         Self { median, upper_spread, has_long_tail, fences, step }
     }
-}
-
-fn timer_step(sorted: &[f64], unit: Unit) -> Option<f64> {
-    let mut distinct = sorted.to_vec();
-    distinct.dedup();
-    // A coarse timer makes ties. Without them, round numbers are a coincidence.
-    if sorted.len() < 5 || distinct.len() * 2 > sorted.len() + 1 {
-        return None;
-    }
-    let millionths = |value: &f64| (value * 1e6).round() as u64;
-    let common = distinct.iter().map(millionths).fold(0, greatest_common_divisor);
-    let is_on_crystal =
-        |value: &f64| (value - (value / CRYSTAL_TICK_US).round() * CRYSTAL_TICK_US).abs() < 1.0;
-    let ticks_apart = distinct.windows(2).filter(|pair| pair[1] - pair[0] > 2.0).count();
-    if distinct[distinct.len() - 1] > 1e12 {
-        None
-    } else if unit == Unit::Microseconds && ticks_apart >= 1 && distinct.iter().all(is_on_crystal) {
-        Some(CRYSTAL_TICK_US)
-    } else if distinct.len() > 2 {
-        Some(common as f64 / 1e6).filter(|&step| step > 0.0)
-    } else {
-        // One or two values divide by much that is no timer's step: try ms, µs and ns alone.
-        let steps = if unit == Unit::Microseconds { &[1e3, 1.0, 1e-3][..] } else { &[1.0] };
-        steps.iter().copied().find(|step| {
-            if common == 0 { *step == 1.0 } else { common.is_multiple_of(millionths(step)) }
-        })
-    }
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
-use super::damage::{RECAPTURE, damage};
-use super::{Finding, counted};
+use super::finding::{Finding, RECAPTURE, counted, damage};
 use crate::model::WarningKind;
 use crate::model::record::{Printed, Record, RowTotals, Stated, Statement, StatementPlace};
 

@@ -126,7 +126,7 @@ ML-KEM,keygen,512,9940,4
 
 fn checked(files: &[(&str, &str)], options: &ReadOptions) -> Vec<WarningKind> {
     let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
-    let result = check(&ingest::read_embedded(&files, options).unwrap(), &OPTIONS);
+    let result = check(&ingest::read_embedded(&files, options).unwrap(), &OPTIONS).unwrap();
     kinds(&result.findings)
 }
 
@@ -211,7 +211,8 @@ fn the_published_campaigns_are_whole() {
         "old_data/local",
     ] {
         let path = published(&format!("pqc-cortex-m0-benchmark/results/{folder}"));
-        let result = check(&ingest::read(&[path], &ReadOptions::default()).unwrap(), &OPTIONS);
+        let result =
+            check(&ingest::read(&[path], &ReadOptions::default()).unwrap(), &OPTIONS).unwrap();
         assert!(!result.has_damage(), "{folder}: {:?}", result.findings[0]);
         let about = |name: &str| {
             let about = result.findings.iter().filter(|f| f.found.series.as_deref() == Some(name));

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::CompareOptions;
+use super::options::CompareOptions;
 use crate::model::Series;
+use crate::recovery::Abstention;
 use crate::recovery::adjusted;
-use crate::recovery::exits::{self, ExitOptions};
+use crate::recovery::exits::ExitFit;
 use crate::schemes::Looping;
 use crate::stats::{Interval, Moments, Verdict};
 
@@ -16,13 +17,21 @@ const SMALLEST_LOOP_CV: f64 = 0.1;
 
 /// The difference in expected latency at the same exit counts.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Adjusted {
+#[non_exhaustive]
+pub struct Adjusted {
+    /// In percent of the base.
     pub diff_pct: f64,
+    /// Its interval, at 1 − 2α.
     pub tost_ci_pct: Interval,
+    /// The verdict on it.
     pub verdict: Verdict,
+    /// E\[k\] of the base and of the new side.
     pub mean_iterations: [f64; 2],
+    /// The second less the first.
     pub iterations_diff: f64,
+    /// Its interval.
     pub iterations_diff_ci: Interval,
+    /// The p-value of equal counts.
     pub p_iterations: f64,
 }
 
@@ -30,6 +39,7 @@ pub(crate) struct Adjusted {
 pub(super) fn per_attempt(
     base: &Series,
     new: &Series,
+    fit: impl Fn(&Series) -> Result<ExitFit, Abstention> + Sync,
     options: &CompareOptions,
 ) -> Result<Option<Adjusted>, String> {
     let spread_out =
@@ -38,8 +48,6 @@ pub(super) fn per_attempt(
     if looping.contains(&Looping::No) || !spread_out(base) && !spread_out(new) {
         return Ok(None);
     }
-    let exit_options = ExitOptions { seed: options.seed, ..ExitOptions::default() };
-    let fit = |series: &Series| exits::recover(&series.values, &exit_options);
     let (base_fit, new_fit) = match rayon::join(|| fit(base), || fit(new)) {
         (Ok(base_fit), Ok(new_fit)) => (base_fit, new_fit),
         (Err(_), Err(_)) if !looping.contains(&Looping::Yes) => return Ok(None),

@@ -2,53 +2,96 @@
 
 mod adjusted;
 mod conditions;
+mod options;
 mod pairing;
 mod result;
 
 use rayon::prelude::*;
 
+pub use self::adjusted::Adjusted;
+pub use self::options::CompareOptions;
 use self::pairing::unmatched;
-pub(crate) use self::result::*;
-use super::{caveats, check};
+pub use self::result::{Comparison, GeometricMean, SeriesComparison};
+use super::{check, loops, provenance};
 use crate::model::{Capture, Series, Warning, WarningKind};
 use crate::model::{InvalidInput, validate};
+use crate::recovery::Abstention;
+use crate::recovery::exits::{ExitFit, ExitOptions};
+pub use crate::stats::Verdict;
 use crate::stats::equivalence::{self, Doubt, Tost};
 use crate::stats::welch::Difference;
-use crate::stats::{Interval, Verdict, holm, rng};
+use crate::stats::{Interval, holm};
 
-#[derive(Clone, Debug)]
-pub(crate) struct CompareOptions {
-    /// In percent of the base mean.
-    pub margin: f64,
-    pub alpha: f64,
-    pub seed: u64,
+/// A capture, with what has been worked out about it already.
+pub(crate) struct Side<'a> {
+    pub capture: &'a Capture,
+    pub footnotes: Vec<Warning>,
+    pub fits: Vec<(&'a Series, Result<&'a ExitFit, &'a Abstention>)>,
 }
 
-impl Default for CompareOptions {
-    fn default() -> Self {
-        Self { margin: 1.0, alpha: 0.05, seed: rng::DEFAULT_SEED }
-    }
-}
-
-pub(crate) fn compare(
+/// Tests each series of `new` against its partner in `base`, by two one-sided tests.
+///
+/// Partners have the same scheme and operation, in any spelling, and agree in each label that
+/// varies within a side. Signing is also compared by its cost per attempt.
+///
+/// ```
+/// use pqstat::{Capture, CompareOptions, Series, Unit, Verdict};
+///
+/// let run = |name, times| Capture::new([Series::new(name, Unit::Microseconds, times)?]);
+/// let base = run("ML-KEM-512 keygen", &[9935.0, 9947.0, 9921.0, 9940.0, 9928.0])?;
+/// let new = run("mlkem512_keypair", &[9952.0, 9919.0, 9933.0, 9945.0, 9950.0])?;
+///
+/// let mut options = CompareOptions::default();
+/// options.margin = 0.5;
+/// let comparison = pqstat::compare(&base, &new, &options)?;
+/// assert_eq!(comparison.series[0].verdict, Verdict::Equivalent);
+/// # Ok::<(), pqstat::InvalidInput>(())
+/// ```
+///
+/// # Errors
+///
+/// Where an option is out of range, no series has a partner, or partners differ in unit.
+pub fn compare(
     base: &Capture,
     new: &Capture,
+    options: &CompareOptions,
+) -> Result<Comparison, InvalidInput> {
+    let side = |capture| Side { capture, footnotes: check::footnotes(capture), fits: Vec::new() };
+    compare_sides(&[side(base), side(new)], options)
+}
+
+pub(crate) fn compare_sides(
+    sides: &[Side; 2],
     options: &CompareOptions,
 ) -> Result<Comparison, InvalidInput> {
     validate::between("the margin", options.margin, 0.0, f64::INFINITY)?;
     validate::between("alpha", options.alpha, 0.0, 0.5)?;
     let mut warnings = Vec::new();
-    for (side, capture) in [("base", base), ("new", new)] {
-        warnings.extend(caveats::of_capture(capture));
-        let sided = |warning: Warning| Warning {
-            message: format!("{side} side: {}", warning.message),
-            ..warning
+    for (name, side) in ["base", "new"].iter().zip(sides) {
+        warnings.extend(provenance::warnings(side.capture));
+        let sided = |warning: &Warning| Warning {
+            message: format!("{name} side: {}", warning.message),
+            ..warning.clone()
         };
-        warnings.extend(check::footnotes(capture).into_iter().map(sided));
+        warnings.extend(side.footnotes.iter().map(sided));
     }
+    let fit = |series: &Series| {
+        let mut known = sides.iter().flat_map(|side| &side.fits);
+        match known.find(|(fitted, _)| std::ptr::eq(*fitted, series)) {
+            Some((_, fit)) => fit.cloned().map_err(Abstention::clone),
+            None => {
+                loops::fit(series, &ExitOptions { seed: options.seed, ..ExitOptions::default() })
+            }
+        }
+    };
+    let [base, new] = sides.each_ref().map(|side| side.capture);
     let pairs = pairing::pair_up(base, new, &mut warnings)?;
-    let mut series: Vec<SeriesComparison> =
-        pairs.par_iter().map(|&(old, fresh)| compare_pair(old, fresh, options)).collect();
+    let mut series: Vec<SeriesComparison> = pairs
+        .par_iter()
+        .map(|&(old, fresh)| {
+            compare_pair(old, fresh, adjusted::per_attempt(old, fresh, fit, options), options)
+        })
+        .collect();
     let welch = holm(&series.iter().map(|row| row.p_welch).collect::<Vec<_>>());
     let ranks = holm(&series.iter().map(|row| Some(row.p_mann_whitney)).collect::<Vec<_>>());
     for ((row, welch), ranks) in series.iter_mut().zip(welch).zip(ranks) {
@@ -84,7 +127,12 @@ pub(crate) fn compare(
     })
 }
 
-fn compare_pair(base: &Series, new: &Series, options: &CompareOptions) -> SeriesComparison {
+fn compare_pair(
+    base: &Series,
+    new: &Series,
+    adjusted: Result<Option<Adjusted>, String>,
+    options: &CompareOptions,
+) -> SeriesComparison {
     let Tost {
         sides,
         diff_pct,
@@ -98,9 +146,12 @@ fn compare_pair(base: &Series, new: &Series, options: &CompareOptions) -> Series
         n_needed_if_equal,
     } = equivalence::tost(&base.values, &new.values, options.margin, options.alpha, options.seed);
     let difference = diff_pct.and(Difference::of_means(&sides[0], &sides[1]));
-    let adjusted = adjusted::per_attempt(base, new, options);
+    let (labels, differing_labels) = pairing::shared_labels(base, new);
     SeriesComparison {
         name: base.name(),
+        labels,
+        differing_labels,
+        replicates: [base, new].map(Series::replicates),
         unit: base.unit,
         origin: [base.origin, new.origin],
         n: sides.map(|side| side.n),

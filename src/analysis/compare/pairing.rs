@@ -3,7 +3,7 @@
 //! Two series pair where their scheme and operation agree, and so does each label that varies
 //! within a side. A label that is constant within each side says what is being compared.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::path::Path;
 
@@ -207,4 +207,19 @@ pub(super) fn unmatched<'a>(
         names.iter().map(|name| Warning::new(WarningKind::Unmatched, &message).about(name)),
     );
     names
+}
+
+/// The base's labels that the new side does not contradict, and both values of those that it does.
+pub(super) fn shared_labels(
+    base: &Series,
+    new: &Series,
+) -> (Labels, BTreeMap<String, [String; 2]>) {
+    let (mut shared, mut differing) = (base.labels.clone(), BTreeMap::new());
+    for (name, old) in base.labels.others() {
+        if let Some(fresh) = new.labels.get(name).filter(|fresh| identity(fresh) != identity(old)) {
+            shared.set(name, "");
+            differing.insert(name.into(), [old, fresh].map(String::from));
+        }
+    }
+    (shared, differing)
 }

@@ -13,13 +13,16 @@ pub(super) const ALPHA: f64 = 0.001;
 /// A third exit with more than this share of the rejections is not the hint check.
 const MOST_HINTS: f64 = 0.05;
 
+/// Where a prediction's probabilities come from. Its costs are always fitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Probabilities {
+#[non_exhaustive]
+pub enum Probabilities {
     /// Of every exit, from FIPS 204.
     Standard,
     /// Of acceptance from FIPS 204, and the exits' shares as fitted.
     StandardAcceptance,
+    /// All from the sample.
     Fitted,
 }
 

@@ -7,57 +7,89 @@ use crate::analysis::heading::Heading;
 use crate::model::Warning;
 use crate::stats::Interval;
 
+/// The result of [`deadline`](super::deadline).
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct DeadlineResult {
+#[non_exhaustive]
+pub struct DeadlineResult {
+    /// In input order.
     pub series: Vec<SeriesDeadline>,
+    /// From reading the capture, and signs that a prediction does not hold.
     pub warnings: Vec<Warning>,
+    /// As in the options.
     pub confidence: f64,
 }
 
+/// The prediction for one series, beside what its samples show.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct SeriesDeadline {
+#[non_exhaustive]
+pub struct SeriesDeadline {
+    /// Which series, and whether its loop was recovered.
     #[serde(flatten)]
     pub heading: Heading,
     /// Empty after an abstention.
     #[serde(flatten)]
     pub prediction: Prediction,
+    /// The samples' own mean.
     pub sample_mean: f64,
-    pub sample_quantiles: Vec<Quantile>,
+    /// Their own quantiles, with exact intervals.
+    pub sample_quantiles: Vec<TailQuantile>,
+    /// The longest of them.
     pub sample_max: f64,
+    /// The sample's own quantiles that a figure marks, with 95% intervals.
+    #[serde(skip)]
+    pub(crate) marks: Vec<TailQuantile>,
     /// Times, each with the predicted probability of taking longer.
     #[serde(skip)]
-    pub survival: Vec<(f64, f64)>,
+    pub(crate) survival: Vec<(f64, f64)>,
     #[serde(skip)]
-    pub warnings: Vec<Warning>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
+/// What the fitted loop predicts.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Prediction {
+#[non_exhaustive]
+pub struct Prediction {
+    /// The mean time.
     pub mean: Option<f64>,
+    /// Its interval.
     pub mean_ci: Option<Interval>,
-    pub quantiles: Vec<Quantile>,
+    /// In the order asked.
+    pub quantiles: Vec<TailQuantile>,
+    /// One for each miss rate.
     pub deadlines: Vec<Deadline>,
+    /// The ML-DSA level that was given or named.
     pub level: Option<u8>,
+    /// Where the probabilities come from.
     pub probabilities: Option<Probabilities>,
     /// E\[k\] under those probabilities.
     pub mean_iterations: Option<f64>,
+    /// What must hold for the prediction to.
     pub assumptions: Vec<String>,
 }
 
+/// A quantile of the times.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Quantile {
+#[non_exhaustive]
+pub struct TailQuantile {
+    /// The share of calls at or below it.
     pub q: f64,
+    /// The time.
     pub value: f64,
+    /// Its interval.
     pub ci: Interval,
 }
 
+/// How long to allow for one call.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Deadline {
+#[non_exhaustive]
+pub struct Deadline {
+    /// The share of calls that may overrun.
     pub miss: f64,
     /// The fewest attempts that at most that share of calls exceed.
     pub iterations: u32,
     /// The time that that share of calls exceed.
     pub value: f64,
+    /// Its interval. For a watchdog, take the upper end.
     pub ci: Interval,
     /// The sample is too small to hold even one such call, on average.
     pub extrapolated: bool,

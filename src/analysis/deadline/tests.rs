@@ -1,4 +1,3 @@
-use super::basis::Probabilities;
 use super::*;
 use crate::model::Unit;
 use crate::recovery::simulate::Simulation;
@@ -16,7 +15,7 @@ fn signer(rejecting: f64) -> Simulation {
 fn row(name: &str, times: Vec<f64>, level: Option<u8>) -> SeriesDeadline {
     let series = Series::new(&format!("{name} sign"), Unit::Microseconds, &times).unwrap();
     let options = DeadlineOptions { level, ..DeadlineOptions::default() };
-    deadline(&Capture::new([series]).unwrap(), &options).series.remove(0)
+    deadline(&Capture::new([series]).unwrap(), &options).unwrap().series.remove(0)
 }
 
 fn warns(row: &SeriesDeadline, text: &str) -> bool {

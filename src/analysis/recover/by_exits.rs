@@ -1,6 +1,7 @@
 //! The exits method's results.
 
-use super::{Counts, Details, ExitDetails, ExitRow, RecoverOptions};
+use super::options::RecoverOptions;
+use super::result::{Counts, Details, ExitDetails, ExitRow};
 use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;

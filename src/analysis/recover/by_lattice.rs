@@ -1,6 +1,7 @@
 //! The lattice method's results.
 
-use super::{Counts, Degeneracy, Details, LatticeDetails, LeastSquaresFit, RecoverOptions};
+use super::options::RecoverOptions;
+use super::result::{Counts, Degeneracy, Details, LatticeDetails, LeastSquaresFit};
 use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;

@@ -2,58 +2,52 @@
 
 mod by_exits;
 mod by_lattice;
+mod options;
 mod result;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 pub(crate) use self::by_lattice::least_squares;
-pub(crate) use self::result::*;
+pub use self::options::{Method, RecoverOptions};
+pub use self::result::{
+    Counts, Degeneracy, Details, ExitDetails, ExitRow, ExpectedIterations, LatticeDetails,
+    PerSample, Recovery, SeriesRecovery, TruthScore,
+};
+pub(crate) use self::result::{LeastSquaresFit, PlacedSample};
 use super::heading::Heading;
-use super::{caveats, loops};
-use crate::model::{Capture, Series};
-use crate::recovery::lattice::{self, Grid};
-use crate::stats::geometric::{self, mean_count};
-use crate::stats::{DEFAULT_CONFIDENCE, Estimate, rng};
+use super::{loops, provenance};
+use crate::model::{Capture, InvalidInput, Series, validate};
+pub use crate::recovery::lattice::Grid;
+pub use crate::stats::geometric::GeometricFit;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Method {
-    #[default]
-    Exits,
-    Lattice,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct RecoverOptions {
-    pub method: Method,
-    pub every_series: bool,
-    pub per_sample: bool,
-    pub grid: Option<Grid>,
-    pub bins: Option<usize>,
-    /// Bootstrap repeats of the lattice selection.
-    pub repeats: usize,
-    pub confidence: f64,
-    pub seed: u64,
-}
-
-impl Default for RecoverOptions {
-    fn default() -> Self {
-        Self {
-            method: Method::default(),
-            every_series: false,
-            per_sample: false,
-            grid: None,
-            bins: None,
-            repeats: lattice::PAPER_REPEATS,
-            confidence: DEFAULT_CONFIDENCE,
-            seed: rng::DEFAULT_SEED,
-        }
-    }
-}
-
-pub(crate) fn recover(capture: &Capture, options: &RecoverOptions) -> Recovery {
-    recover_each(capture, &loops::chosen(capture, options.every_series), options)
+/// Recovers how many attempts each signature took, from its time alone.
+///
+/// A series whose times show no countable loop gets an abstention, with the reason.
+///
+/// ```
+/// use pqstat::recovery::simulate::Simulation;
+/// use pqstat::{Capture, RecoverOptions, Series, Unit};
+///
+/// let mut signer = Simulation::new(71_000.0, &[(25_600.0, 0.46), (31_000.0, 0.31)]);
+/// signer.jitter = 50.0;
+/// let simulated = signer.run(200, 1);
+/// let series = Series::new("ML-DSA-44 sign", Unit::Microseconds, &simulated.times)?;
+///
+/// let mut options = RecoverOptions::default();
+/// options.per_sample = true;
+/// let row = pqstat::recover(&Capture::new([series])?, &options)?.series.remove(0);
+/// assert_eq!(row.heading.status, "recovered");
+/// assert_eq!(row.per_sample.and_then(|each| each.iterations), Some(simulated.iterations));
+/// # Ok::<(), pqstat::InvalidInput>(())
+/// ```
+///
+/// # Errors
+///
+/// Where an option is out of range.
+pub fn recover(capture: &Capture, options: &RecoverOptions) -> Result<Recovery, InvalidInput> {
+    validate::levels(options.confidence, &[])?;
+    options.bins.map(|bins| validate::between("bins", bins as f64, 1.0, 1001.0)).transpose()?;
+    Ok(recover_each(capture, &loops::chosen(capture, options.every_series), options))
 }
 
 pub(crate) fn recover_each(
@@ -62,9 +56,9 @@ pub(crate) fn recover_each(
     options: &RecoverOptions,
 ) -> Recovery {
     let series: Vec<_> = series.par_iter().map(|series| recover_one(series, options)).collect();
-    let mut warnings = caveats::of_capture(capture);
+    let mut warnings = provenance::warnings(capture);
     for row in &series {
-        warnings.extend(cautions(row).into_iter().map(|caution| row.heading.doubt(caution)));
+        warnings.extend(cautions(row).into_iter().map(|caution| row.heading.caution(caution)));
     }
     Recovery { series, warnings, method: options.method, confidence: options.confidence }
 }
@@ -102,40 +96,5 @@ fn cautions(row: &SeriesRecovery) -> Vec<String> {
             vec![by_lattice::caution(row.heading.n).into()]
         }
         _ => Vec::new(),
-    }
-}
-
-impl Counts {
-    fn new(
-        series: &Series,
-        iterations: &[u32],
-        sites: &[f64],
-        mean: Estimate,
-        base: f64,
-        bins: Option<usize>,
-    ) -> Self {
-        let score = series.true_iterations.as_ref().map(|truth| TruthScore::of(iterations, truth));
-        let samples = series.values.iter().zip(sites).zip(iterations);
-        Self {
-            mean_iterations: Some(mean.value),
-            mean_iterations_ci: Some(mean.ci),
-            max_iterations: iterations.iter().copied().max(),
-            base: Some(base),
-            geometric: geometric::fit(iterations, bins),
-            score,
-            samples: samples
-                .map(|((&time, &site), &iterations)| PlacedSample { time, site, iterations })
-                .collect(),
-        }
-    }
-}
-
-impl TruthScore {
-    pub fn of(iterations: &[u32], truth: &[u32]) -> Self {
-        let exact = truth.iter().zip(iterations).filter(|(a, b)| a == b).count();
-        Self {
-            exact_pct: 100.0 * exact as f64 / truth.len() as f64,
-            true_mean_iterations: mean_count(truth),
-        }
     }
 }

@@ -1,15 +1,16 @@
 //! The statistics of each series of a capture, with their warnings.
 
+mod caveats;
 mod statistics;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::statistics::describe;
+pub(crate) use self::statistics::describe;
 pub use self::statistics::{IntervalMethod, Quantile, Statistics, SummaryOptions, statistics};
-use super::{caveats, check};
+use super::{check, provenance};
 use crate::model::InvalidInput;
-use crate::model::{Capture, Origin, Series, Source, Unit, Warning, WarningKind};
+use crate::model::{Capture, Labels, Origin, Series, Source, Unit, Warning, WarningKind};
 
 /// The summary of one series.
 #[derive(Clone, Debug, Serialize)]
@@ -17,9 +18,14 @@ use crate::model::{Capture, Origin, Series, Source, Unit, Warning, WarningKind};
 pub struct SeriesSummary {
     /// The series' name.
     pub name: String,
+    /// Its labels.
+    pub labels: Labels,
+    /// The number of replicates that its samples come from.
+    pub replicates: usize,
     /// The unit of its statistics.
     pub unit: Unit,
-    pub(crate) origin: Option<Origin>,
+    /// `Some` where the samples were not measured on hardware.
+    pub origin: Option<Origin>,
     /// Its statistics.
     #[serde(flatten)]
     pub statistics: Statistics,
@@ -41,6 +47,9 @@ pub struct Summary {
     pub(crate) resamples: usize,
     pub(crate) power_mw: Option<f64>,
     pub(crate) sources: Vec<Source>,
+    /// Those of the warnings that `check` found.
+    #[serde(skip)]
+    pub(crate) footnotes: Vec<Warning>,
 }
 
 /// Summarises every series of a capture.
@@ -51,6 +60,8 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
         let time = (series.unit == Unit::Microseconds).then_some(statistics.mean);
         SeriesSummary {
             name: series.name(),
+            labels: series.labels.clone(),
+            replicates: series.replicates(),
             unit: series.unit,
             origin: series.origin,
             mean_cycles: time.zip(series.clock_mhz).map(|(time, clock)| time * clock),
@@ -58,13 +69,17 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
             statistics,
         }
     };
-    let (series, findings): (Vec<_>, _) = rayon::join(
+    let (series, footnotes): (Vec<_>, _) = rayon::join(
         || capture.series.par_iter().map(summarize_one).collect(),
         || check::footnotes(capture),
     );
-    let mut warnings = caveats::of_capture(capture);
-    warnings.extend(findings);
-    warnings.extend(series.iter().flat_map(|summary| caveats::of_summary(summary, options)));
+    let mut warnings = provenance::warnings(capture);
+    warnings.extend(footnotes.clone());
+    warnings.extend(
+        series.iter().flat_map(|summary| {
+            caveats::of_statistics(&summary.name, &summary.statistics, options)
+        }),
+    );
     let untimed =
         series.iter().filter(|summary| options.power_mw.is_some() && summary.energy_uj.is_none());
     warnings.extend(untimed.map(|summary| {
@@ -78,5 +93,6 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
         resamples: options.resamples,
         power_mw: options.power_mw,
         sources: capture.sources.clone(),
+        footnotes,
     })
 }

@@ -25,6 +25,16 @@ pub enum IntervalMethod {
     T,
 }
 
+impl IntervalMethod {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Bca => "bca",
+            Self::Percentile => "percentile",
+            Self::T => "t",
+        }
+    }
+}
+
 /// What to compute. Start from [`Default`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -57,12 +67,16 @@ impl Default for SummaryOptions {
 }
 
 impl SummaryOptions {
+    /// For what needs no bootstrap and no quantiles.
+    pub(crate) fn minimal() -> Self {
+        Self { quantiles: Vec::new(), resamples: 0, ..Self::default() }
+    }
+
     pub(super) fn validate(&self) -> Result<(), InvalidInput> {
-        validate::between("confidence", self.confidence, 0.0, 1.0)?;
         self.power_mw
             .map(|power| validate::between("power_mw", power, 0.0, f64::INFINITY))
             .transpose()?;
-        self.quantiles.iter().try_for_each(|&q| validate::between("a quantile", q, 0.0, 1.0))
+        validate::levels(self.confidence, &self.quantiles)
     }
 
     fn method_for(&self, moments: &Moments) -> IntervalMethod {
@@ -120,9 +134,27 @@ pub struct Statistics {
     pub quantiles: Vec<Quantile>,
     #[serde(skip)]
     pub(crate) skewness: f64,
+    /// Whichever quantiles were asked for, figures mark these two.
+    #[serde(skip)]
+    pub(crate) median: f64,
+    #[serde(skip)]
+    pub(crate) p99: f64,
+    /// The mean's intervals by other methods. The percentile one needs a bootstrap to have run.
+    #[serde(skip)]
+    pub(crate) t_ci: Interval,
+    #[serde(skip)]
+    pub(crate) percentile_ci: Option<Interval>,
 }
 
 impl Statistics {
+    pub(crate) fn max_over_min(&self) -> f64 {
+        self.max / self.min
+    }
+
+    pub(crate) fn max_over_median(&self) -> f64 {
+        self.max / self.median
+    }
+
     /// The quantile `q`, if it was among those asked for.
     pub fn quantile(&self, q: f64) -> Option<&Quantile> {
         self.quantiles.iter().find(|quantile| quantile.q == q)
@@ -145,21 +177,23 @@ pub fn statistics(values: &[f64], options: &SummaryOptions) -> Result<Statistics
     Ok(describe(values, options))
 }
 
-pub(super) fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
+pub(crate) fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
     let (ascending, moments, confidence) =
         (sorted(values), Moments::of(values), options.confidence);
     let method = options.method_for(&moments);
-    let (mean_ci, cv_ci) = if method == IntervalMethod::T {
+    let t_ci = moments.t_interval(confidence);
+    let (mean_ci, cv_ci, percentile_ci) = if method == IntervalMethod::T {
         let cv_ci =
             (moments.n >= LARGE_SERIES).then(|| moments.large_sample_cv_interval(confidence));
-        (moments.t_interval(confidence), cv_ci)
+        (t_ci, cv_ci, None)
     } else {
         let resampled = bootstrap::run(&ascending, &moments, options.resamples, options.seed);
         let interval = |replicates: &bootstrap::Replicates| match method {
             IntervalMethod::Percentile => replicates.percentile(confidence),
             _ => replicates.bca(confidence),
         };
-        (interval(&resampled.mean), resampled.cv.as_ref().map(interval))
+        let percentile_ci = resampled.mean.percentile(confidence);
+        (interval(&resampled.mean), resampled.cv.as_ref().map(interval), Some(percentile_ci))
     };
     let quantile_at = |&q: &f64| Quantile {
         q,
@@ -182,5 +216,9 @@ pub(super) fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
         max: ascending[moments.n - 1],
         quantiles: options.quantiles.iter().map(quantile_at).collect(),
         skewness: moments.skewness(),
+        median: quantile::nearest_rank(&ascending, 0.5),
+        p99: quantile::nearest_rank(&ascending, 0.99),
+        t_ci,
+        percentile_ci,
     }
 }

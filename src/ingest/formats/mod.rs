@@ -8,4 +8,4 @@ mod google;
 mod hyperfine;
 pub(super) mod json;
 pub(super) mod labelled;
-pub(super) mod parquet;
+pub(crate) mod parquet;

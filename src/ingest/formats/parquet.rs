@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use polars::prelude::*;
 
@@ -13,7 +14,14 @@ use crate::ingest::limits;
 /// How every Parquet file begins.
 pub const MAGIC: &[u8] = b"PAR1";
 
-pub fn read(source: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
+static READERS: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether a panic now, on any thread, may be polars' and will be caught.
+pub fn is_being_read() -> bool {
+    READERS.load(Ordering::SeqCst) > 0
+}
+
+pub(in crate::ingest) fn read(source: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
     let mut bytes = Vec::new();
     let read = source.take(limits::PARQUET_BYTES.most + 1).read_to_end(&mut bytes);
     read.map_err(|cause| ReadError::Io { file: builder.file().into(), cause })?;
@@ -56,7 +64,10 @@ fn is_plain(dtype: &ArrowDataType) -> bool {
 
 /// polars panics at some damage.
 fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+    READERS.fetch_add(1, Ordering::SeqCst);
+    let outcome = catch_unwind(AssertUnwindSafe(read));
+    READERS.fetch_sub(1, Ordering::SeqCst);
+    outcome.unwrap_or_else(|_| {
         Err(PolarsError::ComputeError("its contents contradict each other".into()))
     })
 }

@@ -7,7 +7,7 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | sort and scale the times | `sample`, `tick` |
+//! | sort and scale the times | `sample` |
 //! | find the exits | `search` tries `starts` and `moves`; `em` fits each; `singles` vets them |
 //! | weigh a model | `model`, its `sites` and `outliers`; `smooth` is its rival |
 //! | count each sample | `label` |
@@ -30,12 +30,11 @@ mod singles;
 pub(crate) mod sites;
 mod smooth;
 mod starts;
-mod tick;
 
 pub use fit::{Exit, ExitFit};
 
 use super::Abstention;
-use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted};
+use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted, tick};
 use label::Labels;
 use precision::Precision;
 use sample::{Sample, at_share, fine_extent, scaled, thin};

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 
 const MOST_POINTS: f64 = 20_000.0;
 
-/// The values `from`, `from + step`, ... below `to`, in the unit of the series.
+/// The steps from `FROM`, `STEP` apart, below `TO`. It is parsed from `FROM:TO:STEP`, such as
+/// `5ms:60ms:0.05ms`; bare numbers are in the unit of the series.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Grid {
-    pub from: f64,
-    pub to: f64,
-    pub step: f64,
+#[non_exhaustive]
+pub struct Grid {
+    pub(crate) from: f64,
+    pub(crate) to: f64,
+    pub(crate) step: f64,
 }
 
 impl Grid {
@@ -29,7 +31,7 @@ impl Grid {
         Self { from: 100.0 * step, to: 1200.0 * step, step }
     }
 
-    pub fn points(self) -> impl Iterator<Item = f64> + Clone {
+    pub(crate) fn points(self) -> impl Iterator<Item = f64> + Clone {
         let count = ((self.to - self.from) / self.step - 1e-9).ceil().max(1.0) as usize;
         (0..count).map(move |index| self.from + index as f64 * self.step)
     }

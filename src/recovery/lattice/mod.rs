@@ -6,7 +6,7 @@ mod sites;
 
 use rayon::prelude::*;
 
-pub(crate) use grid::Grid;
+pub use grid::Grid;
 pub(crate) use scan::Score;
 use scan::{ADMISSIBLE_P, Distinct, Scanner, WINDOW};
 pub(crate) use sites::Lattice;

@@ -1,9 +1,10 @@
 //! How long each scheme takes, and how well that is known.
 
 use super::{Context, Exhibit, Made, Outcome, figure, table};
+use crate::analysis::precision::STEADY;
+use crate::analysis::scheme_totals::SchemeTotals;
 use crate::plot::{self, Axis, Figure, Mark, Panel, Pen};
-use crate::report::run::{Run, STEADY};
-use crate::report::schemes::Scheme;
+use crate::report::run::Run;
 use crate::schemes::Kind;
 use crate::table::{Cell, Scale, Table, significant};
 
@@ -70,7 +71,7 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     exhibits
 }
 
-fn of_kind(run: &Run, kind: Kind) -> impl Iterator<Item = &Scheme> {
+fn of_kind(run: &Run, kind: Kind) -> impl Iterator<Item = &SchemeTotals> {
     run.schemes.iter().filter(move |scheme| scheme.is_of_kind(kind))
 }
 
@@ -181,7 +182,7 @@ fn against_baseline(context: &Context) -> Outcome {
 fn against_classical(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
     let is_post_quantum =
-        |scheme: &&Scheme| scheme.is_of_kind(Kind::Kem) || scheme.is_of_kind(Kind::Signature);
+        |scheme: &&SchemeTotals| scheme.is_of_kind(Kind::Kem) || scheme.is_of_kind(Kind::Signature);
     let post_quantum: Vec<_> = run.schemes.iter().filter(is_post_quantum).collect();
     let classical: Vec<_> = run.schemes.iter().filter(|scheme| scheme.is_classical).collect();
     if post_quantum.is_empty() || classical.is_empty() {
@@ -233,7 +234,7 @@ fn precision(context: &Context) -> Outcome {
 
 fn run_order(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
-    let figure = plot::run_order(&Vec::from_iter(&run.capture.series));
+    let figure = plot::run_order((0..run.capture.series.len()).map(|index| run.described(index)));
     Made::figure(
         Figure { title: context.title("Time by run order", run), ..figure },
         run.origins(),

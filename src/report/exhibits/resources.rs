@@ -1,9 +1,9 @@
 //! Energy, memory, and cycles against a reference chip.
 
 use super::{Context, Exhibit, Made, Outcome, figure, table};
+use crate::analysis::scheme_totals::SchemeTotals;
 use crate::plot::{Axis, Figure, Mark, Panel, Pen};
 use crate::report::run::Run;
-use crate::report::schemes::Scheme;
 use crate::report::study::{Reference, in_order};
 use crate::table::{Cell, Table, fixed, significant};
 
@@ -54,14 +54,17 @@ fn powered<'a>(context: &'a Context) -> Result<(&'a Run, &'a str), &'static str>
     ))
 }
 
-fn with(run: &Run, value: fn(&Scheme) -> Option<f64>) -> impl Iterator<Item = (&Scheme, f64)> {
+fn with(
+    run: &Run,
+    value: fn(&SchemeTotals) -> Option<f64>,
+) -> impl Iterator<Item = (&SchemeTotals, f64)> {
     run.schemes.iter().filter_map(move |scheme| Some((scheme, value(scheme)?)))
 }
 
 fn energy(context: &Context) -> Outcome {
     let (run, note) = powered(context)?;
     let mut table = Table::new(context.title("Estimated energy", run));
-    for (scheme, energy) in with(run, Scheme::total_mj) {
+    for (scheme, energy) in with(run, SchemeTotals::total_mj) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
             ("operations", Cell::text(scheme.complete_use().unwrap_or_default().join(" + "))),
@@ -75,7 +78,7 @@ fn energy(context: &Context) -> Outcome {
 fn energy_bars(context: &Context) -> Outcome {
     let (run, note) = powered(context)?;
     let mut panel = Panel::new("", Axis::from_zero("estimated energy (mJ)"), Axis::default());
-    for (scheme, energy) in with(run, Scheme::total_mj) {
+    for (scheme, energy) in with(run, SchemeTotals::total_mj) {
         let y = panel.row(&scheme.name, format!("{} mJ", significant(energy, 3)));
         let (label, pen) = if scheme.is_classical {
             ("classical", Pen::RUST)
@@ -118,7 +121,7 @@ fn device_ram(context: &Context) -> Option<f64> {
 fn ram(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
     let mut table = Table::new(context.title("Total RAM", run));
-    for (scheme, ram) in with(run, Scheme::ram_kib) {
+    for (scheme, ram) in with(run, SchemeTotals::ram_kib) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
             ("peak stack (KiB)", Cell::fixed(scheme.peak_stack_kib(), 1)),
@@ -139,7 +142,7 @@ fn ram(context: &Context) -> Outcome {
 fn memory_bars(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
     let mut panel = Panel::new("", Axis::from_zero("memory (KiB)"), Axis::default());
-    for (scheme, ram) in with(run, Scheme::ram_kib) {
+    for (scheme, ram) in with(run, SchemeTotals::ram_kib) {
         let (y, stack) = (
             panel.row(&scheme.name, format!("{} KiB", fixed(ram, 1))),
             scheme.peak_stack_kib().unwrap_or_default(),
@@ -193,7 +196,7 @@ fn chips<'a>(
 fn reference(context: &Context) -> Outcome {
     let (run, reference, device, note) = chips(context)?;
     let mut table = Table::new(context.title(&format!("{device} against {}", reference.name), run));
-    for (scheme, slowdown) in with(run, Scheme::slowdown) {
+    for (scheme, slowdown) in with(run, SchemeTotals::slowdown) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
             (&format!("{device} (kcycles)"), Cell::fixed(scheme.total_kcycles(), 0)),
@@ -212,7 +215,7 @@ fn reference_bars(context: &Context) -> Outcome {
     let (run, reference, device, note) = chips(context)?;
     let mut panel =
         Panel::new("", Axis::from_zero("one complete use (millions of cycles)"), Axis::default());
-    for (scheme, slowdown) in with(run, Scheme::slowdown) {
+    for (scheme, slowdown) in with(run, SchemeTotals::slowdown) {
         let y = panel.row(&scheme.name, format!("{}×", fixed(slowdown, 2)));
         let half_bar = |kcycles: Option<f64>, side: f64| {
             Mark::Boxes(vec![[(0.0, y), (kcycles.unwrap_or_default() / 1000.0, y + side * 0.36)]])

@@ -81,7 +81,7 @@ fn variance(context: &Context) -> Outcome {
 
 fn distributions(context: &Context) -> Outcome {
     let run = context.evidence.main()?;
-    let figure = plot::distributions(&run.loop_series());
+    let figure = plot::distributions(run.loops.iter().map(|&index| run.described(index)));
     Made::figure(
         Figure { title: context.title("Signing times", run), ..figure },
         run.origins(),
@@ -109,27 +109,20 @@ fn tail(context: &Context) -> Outcome {
         add(&quantile::label(each.q), scale.unit(), scale.cell(each.value), each.ci)
     });
     add("max", scale.unit(), scale.cell(statistics.max), Interval::OPEN);
-    for (name, divisor) in [
-        ("max / min", Some(statistics.min)),
-        ("max / median", statistics.quantile(0.5).map(|median| median.value)),
-    ] {
-        add(
-            name,
-            Cell::Missing,
-            Cell::fixed(divisor.map(|divisor| statistics.max / divisor), 1),
-            Interval::OPEN,
-        );
+    for (name, ratio) in
+        [("max / min", statistics.max_over_min()), ("max / median", statistics.max_over_median())]
+    {
+        add(name, Cell::Missing, Cell::fixed(ratio, 1), Interval::OPEN);
     }
     let shorter = context.evidence.main().ok().filter(|main| main.id != run.id);
-    if let Some((main, (there, here))) =
-        shorter.and_then(|main| Some((main, main.p99(&row.name).zip(run.p99(&row.name))?)))
+    if let Some((main, lower)) =
+        shorter.and_then(|main| Some((main, main.p99_lower_pct(run, &row.name)?)))
     {
-        let change = 100.0 * (there / here - 1.0);
         table.note(format!(
             "The p99 of {} is {:.0}% {}.",
             main.label,
-            change.abs(),
-            if change < 0.0 { "lower" } else { "higher" }
+            lower.abs(),
+            if lower > 0.0 { "lower" } else { "higher" }
         ));
     }
     Made::table(table, run.origins(), NO_SIGNING)
@@ -137,10 +130,7 @@ fn tail(context: &Context) -> Outcome {
 
 fn survival(context: &Context) -> Outcome {
     let (run, index) = context.longest_loop()?;
-    let figure = plot::survival(
-        &run.loop_series()[index..=index],
-        [run.deadlines.series[index].survival.as_slice()].into_iter(),
-    );
+    let figure = plot::survival([(run.loop_series()[index], &run.deadlines.series[index])]);
     Made::figure(
         Figure { title: context.title("Signatures that take this long or longer", run), ..figure },
         run.origins(),

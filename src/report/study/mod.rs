@@ -8,6 +8,7 @@ use toml::Spanned;
 use crate::ingest::InputUnit;
 use crate::model::Series;
 use crate::recovery::lattice::Grid;
+use crate::schemes::identity;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -172,6 +173,13 @@ impl Study {
     /// The study that a list of paths implies.
     pub fn of_paths() -> Self {
         Self { title: "Timing report".into(), ..Self::default() }
+    }
+
+    /// What the study quotes for `series` on its reference chip.
+    pub fn reference_cycles(&self, series: &Series) -> Option<f64> {
+        let spelling = identity(&series.labelled_subject());
+        let mut quoted = self.reference.iter().flat_map(|reference| &reference.cycles);
+        quoted.find(|(name, _)| identity(name.get_ref()) == spelling).map(|(_, cycles)| cycles.0)
     }
 
     /// By the study's globs where it has them, else by the catalog.

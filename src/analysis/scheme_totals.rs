@@ -1,13 +1,12 @@
-//! A capture's timed series, grouped by scheme. Kinds follow from operations, not from names.
+//! The time, energy and memory of one use of each scheme. Kinds follow from operations, not from names.
 
-use super::study::Study;
-use crate::analysis::summary::{SeriesSummary, Summary};
-use crate::model::{Capture, Unit};
+use super::summary::{SeriesSummary, Summary};
+use crate::model::{Capture, Series, Unit};
 use crate::schemes::{Kind, identity};
 
 const KIB: f64 = 1024.0;
 
-pub(super) struct Operation {
+pub(crate) struct Operation {
     pub name: String,
     pub summary: SeriesSummary,
     pub stack_kib: Option<f64>,
@@ -15,7 +14,7 @@ pub(super) struct Operation {
     pub reference_cycles: Option<f64>,
 }
 
-pub(super) struct Scheme {
+pub(crate) struct SchemeTotals {
     pub name: String,
     pub is_classical: bool,
     pub operations: Vec<Operation>,
@@ -23,7 +22,7 @@ pub(super) struct Scheme {
     pub buffers_kib: Option<f64>,
 }
 
-impl Scheme {
+impl SchemeTotals {
     pub fn operation(&self, name: &str) -> Option<&Operation> {
         self.operations.iter().find(|operation| operation.name == name)
     }
@@ -88,8 +87,13 @@ impl Scheme {
     }
 }
 
-pub(super) fn group(capture: &Capture, summary: &Summary, study: &Study) -> Vec<Scheme> {
-    let mut schemes: Vec<Scheme> = Vec::new();
+pub(crate) fn group(
+    capture: &Capture,
+    summary: &Summary,
+    is_classical: impl Fn(&Series) -> bool,
+    reference_cycles: impl Fn(&Series) -> Option<f64>,
+) -> Vec<SchemeTotals> {
+    let mut schemes: Vec<SchemeTotals> = Vec::new();
     for (series, summary) in capture.series.iter().zip(&summary.series) {
         let (own_scheme, operation) = (series.labels.scheme(), series.labels.operation());
         if series.unit != Unit::Microseconds || operation.is_empty() {
@@ -108,8 +112,8 @@ pub(super) fn group(capture: &Capture, summary: &Summary, study: &Study) -> Vec<
                     .or_else(|| Some(*sizes.get("ct")? as f64 + 2.0 * *sizes.get("ss")? as f64));
                 Some((*sizes.get("pk")? as f64 + *sizes.get("sk")? as f64 + output?) / KIB)
             });
-            schemes.push(Scheme {
-                is_classical: study.is_classical(series),
+            schemes.push(SchemeTotals {
+                is_classical: is_classical(series),
                 name,
                 operations: Vec::new(),
                 buffers_kib: buffers,
@@ -120,8 +124,6 @@ pub(super) fn group(capture: &Capture, summary: &Summary, study: &Study) -> Vec<
         let stack = capture
             .metadata_of(series)
             .find_map(|metadata| metadata.stack_bytes.get(&series.subject));
-        let mut quoted = study.reference.iter().flat_map(|reference| &reference.cycles);
-        let quoted = quoted.find(|(name, _)| identity(name.get_ref()) == spelling);
         let scheme = &mut schemes[position];
         // Only a plain synonym is renamed: `sign_batch` must not pass for `sign`.
         let usual = Kind::ALL.map(Kind::operations).concat().into_iter().find(|usual| {
@@ -132,7 +134,7 @@ pub(super) fn group(capture: &Capture, summary: &Summary, study: &Study) -> Vec<
             name: usual.unwrap_or(operation).into(),
             summary: summary.clone(),
             stack_kib: stack.map(|&bytes| bytes as f64 / KIB),
-            reference_cycles: quoted.map(|(_, cycles)| cycles.0),
+            reference_cycles: reference_cycles(series),
         });
     }
     // Key encapsulation, then signatures, then the classical schemes, whatever order the files had.

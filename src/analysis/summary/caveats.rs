@@ -1,31 +1,20 @@
-//! The warnings that travel with results.
+//! Where a series' statistics need care.
 
-use std::collections::BTreeSet;
-
-use super::summary::{IntervalMethod, SeriesSummary, SummaryOptions};
-use crate::model::{Capture, Warning, WarningKind};
+use super::statistics::{IntervalMethod, Statistics, SummaryOptions};
+use crate::model::{Warning, WarningKind};
 use crate::stats::quantile;
 
 /// Cochran's rule: a mean is near enough to normal from n = 25 · skewness².
 const SAMPLES_PER_SQUARED_SKEWNESS: f64 = 25.0;
 const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 
-/// What reading found, and a label for each file that was not measured on hardware.
-pub(crate) fn of_capture(capture: &Capture) -> Vec<Warning> {
-    let in_use: BTreeSet<usize> =
-        capture.series.iter().flat_map(|series| series.sources()).collect();
-    let labels = in_use.into_iter().map(|index| &capture.sources[index]).filter_map(|source| {
-        let message = format!("{} data, not measured on hardware", source.metadata.origin?.label());
-        Some(Warning::new(WarningKind::NotMeasured, message).in_file(&source.file))
-    });
-    capture.warnings.iter().cloned().chain(labels).collect()
-}
-
-pub(super) fn of_summary(summary: &SeriesSummary, options: &SummaryOptions) -> Vec<Warning> {
-    let statistics = &summary.statistics;
+pub(super) fn of_statistics(
+    name: &str,
+    statistics: &Statistics,
+    options: &SummaryOptions,
+) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    let mut warn =
-        |kind, message: &str| warnings.push(Warning::new(kind, message).about(&summary.name));
+    let mut warn = |kind, message: &str| warnings.push(Warning::new(kind, message).about(name));
     let resampled = statistics.mean_ci_method != IntervalMethod::T;
     if statistics.n == 1 {
         warn(

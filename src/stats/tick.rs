@@ -2,11 +2,14 @@
 
 /// The share of samples that must lie on a grid for it to be the timer's.
 const ON_GRID: f64 = 0.95;
+/// One tick of a 32,768 Hz watch crystal.
+const CRYSTAL_TICK_US: f64 = 1e6 / 32_768.0;
+const USUAL_TICKS_US: [f64; 4] = [1e3, CRYSTAL_TICK_US, 1.0, 1e-3];
 
 /// The coarsest grid that nearly all of `sorted` lie on, or zero.
 ///
 /// A tick need not be a whole number of the unit: 1/1024 s printed in microseconds is found too.
-pub(super) fn tick(sorted: &[f64]) -> f64 {
+pub(crate) fn tick(sorted: &[f64]) -> f64 {
     let rounding = 1e-11 * sorted[sorted.len() / 2];
     let printed = common_divisor(sorted, rounding);
     let enough = |hits: usize| hits as f64 >= ON_GRID * sorted.len() as f64;
@@ -27,6 +30,31 @@ pub(super) fn tick(sorted: &[f64]) -> f64 {
         })
     };
     rounded.or_else(exact).map_or(printed, |(_, step)| step)
+}
+
+/// The timer's step, where the samples are tied often enough to show one.
+pub(crate) fn visible_tick(sorted: &[f64], are_microseconds: bool) -> Option<f64> {
+    let mut distinct = sorted.to_vec();
+    distinct.dedup();
+    // Without ties, round numbers are a coincidence.
+    if sorted.len() < 5 || distinct.len() * 2 > sorted.len() + 1 || sorted[sorted.len() - 1] > 1e12
+    {
+        return None;
+    }
+    let are_on = |step: f64, error: f64| {
+        distinct.iter().all(|value| (value - (value / step).round() * step).abs() < error)
+    };
+    // One or two values lie on many a grid that is no timer's, so usual timers are tried first.
+    let spans_ticks = distinct[distinct.len() - 1] - distinct[0] > 2.0;
+    let usual = USUAL_TICKS_US.into_iter().find(|&step| match step {
+        _ if !are_microseconds || distinct == [0.0] => step == 1.0 && are_on(step, 5e-7),
+        CRYSTAL_TICK_US => spans_ticks && are_on(step, 1.0),
+        _ => are_on(step, 5e-7),
+    });
+    // Only a timer's grid runs through zero, give or take the rounding of what was printed.
+    let found = Some(tick(sorted)).filter(|&step| distinct.len() > 2 && step > 0.0);
+    let found = found.filter(|&step| are_on(step, (0.01 * step).max(5e-7)));
+    found.filter(|&step| usual.is_none_or(|usual| step > 1.1 * usual)).or(usual)
 }
 
 /// Possible grids, as a point and a step: fractions of the least gap between repeated values,

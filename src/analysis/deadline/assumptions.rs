@@ -1,7 +1,7 @@
 //! What a prediction assumes, and the signs that it does not hold.
 
-use super::Prediction;
 use super::basis::{self, Probabilities};
+use super::result::Prediction;
 use crate::recovery::exits::ExitFit;
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
@@ -34,7 +34,7 @@ pub(super) fn assumptions(probabilities: Probabilities, set: Option<&ParameterSe
     ]
 }
 
-pub(super) fn level_doubt(
+pub(super) fn level_caution(
     fit: &ExitFit,
     set: Option<&ParameterSet>,
     named: Option<u8>,

@@ -1,0 +1,141 @@
+//! A capture as one table: a row a sample, in input order, and a column a label.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::io::{self, Write};
+
+use polars::prelude::*;
+
+use crate::ingest::formats::exported::{SAMPLE_COLUMNS, SERIES, guarded, label_column};
+use crate::model::{Capture, Labels, Origin, Sample};
+
+/// Parquet is written this many rows at a time, which bounds the memory.
+const ROW_GROUP: usize = 1 << 18;
+
+/// A sample, and the index of its series.
+type SampleRow<'a> = (usize, Sample<'a>);
+
+/// What all the rows of each series share.
+struct SampleTable<'a> {
+    capture: &'a Capture,
+    headers: Vec<String>,
+    /// Of each series, its name and then each label.
+    texts: Vec<Vec<Option<String>>>,
+}
+
+impl<'a> SampleTable<'a> {
+    fn new(capture: &'a Capture) -> Self {
+        let names = Labels::names(capture.series.iter().map(|series| &series.labels));
+        let is_taken = |name: &str| name == SERIES || SAMPLE_COLUMNS.contains(&name);
+        let labels = names.iter().map(|name| label_column(name, is_taken));
+        let headers =
+            [SERIES.into()].into_iter().chain(labels).chain(SAMPLE_COLUMNS.map(Into::into));
+        let texts = capture.series.iter().map(|series| {
+            let labels = names.iter().map(|name| series.labels.get(name).map(String::from));
+            [Some(series.name())].into_iter().chain(labels).collect()
+        });
+        Self { capture, headers: headers.collect(), texts: texts.collect() }
+    }
+
+    /// The samples of all series, merged by position.
+    fn rows(&self) -> impl Iterator<Item = SampleRow<'a>> + use<'a> {
+        let mut samples =
+            Vec::from_iter(self.capture.series.iter().map(|one| one.samples().peekable()));
+        let firsts = self.capture.series.iter().map(|series| series.positions[0]);
+        let mut next: BinaryHeap<_> = firsts.zip(0..).map(Reverse).collect();
+        std::iter::from_fn(move || {
+            let Reverse((_, index)): Reverse<(u32, usize)> = next.pop()?;
+            let sample = samples[index].next()?;
+            next.extend(samples[index].peek().map(|after| Reverse((after.position, index))));
+            Some((index, sample))
+        })
+    }
+
+    fn frame(&self, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
+        let series = || rows.iter().map(|(index, _)| &self.capture.series[*index]);
+        let samples = || rows.iter().map(|(_, sample)| sample);
+        let shared = (0..self.headers.len() - SAMPLE_COLUMNS.len()).map(|column| {
+            let cells = rows.iter().map(|(index, _)| self.texts[*index][column].as_deref());
+            StringChunked::from_iter(cells).into_column()
+        });
+        let own = [
+            StringChunked::from_iter(samples().map(|sample| sample.replicate)).into_column(),
+            UInt32Chunked::from_iter(samples().map(|sample| Some(sample.position))).into_column(),
+            Float64Chunked::from_iter(samples().map(|sample| Some(sample.value))).into_column(),
+            StringChunked::from_iter(series().map(|series| series.unit.label())).into_column(),
+            UInt32Chunked::from_iter(samples().map(|sample| sample.true_iterations)).into_column(),
+            Float64Chunked::from_iter(series().map(|series| series.clock_mhz)).into_column(),
+            StringChunked::from_iter(series().map(|one| one.origin.map(Origin::label)))
+                .into_column(),
+        ];
+        let columns = shared.chain(own).zip(&self.headers);
+        DataFrame::new(
+            rows.len(),
+            columns.map(|(column, name)| column.with_name(name.into())).collect(),
+        )
+    }
+}
+
+impl Capture {
+    /// A polars `DataFrame` with a row for each sample, and the columns of `pqstat export`.
+    /// [`from_dataframe`](crate::ingest::from_dataframe) reads it back as the same series.
+    ///
+    /// ```
+    /// use pqstat::{Capture, Series, Unit, ingest};
+    ///
+    /// let series = Series::new("sign", Unit::Cycles, &[900.0, 1700.0])?.with_label("opt", "-O3");
+    /// let frame = Capture::new([series])?.to_dataframe()?;
+    /// assert_eq!(frame.column("opt")?.str()?.get(0), Some("-O3"));
+    /// assert_eq!(frame.column("value")?.f64()?.get(1), Some(1700.0));
+    ///
+    /// let again = ingest::from_dataframe(&frame, &Default::default())?;
+    /// assert_eq!(again.series()[0].labels().get("opt"), Some("-O3"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn to_dataframe(&self) -> PolarsResult<DataFrame> {
+        let table = SampleTable::new(self);
+        table.frame(&Vec::from_iter(table.rows()))
+    }
+}
+
+pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()> {
+    let table = SampleTable::new(capture);
+    let write = || {
+        let mut writer = ParquetWriter::new(out).batched(table.frame(&[])?.schema())?;
+        let mut rows = table.rows().peekable();
+        while rows.peek().is_some() {
+            let mut frame = table.frame(&Vec::from_iter(rows.by_ref().take(ROW_GROUP)))?;
+            writer.write_batch(frame.rechunk_mut())?;
+        }
+        writer.finish().map(drop)
+    };
+    write().map_err(io::Error::other)
+}
+
+pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
+    let (table, mut writer) = (SampleTable::new(capture), csv::Writer::from_writer(out));
+    let mut write = || {
+        writer.write_record(table.headers.iter().map(|header| guarded(header).into_owned()))?;
+        for (index, Sample { value, position, replicate, true_iterations }) in table.rows() {
+            let series = &capture.series[index];
+            for text in table.texts[index].iter().map(Option::as_deref).chain([replicate]) {
+                writer.write_field(guarded(text.unwrap_or_default()).as_bytes())?;
+            }
+            let (unit, clock) = (series.unit.label(), series.clock_mhz.map(|mhz| mhz.to_string()));
+            writer.serialize((
+                position,
+                value.to_string(),
+                unit,
+                true_iterations,
+                clock,
+                series.origin,
+            ))?;
+        }
+        Ok(writer.flush()?)
+    };
+    // The kind of error says whether a pipe was only closed.
+    write().map_err(|error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    })
+}
