@@ -26,13 +26,13 @@ pub(crate) struct NoiseStudy {
 pub(crate) struct NoiseLevel {
     /// The noise's sd, in percent of the cheapest exit.
     pub jitter_pct: f64,
-    pub exits: Outcome,
-    pub lattice: Outcome,
+    pub exits: MethodScore,
+    pub lattice: MethodScore,
 }
 
 /// Over the runs in which the method answered.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Outcome {
+pub(crate) struct MethodScore {
     pub answered: usize,
     pub exact_pct: Option<f64>,
     pub worst_mean_error_pct: Option<f64>,
@@ -72,14 +72,14 @@ pub(crate) fn noise_study(fit: &ExitFit, seed: u64) -> NoiseStudy {
 fn outcome(
     runs: &[Simulated],
     method: impl Fn(&[f64]) -> Result<(f64, Vec<u32>), Abstention> + Sync,
-) -> Outcome {
+) -> MethodScore {
     let score = |run: &Simulated| {
         let (mean, counts) = method(&run.times).ok()?;
         let score = TruthScore::of(&counts, &run.iterations);
         Some((score.exact_pct, 100.0 * (mean / score.true_mean_iterations - 1.0).abs()))
     };
     let scores: Vec<(f64, f64)> = runs.par_iter().filter_map(score).collect();
-    Outcome {
+    MethodScore {
         answered: scores.len(),
         exact_pct: (!scores.is_empty())
             .then(|| scores.iter().map(|score| score.0).sum::<f64>() / scores.len() as f64),

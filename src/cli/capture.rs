@@ -8,8 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
+use super::interrupt;
 use super::output::tell;
-use super::{gate, interrupt};
+use super::status::gate;
 use crate::serial::{self, Ending, LogFile, Tally};
 use crate::table::printable;
 

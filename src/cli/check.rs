@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
 use super::common::CommonArgs;
-use super::{gate, values};
+use super::status::gate;
+use super::values;
 use crate::analysis::check::{CheckOptions, check};
 use crate::analysis::summary::{SummaryOptions, describe};
 use crate::model::Series;

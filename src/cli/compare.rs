@@ -3,7 +3,8 @@ use std::process::ExitCode;
 
 use super::input::InputArgs;
 use super::output::{self, OutputArgs};
-use super::{gate, progress, values};
+use super::status::gate;
+use super::{progress, values};
 use crate::analysis::compare::{CompareOptions, SeriesComparison, compare};
 use crate::plot;
 use crate::stats::Verdict;

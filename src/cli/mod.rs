@@ -14,6 +14,7 @@ mod progress;
 mod publish;
 mod recover;
 mod report;
+mod status;
 mod summary;
 mod values;
 
@@ -22,11 +23,6 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::ingest::formats::parquet;
-
-/// A gate failed: `--fail-on`, `--verify`, damage found by `check`, or an incomplete capture.
-const GATE_FAILED: u8 = 1;
-/// Bad usage or unreadable input. Clap exits with the same.
-const BAD_INPUT: u8 = 2;
 
 /// Statistics of timing captures from post-quantum cryptography on microcontrollers
 #[derive(Parser)]
@@ -94,12 +90,8 @@ pub fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         output::tell(&format!("error: {error:#}"));
-        ExitCode::from(BAD_INPUT)
+        ExitCode::from(status::BAD_INPUT)
     })
-}
-
-fn gate(passed: bool) -> ExitCode {
-    if passed { ExitCode::SUCCESS } else { ExitCode::from(GATE_FAILED) }
 }
 
 /// polars panics at some damaged Parquet files. The reader catches that, and says what is wrong.

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 
 use super::input::InputArgs;
-use super::{gate, output, progress, publish, values};
+use super::status::gate;
+use super::{output, progress, publish, values};
 use crate::model::WarningKind;
 use crate::report::{self, Overrides, PAGE, Report, Subject};
 use crate::table::paragraph;

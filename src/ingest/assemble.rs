@@ -27,7 +27,7 @@ pub(super) fn assemble(
     for series in &mut capture.series {
         apply_metadata(series, &capture.sources, options.clock_mhz);
     }
-    selection::skip_first(&mut capture, options.skip_first)?;
+    selection::skip_first(&mut capture, options.skip_first, options.replicates.is_some())?;
     show_where_they_vary(&mut capture.series, path_labels);
     if options.pool || replicates.iter().any(Option::is_some) {
         pool(&mut capture, &replicates);

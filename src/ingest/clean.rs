@@ -83,15 +83,14 @@ pub(super) fn without_prefix(line: &str) -> &str {
     if may_have_one { PREFIX.find(line).map_or(line, |prefix| &line[prefix.end()..]) } else { line }
 }
 
-/// Whether `line` begins with a word in brackets that may be part of a name, as `[ref]` is and a
-/// time or a log level is not.
-pub(super) fn starts_with_label(line: &str) -> bool {
-    let Some((label, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) else {
-        return false;
-    };
+/// The word in brackets that `line` begins with, if it may be a label, as `[ref]` is and a time or
+/// a log level is not.
+pub(super) fn leading_label(line: &str) -> Option<&str> {
+    let (label, _) = line.strip_prefix('[')?.split_once(']')?;
     let is_time =
         label.contains(':') || label.trim_start().starts_with(|c: char| c.is_ascii_digit());
-    !is_time && !is_among(&label.trim().to_lowercase(), "i d inf info dbg debug log")
+    let is_level = is_among(&label.trim().to_lowercase(), "i d inf info dbg debug log");
+    (!is_time && !is_level).then_some(label)
 }
 
 /// `#DIV/0!` and `#N/A` in a first column are a spreadsheet's errors, not comments.
@@ -102,9 +101,11 @@ pub(super) fn is_comment(text: &str) -> bool {
     first != "N/A" && (first.contains(' ') || !first.ends_with(['!', '?']))
 }
 
-/// `line` as the firmware printed it.
+/// `line` as the firmware printed it. A label in brackets stays if it is the whole line.
 pub(super) fn cleaned(line: &str) -> String {
-    without_prefix(&printable(line)).trim_matches(' ').to_owned()
+    let line = printable(line);
+    let bare = without_prefix(&line).trim_matches(' ');
+    if bare.is_empty() && leading_label(&line).is_some() { line.trim().into() } else { bare.into() }
 }
 
 #[cfg(test)]

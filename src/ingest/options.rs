@@ -21,7 +21,8 @@ pub struct ReadOptions {
     pub columns: Vec<String>,
     /// Globs on the series name. With none, every series is kept.
     pub select: Vec<String>,
-    /// How many samples to leave out at the start of each series, or of each of its replicates.
+    /// How many samples to leave out at the start of each series in a file, or of each replicate
+    /// where [`replicates`](Self::replicates) is given.
     pub skip_first: usize,
     /// Makes a damaged row an error.
     pub strict: bool,

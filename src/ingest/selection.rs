@@ -8,26 +8,36 @@ use super::ReadError;
 use super::error::listed;
 use crate::model::{Capture, Series, Warning, WarningKind};
 
-/// Each boot or process warms up anew, so each replicate loses its first samples.
-pub(super) fn skip_first(capture: &mut Capture, count: usize) -> Result<(), ReadError> {
+/// Each boot or process warms up anew. Still, only replicates that the user named each lose their
+/// first samples, since a released flag keeps its meaning.
+pub(super) fn skip_first(
+    capture: &mut Capture,
+    count: usize,
+    by_replicate: bool,
+) -> Result<(), ReadError> {
     if count == 0 {
         return Ok(());
     }
+    if !by_replicate && capture.series.iter().any(|series| series.replicates() > 1) {
+        let message = "--skip-first leaves out the start of each series in a file; with \
+                       --replicates replicate, it leaves out the start of each replicate";
+        capture.warnings.push(Warning::new(WarningKind::Inferred, message));
+    }
     let mut longest = 0;
     capture.series.retain_mut(|series| {
-        // Replicates of one sample each only count the rows.
-        let by_replicate = series.replicates() < series.values.len();
-        let mut seen: HashMap<String, usize> = HashMap::new();
-        let n = series.values.len();
-        series.retain(|sample| {
+        let (mut seen, n) = (HashMap::<&str, usize>::new(), series.values.len());
+        let mut kept = series.emptied();
+        for sample in series.samples() {
             let replicate = sample.replicate.filter(|_| by_replicate).unwrap_or_default();
-            let so_far = seen.entry(replicate.into()).or_default();
+            let so_far = seen.entry(replicate).or_default();
             *so_far += 1;
             longest = longest.max(*so_far);
-            *so_far > count
-        });
+            if *so_far > count {
+                kept.push(sample);
+            }
+        }
         let emptied = seen.values().filter(|&&n| n <= count).count();
-        let lost = match series.values.is_empty() {
+        let lost = match kept.values.is_empty() {
             true => format!("none of its {n} samples"),
             false => format!("nothing of {emptied} of its {} replicates", seen.len()),
         };
@@ -36,6 +46,7 @@ pub(super) fn skip_first(capture: &mut Capture, count: usize) -> Result<(), Read
             let warning = Warning::new(WarningKind::FewSamples, message);
             capture.warnings.push(warning.about(series.name()));
         }
+        *series = kept;
         !series.values.is_empty()
     });
     if capture.series.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::compare::Comparison;
-use crate::stats::{Interval, Verdict, quantile, sorted};
+use crate::stats::{Interval, Verdict, sorted};
 use crate::table::{Cell, labelled};
 
 const MOST_ROWS: usize = 200;
@@ -27,9 +27,10 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
         .map(|(low, high)| low.abs().max(high.abs()));
     let margin = comparison.margin_pct;
     let reaches = sorted(&reaches.chain([margin]).collect::<Vec<_>>());
+    // A few wide intervals must not squeeze the rest.
     let reach = 1.1
         * reaches[reaches.len() - 1]
-            .min(3.0 * quantile::nearest_rank(&reaches, 0.75))
+            .min(3.0 * reaches[(3 * reaches.len()).div_ceil(4) - 1])
             .max(1.5 * margin);
 
     let label = format!("change in the mean (%), with its {}", comparison.interval_label());

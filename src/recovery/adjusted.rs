@@ -2,8 +2,8 @@
 //! not hide a difference in cost.
 
 use super::exits::ExitFit;
+use super::exits::information::Gradient;
 use super::exits::model::RARE;
-use super::exits::precision::Gradient;
 use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, Moments, dist};
 
@@ -66,13 +66,13 @@ pub(crate) fn compare(
 /// Which exit of `base` is which of `new`. `None` unless all but the rarest pair off.
 fn pairs(base: &ExitFit, new: &ExitFit) -> Option<Vec<(usize, usize)>> {
     let relative = |fit: &ExitFit| -> Vec<f64> {
-        fit.model.routes.iter().map(|route| route.cost / fit.model.mean_cost()).collect()
+        fit.model.exits.iter().map(|exit| exit.cost / fit.model.mean_cost()).collect()
     };
     let (base_costs, new_costs) = (relative(base), relative(new));
     // Within a third of the way to its neighbour, an exit can be taken for no other.
-    let room = |costs: &[f64], exit: usize| {
-        let others = costs.iter().enumerate().filter(|other| other.0 != exit);
-        others.map(|other| (other.1 - costs[exit]).abs() / 3.0).fold(0.1, f64::min)
+    let room = |costs: &[f64], which: usize| {
+        let others = costs.iter().enumerate().filter(|other| other.0 != which);
+        others.map(|other| (other.1 - costs[which]).abs() / 3.0).fold(0.1, f64::min)
     };
     let same = |a: usize, b: usize| {
         let (share_a, share_b) = (base.exits[a].share.value, new.exits[b].share.value);
@@ -88,9 +88,9 @@ fn pairs(base: &ExitFit, new: &ExitFit) -> Option<Vec<(usize, usize)>> {
     (in_base.min(in_new) >= 1.0 - RARE).then_some(pairs)
 }
 
-fn share_error(fit: &ExitFit, exit: usize) -> f64 {
-    fit.model.routes[exit].share
-        * fit.precision.standard_error(&Gradient::log_share(&fit.model, exit))
+fn share_error(fit: &ExitFit, which: usize) -> f64 {
+    fit.model.exits[which].share
+        * fit.information.standard_error(&Gradient::log_share(&fit.model, which))
 }
 
 /// The time of a call with `rejections` rejections, and its standard error. An exit with no
@@ -103,23 +103,23 @@ fn expected_time(
 ) -> (f64, f64) {
     let model = &fit.model;
     let shared: f64 = pooled.iter().flatten().sum();
-    let own_share = |exit: usize| match (pooled[exit], model.routes[exit].share) {
+    let own_share = |which: usize| match (pooled[which], model.exits[which].share) {
         (None, share) if shared == 0.0 || share >= EASILY_MISSED => share,
         _ => 0.0,
     };
     let own: f64 = (0..pooled.len()).map(own_share).sum();
     let share =
-        |exit: usize| pooled[exit].map_or(own_share(exit), |share| share / shared * (1.0 - own));
+        |which: usize| pooled[which].map_or(own_share(which), |share| share / shared * (1.0 - own));
     let cost: f64 =
-        model.routes.iter().enumerate().map(|(exit, route)| share(exit) * route.cost).sum();
-    let gradient = Gradient::new(model, 1.0, |exit, route| {
-        (rejections * share(exit), rejections * own_share(exit) * (route.cost - cost))
+        model.exits.iter().enumerate().map(|(which, exit)| share(which) * exit.cost).sum();
+    let gradient = Gradient::new(model, 1.0, |which, exit| {
+        (rejections * share(which), rejections * own_share(which) * (exit.cost - cost))
     });
     // The other side may have this rare exit unseen, or not at all: its effect is in doubt.
-    let unpaired = (model.routes.iter().zip(pooled))
+    let unpaired = (model.exits.iter().zip(pooled))
         .filter(|pair| pair.1.is_none() && shared > 0.0)
-        .map(|(route, _)| rejections * route.share * (route.cost - cost).abs() / 3.0);
-    let se = fit.precision.standard_error(&gradient).hypot(unpaired.sum());
+        .map(|(exit, _)| rejections * exit.share * (exit.cost - cost).abs() / 3.0);
+    let se = fit.information.standard_error(&gradient).hypot(unpaired.sum());
 
     // A build that stalls now and then is slower, at the same costs.
     let delays: Vec<f64> = (times.iter().zip(&fit.fitted).skip(1))

@@ -70,13 +70,13 @@ pub(crate) fn attempts_for(miss: f64, acceptance: f64) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::recovery::exits::model::{Noise, Route};
+    use crate::recovery::exits::model::{ModelExit, Noise};
 
     #[test]
     fn agrees_with_a_sum_over_binomials_far_into_the_tail() {
         let model = Model {
             base: 71.0,
-            routes: vec![Route { cost: 25.6, share: 0.6 }, Route { cost: 31.0, share: 0.4 }],
+            exits: vec![ModelExit { cost: 25.6, share: 0.6 }, ModelExit { cost: 31.0, share: 0.4 }],
             acceptance: 0.23,
             noise: Noise([1e-8, 0.0, 0.0]),
             outliers: Default::default(),

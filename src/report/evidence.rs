@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::error::ReportError;
 use super::load::StudyCapture;
-use super::run::{Run, analyse};
+use super::run::{Run, Settings, analyse};
 use super::study::{Role, Study};
-use super::{ReportError, Settings};
 use crate::analysis::compare::{CompareOptions, Comparison, compare_sides};
 use crate::analysis::noise::{NoiseStudy, noise_study};
 use crate::analysis::recover::{LeastSquaresFit, least_squares};
@@ -15,15 +15,15 @@ use crate::model::{Warning, WarningKind};
 #[derive(Serialize)]
 pub(super) struct Evidence {
     pub captures: Vec<Run>,
-    pub replications: Vec<Pair>,
-    pub units: Vec<Pair>,
+    pub replications: Vec<RunPair>,
+    pub units: Vec<RunPair>,
     pub least_squares: Option<LeastSquaresFit>,
     pub noise: Option<NoiseStudy>,
 }
 
 /// Two runs, by their place in [`Evidence::captures`].
 #[derive(Serialize)]
-pub(super) struct Pair {
+pub(super) struct RunPair {
     pub base: usize,
     pub new: usize,
     pub comparison: Comparison,
@@ -54,7 +54,7 @@ impl Evidence {
             seed: settings.seed,
             ..CompareOptions::default()
         };
-        let against = |base: Option<usize>, role| -> Result<Vec<Pair>, ReportError> {
+        let against = |base: Option<usize>, role| -> Result<Vec<RunPair>, ReportError> {
             let pairs = base.into_iter().flat_map(|base| {
                 with_role(role).filter(move |&new| new != base).map(move |new| (base, new))
             });
@@ -66,7 +66,7 @@ impl Evidence {
                         new: new_run.id.clone(),
                         cause,
                     })?;
-                Ok(Pair { base, new, comparison })
+                Ok(RunPair { base, new, comparison })
             };
             pairs.map(pair).collect()
         };
@@ -107,7 +107,7 @@ impl Evidence {
             .ok_or("the study's main capture is absent")
     }
 
-    pub fn name_of(&self, pair: &Pair) -> String {
+    pub fn name_of(&self, pair: &RunPair) -> String {
         format!("{} against {}", self.captures[pair.new].label, self.captures[pair.base].label)
     }
 

@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::ReportError;
+use super::error::ReportError;
 use super::study::{CaptureEntry, Role, Study};
 use crate::ingest::{self, ReadOptions};
 use crate::model::{Capture, Source, Warning, WarningKind};

@@ -1,11 +1,13 @@
 //! A study as the files of a report. Nothing is written here.
 
 mod claims;
+mod error;
 mod evidence;
 mod exhibits;
 mod findings;
 mod load;
 mod page;
+mod results;
 mod run;
 mod study;
 mod values;
@@ -13,18 +15,17 @@ mod values;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-pub(crate) use claims::Verification;
-use evidence::Evidence;
-use exhibits::{Body, Context, Exhibit, Made};
-pub(crate) use load::Subject;
-use values::Values;
-
+use self::claims::Verification;
+use self::error::ReportError;
+use self::evidence::Evidence;
+use self::exhibits::{Body, Context, Exhibit, Made};
+pub(crate) use self::load::Subject;
+use self::results::{Provenance, Results, Skipped};
+use self::run::Settings;
+use self::values::Values;
 use crate::analysis::compare::CompareOptions;
-use crate::ingest::{ReadError, ReadOptions};
-use crate::model::InvalidInput;
-use crate::model::{Source, Warning};
+use crate::ingest::ReadOptions;
 use crate::plot::{Image, ImageFormat, PlotError};
 use crate::stats::rng::DEFAULT_SEED;
 use crate::table::{self, Cell, Table};
@@ -33,34 +34,6 @@ pub(crate) const PAGE: &str = "index.html";
 /// Its `files` key lists what the report wrote, so that the next run knows what is its own.
 pub(crate) const RESULTS: &str = "results.json";
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ReportError {
-    #[error(
-        "cannot read the study {file}: {cause}; --study takes bundled, paper or a TOML file in \
-         UTF-8"
-    )]
-    NoStudy { file: String, cause: std::io::Error },
-    #[error("{file}:{line}: {message}")]
-    Study { file: String, line: usize, message: String },
-    #[error(
-        "{folder} holds none of the study's captures ({expected}); point --data at the folder \
-         that does"
-    )]
-    NoCaptures { folder: String, expected: String },
-    #[error("captures '{base}' and '{new}' cannot be compared: {cause}")]
-    Incomparable { base: String, new: String, cause: InvalidInput },
-    #[error(transparent)]
-    Read(#[from] ReadError),
-    #[error(transparent)]
-    Invalid(#[from] InvalidInput),
-    #[error(transparent)]
-    Plot(#[from] PlotError),
-    #[error(transparent)]
-    Page(#[from] minijinja::Error),
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
-}
-
 /// What the command line gives in place of the study's own settings.
 pub(crate) struct Overrides {
     pub read: ReadOptions,
@@ -68,46 +41,10 @@ pub(crate) struct Overrides {
     pub power_mw: Option<f64>,
 }
 
-struct Settings {
-    seed: u64,
-    margin_pct: f64,
-    power_mw: Option<f64>,
-}
-
 pub(crate) struct Report {
     /// By path under the output folder.
     pub files: BTreeMap<String, Vec<u8>>,
     pub results: Results,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Results {
-    title: String,
-    credit: Option<String>,
-    pub findings: Vec<String>,
-    provenance: Provenance,
-    pub warnings: Vec<Warning>,
-    pub skipped: Vec<Skipped>,
-    pub claims: Verification,
-    values: Values,
-    #[serde(flatten)]
-    evidence: Evidence,
-    tables: BTreeMap<String, serde_json::Value>,
-    files: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Provenance {
-    program: &'static str,
-    version: &'static str,
-    seed: u64,
-    inputs: Vec<Source>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Skipped {
-    pub name: String,
-    pub reason: String,
 }
 
 /// `step` is told what is being done.

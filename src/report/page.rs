@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use minijinja::{Environment, context};
 use serde::Serialize;
 
+use super::error::ReportError;
 use super::exhibits::{Body, Exhibit, Section};
-use super::{ReportError, Results};
+use super::results::Results;
 use crate::model::Warning;
 use crate::table::{Table, printable};
 
 #[derive(Serialize)]
-struct Shown<'a> {
+struct ShownExhibit<'a> {
     id: &'a str,
     caption: &'a str,
     basis: &'a str,
@@ -71,7 +72,10 @@ pub(super) fn html(
     Ok(Environment::new().render_named_str("page.html", include_str!("page.html"), values)? + "\n")
 }
 
-fn show<'a>(exhibit: &'a Exhibit, drawings: &'a BTreeMap<&str, String>) -> Option<Shown<'a>> {
+fn show<'a>(
+    exhibit: &'a Exhibit,
+    drawings: &'a BTreeMap<&str, String>,
+) -> Option<ShownExhibit<'a>> {
     let made = exhibit.outcome.as_ref().ok()?;
     let (title, svg, table) = match &made.body {
         Body::Table(table) => (&table.title, None, Some(ShownTable::of(table))),
@@ -79,5 +83,12 @@ fn show<'a>(exhibit: &'a Exhibit, drawings: &'a BTreeMap<&str, String>) -> Optio
             (&figure.title, drawings.get(exhibit.id.as_str()).map(String::as_str), None)
         }
     };
-    Some(Shown { id: &exhibit.id, caption: exhibit.caption, basis: &made.basis, title, svg, table })
+    Some(ShownExhibit {
+        id: &exhibit.id,
+        caption: exhibit.caption,
+        basis: &made.basis,
+        title,
+        svg,
+        table,
+    })
 }

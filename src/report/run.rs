@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use super::error::ReportError;
 use super::load::StudyCapture;
 use super::study::{Role, Study};
-use super::{ReportError, Settings};
 use crate::analysis::compare::Side;
 use crate::analysis::deadline::{self, DeadlineOptions, DeadlineResult};
 use crate::analysis::precision::{MeanPrecision, of_steady_series};
@@ -17,6 +17,13 @@ use crate::schemes::Looping;
 const QUANTILES: [f64; 4] = [0.5, 0.95, 0.99, 0.999];
 /// The level at which the lattice's intervals were published.
 const LATTICE_CONFIDENCE: f64 = 0.9;
+
+/// What every capture is analysed with.
+pub(super) struct Settings {
+    pub seed: u64,
+    pub margin_pct: f64,
+    pub power_mw: Option<f64>,
+}
 
 #[derive(Serialize)]
 pub(super) struct Run {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::evidence::{Evidence, Pair};
+use super::evidence::{Evidence, RunPair};
 use super::run::Run;
 use super::study::Study;
 use crate::analysis::recover::{Details, SeriesRecovery};
@@ -151,7 +151,7 @@ impl Values {
         );
     }
 
-    fn add_pair(&mut self, evidence: &Evidence, pair: &Pair) {
+    fn add_pair(&mut self, evidence: &Evidence, pair: &RunPair) {
         let (base, new) = (&evidence.captures[pair.base], &evidence.captures[pair.new]);
         let subject = format!("{}:{}", base.id, new.id);
         for row in &pair.comparison.series {

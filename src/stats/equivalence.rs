@@ -51,7 +51,7 @@ impl Verdict {
 
 /// Why a comparison is inconclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub(crate) enum InconclusiveReason {
     OneSample,
     ZeroBase,
     CrossesMargin,
@@ -68,7 +68,7 @@ pub(crate) struct Tost {
     pub p_welch: Option<f64>,
     pub p_ranks: f64,
     pub verdict: Verdict,
-    pub doubt: Option<Doubt>,
+    pub why_inconclusive: Option<InconclusiveReason>,
     /// Samples a side that would give a verdict, if the difference and the spreads held.
     pub n_needed: Option<u64>,
     /// Samples a side that would show equivalence, if the means came out equal.
@@ -85,19 +85,25 @@ pub(crate) fn tost(base: &[f64], new: &[f64], margin: f64, alpha: f64, seed: u64
     let relative = diff_pct.and(absolute).map(|difference| difference.as_percent_of(sides[0].mean));
 
     let guard = guard_level(base.len().min(new.len()) as u64, alpha);
-    let (verdict, doubt) = match relative.map(|d| (Verdict::of(d, margin, alpha), d.value)) {
-        None if diff_pct.is_none() => (Verdict::Inconclusive, Some(Doubt::ZeroBase)),
-        None => (Verdict::Inconclusive, Some(Doubt::OneSample)),
+    let (verdict, why_inconclusive) = match relative
+        .map(|d| (Verdict::of(d, margin, alpha), d.value))
+    {
+        None if diff_pct.is_none() => (Verdict::Inconclusive, Some(InconclusiveReason::ZeroBase)),
+        None => (Verdict::Inconclusive, Some(InconclusiveReason::OneSample)),
         Some((Verdict::Different, value)) if ranks.p >= guard || ranks.z * value <= 0.0 => {
-            (Verdict::Inconclusive, Some(Doubt::RanksDisagree))
+            (Verdict::Inconclusive, Some(InconclusiveReason::RanksDisagree))
         }
         Some((Verdict::Inconclusive, value)) if value.abs() < margin => {
-            (Verdict::Inconclusive, Some(Doubt::CrossesMargin))
+            (Verdict::Inconclusive, Some(InconclusiveReason::CrossesMargin))
         }
-        Some((Verdict::Inconclusive, _)) => (Verdict::Inconclusive, Some(Doubt::IncludesZero)),
+        Some((Verdict::Inconclusive, _)) => {
+            (Verdict::Inconclusive, Some(InconclusiveReason::IncludesZero))
+        }
         Some((verdict, _)) => (verdict, None),
     };
-    let settle = |value| doubt.and_then(|_| samples_to_settle(value, &sides, ranks, margin, alpha));
+    let settle = |value| {
+        why_inconclusive.and_then(|_| samples_to_settle(value, &sides, ranks, margin, alpha))
+    };
     Tost {
         sides,
         diff_pct,
@@ -106,7 +112,7 @@ pub(crate) fn tost(base: &[f64], new: &[f64], margin: f64, alpha: f64, seed: u64
         p_welch: absolute.map(Difference::p_value),
         p_ranks: ranks.p,
         verdict,
-        doubt,
+        why_inconclusive,
         n_needed: relative.and(absolute).and_then(|difference| settle(difference.value)),
         n_needed_if_equal: relative.and_then(|_| settle(0.0)),
     }

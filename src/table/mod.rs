@@ -8,13 +8,15 @@ mod dialect;
 mod number;
 mod records;
 mod recover;
+mod scale;
 mod summary;
 mod terminal;
 
 use serde::Serialize;
 
 pub(crate) use cell::Cell;
-pub(crate) use number::{Scale, fixed, interval_label, percent_label, significant};
+pub(crate) use number::{fixed, interval_label, percent_label, significant};
+pub(crate) use scale::Scale;
 pub(crate) use terminal::{paragraph, printable};
 
 use crate::model::{Origin, Warning};

@@ -6,25 +6,6 @@ use serde_json::Value;
 
 use crate::support::*;
 
-fn summary(path: &str, flags: &[&str]) -> Value {
-    json(&[&["summary", path, "--resamples", "0"], flags].concat())
-}
-
-#[track_caller]
-fn assert_ten(series: &Value, unit: impl Into<Value>, mean: f64) {
-    assert_eq!((&series["n"], &series["unit"]), (&10.into(), &unit.into()), "{series}");
-    assert_near(number(&series["mean"]), mean, 1e-9);
-}
-
-fn bad_lines(result: &Value) -> Vec<u64> {
-    let bad = result["warnings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|warning| warning["kind"] == "bad_row");
-    bad.map(|warning| warning["line"].as_u64().unwrap()).collect()
-}
-
 #[test]
 fn every_shape_gives_the_same_ten_times() {
     let shapes: [(&str, &[&str], &[u64]); 15] = [

@@ -113,3 +113,27 @@ impl Scratch {
         self.file(name, HEADER.to_string() + &rows("ML-KEM,keygen,512", times))
     }
 }
+
+pub fn summary(path: &str, flags: &[&str]) -> Value {
+    json(&[&["summary", path, "--resamples", "0"], flags].concat())
+}
+
+#[track_caller]
+pub fn assert_ten(series: &Value, unit: impl Into<Value>, mean: f64) {
+    assert_eq!((&series["n"], &series["unit"]), (&10.into(), &unit.into()), "{series}");
+    assert_near(number(&series["mean"]), mean, 1e-9);
+}
+
+pub fn bad_lines(result: &Value) -> Vec<u64> {
+    let bad = result["warnings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|warning| warning["kind"] == "bad_row");
+    bad.map(|warning| warning["line"].as_u64().unwrap()).collect()
+}
+
+/// The value of `key` in each series.
+pub fn each(result: &Value, key: &str) -> Vec<Value> {
+    result["series"].as_array().unwrap().iter().map(|series| series[key].clone()).collect()
+}

@@ -14,6 +14,8 @@ fn a_flag_out_of_range_is_named() {
         ("summary", "--clock-mhz", "0"),
         ("summary", "--power-mw", "nan"),
         ("summary", "--plot", "plot.gif"),
+        ("summary", "--scale", "0"),
+        ("summary", "--path-labels", "{board"),
         ("recover", "--bins", "1"),
         ("recover", "--grid", "9:1:1"),
         ("recover", "--grid", "1:9:1"),
@@ -57,7 +59,9 @@ fn no_color_removes_colour() {
 #[test]
 fn every_command_has_examples_a_manual_and_completions() {
     let completions = run(&["completions", "bash"]).succeeded().stdout;
-    for command in ["summary", "compare", "recover", "deadline", "check", "report", "capture"] {
+    for command in
+        ["summary", "compare", "recover", "deadline", "check", "export", "report", "capture"]
+    {
         assert!(run(&[command, "--help"]).succeeded().stdout.contains("Examples:"), "{command}");
         assert!(
             run(&["man", command]).succeeded().stdout.contains(&format!(".TH pqstat-{command}"))

@@ -18,7 +18,7 @@ use crate::model::{InvalidInput, validate};
 use crate::recovery::Abstention;
 use crate::recovery::exits::{ExitFit, ExitOptions};
 pub use crate::stats::Verdict;
-use crate::stats::equivalence::{self, Doubt, Tost};
+use crate::stats::equivalence::{self, InconclusiveReason, Tost};
 use crate::stats::welch::Difference;
 use crate::stats::{Interval, holm};
 
@@ -141,7 +141,7 @@ fn compare_pair(
         p_welch,
         p_ranks,
         verdict,
-        doubt,
+        why_inconclusive,
         n_needed,
         n_needed_if_equal,
     } = equivalence::tost(&base.values, &new.values, options.margin, options.alpha, options.seed);
@@ -168,7 +168,7 @@ fn compare_pair(
         p_mann_whitney: p_ranks,
         p_mann_whitney_holm: None,
         verdict,
-        reason: doubt.map(explain),
+        reason: why_inconclusive.map(explain),
         n_needed,
         n_needed_if_equal,
         adjusted_withheld: adjusted.as_ref().err().cloned(),
@@ -176,17 +176,21 @@ fn compare_pair(
     }
 }
 
-fn explain(doubt: Doubt) -> &'static str {
-    match doubt {
-        Doubt::OneSample => "a side with one sample has no spread; capture at least 5 a side",
-        Doubt::ZeroBase => {
+fn explain(why_inconclusive: InconclusiveReason) -> &'static str {
+    match why_inconclusive {
+        InconclusiveReason::OneSample => {
+            "a side with one sample has no spread; capture at least 5 a side"
+        }
+        InconclusiveReason::ZeroBase => {
             "the base mean is zero, so there is no percentage; time a batch of calls"
         }
-        Doubt::CrossesMargin => {
+        InconclusiveReason::CrossesMargin => {
             "the estimate is inside the margin, but its interval reaches past it"
         }
-        Doubt::IncludesZero => "the estimate is past the margin, but its interval includes zero",
-        Doubt::RanksDisagree => {
+        InconclusiveReason::IncludesZero => {
+            "the estimate is past the margin, but its interval includes zero"
+        }
+        InconclusiveReason::RanksDisagree => {
             "the interval excludes zero, but the Mann-Whitney test does not confirm it"
         }
     }

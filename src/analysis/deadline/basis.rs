@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::recovery::exits::ExitFit;
-use crate::recovery::exits::model::{Model, Route};
-use crate::recovery::exits::precision::Gradient;
+use crate::recovery::exits::information::Gradient;
+use crate::recovery::exits::model::{Model, ModelExit};
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
@@ -43,24 +43,24 @@ impl Basis {
             None => Probabilities::Fitted,
         };
         // Every quantile of the tail moves with the mean time, so its interval gives theirs.
-        let mean_time = Gradient::new(model, 1.0, |_, route| {
-            let uses = route.share * model.mean_rejections();
+        let mean_time = Gradient::new(model, 1.0, |_, exit| {
+            let uses = exit.share * model.mean_rejections();
             let by_uses = match probabilities {
                 Probabilities::Standard => 0.0,
-                Probabilities::StandardAcceptance => route.cost - model.mean_cost(),
-                Probabilities::Fitted => route.cost,
+                Probabilities::StandardAcceptance => exit.cost - model.mean_cost(),
+                Probabilities::Fitted => exit.cost,
             };
             (uses, uses * by_uses)
         });
         let mut critical = dist::t_isf((1.0 - confidence) / 2.0, fit.dof());
         if probabilities == Probabilities::Fitted {
             // The fit's own error for E[k] also allows for delays that were taken for rejections.
-            let log_rejections = Gradient::new(model, 0.0, |_, route| (0.0, route.share));
+            let log_rejections = Gradient::new(model, 0.0, |_, exit| (0.0, exit.share));
             critical *=
-                (fit.log_rejections_se / fit.precision.standard_error(&log_rejections)).max(1.0);
+                (fit.log_rejections_se / fit.information.standard_error(&log_rejections)).max(1.0);
         }
         let models = [-1.0, 0.0, 1.0].map(|side: f64| {
-            let model = fit.precision.shifted(model, &mean_time, side * critical);
+            let model = fit.information.shifted(model, &mean_time, side * critical);
             let Some(set) = set else { return model };
             let exits = set.exit_probabilities(set.hint_rate * (1.0 + side));
             let model = match probabilities {
@@ -86,20 +86,20 @@ fn agrees_on_acceptance(fit: &ExitFit, set: &ParameterSet) -> bool {
 
 /// Whether the exits are the z and w0 checks, whole and in that order, and perhaps the hint check.
 fn agrees_on_exits(fit: &ExitFit, set: &ParameterSet) -> bool {
-    let ([z, w0] | [z, w0, _]) = &fit.model.routes[..] else { return false };
+    let ([z, w0] | [z, w0, _]) = &fit.model.exits[..] else { return false };
     let expected = set.exit_probabilities(set.hint_rate);
-    let log_odds = Gradient::new(&fit.model, 0.0, |exit, _| (0.0, [1.0, -1.0, 0.0][exit]));
+    let log_odds = Gradient::new(&fit.model, 0.0, |which, _| (0.0, [1.0, -1.0, 0.0][which]));
     let log_ratio = (z.share / w0.share * expected[1] / expected[0]).ln();
     z.share + w0.share >= 1.0 - MOST_HINTS
         && log_ratio.abs()
-            <= dist::normal_isf(ALPHA / 2.0) * fit.precision.standard_error(&log_odds)
+            <= dist::normal_isf(ALPHA / 2.0) * fit.information.standard_error(&log_odds)
 }
 
 fn with_standard_exits(model: &Model, probabilities: [f64; 3]) -> Model {
-    let (z, w0) = (model.routes[0].cost, model.routes[1].cost);
+    let (z, w0) = (model.exits[0].cost, model.exits[1].cost);
     // The hint exit is seldom seen in a small sample. Its check costs about what the w0 check does.
-    let hint = model.routes.get(2).map_or(2.0 * w0 - z, |route| route.cost);
-    let routes =
-        [z, w0, hint].into_iter().zip(probabilities).map(|(cost, share)| Route { cost, share });
-    model.with_routes(routes.filter(|route| route.share > 0.0).collect())
+    let hint = model.exits.get(2).map_or(2.0 * w0 - z, |exit| exit.cost);
+    let exits =
+        [z, w0, hint].into_iter().zip(probabilities).map(|(cost, share)| ModelExit { cost, share });
+    model.with_exits(exits.filter(|exit| exit.share > 0.0).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::ingest::builder::{Builder, Reading};
 use crate::ingest::error::excerpt;
-use crate::ingest::key::Key;
+use crate::ingest::key::{Key, Shown};
 use crate::ingest::log_line::LogLine;
 use crate::ingest::meaning::{Meaning, meaning};
 use crate::ingest::number::{Number, is_number, two_readings};
@@ -22,6 +22,8 @@ struct Caption {
     /// With its counter taken out.
     text: String,
     operation: String,
+    /// The `ref` of `[ref] sign: 7 us`.
+    tag: String,
     unit: Option<InputUnit>,
     line: u64,
 }
@@ -82,8 +84,9 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
         } else if line.starts_with("ERROR") {
             builder.log(number, LogLine::FailedSelfCheck(line.into()));
         } else if let Some((label, value)) = split(line)
-            && let Some(caption) = duration(label, value, number)
+            && let Some(mut caption) = duration(label, value, number)
         {
+            caption.tag = clean::leading_label(&clean::printable(text)).unwrap_or_default().into();
             if !seen.contains(&caption.text) && seen.len() < MOST_CAPTIONS {
                 seen.insert(caption.text.clone());
             }
@@ -128,9 +131,13 @@ fn duration(label: &str, value: &str, line: u64) -> Option<Caption> {
     let stated = Number::parse(value).and_then(|number| number.unit);
     let name = without_counter(label) + &stated.map_or(String::new(), |unit| format!(" {unit}"));
     match meaning(&name) {
-        Meaning::Duration { unit: unit @ Some(_), subject } => {
-            Some(Caption { text: without_counter(label), operation: subject, unit, line })
-        }
+        Meaning::Duration { unit: unit @ Some(_), subject } => Some(Caption {
+            text: without_counter(label),
+            operation: subject,
+            tag: String::new(),
+            unit,
+            line,
+        }),
         _ => None,
     }
 }
@@ -157,7 +164,9 @@ fn push(label: &Caption, value: &str, line: u64, builder: &mut Builder) -> Resul
     }
     let value = number.and_then(|number| number.value(given.unwrap_or(DecimalMark::Point)));
     let unit = scale::unit_of(&label.text, label.unit, builder)?;
-    builder.add(Key::new("", &label.operation), Reading::new(value.unwrap_or(f64::NAN), unit, line))
+    let mut key = Key::new("", &label.operation);
+    key.label("tag", &label.tag, Shown::WhereItVaries);
+    builder.add(key, Reading::new(value.unwrap_or(f64::NAN), unit, line))
 }
 
 fn no_count(label: &Caption, builder: &mut Builder) -> Result<(), ReadError> {

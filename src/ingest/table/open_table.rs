@@ -144,7 +144,7 @@ impl OpenTable {
         } else if has_prefix
             && self.header.is_bare
             && self.layout.is_key(0)
-            && clean::starts_with_label(whole)
+            && clean::leading_label(whole).is_some()
         {
             text = whole;
         }

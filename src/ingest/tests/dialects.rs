@@ -9,9 +9,9 @@ use crate::model::{Capture, WarningKind};
 const OPERATIONS: [&str; 3] = ["keygen", "encaps", "decaps"];
 
 /// An operation's index, and whole microseconds.
-type Row = (usize, u32);
+type Timing = (usize, u32);
 
-fn rows() -> impl Strategy<Value = Vec<Row>> {
+fn rows() -> impl Strategy<Value = Vec<Timing>> {
     prop::collection::vec(
         (0..OPERATIONS.len(), prop_oneof![0..3000u32, 1000..300_000_000u32]),
         1..40,
@@ -45,7 +45,7 @@ impl Saving {
     }
 }
 
-fn assert_holds(capture: &Capture, rows: &[Row], name: impl Fn(&str) -> String) {
+fn assert_holds(capture: &Capture, rows: &[Timing], name: impl Fn(&str) -> String) {
     let mut expected: Vec<(String, Vec<f64>)> = Vec::new();
     for &(operation, time) in rows {
         let name = name(OPERATIONS[operation]);
@@ -160,14 +160,14 @@ proptest! {
         lines.extend(
             times.iter().enumerate().map(|(run, [a, b, c])| format!("{prefix}{run} {a} {b} {c}")),
         );
-        let rows: Vec<Row> = times.iter().flat_map(|row| row.iter().copied().enumerate()).collect();
+        let rows: Vec<Timing> = times.iter().flat_map(|row| row.iter().copied().enumerate()).collect();
         assert_holds(&saving.read(&lines, &ReadOptions::default()).unwrap(), &rows, str::to_owned);
     }
 
     #[test]
     fn other_tools_read_back(rows in rows(), saving in saving(), prefix in prefix(), tool in 0..5) {
         let mut rows = rows;
-        let each = |rows: &[Row], line: &dyn Fn(&str, u32) -> String| -> Vec<String> {
+        let each = |rows: &[Timing], line: &dyn Fn(&str, u32) -> String| -> Vec<String> {
             rows.iter().map(|&(operation, time)| line(OPERATIONS[operation], time)).collect()
         };
         let text = match tool {

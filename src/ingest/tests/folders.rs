@@ -90,3 +90,18 @@ fn paths_name_what_other_tools_leave_unnamed() {
         "kem/keygen = 2 us; ML-KEM-512 encaps = 7 cycles"
     );
 }
+
+#[test]
+fn equal_files_are_copies_only_where_chance_cannot_explain_it() {
+    let pooled = |files: &[(&str, &str)]| {
+        let capture = read(files, &ReadOptions { pool: true, ..ReadOptions::default() }).unwrap();
+        capture.series[0].values.len()
+    };
+    let steady = "op,cycles\nb,7\nb,7\nb,7\nb,7\nb,8\n";
+    assert_eq!(pooled(&[("one.csv", steady), ("two.csv", steady)]), 10);
+    assert_eq!(pooled(&[("one.csv", steady), ("one.log", steady)]), 5);
+    assert_eq!(pooled(&[("one.csv", CSV), ("two.csv", CSV)]), 5);
+    // Among a hundred runs, five values do come twice in one order.
+    let names = Vec::from_iter((0..100).map(|run| format!("{run}.csv")));
+    assert_eq!(pooled(&Vec::from_iter(names.iter().map(|name| (name.as_str(), CSV)))), 500);
+}

@@ -2,6 +2,7 @@
 
 mod dialects;
 mod folders;
+mod kinds;
 mod mutations;
 mod shapes;
 

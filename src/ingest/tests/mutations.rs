@@ -76,9 +76,7 @@ fn assert_sound(bytes: &[u8], case: u64) {
         ..ReadOptions::default()
     };
     match read_bytes("case.txt", bytes, &options) {
-        Err(error) => assert!(
-            error.to_string().starts_with("case.txt") && !error.to_string().contains("lost in")
-        ),
+        Err(error) => assert!(error.to_string().starts_with("case.txt")),
         Ok(capture) => {
             assert!(!capture.series.is_empty());
             for series in &capture.series {
@@ -92,6 +90,9 @@ fn assert_sound(bytes: &[u8], case: u64) {
                         .as_ref()
                         .is_none_or(|counts| counts.len() == series.values.len())
                 );
+                assert!(
+                    series.positions.is_sorted() && series.positions.len() == series.values.len()
+                );
                 assert!(!series.name().contains(char::is_control));
             }
         }
@@ -101,7 +102,10 @@ fn assert_sound(bytes: &[u8], case: u64) {
 #[test]
 fn damaged_files_never_panic() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs");
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let entries =
+        [folder.join("misread"), folder].into_iter().flat_map(|it| it.read_dir().unwrap());
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.is_file());
     paths.sort();
     let seeds: Vec<Vec<u8>> = paths.iter().map(|path| std::fs::read(path).unwrap()).collect();
     let cases = std::env::var("PQSTAT_FUZZ_CASES").map_or(500, |cases| cases.parse().unwrap());

@@ -1,15 +1,18 @@
-//! Expectation-maximisation from one starting model.
+//! Expectation-maximisation (EM) from one starting model.
+//!
+//! The E step shares each time among the sites, in proportion to prior · density. The M step fits
+//! base and costs by least squares weighted by those shares, and the exits' shares by their uses.
 
 use std::ops::Range;
 
 use super::linear::Symmetric;
-use super::model::{Model, Noise, Route, WINDOW};
-use super::sample::Sample;
-use super::sites::{Layer, layers};
+use super::model::{Model, ModelExit, Noise, WINDOW};
+use super::scaled_times::ScaledTimes;
+use super::sites::{SiteLayer, layers};
 
 /// A model and how well it explains a sample.
 #[derive(Clone, Debug)]
-pub(super) struct Candidate {
+pub(super) struct ScoredModel {
     pub model: Model,
     pub log_likelihood: f64,
     /// The price of the model's freedom, in nats.
@@ -18,25 +21,30 @@ pub(super) struct Candidate {
     pub density: Vec<f64>,
 }
 
-impl Candidate {
+impl ScoredModel {
     pub fn score(&self) -> f64 {
         self.log_likelihood - self.penalty
     }
 
     /// For each sample, the probability that it belongs to no site.
-    pub fn outlier_odds<'a>(&'a self, sample: &'a Sample) -> impl Iterator<Item = f64> + 'a {
+    pub fn outlier_odds<'a>(&'a self, sample: &'a ScaledTimes) -> impl Iterator<Item = f64> + 'a {
         (sample.shapes.iter().zip(&self.density))
             .map(|(shapes, density)| self.model.outliers.density(shapes) / density)
     }
 }
 
-/// Improves `model` until a step gains little, or for `steps` steps.
-pub(super) fn climb(model: Model, sample: &Sample, steps: usize) -> Candidate {
-    climb_towards(model, sample, steps, f64::NEG_INFINITY)
+/// Takes EM steps from `model` until one gains little, or `steps` of them.
+pub(super) fn run_em(model: Model, sample: &ScaledTimes, steps: usize) -> ScoredModel {
+    run_em_towards(model, sample, steps, f64::NEG_INFINITY)
 }
 
-/// As [`climb`], but gives up once the score is clearly not going to reach `target`.
-pub(super) fn climb_towards(model: Model, sample: &Sample, steps: usize, target: f64) -> Candidate {
+/// As [`run_em`], but gives up once the score is clearly not going to reach `target`.
+pub(super) fn run_em_towards(
+    model: Model,
+    sample: &ScaledTimes,
+    steps: usize,
+    target: f64,
+) -> ScoredModel {
     let (mut best, mut layers) = evaluate(model, sample);
     for step in 0..steps {
         let (next, next_layers) = evaluate(maximise(&best, &layers, sample), sample);
@@ -53,7 +61,7 @@ pub(super) fn climb_towards(model: Model, sample: &Sample, steps: usize, target:
     best
 }
 
-fn evaluate(model: Model, sample: &Sample) -> (Candidate, Vec<Layer>) {
+fn evaluate(model: Model, sample: &ScaledTimes) -> (ScoredModel, Vec<SiteLayer>) {
     let layers = layers(&model, &sample.rough_extent(&model));
     let mut density = vec![0.0; sample.times.len()];
     for layer in &layers {
@@ -71,21 +79,24 @@ fn evaluate(model: Model, sample: &Sample) -> (Candidate, Vec<Layer>) {
     // Densities lie between 1e-32 and 1e8, so a product of eight is finite.
     let log_likelihood = density.chunks(8).map(|some| some.iter().product::<f64>().ln()).sum();
     let penalty = penalty(&model, sample.size());
-    (Candidate { model, log_likelihood, penalty, density }, layers)
+    (ScoredModel { model, log_likelihood, penalty, density }, layers)
 }
 
 /// Occam's factor: each exit pays for how closely its cost and its share had to be chosen.
 fn penalty(model: &Model, n: f64) -> f64 {
     let sharpness = model.mean_cost() / model.noise.variance(1).sqrt();
-    let price = |route: &Route| {
-        let uses = (route.share * model.mean_rejections() * n).max(1.0);
+    let price = |exit: &ModelExit| {
+        let uses = (exit.share * model.mean_rejections() * n).max(1.0);
         (sharpness * uses.sqrt()).max(1.0).ln() + 0.5 * n.ln()
     };
-    model.routes.iter().map(price).sum()
+    model.exits.iter().map(price).sum()
 }
 
 /// Each site of `layer` that has any of the sorted `times` in its window, with their range.
-fn windows<'a>(layer: &'a Layer, times: &'a [f64]) -> impl Iterator<Item = (usize, Range<usize>)> {
+fn windows<'a>(
+    layer: &'a SiteLayer,
+    times: &'a [f64],
+) -> impl Iterator<Item = (usize, Range<usize>)> {
     let start = times.partition_point(|&time| time < layer.sites[0].time);
     let (mut from, mut to) = (start, start);
     let walk = |index: &mut usize, bound: f64| {
@@ -105,18 +116,22 @@ fn windows<'a>(layer: &'a Layer, times: &'a [f64]) -> impl Iterator<Item = (usiz
 }
 
 /// What the samples near one site add up to, each weighted by its chance of belonging there.
-struct Claim<'a> {
-    layer: &'a Layer,
+struct Responsibility<'a> {
+    layer: &'a SiteLayer,
     site: usize,
     samples: f64,
     /// The powers 0, 1 and 2 of the residual, with far samples trusted less.
     powers: [f64; 3],
 }
 
-fn claims<'a>(current: &Candidate, layers: &'a [Layer], sample: &'a Sample) -> Vec<Claim<'a>> {
+fn responsibilities<'a>(
+    current: &ScoredModel,
+    layers: &'a [SiteLayer],
+    sample: &'a ScaledTimes,
+) -> Vec<Responsibility<'a>> {
     let inlier_share = 1.0 - current.model.outliers.share();
     let scale: Vec<f64> = current.density.iter().map(|density| inlier_share / density).collect();
-    let mut claims = Vec::new();
+    let mut responsibilities = Vec::new();
     for layer in layers {
         for (site, range) in windows(layer, &sample.times) {
             let (kernel, centre) = (layer.kernel(&layer.sites[site]), layer.sites[site].time);
@@ -130,30 +145,30 @@ fn claims<'a>(current: &Candidate, layers: &'a [Layer], sample: &'a Sample) -> V
                 powers[2] += posterior * trust * residual * residual;
             }
             if samples > 1e-6 {
-                claims.push(Claim { layer, site, samples, powers });
+                responsibilities.push(Responsibility { layer, site, samples, powers });
             }
         }
     }
-    claims
+    responsibilities
 }
 
-fn maximise(current: &Candidate, layers: &[Layer], sample: &Sample) -> Model {
+fn maximise(current: &ScoredModel, layers: &[SiteLayer], sample: &ScaledTimes) -> Model {
     let model = &current.model;
-    let exits = model.routes.len();
-    let claims = claims(current, layers, sample);
+    let exit_count = model.exits.len();
+    let responsibilities = responsibilities(current, layers, sample);
     // Weighted least squares for the change in the base and in each cost.
-    let (mut normal, mut pull) = (Symmetric::zeros(exits + 1), vec![0.0; exits + 1]);
-    let (mut row, mut uses, mut inliers) = (vec![1.0; exits + 1], vec![0.0; exits], 0.0);
-    for &Claim { layer, site, samples, powers } in &claims {
-        let precision = 1.0 / layer.variance(&layer.sites[site]);
+    let (mut normal, mut pull) = (Symmetric::zeros(exit_count + 1), vec![0.0; exit_count + 1]);
+    let (mut row, mut uses, mut inliers) = (vec![1.0; exit_count + 1], vec![0.0; exit_count], 0.0);
+    for &Responsibility { layer, site, samples, powers } in &responsibilities {
+        let inverse_variance = 1.0 / layer.variance(&layer.sites[site]);
         row[1..].copy_from_slice(layer.counts(site));
-        normal.add_outer(powers[0] * precision, &row);
-        pull.iter_mut().zip(&row).for_each(|(pull, x)| *pull += x * powers[1] * precision);
+        normal.add_outer(powers[0] * inverse_variance, &row);
+        pull.iter_mut().zip(&row).for_each(|(pull, x)| *pull += x * powers[1] * inverse_variance);
         uses.iter_mut().zip(&row[1..]).for_each(|(uses, count)| *uses += count * samples);
         inliers += samples;
     }
     // An exit that no sample uses stays where it is.
-    for exit in 0..=exits {
+    for exit in 0..=exit_count {
         row.fill(0.0);
         row[exit] = 1.0;
         normal.add_outer(1e-3 / model.noise.variance(1), &row);
@@ -161,7 +176,7 @@ fn maximise(current: &Candidate, layers: &[Layer], sample: &Sample) -> Model {
     let change = normal.solve(&pull);
 
     let mut scatter = vec![Scatter::default(); layers.len()];
-    for &Claim { layer, site, samples, powers } in &claims {
+    for &Responsibility { layer, site, samples, powers } in &responsibilities {
         let moves =
             layer.counts(site).iter().zip(&change[1..]).map(|(count, change)| count * change);
         let (moved, site) = (change[0] + moves.sum::<f64>(), &layer.sites[site]);
@@ -172,11 +187,9 @@ fn maximise(current: &Candidate, layers: &[Layer], sample: &Sample) -> Model {
         scatter[layer.rejections].squares += relevance * (squares - samples * site.spread);
     }
 
-    let routes =
-        (model.routes.iter().zip(&change[1..]).zip(&uses)).map(|((route, change), uses)| Route {
-            cost: (route.cost + change).max(route.cost / 2.0),
-            share: uses + 1e-3,
-        });
+    let exits = (model.exits.iter().zip(&change[1..]).zip(&uses)).map(|((exit, change), uses)| {
+        ModelExit { cost: (exit.cost + change).max(exit.cost / 2.0), share: uses + 1e-3 }
+    });
 
     Model {
         base: model.base + change[0],
@@ -184,7 +197,7 @@ fn maximise(current: &Candidate, layers: &[Layer], sample: &Sample) -> Model {
             .clamp(0.02, 0.98),
         noise: fit_noise(model.noise, &scatter, sample.noise_floor(model)),
         outliers: model.outliers.refitted(&sample.shapes, &current.density),
-        ..model.with_routes(routes.collect())
+        ..model.with_exits(exits.collect())
     }
 }
 
@@ -200,10 +213,10 @@ fn fit_noise(mut noise: Noise, scatter: &[Scatter], floor: f64) -> Noise {
     for _ in 0..8 {
         let (mut seen, mut expected) = ([1e-12; 3], [1e-12; 3]);
         for (rejections, layer) in scatter.iter().enumerate() {
-            let (m, precision) = (rejections as f64, 1.0 / noise.variance(rejections));
+            let (m, inverse_variance) = (rejections as f64, 1.0 / noise.variance(rejections));
             for (term, power) in [1.0, m, m * m].into_iter().enumerate() {
-                seen[term] += power * layer.squares.max(0.0) * precision * precision;
-                expected[term] += power * layer.samples * precision;
+                seen[term] += power * layer.squares.max(0.0) * inverse_variance * inverse_variance;
+                expected[term] += power * layer.samples * inverse_variance;
             }
         }
         let [flat, linear, square] =

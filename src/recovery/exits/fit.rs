@@ -1,8 +1,8 @@
 //! What a recovery returns.
 
-use super::label::Labels;
+use super::assignment::Assignments;
+use super::information::{FisherInformation, Gradient};
 use super::model::Model;
-use super::precision::{Gradient, Precision};
 use crate::stats::{Estimate, Interval, dist};
 
 /// One way for an attempt to be rejected.
@@ -44,7 +44,7 @@ pub struct ExitFit {
     /// Times in the model are multiples of `scale`.
     pub(crate) model: Model,
     pub(crate) scale: f64,
-    pub(crate) precision: Precision,
+    pub(crate) information: FisherInformation,
     /// The standard error of ln(E\[k\] − 1).
     pub(crate) log_rejections_se: f64,
 }
@@ -52,44 +52,44 @@ pub struct ExitFit {
 impl ExitFit {
     pub(super) fn new(
         model: Model,
-        precision: Precision,
+        information: FisherInformation,
         scale: f64,
-        labels: Labels,
+        assignments: Assignments,
         cautions: Vec<String>,
         confidence: f64,
     ) -> Self {
-        let (n, totals) = (labels.size(), labels.totals);
+        let (n, totals) = (assignments.size(), assignments.totals);
         let tail = (1.0 - confidence) / 2.0;
-        let critical = dist::t_isf(tail, residual_dof(labels.iterations.len(), &model));
+        let critical = dist::t_isf(tail, residual_dof(assignments.iterations.len(), &model));
         let time = |value: f64, gradient: Gradient| {
-            let half_width = critical * precision.standard_error(&gradient);
+            let half_width = critical * information.standard_error(&gradient);
             Estimate {
                 value: value * scale,
                 ci: Interval::around(value * scale, half_width * scale),
             }
         };
         let exit = |index: usize| {
-            let route = model.routes[index];
+            let exit = model.exits[index];
             let log_share = Gradient::log_share(&model, index);
-            let share = match model.routes.len() {
+            let share = match model.exits.len() {
                 1 => Interval::new(1.0, 1.0),
                 _ => {
-                    let logit_se = precision.standard_error(&log_share) / (1.0 - route.share);
-                    Interval::around((route.share / (1.0 - route.share)).ln(), critical * logit_se)
+                    let logit_se = information.standard_error(&log_share) / (1.0 - exit.share);
+                    Interval::around((exit.share / (1.0 - exit.share)).ln(), critical * logit_se)
                         .map(|logit| 1.0 / (1.0 + (-logit).exp()))
                 }
             };
             Exit {
                 cost: time(
-                    route.cost,
-                    Gradient::new(&model, 0.0, |exit, _| (f64::from(exit == index), 0.0)),
+                    exit.cost,
+                    Gradient::new(&model, 0.0, |which, _| (f64::from(which == index), 0.0)),
                 ),
-                share: Estimate { value: route.share, ci: share },
+                share: Estimate { value: exit.share, ci: share },
             }
         };
 
         // A geometric count has variance μ(μ − 1). Doubt about each count takes from what it tells.
-        let mean = labels.mean_iterations();
+        let mean = assignments.mean_iterations();
         let variance = mean * (mean - 1.0);
         let told = (variance - totals.variance / n).max(variance / 10.0);
         // Some delays land on a site and are counted as rejections, however large the sample.
@@ -100,17 +100,17 @@ impl ExitFit {
         let ci = Interval::around((mean - 1.0).ln(), half_width).map(|log| 1.0 + log.exp());
         Self {
             base: time(model.base, Gradient::new(&model, 1.0, |_, _| (0.0, 0.0))),
-            exits: (0..model.routes.len()).map(exit).collect(),
+            exits: (0..model.exits.len()).map(exit).collect(),
             mean_iterations: Estimate { value: mean, ci },
-            iterations: labels.iterations,
-            probability: labels.probability,
-            fitted: labels.fitted,
+            iterations: assignments.iterations,
+            probability: assignments.probability,
+            fitted: assignments.fitted,
             residual_sd: (totals.squared_residuals / totals.inliers as f64).sqrt() * scale,
             outliers: totals.outliers,
             cautions,
             model,
             scale,
-            precision,
+            information,
             log_rejections_se,
         }
     }
@@ -123,5 +123,5 @@ impl ExitFit {
 
 /// The noise has a shape as well as a size, and any one cost rests on only part of the sample.
 fn residual_dof(n: usize, model: &Model) -> f64 {
-    (n.saturating_sub(model.routes.len() + 2) as f64 / 4.0).max(2.0)
+    (n.saturating_sub(model.exits.len() + 2) as f64 / 4.0).max(2.0)
 }

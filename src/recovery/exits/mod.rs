@@ -7,26 +7,26 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | sort and scale the times | `sample` |
-//! | find the exits | `search` tries `starts` and `moves`; `em` fits each; `singles` vets them |
+//! | sort and scale the times | `scaled_times` |
+//! | find the exits | `search` tries `starts` and `moves`; `em` fits each; `one_rejection` vets them |
 //! | weigh a model | `model`, its `sites` and `outliers`; `smooth` is its rival |
-//! | count each sample | `label` |
+//! | count each sample | `assignment` |
 //! | abstain or warn | `checks`, `long_runs` |
-//! | give intervals | `precision`, `linear`, `fit` |
+//! | give intervals | `information`, `linear`, `fit` |
 
+mod assignment;
 mod checks;
 mod em;
 mod fit;
-mod label;
+pub(crate) mod information;
 mod linear;
 mod long_runs;
 pub(crate) mod model;
 mod moves;
+mod one_rejection;
 mod outliers;
-pub(crate) mod precision;
-mod sample;
+mod scaled_times;
 mod search;
-mod singles;
 pub(crate) mod sites;
 mod smooth;
 mod starts;
@@ -35,9 +35,9 @@ pub use fit::{Exit, ExitFit};
 
 use super::Abstention;
 use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted, tick};
-use label::Labels;
-use precision::Precision;
-use sample::{Sample, at_share, fine_extent, scaled, thin};
+use assignment::Assignments;
+use information::FisherInformation;
+use scaled_times::{ScaledTimes, at_share, fine_extent, scaled, thin};
 
 /// The most samples that the costs are fitted to. All the rest are still counted.
 const FIT_SIZE: usize = 20_000;
@@ -76,13 +76,13 @@ impl Default for ExitOptions {
 ///
 /// An [`Abstention`] where the times show no rejection loop, or too blurred a one to count.
 pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstention> {
-    checks::input(times, options)?;
+    checks::input(times, options.confidence)?;
     let kept = thin(&sorted(&times[1..]), FIT_SIZE);
     let (low, high) = (at_share(&kept, 0.03), at_share(&kept, 0.9));
     let tick = tick::tick(&kept);
     checks::spread(low, high, tick)?;
     let scale = (high - low) / 2.0;
-    let sample = Sample::new(&kept, tick, scale);
+    let sample = ScaledTimes::new(&kept, tick, scale);
 
     let found = search::search(&sample)?;
     let model = &found.best.model;
@@ -90,13 +90,19 @@ pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstenti
     checks::base(model, shortest, times.len())?;
     let longest = scaled(times.iter().copied().fold(0.0, f64::max), scale);
     let layers = sites::layers(model, &fine_extent(model, times.len(), longest));
-    let labels = Labels::new(model, &layers, &sample, times, scale);
-    let cautions = checks::counts(model, &labels, found.lead)?;
-    checks::steady(times, &labels.iterations)?;
+    let assignments = Assignments::new(model, &layers, &sample, times, scale);
+    let cautions = checks::counts(model, &assignments, found.lead)?;
+    checks::steady(times, &assignments.iterations)?;
 
-    let precision = Precision::new(model, &layers, &sample, options.seed);
-    let fit =
-        ExitFit::new(found.best.model, precision, scale, labels, cautions, options.confidence);
+    let information = FisherInformation::new(model, &layers, &sample, options.seed);
+    let fit = ExitFit::new(
+        found.best.model,
+        information,
+        scale,
+        assignments,
+        cautions,
+        options.confidence,
+    );
     Ok(long_runs::allow_for(fit))
 }
 

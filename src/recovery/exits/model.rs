@@ -18,7 +18,7 @@ pub(super) const WINDOW: f64 = 10.0;
 pub(crate) struct Model {
     pub base: f64,
     /// By ascending cost.
-    pub routes: Vec<Route>,
+    pub exits: Vec<ModelExit>,
     /// The probability that an attempt is accepted.
     pub acceptance: f64,
     pub noise: Noise,
@@ -27,7 +27,7 @@ pub(crate) struct Model {
 
 /// An exit as the model holds it: in scaled time, and with no intervals.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Route {
+pub(crate) struct ModelExit {
     pub cost: f64,
     /// Of all rejections.
     pub share: f64,
@@ -48,13 +48,13 @@ impl Noise {
 impl Model {
     /// The mean cost of a rejection.
     pub fn mean_cost(&self) -> f64 {
-        self.routes.iter().map(|route| route.cost * route.share).sum()
+        self.exits.iter().map(|exit| exit.cost * exit.share).sum()
     }
 
     /// The variance of a rejection's cost from one exit to another.
     pub fn cost_variance(&self) -> f64 {
         let mean = self.mean_cost();
-        self.routes.iter().map(|route| route.share * (route.cost - mean).powi(2)).sum()
+        self.exits.iter().map(|exit| exit.share * (exit.cost - mean).powi(2)).sum()
     }
 
     pub fn mean_rejections(&self) -> f64 {
@@ -66,15 +66,15 @@ impl Model {
     }
 
     pub fn cheapest(&self) -> f64 {
-        self.routes[0].cost
+        self.exits[0].cost
     }
 
     /// The same model with other exits, put in order and with their shares scaled to add up to 1.
-    pub fn with_routes(&self, mut routes: Vec<Route>) -> Self {
-        let total: f64 = routes.iter().map(|route| route.share).sum();
-        routes.iter_mut().for_each(|route| route.share /= total);
-        routes.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        Self { routes, ..*self }
+    pub fn with_exits(&self, mut exits: Vec<ModelExit>) -> Self {
+        let total: f64 = exits.iter().map(|exit| exit.share).sum();
+        exits.iter_mut().for_each(|exit| exit.share /= total);
+        exits.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        Self { exits, ..*self }
     }
 }
 

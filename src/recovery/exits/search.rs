@@ -1,10 +1,10 @@
 //! The search over the number of exits and their costs.
 
 use super::checks;
-use super::em::{Candidate, climb, climb_towards};
+use super::em::{ScoredModel, run_em, run_em_towards};
 use super::model::{MAX_EXITS, Model};
 use super::moves::{harmonics, richer, simpler, tidied};
-use super::sample::Sample;
+use super::scaled_times::ScaledTimes;
 use super::starts::{from_clusters, one_exit_fits};
 use crate::recovery::Abstention;
 
@@ -22,24 +22,24 @@ const BUMP_PRICE: f64 = 5.0;
 
 pub(super) struct Found {
     /// Fitted to the whole sample.
-    pub best: Candidate,
+    pub best: ScoredModel,
     /// In nats, over the best of the models that give other counts.
     pub lead: f64,
 }
 
 /// The best model for `whole`, unless it is no model of a rejection loop.
-pub(super) fn search(whole: &Sample) -> Result<Found, Abstention> {
+pub(super) fn search(whole: &ScaledTimes) -> Result<Found, Abstention> {
     let sample = &whole.thinned(SEARCH_SIZE);
     let rough = one_exit_fits(&whole.thinned(START_SIZE));
     let top = best_of(&rough).ok_or_else(checks::no_clusters)?.score();
-    let mut tried: Vec<Candidate> = Vec::new();
+    let mut tried: Vec<ScoredModel> = Vec::new();
     for (rank, fit) in rough.into_iter().take(3).enumerate() {
         let promising = rank == 0 || fit.score() > top - 15.0;
-        let fit = climb(fit.model, sample, 20);
+        let fit = run_em(fit.model, sample, 20);
         if promising {
             let reaches: &[f64] = if rank == 0 { &[1.55, 2.6] } else { &[1.55] };
             for &reach in reaches {
-                let target = best_of(&tried).map_or(f64::NEG_INFINITY, Candidate::score);
+                let target = best_of(&tried).map_or(f64::NEG_INFINITY, ScoredModel::score);
                 let start = from_clusters(&fit.model, sample, reach);
                 tried.extend(start.map(|start| settle(start, sample, target)));
             }
@@ -72,7 +72,7 @@ pub(super) fn search(whole: &Sample) -> Result<Found, Abstention> {
         best = improve(settle(best.model, whole, f64::NEG_INFINITY), whole, &mut Vec::new());
     }
     let bumpy = Model { outliers: best.model.outliers.with_bumps(), ..best.model.clone() };
-    let bumpy = climb(bumpy, whole, 25);
+    let bumpy = run_em(bumpy, whole, 25);
     if bumpy.score() > best.score() + BUMP_PRICE {
         best = bumpy;
     }
@@ -86,14 +86,14 @@ fn count_otherwise(best: &Model, other: &Model) -> bool {
     (count * best.acceptance - 1.0).abs() > RIVAL_GAP
 }
 
-fn best_of(candidates: &[Candidate]) -> Option<&Candidate> {
+fn best_of(candidates: &[ScoredModel]) -> Option<&ScoredModel> {
     let finite = candidates.iter().filter(|candidate| candidate.score().is_finite());
     finite.max_by(|a, b| a.score().total_cmp(&b.score()))
 }
 
-/// Climbs, dropping forbidden exits on the way.
-fn settle(start: Model, sample: &Sample, target: f64) -> Candidate {
-    let mut fit = climb_towards(start, sample, 3, target - 30.0);
+/// Runs EM, dropping forbidden exits on the way.
+fn settle(start: Model, sample: &ScaledTimes, target: f64) -> ScoredModel {
+    let mut fit = run_em_towards(start, sample, 3, target - 30.0);
     let mut converged = false;
     loop {
         let model = match tidied(&fit.model, sample) {
@@ -101,15 +101,19 @@ fn settle(start: Model, sample: &Sample, target: f64) -> Candidate {
             None if converged => return fit,
             None => fit.model,
         };
-        fit = climb_towards(model, sample, 12, target);
+        fit = run_em_towards(model, sample, 12, target);
         converged = true;
     }
 }
 
 /// Takes exits away and adds them for as long as that raises the score.
-fn improve(mut best: Candidate, sample: &Sample, tried: &mut Vec<Candidate>) -> Candidate {
+fn improve(
+    mut best: ScoredModel,
+    sample: &ScaledTimes,
+    tried: &mut Vec<ScoredModel>,
+) -> ScoredModel {
     for _ in 0..MAX_MOVES {
-        let room = best.model.routes.len() < MAX_EXITS;
+        let room = best.model.exits.len() < MAX_EXITS;
         let additions =
             std::iter::once_with(|| if room { richer(&best, sample) } else { Vec::new() });
         let mut better = None;

@@ -35,7 +35,7 @@ pub(crate) struct Site {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Layer {
+pub(crate) struct SiteLayer {
     pub rejections: usize,
     /// The prior probability of this many rejections.
     pub weight: f64,
@@ -45,14 +45,14 @@ pub(crate) struct Layer {
     pub sites: Vec<Site>,
     /// For each site in turn, how often each exit is taken on the way to it.
     counts: Vec<f64>,
-    exits: usize,
+    exit_count: usize,
     /// The widest window of any site.
     reach: f64,
 }
 
-impl Layer {
+impl SiteLayer {
     pub(super) fn counts(&self, site: usize) -> &[f64] {
-        &self.counts[site * self.exits..][..self.exits]
+        &self.counts[site * self.exit_count..][..self.exit_count]
     }
 
     pub fn variance(&self, site: &Site) -> f64 {
@@ -79,16 +79,16 @@ impl Layer {
 }
 
 /// The layers from no rejection upwards. None is empty.
-pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<Layer> {
-    let exits = model.routes.len();
+pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<SiteLayer> {
+    let exit_count = model.exits.len();
     let noise = model.noise.variance(0);
-    let mut layers = vec![Layer {
+    let mut layers = vec![SiteLayer {
         rejections: 0,
         weight: model.acceptance,
         noise,
         sites: vec![Site { time: model.base, share: 1.0, spread: 0.0 }],
-        counts: vec![0.0; exits],
-        exits,
+        counts: vec![0.0; exit_count],
+        exit_count,
         reach: WINDOW * noise.sqrt(),
     }];
     let mut bins = Bins::default();
@@ -118,13 +118,20 @@ struct Bins {
 }
 
 impl Bins {
-    fn next_layer(&mut self, parent: &Layer, model: &Model, extent: &Extent, most: usize) -> Layer {
-        let (exits, rejections) = (parent.exits, parent.rejections + 1);
+    fn next_layer(
+        &mut self,
+        parent: &SiteLayer,
+        model: &Model,
+        extent: &Extent,
+        most: usize,
+    ) -> SiteLayer {
+        let (exit_count, rejections) = (parent.exit_count, parent.rejections + 1);
         let noise = model.noise.variance(rejections);
         let start = parent.sites[0].time + model.cheapest();
-        let span = parent.sites[parent.sites.len() - 1].time + model.routes[exits - 1].cost - start;
+        let span =
+            parent.sites[parent.sites.len() - 1].time + model.exits[exit_count - 1].cost - start;
         // A short list of sites is not worth scanning thousands of bins for.
-        let bins = MAX_BINS.min(32.0 * (parent.sites.len() * exits) as f64);
+        let bins = MAX_BINS.min(32.0 * (parent.sites.len() * exit_count) as f64);
         let mut width = noise.sqrt().max(span / bins).max(self.forced_width);
         while self.fill(parent, model, start, span, width, extent.negligible) > most {
             width = (1.5 * width).max(span / (1.5 * most as f64));
@@ -134,7 +141,7 @@ impl Bins {
         let weight = parent.weight * (1.0 - model.acceptance);
         let (mut sites, mut counts, mut widest) = (Vec::new(), Vec::new(), 0.0_f64);
         for &slot in self.slots.iter().filter(|&&slot| slot > 0) {
-            let sums = &self.sums[(slot as usize - 1) * (exits + 3)..][..exits + 3];
+            let sums = &self.sums[(slot as usize - 1) * (exit_count + 3)..][..exit_count + 3];
             let (share, per_share) = (sums[0], 1.0 / sums[0]);
             let offset = sums[1] * per_share;
             let spread = (sums[2] * per_share - offset * offset).max(0.0);
@@ -149,28 +156,29 @@ impl Bins {
             }
         }
         let reach = WINDOW * (noise + widest).sqrt();
-        Layer { rejections, weight, noise, sites, counts, exits, reach }
+        SiteLayer { rejections, weight, noise, sites, counts, exit_count, reach }
     }
 
     /// Drops each child of each of `parent`'s sites in its bin. Returns how many bins matter.
     fn fill(
         &mut self,
-        parent: &Layer,
+        parent: &SiteLayer,
         model: &Model,
         start: f64,
         span: f64,
         width: f64,
         negligible: f64,
     ) -> usize {
-        let (stride, per_width) = (parent.exits + 3, 1.0 / width);
+        let (stride, per_width) = (parent.exit_count + 3, 1.0 / width);
         let last = (span * per_width) as usize;
         self.slots.clear();
         self.slots.resize(last + 1, 0);
         self.sums.clear();
         let mut occupied = 0;
-        for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.exits)) {
-            for (exit, route) in model.routes.iter().enumerate() {
-                let (offset, share) = (site.time + route.cost - start, site.share * route.share);
+        for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.exit_count))
+        {
+            for (which, exit) in model.exits.iter().enumerate() {
+                let (offset, share) = (site.time + exit.cost - start, site.share * exit.share);
                 let slot = &mut self.slots[((offset * per_width) as usize).min(last)];
                 if *slot == 0 {
                     occupied += 1;
@@ -182,7 +190,7 @@ impl Bins {
                 sums[1] += share * offset;
                 sums[2] += share * (offset * offset + site.spread);
                 sums[3..].iter_mut().zip(counts).for_each(|(sum, count)| *sum += share * count);
-                sums[3 + exit] += share;
+                sums[3 + which] += share;
             }
         }
         self.sums.chunks_exact(stride).filter(|sums| sums[0] >= negligible).count()
@@ -191,15 +199,15 @@ impl Bins {
 
 #[cfg(test)]
 mod tests {
-    use super::super::model::{Noise, Route};
+    use super::super::model::{ModelExit, Noise};
     use super::*;
 
     #[test]
     fn merging_keeps_each_layers_mass_mean_and_variance() {
-        let routes = (0..9).map(|i| Route { cost: f64::from(i + 9).sqrt(), share: 1.0 / 9.0 });
+        let exits = (0..9).map(|i| ModelExit { cost: f64::from(i + 9).sqrt(), share: 1.0 / 9.0 });
         let model = Model {
             base: 7.0,
-            routes: routes.collect(),
+            exits: exits.collect(),
             acceptance: 0.25,
             noise: Noise([1e-8, 0.0, 0.0]),
             outliers: Default::default(),

@@ -2,14 +2,14 @@
 
 use std::f64::consts::TAU;
 
-use super::em::Candidate;
-use super::sample::Sample;
+use super::em::ScoredModel;
+use super::scaled_times::ScaledTimes;
 use crate::stats::dist::ln_gamma;
 
 /// How many nats better `fit` explains the times above the base cluster than the best smooth
 /// density does, after paying for its exits. The base cluster is left out because any operation
 /// with a floor has one.
-pub(super) fn evidence(fit: &Candidate, sample: &Sample) -> f64 {
+pub(super) fn evidence(fit: &ScoredModel, sample: &ScaledTimes) -> f64 {
     let model = &fit.model;
     let cut = model.base + model.cheapest() / 2.0;
     // An absurd time would spoil every smooth fit, and so count in favour of the loop.

@@ -1,15 +1,15 @@
 //! Where the search starts.
 
-use super::em::{Candidate, climb};
-use super::model::{MAX_EXITS, Model, Noise, Route};
+use super::em::{ScoredModel, run_em};
+use super::model::{MAX_EXITS, Model, ModelExit, Noise};
 use super::outliers::Outliers;
-use super::sample::{Sample, at_share};
+use super::scaled_times::{ScaledTimes, at_share};
 
 /// The distinct fits of one exit whose cost varies, best first.
 ///
 /// If attempts are accepted with probability p, the lowest share p of the times had no rejection
 /// and the next p(1 − p) had one. So each guess at p gives a base and a cost.
-pub(super) fn one_exit_fits(sample: &Sample) -> Vec<Candidate> {
+pub(super) fn one_exit_fits(sample: &ScaledTimes) -> Vec<ScoredModel> {
     let mut starts: Vec<Model> = Vec::new();
     for step in 0..18 {
         let p = 0.8 * 0.83_f64.powi(step);
@@ -18,7 +18,7 @@ pub(super) fn one_exit_fits(sample: &Sample) -> Vec<Candidate> {
         let excess = at_share(&sample.times, 0.8) - base;
         let mut model = Model {
             base,
-            routes: vec![Route { cost, share: 1.0 }],
+            exits: vec![ModelExit { cost, share: 1.0 }],
             acceptance: (1.0 - 0.2_f64.powf(cost / (excess + cost))).min(0.9),
             noise: Noise([0.08, 0.12, 0.03].map(|share| (share * cost).powi(2))),
             outliers: Outliers::guess(0.02),
@@ -31,10 +31,10 @@ pub(super) fn one_exit_fits(sample: &Sample) -> Vec<Candidate> {
             starts.push(model);
         }
     }
-    let mut fits: Vec<Candidate> =
-        starts.into_iter().map(|start| climb(start, sample, 12)).collect();
+    let mut fits: Vec<ScoredModel> =
+        starts.into_iter().map(|start| run_em(start, sample, 12)).collect();
     fits.sort_by(|a, b| b.score().total_cmp(&a.score()));
-    let mut distinct: Vec<Candidate> = Vec::new();
+    let mut distinct: Vec<ScoredModel> = Vec::new();
     for fit in fits {
         if !distinct.iter().any(|other| alike(&other.model, &fit.model, 0.1)) {
             distinct.push(fit);
@@ -49,7 +49,7 @@ fn alike(a: &Model, b: &Model, tolerance: f64) -> bool {
 }
 
 /// A model with an exit at each cluster of times up to `reach` mean costs above the base.
-pub(super) fn from_clusters(rough: &Model, sample: &Sample, reach: f64) -> Option<Model> {
+pub(super) fn from_clusters(rough: &Model, sample: &ScaledTimes, reach: f64) -> Option<Model> {
     let (cost, flat) = (rough.mean_cost(), rough.noise.variance(0));
     let lowest = (4.0 * flat.sqrt()).clamp(0.2 * cost, 0.5 * cost);
     let excesses: Vec<f64> = (sample.times.iter().map(|time| time - rough.base))
@@ -64,12 +64,14 @@ pub(super) fn from_clusters(rough: &Model, sample: &Sample, reach: f64) -> Optio
     if groups.is_empty() {
         return None;
     }
-    let routes = (groups.iter())
-        .map(|group| Route { cost: at_share(group, 0.5), share: (group.len() as f64).powf(1.5) });
+    let exits = (groups.iter()).map(|group| ModelExit {
+        cost: at_share(group, 0.5),
+        share: (group.len() as f64).powf(1.5),
+    });
     // Noise that grows fast keeps the long times from misleading costs that are still rough.
     let growth = flat.max((width / 8.0).powi(2));
     let noise = Noise([flat, growth / 2.0, growth / 8.0]);
-    Some(Model { noise, outliers: Outliers::guess(0.03), ..rough.with_routes(routes.collect()) })
+    Some(Model { noise, outliers: Outliers::guess(0.03), ..rough.with_exits(exits.collect()) })
 }
 
 /// Cuts `sorted` at gaps of over half of `width`, and then any long run into pieces.

@@ -1,14 +1,14 @@
 //! The main run against its replications, and units against each other.
 
+use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use super::latency::milliseconds;
-use super::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::model::Unit;
 use crate::plot::{self, Figure};
-use crate::report::evidence::Pair;
+use crate::report::evidence::RunPair;
 use crate::table::{Cell, Table};
 
-type Kind = fn(String, &'static str, Outcome) -> Exhibit;
-type Maker = fn(&Context, &Pair) -> Outcome;
+type Constructor = fn(String, &'static str, Outcome) -> Exhibit;
+type Maker = fn(&Context, &RunPair) -> Outcome;
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     let evidence = context.evidence;
@@ -19,15 +19,16 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     let units = (&evidence.units[..], "the study does not have two captures with the role `unit`");
     let mut exhibits = Vec::new();
     // One exhibit for each pair, or one that says why there is none.
-    let mut add = |kind: Kind, id: &str, (pairs, absent): (&[Pair], &str), make: Maker, caption| {
-        if pairs.is_empty() {
-            exhibits.push(kind(id.into(), caption, Err(absent.into())));
-        }
-        for (pair, number) in pairs.iter().zip(1..) {
-            let id = if number == 1 { id.into() } else { format!("{id}-{number}") };
-            exhibits.push(kind(id, caption, make(context, pair)));
-        }
-    };
+    let mut add =
+        |kind: Constructor, id: &str, (pairs, absent): (&[RunPair], &str), make: Maker, caption| {
+            if pairs.is_empty() {
+                exhibits.push(kind(id.into(), caption, Err(absent.into())));
+            }
+            for (pair, number) in pairs.iter().zip(1..) {
+                let id = if number == 1 { id.into() } else { format!("{id}-{number}") };
+                exhibits.push(kind(id, caption, make(context, pair)));
+            }
+        };
     add(table, "replication", replications, replication, "The same operations in another run.");
     add(table, "units", units, verdicts, "Two one-sided tests of equivalence on each series.");
     add(
@@ -47,11 +48,11 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     exhibits
 }
 
-fn title(context: &Context, pair: &Pair, what: &str) -> String {
+fn title(context: &Context, pair: &RunPair, what: &str) -> String {
     format!("{what}: {}", context.evidence.name_of(pair))
 }
 
-fn replication(context: &Context, pair: &Pair) -> Outcome {
+fn replication(context: &Context, pair: &RunPair) -> Outcome {
     let mut table = Table::new(title(context, pair, "Replication"));
     for row in pair.comparison.series.iter().filter(|row| row.unit == Unit::Microseconds) {
         table.row([
@@ -70,7 +71,7 @@ fn replication(context: &Context, pair: &Pair) -> Outcome {
     )
 }
 
-fn verdicts(context: &Context, pair: &Pair) -> Outcome {
+fn verdicts(context: &Context, pair: &RunPair) -> Outcome {
     let what = format!("Equivalence within ±{}%", pair.comparison.margin_pct);
     Made::table(
         Table { title: title(context, pair, &what), ..pair.comparison.verdict_table() },
@@ -79,7 +80,7 @@ fn verdicts(context: &Context, pair: &Pair) -> Outcome {
     )
 }
 
-fn adjusted(context: &Context, pair: &Pair) -> Outcome {
+fn adjusted(context: &Context, pair: &RunPair) -> Outcome {
     let table = Table {
         title: title(context, pair, "Signing cost per attempt"),
         ..pair.comparison.adjusted_table()
@@ -91,7 +92,7 @@ fn adjusted(context: &Context, pair: &Pair) -> Outcome {
     )
 }
 
-fn intervals(context: &Context, pair: &Pair) -> Outcome {
+fn intervals(context: &Context, pair: &RunPair) -> Outcome {
     Made::figure(
         Figure { title: title(context, pair, "Equivalence"), ..plot::intervals(&pair.comparison) },
         pair.comparison.origins(),

@@ -1,6 +1,6 @@
 //! How long each scheme takes, and how well that is known.
 
-use super::{Context, Exhibit, Made, Outcome, figure, table};
+use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::analysis::precision::STEADY;
 use crate::analysis::scheme_totals::SchemeTotals;
 use crate::plot::{self, Axis, Figure, Mark, Panel, Pen};

@@ -1,12 +1,13 @@
 //! Both recovery methods on simulated captures of rising noise.
 
-use super::{Context, Exhibit, Made, Outcome, figure, table};
+use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::analysis::noise::{self, NoiseLevel, NoiseStudy};
 use crate::plot::{Axis, Figure, Mark, Panel, Pen};
 use crate::table::{Cell, Table};
 
-type Method = (&'static str, fn(&NoiseLevel) -> &noise::Outcome);
-const METHODS: [Method; 2] = [("exits", |level| &level.exits), ("lattice", |level| &level.lattice)];
+type NamedScore = (&'static str, fn(&NoiseLevel) -> &noise::MethodScore);
+const METHODS: [NamedScore; 2] =
+    [("exits", |level| &level.exits), ("lattice", |level| &level.lattice)];
 
 pub(super) fn exhibits(context: &Context) -> [Exhibit; 2] {
     let caption = "Both methods on simulated captures with known counts.";
@@ -44,7 +45,7 @@ fn noise_table(context: &Context) -> Outcome {
 
 fn noise_figure(context: &Context) -> Outcome {
     let (study, note) = noise_study(context)?;
-    let panel = |y: Axis, value: &dyn Fn(&noise::Outcome) -> Option<f64>| {
+    let panel = |y: Axis, value: &dyn Fn(&noise::MethodScore) -> Option<f64>| {
         let mut panel =
             Panel::new("", Axis::log("jitter (% of cheapest exit)").between(0.2, 50.0), y);
         for (index, (name, outcome)) in METHODS.into_iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Iteration counts by both methods, and the lattice's degeneracy.
 
-use super::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, noise, table};
+use super::exhibit::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, table};
+use super::noise;
 use crate::analysis::recover::Recovery;
 use crate::plot::{self, RecoveryView};
 use crate::report::run::Run;

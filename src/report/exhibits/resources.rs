@@ -1,6 +1,6 @@
 //! Energy, memory, and cycles against a reference chip.
 
-use super::{Context, Exhibit, Made, Outcome, figure, table};
+use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::analysis::scheme_totals::SchemeTotals;
 use crate::plot::{Axis, Figure, Mark, Panel, Pen};
 use crate::report::run::Run;

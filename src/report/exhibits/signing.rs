@@ -1,6 +1,6 @@
 //! The spread and the tail of rejection-sampled signing.
 
-use super::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, table};
+use super::exhibit::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, table};
 use crate::plot::{self, Figure};
 use crate::stats::{Interval, quantile};
 use crate::table::{Cell, Scale, Table};

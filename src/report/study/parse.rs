@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{CaptureEntry, Discrepancy, LeastSquares, QuotedTable, Role, Study};
-use crate::report::ReportError;
+use crate::report::error::ReportError;
 
 const FORMAT: u32 = 1;
 
@@ -21,11 +21,11 @@ impl Study {
             at(error.span().map_or(0, |span| span.start), error.message().into())
         };
         #[derive(Deserialize)]
-        struct Versioned {
+        struct FormatVersion {
             format: Option<Spanned<u32>>,
         }
         // The version comes first, so that a newer file is not blamed for its new keys.
-        match toml::from_str::<Versioned>(text).map_err(located)?.format {
+        match toml::from_str::<FormatVersion>(text).map_err(located)?.format {
             None => {
                 return Err(at(
                     0,

@@ -1,22 +1,20 @@
-//! When not to answer. A wrong count is worse than none.
+//! When not to answer. A wrong count is worse than none. The thresholds were tuned by simulation.
 
 mod counts;
+mod shared;
 
 pub(super) use counts::{counts, steady};
 
-use super::ExitOptions;
-use super::em::Candidate;
+pub(super) use self::shared::MIN_LEAD;
+use self::shared::{ENOUGH_SAMPLES, FEW_SAMPLES, NO_LOOP, QUIETER, REJECTING_P, is_sharp, require};
+use super::em::ScoredModel;
 use super::model::{Model, RARE};
-use super::sample::Sample;
-use super::singles::Singles;
+use super::one_rejection::OneRejection;
+use super::scaled_times::ScaledTimes;
 use super::smooth;
 use crate::recovery::Abstention;
 
 const MIN_SAMPLES: usize = 30;
-/// Below this many samples, an exit may never be seen alone.
-const ENOUGH_SAMPLES: usize = 100;
-/// Below this many, one odd sample can move the mean count by several percent.
-const FEW_SAMPLES: usize = 300;
 /// The cheapest exit, in ticks of the timer and as a share of the base.
 const MIN_TICKS: f64 = 4.0;
 const MIN_COST_TO_BASE: f64 = 0.05;
@@ -29,29 +27,10 @@ const UNLIKE_COSTS: f64 = 1.85;
 const MIN_EVIDENCE: f64 = 10.0;
 const MIN_EVIDENCE_IF_SHARP: f64 = 2.0;
 const MIN_EVIDENCE_IF_SHARP_AND_MANY: f64 = -4.0;
-/// Nats over any model that gives other counts.
-pub(super) const MIN_LEAD: f64 = 5.0;
-/// The noise of a sharp base cluster, as a share of the cheapest exit.
-const SHARP: f64 = 0.06;
-/// The p-value below which the loop's law is rejected.
-const GROSS_MISFIT: f64 = 1e-4;
 
-const QUIETER: &str = "Time it on a quieter machine or with interrupts off, or count the attempts \
-                       in the code";
-const NO_LOOP: &str = "Recovery applies only to an operation that repeats until it succeeds, such \
-                       as ML-DSA signing with a new message each time";
-
-fn require(
-    holds: bool,
-    check: &'static str,
-    reason: impl FnOnce() -> String,
-) -> Result<(), Abstention> {
-    if holds { Ok(()) } else { Err(Abstention::new(check, reason())) }
-}
-
-pub(super) fn input(times: &[f64], options: &ExitOptions) -> Result<(), Abstention> {
-    require(options.confidence > 0.0 && options.confidence < 1.0, "input", || {
-        format!("the confidence is {}. Give one between 0 and 1", options.confidence)
+pub(super) fn input(times: &[f64], confidence: f64) -> Result<(), Abstention> {
+    require(confidence > 0.0 && confidence < 1.0, "input", || {
+        format!("the confidence is {confidence}. Give one between 0 and 1")
     })?;
     require(times.iter().all(|time| (0.0..f64::INFINITY).contains(time)), "input", || {
         "some times are negative or not finite. Remove them".into()
@@ -90,7 +69,7 @@ fn timer(step: f64, tick: f64) -> Result<(), Abstention> {
 }
 
 /// The checks that more samples cannot change.
-pub(super) fn resolution(model: &Model, sample: &Sample) -> Result<(), Abstention> {
+pub(super) fn resolution(model: &Model, sample: &ScaledTimes) -> Result<(), Abstention> {
     timer(model.cheapest(), sample.tick)?;
     require(model.noise.variance(1).sqrt() < 0.5 * model.mean_cost(), "smooth", blurred)?;
     require(model.cheapest() >= MIN_COST_TO_BASE * model.base, "small_step", || {
@@ -102,10 +81,6 @@ pub(super) fn resolution(model: &Model, sample: &Sample) -> Result<(), Abstentio
     })
 }
 
-fn is_sharp(model: &Model) -> bool {
-    model.noise.variance(0).sqrt() <= SHARP * model.cheapest()
-}
-
 fn blurred() -> String {
     format!(
         "a smooth density explains the times about as well as a loop does: there is no rejection \
@@ -113,7 +88,7 @@ fn blurred() -> String {
     )
 }
 
-pub(super) fn model(fit: &Candidate, sample: &Sample) -> Result<(), Abstention> {
+pub(super) fn model(fit: &ScoredModel, sample: &ScaledTimes) -> Result<(), Abstention> {
     let model = &fit.model;
     timer(model.cheapest(), sample.tick)?;
     let needed = match is_sharp(model) {
@@ -123,7 +98,7 @@ pub(super) fn model(fit: &Candidate, sample: &Sample) -> Result<(), Abstention> 
     };
     require(smooth::evidence(fit, sample) >= needed, "smooth", blurred)?;
     resolution(model, sample)?;
-    let common = || model.routes.iter().filter(|route| route.share >= RARE).map(|route| route.cost);
+    let common = || model.exits.iter().filter(|exit| exit.share >= RARE).map(|exit| exit.cost);
     let unlike = common().any(|cost| common().any(|other| cost > UNLIKE_COSTS * other));
     require(!unlike || sample.calls() >= FEW_SAMPLES, "rival", || {
         format!(
@@ -132,10 +107,11 @@ pub(super) fn model(fit: &Candidate, sample: &Sample) -> Result<(), Abstention> 
              more"
         )
     })?;
-    let singles = Singles::new(model, sample);
-    let vouched =
-        |exit: usize| model.routes[exit].share < RARE || singles.scarcity(exit) >= GROSS_MISFIT;
-    require((0..model.routes.len()).all(vouched), "not_geometric", || {
+    let one_rejection = OneRejection::new(model, sample);
+    let vouched = |which: usize| {
+        model.exits[which].share < RARE || one_rejection.scarcity(which) >= REJECTING_P
+    };
+    require((0..model.exits.len()).all(vouched), "not_geometric", || {
         "the best fit needs a step that is hardly ever seen alone, so it is not the cost of \
          an attempt. Time one kind of call, with interrupts off"
             .into()

@@ -4,16 +4,16 @@ use rayon::prelude::*;
 
 use super::model::{Kernel, Model};
 use super::outliers::Outliers;
-use super::sample::{Sample, scaled};
-use super::sites::{Layer, Site};
+use super::scaled_times::{ScaledTimes, scaled};
+use super::sites::{Site, SiteLayer};
 
-/// Samples that one thread labels at a time. Fixed, so that sums do not depend on the threads.
+/// Samples that one thread counts at a time. Fixed, so that sums do not depend on the threads.
 const BLOCK: usize = 1024;
 /// The prior probability that the first call is delayed.
 const COLD_START: f64 = 0.5;
 
 /// Every sample's count, in input order.
-pub(super) struct Labels {
+pub(super) struct Assignments {
     pub iterations: Vec<u32>,
     pub probability: Vec<f64>,
     /// In the unit of the times.
@@ -45,11 +45,11 @@ impl Totals {
     }
 }
 
-impl Labels {
+impl Assignments {
     pub fn new(
         model: &Model,
-        layers: &[Layer],
-        sample: &Sample,
+        layers: &[SiteLayer],
+        sample: &ScaledTimes,
         times: &[f64],
         scale: f64,
     ) -> Self {
@@ -68,16 +68,17 @@ impl Labels {
                 for (i, &time) in times.iter().enumerate() {
                     let first = block == 0 && i == 0;
                     let prior = if first { outliers.plus(COLD_START) } else { outliers };
-                    let label = labeller.label(scaled(time, scale), &prior, &mut work);
-                    (iterations[i], probability[i]) = (label.rejections + 1, label.probability);
-                    fitted[i] = label.site * scale;
-                    totals.rejections += label.mean;
-                    totals.variance += label.variance;
-                    if !first && label.outlier {
+                    let assignment = labeller.assignment(scaled(time, scale), &prior, &mut work);
+                    (iterations[i], probability[i]) =
+                        (assignment.rejections + 1, assignment.probability);
+                    fitted[i] = assignment.site * scale;
+                    totals.rejections += assignment.mean;
+                    totals.variance += assignment.variance;
+                    if !first && assignment.outlier {
                         totals.outliers += 1;
                     } else if !first {
                         totals.inliers += 1;
-                        totals.squared_residuals += label.square;
+                        totals.squared_residuals += assignment.square;
                     }
                 }
                 totals
@@ -98,7 +99,7 @@ impl Labels {
 
 /// What the model makes of one time.
 #[derive(Clone, Copy, Debug)]
-struct Label {
+struct Assignment {
     /// The most probable number of rejections, and its probability.
     rejections: u32,
     probability: f64,
@@ -114,8 +115,8 @@ struct Label {
 }
 
 struct Labeller<'a> {
-    layers: &'a [Layer],
-    sample: &'a Sample,
+    layers: &'a [SiteLayer],
+    sample: &'a ScaledTimes,
     /// The usual length of a delay.
     delay: f64,
     /// Each layer as one blur: where a time falls if one of its attempts took an unknown exit.
@@ -123,9 +124,9 @@ struct Labeller<'a> {
 }
 
 impl<'a> Labeller<'a> {
-    fn new(model: &Model, layers: &'a [Layer], sample: &'a Sample) -> Self {
+    fn new(model: &Model, layers: &'a [SiteLayer], sample: &'a ScaledTimes) -> Self {
         let (mean_cost, cost_variance) = (model.mean_cost(), model.cost_variance());
-        let blur = |layer: &Layer| {
+        let blur = |layer: &SiteLayer| {
             let m = layer.rejections as f64;
             let centre = model.base + m * mean_cost;
             let variance = layer.noise + m * cost_variance + (0.25 * mean_cost).powi(2);
@@ -137,7 +138,7 @@ impl<'a> Labeller<'a> {
     }
 
     /// `posterior` is work space.
-    fn label(&self, time: f64, outliers: &Outliers, posterior: &mut Vec<f64>) -> Label {
+    fn assignment(&self, time: f64, outliers: &Outliers, posterior: &mut Vec<f64>) -> Assignment {
         let (mut on_sites, mut squares) = (0.0, 0.0);
         let inlier_share = 1.0 - outliers.share();
         posterior.clear();
@@ -151,36 +152,36 @@ impl<'a> Labeller<'a> {
             on_sites += sum;
             sum
         }));
-        let astray = outliers.density(&self.sample.shapes_at(time));
-        let total = on_sites + astray;
+        let as_outlier = outliers.density(&self.sample.shapes_at(time));
+        let total = on_sites + as_outlier;
         let count = posterior.len();
-        posterior.extend((0..count).map(|m| self.stray_density(m, time)));
-        let (posterior, stray) = posterior.split_at_mut(count);
+        posterior.extend((0..count).map(|m| self.delayed_density(m, time)));
+        let (posterior, delayed) = posterior.split_at_mut(count);
 
         let (mut best, mut mean, mut second) = (0, 0.0, 0.0);
-        let (per_stray, per_total) = (astray / stray.iter().sum::<f64>(), 1.0 / total);
+        let (per_delayed, per_total) = (as_outlier / delayed.iter().sum::<f64>(), 1.0 / total);
         for m in 0..count {
-            posterior[m] = (posterior[m] + per_stray * stray[m]) * per_total;
+            posterior[m] = (posterior[m] + per_delayed * delayed[m]) * per_total;
             mean += posterior[m] * m as f64;
             second += posterior[m] * (m * m) as f64;
             if posterior[m] > posterior[best] {
                 best = m;
             }
         }
-        Label {
+        Assignment {
             rejections: best as u32,
             probability: posterior[best].min(1.0),
             site: likeliest_site(&self.layers[best], time),
             mean,
             variance: (second - mean * mean).max(0.0),
             square: if on_sites > 0.0 { squares / on_sites } else { 0.0 },
-            outlier: astray > on_sites,
+            outlier: as_outlier > on_sites,
         }
     }
 
     /// How an outlier with `m` rejections comes to be at `time`: by an unknown exit, or by a
     /// delay of any length.
-    fn stray_density(&self, m: usize, time: f64) -> f64 {
+    fn delayed_density(&self, m: usize, time: f64) -> f64 {
         let (centre, blur) = self.blurs[m];
         let (delay, usual) = (time - centre, self.delay);
         let delayed = if delay > 0.0 { usual / (usual + delay).powi(2) } else { 0.0 };
@@ -188,7 +189,7 @@ impl<'a> Labeller<'a> {
     }
 }
 
-fn likeliest_site(layer: &Layer, time: f64) -> f64 {
+fn likeliest_site(layer: &SiteLayer, time: f64) -> f64 {
     let likeliest = |sites: &mut dyn Iterator<Item = &Site>| {
         let densities = sites.map(|site| (layer.kernel(site).at(time).0, site.time));
         densities.max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)

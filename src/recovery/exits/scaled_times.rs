@@ -10,7 +10,7 @@ const LONGEST: f64 = 1e12;
 const MAX_DEPTH: f64 = 500.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Sample {
+pub(super) struct ScaledTimes {
     /// Ascending.
     pub times: Vec<f64>,
     /// The outliers' shapes at each of them.
@@ -37,7 +37,7 @@ pub(super) fn at_share(sorted: &[f64], q: f64) -> f64 {
     sorted[((q * sorted.len() as f64) as usize).min(sorted.len() - 1)]
 }
 
-impl Sample {
+impl ScaledTimes {
     pub fn new(sorted: &[f64], tick: f64, scale: f64) -> Self {
         let times: Vec<f64> = sorted.iter().map(|&time| scaled(time, scale)).collect();
         Self::of(at_share(&times, 0.02) - 0.05, times, tick / scale)

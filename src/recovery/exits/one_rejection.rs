@@ -1,18 +1,18 @@
 //! What the times with one rejection say about each exit, whatever the rest of the fit wants.
 
 use super::model::Model;
-use super::sample::Sample;
+use super::scaled_times::ScaledTimes;
 use crate::stats::dist::{binomial_at_least, binomial_cdf};
 
 /// Counts the times near a given distance above the base.
-pub(super) struct Singles<'a> {
+pub(super) struct OneRejection<'a> {
     model: &'a Model,
     times: &'a [f64],
     reach: f64,
 }
 
-impl<'a> Singles<'a> {
-    pub fn new(model: &'a Model, sample: &'a Sample) -> Self {
+impl<'a> OneRejection<'a> {
+    pub fn new(model: &'a Model, sample: &'a ScaledTimes) -> Self {
         let reach = (2.5 * model.noise.variance(2).sqrt()).max(0.03 * model.mean_cost());
         let reach = reach.max((1.2 * sample.tick).min(0.1 * model.mean_cost()));
         Self { model, times: &sample.times, reach }
@@ -49,22 +49,22 @@ impl<'a> Singles<'a> {
     }
 
     /// The probability that a call takes this exit once and no other.
-    fn chance_alone(&self, exit: usize) -> f64 {
-        self.model.acceptance * (1.0 - self.model.acceptance) * self.model.routes[exit].share
+    fn chance_alone(&self, which: usize) -> f64 {
+        self.model.acceptance * (1.0 - self.model.acceptance) * self.model.exits[which].share
     }
 
-    /// The chance of seeing `exit` alone this seldom. Where it is small, the exit is only the
+    /// The chance of seeing an exit alone this seldom. Where it is small, the exit is only the
     /// difference between two real ones.
-    pub fn scarcity(&self, exit: usize) -> f64 {
-        let seen = self.near(self.model.routes[exit].cost);
+    pub fn scarcity(&self, which: usize) -> f64 {
+        let seen = self.near(self.model.exits[which].cost);
         // The allowance is for the noise and the outliers that `near` does not take in.
-        binomial_cdf(seen, self.times.len() as u64, 0.8 * self.chance_alone(exit))
+        binomial_cdf(seen, self.times.len() as u64, 0.8 * self.chance_alone(which))
     }
 
     /// Whether the cheapest exit stands apart from the rest and is seen alone far too often. That
     /// is how a pause looks: it comes once a call, however many attempts there are.
     pub fn cheapest_is_a_pause(&self) -> bool {
-        let [cheapest, next, ..] = &self.model.routes[..] else { return false };
+        let [cheapest, next, ..] = &self.model.exits[..] else { return false };
         let (seen, n) = (self.near(cheapest.cost), self.times.len() as u64);
         cheapest.share < 0.3
             && cheapest.cost + 2.0 * self.reach < next.cost
