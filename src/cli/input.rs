@@ -12,7 +12,7 @@ pub(super) struct InputArgs {
     /// Keep only series whose name matches, such as 'ML-DSA*sign' (repeatable)
     #[arg(long, value_name = "GLOB")]
     select: Vec<String>,
-    /// Leave out the first N samples of each series, or of each of --replicates, as warm-up
+    /// Leave out the first N samples of each series or replicate, as warm-up
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip_first: usize,
     /// Stop at a damaged row, where the default is to report it and leave it out

@@ -32,6 +32,7 @@ pub(super) fn review_rows(builder: &mut Builder, unended: Option<u64>) -> Result
     screening::summary_section(builder);
     titles::apply(builder)?;
     screening::totals(builder);
+    screening::unlabelled_last_row(builder)?;
     screening::last_rows(builder, unended)?;
     lone_rows::report(builder);
     let is_aggregate = |draft: &Draft| is_total(&draft.key.operation, |_| false);

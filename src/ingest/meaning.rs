@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::units::InputUnit;
-use crate::schemes::spelling::{Word, is_among, words};
+use crate::schemes::spelling::{Word, is_among, squashed, words};
 use crate::schemes::{operations_in, scheme_in};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -105,6 +105,8 @@ static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
             r"(?:[(\[]\ *[x×*]?\ *[0-9][0-9.,e^-]*(?:\ *(?:/|per)\ *[0-9]+)?\ * | [_\ ]x?{round}
             | (?:(?-u:\b)|_)(?:time|ticks|duration|of|in)[_\ ]x?{round}[_\ ]) {unit} (?:(?-u:\b)|_)"
         ),
+        // `time (100 x ns)`, `time (us x4)`, `time (M cycles)`.
+        r"[(\[]\ *(?:[0-9.]+\ *[×*]\ * | [0-9.]+\ +x\ + | [kmg]\ ) | \ [x×*]\ ?[0-9.]+\ *[)\]]",
         // `cycles (x1000)`, `time_us_x10`, `us*100`, `us/10`, `ms per 100 calls`, `ms (1000)`.
         &format!(
             r"(?:(?:(?-u:\b)|_)(?:x|per|div|for)|[×*/÷])[_\ ]*{round}(?:(?-u:\b)|_) | \({round}\)"
@@ -117,6 +119,16 @@ static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
 /// Whether the name of a duration has a factor beside its unit. `x100` may mean either way.
 pub(super) fn has_factor(name: &str) -> bool {
     FACTOR.is_match(name)
+}
+
+/// Whether a column's name says that it holds readings of a clock.
+pub(super) fn is_clock(name: &str) -> bool {
+    words(name).iter().any(|word| is_among(&word.text, "timestamp ts date datetime uptime"))
+}
+
+/// Whether a column's name says that it counts the calls that each row stands for.
+pub(super) fn is_batch_size(name: &str) -> bool {
+    is_among(&squashed(name), "calls ncalls numcalls batchsize iterationcount iters loops")
 }
 
 pub(super) fn meaning(name: &str) -> Meaning {
@@ -193,9 +205,10 @@ fn subject(name: &str, words: &[Word], unit: Option<InputUnit>) -> String {
     }
 }
 
-const TOTAL_WORDS: &str = "total totals subtotal sum summary averages summe gesamt \
+const TOTAL_WORDS: &str = "total totals subtotal sum count deviation summary averages summe gesamt \
     gesamtergebnis mittelwert durchschnitt somme moyenne totale suma promedio 合計 总计 итого";
-const TOTAL_QUALIFIERS: &str = "grand sub overall all of the for n runs samples rows test général";
+const TOTAL_QUALIFIERS: &str =
+    "grand sub overall all of the for n runs samples rows test standard dev général";
 
 /// Whether `name` says that its row sums up others. `is_familiar` knows the words of their names.
 pub(super) fn is_total(name: &str, is_familiar: impl Fn(&str) -> bool) -> bool {
@@ -266,12 +279,14 @@ mod tests {
     fn a_factor_is_told_from_a_level() {
         let factors = "time (x100 ns)|time [62.5ns]|ticks (1/32768 s)|time_100ns|sign_10us|\
             time_10_us|Cycles (x1000)|time_us_x10|us*100|time (us/10)|ms per 100 calls|\
-            time (0.1 ms)|time (tenths of ms)|time in 100 ns|time (×10 µs)|cycles (10^3)";
+            time (0.1 ms)|time (tenths of ms)|time in 100 ns|time (×10 µs)|cycles (10^3)|\
+            time (100 x ns)|time (us x4)|time (M cycles)|time [k cycles]|time (4*ns)";
         for name in factors.split('|') {
             assert!(has_factor(name), "{name}");
         }
         let levels = "ML-KEM-512 (us)|kyber512_us|x25519_us|keccak_x4_cycles|sign_100_us|\
-            SLH-DSA-128s time|time (ms @ 133MHz)|cycles (125 MHz)|time/ms|time (us, n=100)|t1000_us";
+            SLH-DSA-128s time|time (ms @ 133MHz)|cycles (125 MHz)|time/ms|time (us, n=100)|t1000_us|\
+            time (ms)|keccak x4 (us)|time [m4f] us";
         for name in levels.split('|') {
             assert!(!has_factor(name), "{name}");
         }

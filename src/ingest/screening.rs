@@ -73,14 +73,40 @@ pub(super) fn totals(builder: &mut Builder) {
     let mut sums: Vec<f64> = established.map(|draft| draft.series.values.iter().sum()).collect();
     sums.push(sums.iter().sum());
     let others = builder.drafts.len().saturating_sub(1);
+    // `Manual restarts:;0` is a line of a footer.
+    let is_caption = |key: &Key| key.text().ends_with(':');
+    let is_table_captioned = (builder.drafts.iter())
+        .any(|draft| draft.series.values.len() > 1 && is_caption(&draft.key));
     pass_over(builder, |draft| match draft.series.values[..] {
         _ if longest == 0 => false,
         [only] if sums.iter().any(|&sum| is_sum(only, sum)) && !is_known(&draft.key) => true,
+        [_] if is_caption(&draft.key) && !is_table_captioned => true,
         // One row below each series is a total. One after each round of phases is a series.
         ref rows => {
             rows.len() <= others && 2 * rows.len() <= longest && is_named_so(&draft.key, &familiar)
         }
     });
+}
+
+/// Leaves out a file's last row if it alone lacks a label that every other row has.
+pub(super) fn unlabelled_last_row(builder: &mut Builder) -> Result<(), ReadError> {
+    let line = builder.line_of(builder.next_position.saturating_sub(1));
+    let is_last = |draft: &&Draft| builder.line_of(draft.series.positions[0]) == line;
+    let (last, others): (Vec<&Draft>, Vec<&Draft>) = builder.drafts.iter().partition(is_last);
+    let fewest = others.iter().map(|draft| draft.key.labels.len()).min().unwrap_or(0);
+    let lacks_label = |lone: &&Draft| {
+        lone.key.labels.len() < fewest
+            && others.iter().any(|other| {
+                other.series.values.len() >= ESTABLISHED
+                    && other.key.subject() == lone.key.subject()
+            })
+    };
+    if line == NO_LINE || last.is_empty() || !last.iter().all(lacks_label) {
+        return Ok(());
+    }
+    let first = last.iter().map(|draft| draft.series.positions[0]).min().unwrap_or(0);
+    builder.drafts.retain(|draft| draft.series.positions[0] < first);
+    builder.bad_row(line, "it ends the file and alone lacks a label, so it may be a total".into())
 }
 
 /// Whether the catalog knows its operation, which is then no total and no slip.
@@ -110,6 +136,12 @@ pub(super) fn last_rows(builder: &mut Builder, unended: Option<u64>) -> Result<(
         {
             "its number is the sum of those above, so it is a total with no label"
         } else {
+            if 2.0 * last > others.iter().sum() && others.iter().all(|&other| 5.0 * other < last) {
+                let line = builder.line_of(positions[others.len()]);
+                builder.note(format!(
+                    "line {line} ends its series far above the rest; if it is a total, delete it"
+                ));
+            }
             continue;
         };
         let line = pop(builder, index);

@@ -27,9 +27,10 @@ pub(super) enum Form {
 const MARKS: &[char] = &['=', '-', '*', '#', '~', '_', '[', ']', '<', '>', ':', '.', '"', '|', ' '];
 const VERBS: &str = "testing benchmarking running using measuring timing";
 /// A line that begins so counts repeats of one thing.
-const COUNTERS: &str = "run iter iteration round trial sample pass batch rep repetition replicate";
+const COUNTERS: &str =
+    "run iter iteration round trial sample pass batch rep repetition replicate page";
 /// A line with one of these tells of the board's state, and not of what is timed next.
-const STATUS_WORDS: &str = "rst reset boot ets seed date started heap free temp temperature uptime \
+const STATUS_WORDS: &str = "rst reset boot booting reboot rebooting restarting ets seed date heap free temp temperature uptime \
     progress done ok passed complete completed finished valid verified match failed error warning";
 
 /// `text` without the marks around it.
@@ -39,6 +40,12 @@ pub(super) fn bare(text: &str) -> &str {
     let start = text.find(inner).unwrap_or(0);
     let is_flag = text[..start].rsplit([' ', '[']).next() == Some("-");
     &text[start - usize::from(is_flag)..start + inner.len()]
+}
+
+fn has_time_of_day(text: &str) -> bool {
+    text.as_bytes()
+        .windows(4)
+        .any(|four| matches!(four, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']))
 }
 
 /// Each form that `text` has, with the value that it gives as a title of that form.
@@ -52,6 +59,7 @@ pub(super) fn forms(text: &str) -> Vec<(Form, String)> {
     let is_verb = is_among(&first.text, VERBS);
     let is_status = words.iter().any(|word| is_among(&word.text, STATUS_WORDS))
         || is_among(&first.text, COUNTERS) && counts(0) && forms.is_empty()
+        || has_time_of_day(title)
         || title.contains("0x")
         || title.contains('%')
         || is_total(title, |_| false);

@@ -149,8 +149,14 @@ impl Sections<'_> {
         let sizes = Vec::from_iter(pieces.values().map(Vec::len).filter(|&n| n > 1));
         let are_sections =
             sizes.len() > 1 && 2 * sizes.iter().sum::<usize>() > draft.series.values.len();
-        let letters = |title: &&str| title.replace(|c: char| !c.is_alphabetic(), "");
-        let differ_in_words = BTreeSet::from_iter(pieces.keys().map(letters)).len() > 1;
+        // A number on its own may count or measure. In `FrodoKEM-640` it is part of a word.
+        let words = |title: &&str| {
+            let words = title.split([' ', ':', '=', ',']);
+            String::from_iter(words.filter(|word| {
+                word.trim_start_matches(['-', '(', '[']).starts_with(char::is_alphabetic)
+            }))
+        };
+        let differ_in_words = BTreeSet::from_iter(pieces.keys().map(words)).len() > 1;
         let mut later = self.titles.iter().skip(1).map(|(title, _)| title);
         let count_goes_on = later.clone().any(|title| draft.numbering.continues_past(title.line));
         match self.form {

@@ -42,7 +42,10 @@ pub fn recognises(head: &str) -> bool {
         });
         if awaited && is_number(&line) || split.is_some_and(|(_, value)| !value.is_empty()) {
             labelled += 1;
+        } else if let Some((_, samples)) = table::samples_along(&line) {
+            others += samples;
         } else if table::may_be_row(&line)
+            && without_counter(&line).contains(char::is_alphanumeric)
             && (line.contains([',', ';', '\t', '|']) || !line.contains(':'))
         {
             others += 1;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt, listed};
 use crate::ingest::log_line::FIRMWARE_COLUMNS;
-use crate::ingest::meaning::{Meaning, is_total, meaning};
+use crate::ingest::meaning::{Meaning, is_batch_size, is_total, meaning};
 use crate::ingest::number::{Number, is_absent, is_integer, is_number};
 use crate::ingest::options::DecimalMark;
 use crate::ingest::units::InputUnit;
@@ -206,6 +206,13 @@ impl<'a> Columns<'a> {
         let names = listed(found.iter().map(|column| &self.names[column.index]));
         let subjects = BTreeSet::from_iter(found.iter().map(|column| &column.subject));
         let are_timers = found.iter().all(|column| says(column, "real cpu wall user sys system"));
+        if let Some(calls) = found.first().and_then(|first| self.calls_summed_in(first)) {
+            let calls = excerpt(&self.names[calls]);
+            return Err(builder.ambiguous(format!(
+                "{names} grows in step with {calls}, as the total of a batch of calls does; \
+                 write the time of one call, or take the totals with --time-column"
+            )));
+        }
         match &found[..] {
             [] => return Err(builder.no_samples(self.why_no_duration())),
             [_, _, ..] if has_operation || are_timers || subjects.len() < found.len() => {
@@ -227,6 +234,28 @@ impl<'a> Columns<'a> {
             _ => {}
         }
         Ok(found)
+    }
+
+    /// The column of batch sizes, if dividing by it takes most of the spread out of `column`.
+    fn calls_summed_in(&self, column: &DurationColumn) -> Option<usize> {
+        let spread = |values: &[f64]| {
+            values.iter().fold(0.0, |a: f64, &b| a.max(b))
+                / values.iter().fold(f64::MAX, |a, &b| a.min(b))
+        };
+        let times = self.values(column.index);
+        (0..self.names.len()).filter(|_| !self.has(Meaning::Calls)).find(|&at| {
+            let is_count = self.meanings[at] == Meaning::Iterations;
+            if !is_count && !is_batch_size(&self.names[at]) {
+                return false;
+            }
+            let calls = self.values(at);
+            let each = Vec::from_iter(times.iter().zip(&calls).map(|(time, calls)| time / calls));
+            // A rejection loop's time is in step with its count too, which comes in no order.
+            (!is_count || calls.len() > 5 && calls.is_sorted_by(|a, b| a < b))
+                && calls.len() == times.len()
+                && spread(&each).powi(2) < spread(&times)
+                && spread(&times) > 2.0
+        })
     }
 
     /// Whether `column` is the time in `finer` again, in a coarser unit or in cycles.

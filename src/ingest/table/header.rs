@@ -5,6 +5,8 @@ use crate::ingest::builder::NO_LINE;
 use crate::ingest::clean;
 use crate::ingest::meaning::{Meaning, meaning};
 use crate::ingest::number::is_number;
+use crate::ingest::text::lines;
+use crate::ingest::title_forms::{Form, forms};
 use crate::ingest::units::InputUnit;
 
 #[derive(Clone, Debug)]
@@ -95,6 +97,7 @@ impl Header {
             .count();
         let words = text.trim().split(' ').count();
         let is_header = match next.meanings().next()? {
+            _ if self.is_parallel_to(&next) => true,
             _ if next.names.len() > 1 => known >= 2 && known * 2 >= next.names.len().min(100),
             _ if next.delimiter != Delimiter::Whole || self.line == NO_LINE || words > 3 => false,
             // Under `time_us`, a scheme's name is a title.
@@ -103,6 +106,29 @@ impl Header {
             meaning => matches!(meaning, Meaning::Duration { unit: Some(_), .. }),
         };
         (is_header && !self.is_repeated_by(text)).then_some(next)
+    }
+
+    /// Whether `other` has the same columns, for another operation: `run,sign` after `run,keygen`.
+    pub fn is_parallel_to(&self, other: &Self) -> bool {
+        let times_another = |meanings: (Meaning, Meaning)| match meanings {
+            (Meaning::Duration { unit, subject }, Meaning::Duration { unit: other, .. }) => {
+                unit.is_some() && unit == other && !subject.is_empty()
+            }
+            (own, other) => own == Meaning::Subject && other == own,
+        };
+        let mut pairs = self.names.iter().zip(&other.names);
+        self.line != NO_LINE
+            && self.names.len() == other.names.len()
+            && pairs
+                .all(|(own, other)| own == other || times_another((meaning(own), meaning(other))))
+    }
+
+    /// Whether `text` labels the table that starts anew `below` it, as `Level,512` does.
+    pub fn is_titled_by(&self, text: &str, below: &str) -> bool {
+        let next = below.trim_start_matches(['\r', '\n']);
+        next.starts_with(&self.names[0])
+            && lines(next).next().is_some_and(|line| self.is_repeated_by(line))
+            && forms(text).iter().any(|(form, _)| matches!(form, Form::Label(_)))
     }
 
     /// Adds the units to the names, and says so, if `text` is a row of units.

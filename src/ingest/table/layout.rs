@@ -7,12 +7,12 @@ use crate::ingest::formats::{criterion, exported};
 use crate::ingest::key::{self, Key, Shown};
 use crate::ingest::limits;
 use crate::ingest::log_line::setting;
-use crate::ingest::meaning::Meaning;
+use crate::ingest::meaning::{Meaning, is_batch_size};
 use crate::ingest::number::{self, is_number};
 use crate::ingest::options::{DecimalMark, ReadOptions};
 use crate::ingest::units::InputUnit;
 use crate::model::{WarningKind, plain_text};
-use crate::schemes::spelling::{is_among, squashed};
+use crate::schemes::spelling::squashed;
 
 #[derive(Default)]
 pub(in crate::ingest) struct Layout {
@@ -131,18 +131,19 @@ impl Layout {
     fn plain_key(&self, cells: &[String], column: &DurationColumn, shown: Shown) -> Key {
         let (mut algorithm, mut operation, mut level) = (Vec::new(), "", "");
         let (mut names, mut labels) = (Vec::new(), Key::default());
+        let cells = Vec::from_iter(cells.iter().map(|cell| plain_text(cell)));
         for ((index, meaning), cell) in
-            self.keys.iter().zip(cells).filter(|(_, cell)| !cell.is_empty())
+            self.keys.iter().zip(&cells).filter(|(_, cell)| !cell.is_empty())
         {
             match meaning {
-                Meaning::Algorithm => algorithm.push(cell.trim()),
+                Meaning::Algorithm => algorithm.push(cell.as_str()),
                 // With no other name, a column of --group-by stands for it.
                 Meaning::Name => {
-                    names.push(cell.trim());
+                    names.push(cell.as_str());
                     labels.label(&self.names[*index], cell, Shown::WhereNeeded);
                 }
                 Meaning::Operation => operation = cell,
-                Meaning::Level => level = cell.trim(),
+                Meaning::Level => level = cell,
                 _ => labels.label(&self.names[*index], cell, shown),
             }
         }
@@ -154,7 +155,7 @@ impl Layout {
             labels.label("measure", std::mem::take(&mut subject), Shown::WhereNeeded);
         }
         let scheme = key::scheme(&algorithm.join(" "), level);
-        let name = plain_text(&names.join(" "));
+        let name = names.join(" ");
         Key { name, labels: labels.labels, ..Key::new(&scheme, &format!("{operation} {subject}")) }
     }
 
@@ -164,7 +165,7 @@ impl Layout {
             let (values, n) =
                 (Vec::from_iter(columns.distinct(index)), columns.cells(index).count());
             let (shown, is_key) = (excerpt(name), self.is_key(index));
-            let is_batch = is_among(&squashed(name), "calls batchsize iterationcount");
+            let is_batch = is_batch_size(name);
             if let ([only], true) = (&values[..], is_key) {
                 setting(name, only).into_iter().for_each(|said| builder.log(NO_LINE, said));
             } else if (is_batch || self.iterations == Some(index) && values.len() == 1 && n > 4)

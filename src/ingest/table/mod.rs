@@ -19,8 +19,8 @@ pub(super) use self::layout::Layout;
 pub(super) use self::open_table::PREVIEWED_ROWS;
 use self::open_table::{OpenTable, Parsed};
 pub(super) use self::rows::{Batch, Drafts, Field, RowFault};
-pub(super) use self::search::may_be_row;
-use super::builder::Builder;
+pub(super) use self::search::{may_be_row, samples_along};
+use super::builder::{Builder, Draft};
 use super::error::ReadError;
 use super::log_line::classify;
 use super::text::{self, Block, Text, lines};
@@ -84,9 +84,12 @@ pub(super) fn read(head: &str, mut text: Text, builder: &mut Builder) -> Result<
     let OpenTable { header, layout, .. } = &*reader.table;
     let is_cut = is_unended && layout.is_duration(header.names.len() - 1);
     let has_rows = !builder.drafts.is_empty();
+    // Beside a table of aggregates, one bare figure for each name is more of the same.
+    let is_figure = |draft: &Draft| draft.input_unit.is_none() && draft.series.values.len() == 1;
+    let has_samples = !builder.drafts.iter().all(is_figure);
     finish::review_rows(builder, is_cut.then_some(reader.line))?;
     match (reader.refusal, &builder.first_bad_row) {
-        (Some(error), _) if !has_rows => Err(error),
+        (Some(error), _) if !has_samples => Err(error),
         (None, Some(first)) if !has_rows => Err(builder
             .malformed(format!("no row fits the columns (--columns names them anew); {first}"))),
         _ => Ok(()),

@@ -15,7 +15,7 @@ use crate::ingest::clean;
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::formats::exported::unguarded;
 use crate::ingest::log_line::{LogLine, classify};
-use crate::ingest::meaning::is_total;
+use crate::ingest::meaning::{is_clock, is_total};
 use crate::ingest::options::DecimalMark;
 use crate::ingest::text::{Block, lines};
 
@@ -29,8 +29,8 @@ pub(super) struct OpenTable {
     pub layout: Layout,
     /// The first cell of each previewed row.
     pub openings: HashSet<String>,
-    /// Whether most of them hold a digit, as a time of day or a count does, and label nothing.
-    is_numbered: bool,
+    /// The column that says when each row was taken: a time of day, or a count.
+    numbered: Option<usize>,
     is_export: bool,
 }
 
@@ -69,10 +69,15 @@ impl OpenTable {
             Err(error @ ReadError::NoSamples { .. }) => (Layout::default(), Some(error)),
             layout => (layout?, None),
         };
-        let numbered = rows.iter().filter(|row| row[0].contains(char::is_numeric)).count();
-        let is_numbered = 2 * numbered > rows.len() && !layout.is_key(0) && !layout.is_duration(0);
+        let numbered = (0..header.names.len()).find(|&at| {
+            (at == 0 || is_clock(&header.names[at]))
+                && !layout.is_key(at)
+                && !layout.is_duration(at)
+                && 2 * rows.iter().filter(|row| row[at].contains(char::is_numeric)).count()
+                    > rows.len()
+        });
         let openings = rows.into_iter().map(|mut row| row.swap_remove(0)).collect();
-        Ok((Self { header, layout, openings, is_numbered, is_export: builder.is_export }, refusal))
+        Ok((Self { header, layout, openings, numbered, is_export: builder.is_export }, refusal))
     }
 
     /// Parses about `bytes` of a block from `start` on, on all cores.
@@ -153,19 +158,21 @@ impl OpenTable {
         if has_prefix && cells.len() < self.header.names.len() {
             cells = splitter.split(whole);
         }
-        if !self.header.fits(cells.len(), |index| cells.get(index).is_empty()) {
+        if !self.header.fits(cells.len(), |index| cells.get(index).is_empty())
+            || self.layout.is_duration(1) && self.header.is_titled_by(text, below())
+        {
             return Err(RowFault::Width);
         }
         // Rows that end a table with nothing where the others have a time or a count sum it up.
         let is_numbered = |cell: &str| cell.contains(char::is_numeric);
-        if self.is_numbered
-            && !is_numbered(cells.get(0))
+        if let Some(at) = self.numbered
+            && !is_numbered(cells.get(at))
             && may_be_row(text)
             && !is_total(cells.get(0), |_| false)
         {
             let mut below = lines(below()).take(20).map_while(|line| self.header.data_row(line));
-            if !below.any(|row| is_numbered(&row[0])) {
-                let name = excerpt(&self.header.names[0]);
+            if !below.any(|row| is_numbered(&row[at])) {
+                let name = excerpt(&self.header.names[at]);
                 return Err(RowFault::Damaged(format!(
                     "it ends its table and has no {name}, so it may be a total"
                 )));

@@ -41,6 +41,9 @@ pub(super) fn account(
         builder.text_lines.header(builder.next_position);
     } else if clean::is_comment(text) {
         builder.comment(number, text);
+        // NumPy and gnuplot put each header in a comment.
+        let next = next_header(header, text.trim_start_matches(['#', ' ']), line);
+        return Ok(next.filter(|next| !is_above && header.is_parallel_to(next)));
     } else if !text.contains(char::is_alphanumeric)
         || text.starts_with("```")
         || text.starts_with("sep=")
@@ -53,6 +56,8 @@ pub(super) fn account(
     {
         builder.text_lines.header(builder.next_position);
         return Ok(Some(next));
+    } else if header.is_titled_by(text, line.below) {
+        builder.text(number, text, TextRole::Chatter);
     } else if text.ends_with(ROWS_LOST) {
         builder.bad_row(number, format!("the logger lost rows here: {}", excerpt(text)))?;
     } else if matches!(fault, RowFault::NoSample) && may_be_row(text) {

@@ -144,7 +144,16 @@ fn judge(header: Header, options: &ReadOptions) -> Trial {
     Trial { header, known, names_a_duration, rows: 0 }
 }
 
-/// Where lines such as `times (us):;9935;9947;...` hold more numbers than the table has rows.
+/// The label of a line such as `times (us):;9935;9947;...`, and how many numbers follow it.
+pub fn samples_along(line: &str) -> Option<(String, usize)> {
+    let cells = Vec::from_iter(line.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()));
+    let numbers = cells.iter().rev().take_while(|cell| is_number(cell)).count();
+    let label = cells[..cells.len() - numbers].join(" ");
+    (numbers > 6 && matches!(meaning(&label), Meaning::Duration { .. } | Meaning::Subject))
+        .then_some((label, numbers))
+}
+
+/// Where such a line holds more numbers than the table has rows.
 fn refuse_samples_along_a_row(
     rows: &[(u64, String)],
     table: Option<&Trial>,
@@ -153,12 +162,8 @@ fn refuse_samples_along_a_row(
     for (line, text) in
         rows.iter().filter(|(_, text)| table.is_none_or(|t| t.header.row(text).is_none()))
     {
-        let cells =
-            Vec::from_iter(text.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()));
-        let numbers = cells.iter().rev().take_while(|cell| is_number(cell)).count();
-        let label = cells[..cells.len() - numbers].join(" ");
-        if numbers > table.map_or(0, |table| table.rows).max(6)
-            && matches!(meaning(&label), Meaning::Duration { .. } | Meaning::Subject)
+        if let Some((label, samples)) = samples_along(text)
+            && samples > table.map_or(0, |table| table.rows)
         {
             return Err(builder.no_samples(format!(
                 "line {line} holds its samples side by side, after {}; pqstat reads one sample a \

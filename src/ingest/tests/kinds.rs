@@ -50,6 +50,10 @@ fn titles_that_are_alike_tell_series_apart_whatever_the_times() {
             ["sign [message_size=32]", "sign [message_size=64]"],
         ),
         (["Testing foo", "Testing my bar"], ["sign [Testing foo]", "sign [Testing my bar]"]),
+        (
+            ["Started Foo-640", "Started Foo-976"],
+            ["sign [Started Foo-640]", "sign [Started Foo-976]"],
+        ),
         (["== ref ==", "== avx2 =="], ["sign [ref]", "sign [avx2]"]),
         (["[ref]", "[avx2]"], ["sign [ref]", "sign [avx2]"]),
         (["clean code", "fast code"], ["sign [clean code]", "sign [fast code]"]),
@@ -84,6 +88,8 @@ fn chatter_is_no_title() {
         ["rst:0x1 (POWERON_RESET)", "rst:0xc (SW_CPU_RESET)"],
         ["Free heap size: 2000", "Free heap size: 1900"],
         ["Progress 0%", "Progress 50%"],
+        ["Page 1", "Page 2"],
+        ["Started at 12:00", "Started at 12:30"],
         ["Starting", "Starting"],
     ] {
         logs(titles, [LOW, HIGH]).iter().for_each(|log| assert_sizes(log, "sign: 10"));
@@ -113,6 +119,15 @@ fn titles_nest_come_again_and_may_stand_below() {
                 "ML-DSA-44 = 7 8 us; ML-DSA-65 = 9 us",
             ),
             (
+                "Level,2\nop,t_us\nb,7\nb,8\n\nLevel,3\n\nop,t_us\nb,9\nb,6\n",
+                "b [level=2] = 7 8 us; b [level=3] = 9 6 us",
+            ),
+            (
+                "Board,pico\nrun,op,t_us\n1,b,7\nBoard,esp\nrun,op,t_us\n1,b,9\n",
+                "b [pico] = 7 us; b [esp] = 9 us",
+            ),
+            ("Iteration 1\nsign: 7 us\nIteration 2\nsign: 8 us\n", "sign = 7 8 us"),
+            (
                 "KeyGen\nrun,t_us\n1,7\n2,8\nSigning\nrun,t_us\n1,9\n2,8\n",
                 "keygen = 7 8 us; sign = 9 8 us",
             ),
@@ -126,6 +141,9 @@ fn a_table_may_follow_another_of_any_length() {
         &ReadOptions::default(),
         &[
             ("keygen\n7\n8\nsign\n90\n91\n92\n", "keygen = 7 8; sign = 90 91 92"),
+            ("# keygen_us\n7\n8\n# sign_us\n90\n", "keygen = 7 8 us; sign = 90 us"),
+            ("run,keygen\n1,7\n2,8\nrun,sign\n1,90\n", "keygen = 7 8; sign = 90"),
+            ("Foo bar time (us)\n7\nBaz bar time (us)\n9\n", "Foo bar = 7 us; Baz bar = 9 us"),
             ("foo_ms\n7\nbar_us\n90\n91\nheap_bytes\n440\n", "foo = 7000 us; bar = 90 91 us"),
             ("op,wall_us\nb,7\nb,8\nop,cpu_us\nb,3\n", "b [wall] = 7 8 us; b [cpu] = 3 us"),
             ("foo,bar\nb,6248\nop,time_us\nb,7\nb,8\n", "b = 7 8 us"),
@@ -158,6 +176,8 @@ fn totals_are_no_samples_and_a_phase_called_total_is_a_series() {
         "TOTAL (5 runs):,360",
         "Yhteensä,365",
         "Mean,73\nMax,75",
+        "Std Dev,1.6\nCount,5",
+        "Restarts needed:,0",
         "Summary\nsign,73",
     ] {
         assert_sizes(&format!("{table}{footer}\n"), "sign: 5");
@@ -173,12 +193,25 @@ fn totals_are_no_samples_and_a_phase_called_total_is_a_series() {
     for footer in [",73", ",360", "Elapsed,840"] {
         assert_sizes(&format!("{timed}{footer}\n"), "sign: 5; bad line 7");
     }
+    for (head, row, footer) in
+        [("sign_us,date", "{},2026-03-02", "360,"), ("board,sign_us", "pico,{}", ",360")]
+    {
+        assert_sizes(&format!("{head}\n{}{footer}\n", rows(row, LOW)), "sign: 5; bad line 7");
+    }
     assert_sizes(&format!("{timed},73\n2026-03-02,74\n"), "sign: 7");
     assert_sizes(&format!("{}365\n", rows("{}", LOW)), "run: 5; bad line 6");
     assert_reads(
         &ReadOptions::default(),
         &[
             ("op,stat,t_us\nb,mean,7\nb,min,6\nb,max,9\n", "error: aggregates only"),
+            (
+                "alg,mean_us\nA,7\nB,8\nalg,level,sign [uW]\nA,1,5\nB,1,6\n",
+                "error: aggregates only",
+            ),
+            ("times: 7 8 7 9 7 8 7\nTotal duration: 840 s\n", "error: side by side"),
+            ("iters,t_us\n8,56\n1,7\n4,29\n", "error: total of a batch"),
+            ("iterations,t_us\n1,7\n2,14\n3,22\n4,28\n5,35\n6,43\n", "error: total of a batch"),
+            ("iterations,t_us\n1,7\n5,35\n3,22\n4,28\n2,14\n6,43\n", "run = 7 35 22 28 14 43 us"),
             ("name,t_us\nmean,7\nmin,6\nmax,9\n", "error: aggregates only"),
         ],
     );
@@ -220,6 +253,7 @@ fn only_known_names_are_folded_and_a_factor_is_never_dropped() {
                 "crypto_sign = 7 us; crypto_sign_signature = 8 us",
             ),
             ("opt,op,t_us\n-Os,b,7\n-OS,b,8\n", "b [-Os] = 7 us; b [-OS] = 8 us"),
+            ("alg,level,t_us\nML-KEM\0,512,7\n", "ML-KEM-512 = 7 us"),
             ("op,t_us\nx²,7\nx2,8\n", "x² = 7 us; x2 = 8 us"),
             (
                 "commit,t_us\na,1\nb,1\nc,1\nd,1\ne,1\nf,1\n",
