@@ -90,40 +90,48 @@ impl OpenTable {
     }
 
     /// Parses the lines in `bytes` of a block, all as rows.
-    pub fn parse(&self, block: &Block, bytes: Range<usize>) -> Parsed {
+    pub fn parse<'a>(&self, block: &'a Block, bytes: Range<usize>) -> Parsed {
         let mut parsed = Parsed { end: bytes.end, ..Parsed::default() };
         let text = &block.text[bytes.clone()];
         let mut splitter = Splitter::new(self.header.delimiter);
         splitter.expects_quotes = text.contains('"');
         let (is_printable, key_width) = (clean::is_printable(text), self.layout.leading_keys());
-        // A row that begins with the last one's key is split from there on, which halves the time.
-        let may_lead = is_printable && !splitter.expects_quotes && key_width > 0;
-        let mut lead = None;
+        // A row that begins with a known key is split from there on, which halves the time.
+        let may_lead = is_printable && !splitter.expects_quotes && self.numbered.is_none();
+        let lead_of = |line: &'a str| match self.header.delimiter {
+            Delimiter::Byte(mark) if may_lead => {
+                let mut ends = line.bytes().enumerate().filter(|&(_, byte)| byte == mark);
+                ends.nth(key_width.checked_sub(1)?).map(|(end, _)| &line[..=end])
+            }
+            _ => None,
+        };
+        let (mut leads, mut last) = (foldhash::HashMap::default(), None);
         for bytes in block.lines(bytes) {
             let line = &block.text[bytes.clone()];
             parsed.lines += 1;
-            if let Some(rest) = lead.and_then(|lead: &str| line.strip_prefix(lead)) {
-                let cells = splitter.split(rest);
+            last = last.filter(|&(lead, _)| line.starts_with(lead)).or_else(|| {
+                leads.get_key_value(lead_of(line)?).map(|(&lead, &key): (&&str, _)| (lead, key))
+            });
+            if let Some((lead, key)) = last {
+                let cells = splitter.split(&line[lead.len()..]);
                 let field = |index: usize| Field::Text(cells.get(index.wrapping_sub(key_width)));
+                parsed.batch.last_key = key;
                 if key_width + cells.len() == self.header.names.len()
                     && parsed.batch.add(&self.layout, parsed.lines, None, field).is_ok()
                 {
                     continue;
                 }
             }
-            lead = None;
             let whole =
                 if is_printable || self.is_export { line.into() } else { clean::printable(line) };
             if let Err(fault) =
                 self.row(&whole, || block.below(bytes.end), &mut splitter, &mut parsed)
             {
                 parsed.others.push((parsed.lines, bytes, fault));
-            } else if let (Delimiter::Byte(mark), true) = (self.header.delimiter, may_lead) {
-                let end =
-                    line.bytes().enumerate().filter(|&(_, byte)| byte == mark).nth(key_width - 1);
-                lead = end
-                    .map(|(end, _)| &line[..=end])
-                    .filter(|_| clean::without_prefix(line).len() == line.len());
+            } else if let Some(lead) = lead_of(line)
+                && clean::without_prefix(line).len() == line.len()
+            {
+                leads.insert(lead, parsed.batch.last_key);
             }
         }
         parsed

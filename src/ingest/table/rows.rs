@@ -56,14 +56,15 @@ pub(in crate::ingest) struct Batch {
     /// By those cells, joined.
     indices: foldhash::HashMap<Vec<u8>, u32>,
     joined: Vec<u8>,
-    last_key: u32,
+    /// The place in `keys` of the row being taken.
+    pub last_key: u32,
     replicates: Vec<String>,
     /// The draft of each key's durations, for as long as the unit stays the same.
     drafts: Vec<Option<(Option<InputUnit>, usize)>>,
 }
 
 impl Batch {
-    /// Takes the samples of a row, all or none. With no `mark`, its key is known to be the last's.
+    /// Takes the samples of a row, all or none. With no `mark`, its key is `last_key`.
     #[inline]
     pub fn add<'a>(
         &mut self,
