@@ -58,7 +58,7 @@ pub mod cli;
 mod testing;
 
 pub use analysis::check::{CheckOptions, CheckResult, check};
-pub use analysis::compare::{CompareOptions, Comparison, Verdict, compare};
+pub use analysis::compare::{CompareOptions, Comparison, FailOn, Verdict, compare};
 pub use analysis::deadline::{DeadlineOptions, DeadlineResult, deadline};
 pub use analysis::recover::{RecoverOptions, Recovery, recover};
 pub use analysis::summary::{

@@ -9,7 +9,7 @@ use crate::stats::Interval;
 /// A series counts as steady from this n, and up to this CV in percent.
 pub(crate) const STEADY: (usize, f64) = (10, 1.5);
 
-/// The longer arms of a mean's intervals, in percent of it.
+/// The longer arms of a mean's textbook intervals, in percent of it.
 #[derive(Serialize)]
 pub(crate) struct MeanPrecision {
     pub name: String,
@@ -36,7 +36,8 @@ pub(crate) fn of_steady_series(
         // A huge series was not resampled for its summary.
         let percentile_ci = row.statistics.percentile_ci.unwrap_or_else(|| {
             let interval = Some(IntervalMethod::Percentile);
-            describe(&series.values, &SummaryOptions { interval, ..options.clone() }).mean_ci
+            let options = SummaryOptions { interval, independent: true, ..options.clone() };
+            describe(&series.values, Vec::new(), &options).mean_ci
         });
         MeanPrecision {
             name: row.name.clone(),

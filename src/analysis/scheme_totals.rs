@@ -121,9 +121,6 @@ pub(crate) fn group(
             schemes.len() - 1
         });
         let spelling = identity(&series.labelled_subject());
-        let stack = capture
-            .metadata_of(series)
-            .find_map(|metadata| metadata.stack_bytes.get(&series.subject));
         let scheme = &mut schemes[position];
         // Only a plain synonym is renamed: `sign_batch` must not pass for `sign`.
         let usual = Kind::ALL.map(Kind::operations).concat().into_iter().find(|usual| {
@@ -133,7 +130,7 @@ pub(crate) fn group(
         scheme.operations.push(Operation {
             name: usual.unwrap_or(operation).into(),
             summary: summary.clone(),
-            stack_kib: stack.map(|&bytes| bytes as f64 / KIB),
+            stack_kib: capture.stack_bytes(series).map(|bytes| bytes as f64 / KIB),
             reference_cycles: reference_cycles(series),
         });
     }

@@ -33,7 +33,8 @@ pub(super) fn run(args: &CheckArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let capture = args.common.read()?;
     let result = check(&capture, &options)?;
     let figure = || {
-        let statistics = |series: &Series| describe(&series.values, &SummaryOptions::minimal());
+        let statistics =
+            |series: &Series| describe(&series.values, Vec::new(), &SummaryOptions::minimal());
         let statistics = Vec::from_iter(capture.series.iter().map(statistics));
         plot::run_order(capture.series.iter().zip(&statistics))
     };

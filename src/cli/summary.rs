@@ -26,9 +26,12 @@ pub(super) struct SummaryArgs {
     /// Bootstrap resamples; 0 gives Student's t interval
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = values::resamples)]
     resamples: usize,
-    /// The interval of the mean [default: bca, or t on tiny and huge series]
+    /// The interval of the mean [default: bca, or t on replicates and on tiny and huge series]
     #[arg(long, value_parser = values::one_of(INTERVALS))]
     interval: Option<IntervalMethod>,
+    /// Give the textbook intervals, whatever the order or the replicates show
+    #[arg(long)]
+    independent: bool,
     /// A constant power draw, to estimate energy
     #[arg(long, value_name = "F", value_parser = values::positive, allow_negative_numbers = true)]
     power_mw: Option<f64>,
@@ -37,7 +40,7 @@ pub(super) struct SummaryArgs {
 }
 
 pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let &SummaryArgs { resamples, interval, power_mw, .. } = args;
+    let &SummaryArgs { resamples, interval, independent, power_mw, .. } = args;
     anyhow::ensure!(
         resamples > 0 || interval.is_none_or(|method| method == IntervalMethod::T),
         "a bootstrap --interval needs --resamples above 0"
@@ -47,6 +50,7 @@ pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         confidence: args.common.confidence,
         resamples,
         interval,
+        independent,
         power_mw,
         seed: args.common.output.seed,
     };

@@ -258,6 +258,7 @@ impl<'a> Builder<'a> {
         };
         match said {
             LogLine::Banner => {
+                record.has_banner = true;
                 if let Some(earlier) = self.open_run.replace(line) {
                     push_bounded(&mut record.unfinished, earlier);
                 }

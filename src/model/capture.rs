@@ -64,6 +64,12 @@ impl Capture {
         &self.warnings
     }
 
+    /// The peak stack of `series` in bytes: the largest that its files state.
+    pub(crate) fn stack_bytes(&self, series: &Series) -> Option<u64> {
+        let stated = |metadata: &Metadata| metadata.stack_bytes.get(&series.subject).copied();
+        self.metadata_of(series).filter_map(stated).max()
+    }
+
     /// The metadata of each file that holds `series`.
     pub(crate) fn metadata_of<'a>(
         &'a self,

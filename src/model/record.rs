@@ -8,6 +8,8 @@ pub(crate) struct Record {
     /// How many rows were left out as damaged.
     pub bad_rows: u64,
     pub lone_rows: Vec<LoneRow>,
+    /// Whether a known firmware's banner is in it.
+    pub has_banner: bool,
     /// The line of each banner that no end marker follows.
     pub unfinished: Vec<u64>,
     /// The line, where there is one, and the text of each self-check that failed.

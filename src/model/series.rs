@@ -1,4 +1,5 @@
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -167,9 +168,21 @@ impl Series {
 
     /// How many replicates the samples come from: 1 where the input names none.
     pub fn replicates(&self) -> usize {
-        let names: HashSet<&str> = self.replicate_starts.iter().map(|(_, name)| &**name).collect();
-        let starts_unnamed = self.replicate_starts.first().is_none_or(|(start, _)| *start > 0);
-        names.len() + usize::from(starts_unnamed && !names.contains(""))
+        self.replicate_stretches().len()
+    }
+
+    /// For each replicate, in order of first use, the stretches of samples that are of it.
+    pub(crate) fn replicate_stretches(&self) -> Vec<Vec<Range<usize>>> {
+        let named = self.replicate_starts.iter().map(|(start, name)| (*start, &**name));
+        let starts = [(0, "")].into_iter().chain(named.clone());
+        let ends = named.map(|(start, _)| start).chain([self.values.len()]);
+        let (mut places, mut replicates) = (HashMap::new(), Vec::new());
+        for ((start, name), end) in starts.zip(ends).filter(|((start, _), end)| start < end) {
+            let place = *places.entry(name).or_insert(replicates.len());
+            replicates.resize(places.len(), Vec::new());
+            replicates[place].push(start..end);
+        }
+        replicates
     }
 
     /// `Some` where the samples were not measured on hardware.

@@ -3,8 +3,18 @@ use std::fmt;
 
 use serde::Serialize;
 
-/// Series named in one merged warning.
+/// Series named in one sentence.
 const MOST_NAMES: usize = 4;
+
+/// `a, b, c and 5 more`.
+pub(crate) fn listed(names: &[&str]) -> String {
+    match names.len() {
+        0..=MOST_NAMES => names.join(", "),
+        count => {
+            format!("{} and {} more", names[..MOST_NAMES - 1].join(", "), count - MOST_NAMES + 1)
+        }
+    }
+}
 
 /// The kinds of [`Warning`]. JSON spells them in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -35,7 +45,7 @@ pub enum WarningKind {
     SlowFirstRun,
     /// The times change along the run.
     Drift,
-    /// Neighbouring samples are alike, so intervals are too narrow.
+    /// Neighbouring samples are alike, so they are worth fewer independent ones.
     Autocorrelation,
     /// The timer's step is large beside the times.
     CoarseTimer,
@@ -68,6 +78,16 @@ pub enum WarningKind {
     Unreliable,
     /// A name has one row where others have many, so it may be garbled. The row is kept.
     LoneRow,
+    /// Signing times hardly vary, as when one message is signed again and again.
+    OneMessage,
+    /// A comparison has one run a side, and so cannot show how runs vary.
+    SingleRun,
+    /// A rejection loop repeats more or less often than its standard says.
+    OffStandard,
+    /// Two rejection loops leave by the same exits, in other shares.
+    ExitMixDiffers,
+    /// A gate could not have failed on these samples.
+    BlindGate,
 }
 
 /// Something the user should know before relying on a result.
@@ -121,12 +141,7 @@ impl Warning {
         }
         let merge = |(first, names): (&Self, Vec<&str>)| match names.len() {
             0 => first.clone(),
-            1..=MOST_NAMES => first.clone().about(names.join(", ")),
-            count => first.clone().about(format!(
-                "{} and {} more",
-                names[..MOST_NAMES - 1].join(", "),
-                count - MOST_NAMES + 1
-            )),
+            _ => first.clone().about(listed(&names)),
         };
         groups.into_iter().map(merge).collect()
     }

@@ -7,27 +7,38 @@ use crate::table::{Cell, labelled};
 
 const MOST_ROWS: usize = 200;
 
+struct PlottedChange {
+    name: String,
+    change: Option<f64>,
+    interval: Interval,
+    verdict: Verdict,
+    margin: f64,
+}
+
 pub(crate) fn intervals(comparison: &Comparison) -> Figure {
-    let mut rows: Vec<(String, Option<f64>, Interval, Verdict)> = Vec::new();
+    let mut rows = Vec::new();
     for row in comparison.series.iter().take(MOST_ROWS) {
-        rows.push((row.name.clone(), row.diff_pct, row.tost_ci_pct, row.verdict));
-        if let Some(adjusted) = &row.adjusted {
-            rows.push((
+        let mut push = |name, change, interval, verdict| {
+            rows.push(PlottedChange { name, change, interval, verdict, margin: row.margin_pct });
+        };
+        push(row.name.clone(), row.diff_pct, row.tost_ci_pct, row.verdict);
+        if let Some(own) = &row.adjusted {
+            push(
                 format!("{}, adjusted", row.name),
-                Some(adjusted.diff_pct),
-                adjusted.tost_ci_pct,
-                adjusted.verdict,
-            ));
+                Some(own.diff_pct),
+                own.tost_ci_pct,
+                own.verdict,
+            );
         }
     }
     // A few wide intervals would shrink the margin to a line, so those run off the panel.
     let reaches = rows
         .iter()
-        .filter_map(|row| row.2.bounds().or(row.1.zip(row.1)))
+        .filter_map(|row| row.interval.bounds().or(row.change.zip(row.change)))
         .map(|(low, high)| low.abs().max(high.abs()));
-    let margin = comparison.margin_pct;
+    let margin = rows.iter().map(|row| row.margin).fold(0.0, f64::max);
+    let is_common = rows.iter().all(|row| row.margin == margin);
     let reaches = sorted(&reaches.chain([margin]).collect::<Vec<_>>());
-    // A few wide intervals must not squeeze the rest.
     let reach = 1.1
         * reaches[reaches.len() - 1]
             .min(3.0 * reaches[(3 * reaches.len()).div_ceil(4) - 1])
@@ -35,26 +46,33 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
 
     let label = format!("change in the mean (%), with its {}", comparison.interval_label());
     let mut panel = Panel::new("", Axis::linear(label).between(-reach, reach), Axis::default());
-    let band = vec![[(-margin, f64::NEG_INFINITY), (margin, f64::INFINITY)]];
-    panel.add(format!("margin, ±{margin}%"), Pen::SHADE, Mark::Boxes(band)).add(
-        "",
-        Pen::GREY,
-        Mark::Verticals(vec![0.0]),
-    );
-    for (name, change, interval, verdict) in rows {
-        let y = panel.row(
-            name,
-            change.map_or("-".into(), |_| format!("{}%", Cell::change(change, interval).0.shown())),
-        );
+    let place = |row: &PlottedChange| {
+        let shown = format!("{}%", Cell::change(row.change, row.interval).0.shown());
+        panel.row(row.name.clone(), row.change.map_or("-".into(), |_| shown))
+    };
+    let places = Vec::from_iter(rows.iter().map(place));
+    let (name, band) = if is_common {
+        (
+            format!("margin, ±{margin}%"),
+            vec![[(-margin, f64::NEG_INFINITY), (margin, f64::INFINITY)]],
+        )
+    } else {
+        let own =
+            |(row, y): (&PlottedChange, &f64)| [(-row.margin, y - 0.5), (row.margin, y + 0.5)];
+        ("margin".into(), rows.iter().zip(&places).map(own).collect())
+    };
+    panel.add(name, Pen::SHADE, Mark::Boxes(band)).add("", Pen::GREY, Mark::Verticals(vec![0.0]));
+    for (PlottedChange { change, interval, verdict, .. }, y) in rows.into_iter().zip(places) {
         let pen = match verdict {
             Verdict::Equivalent => Pen::NAVY,
-            Verdict::Different => Pen::RUST,
+            Verdict::Different if change > Some(0.0) => Pen::RUST,
+            Verdict::Different => Pen::INK,
             Verdict::Inconclusive => Pen::SKY,
         };
         let whisker = interval.bounds().map(|(low, high)| [(low, y), (high, y)]);
         panel.add("", pen, Mark::Whiskers(whisker.into_iter().collect()));
         panel.add(
-            verdict.label(),
+            verdict.word(change),
             pen,
             Mark::Markers(change.map(|change| (change, y)).into_iter().collect()),
         );

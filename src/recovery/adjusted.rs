@@ -9,6 +9,8 @@ use crate::stats::{Estimate, Interval, Moments, dist};
 
 /// Shares further apart than this many standard errors do not belong to the same exit.
 const SHARE_ERRORS: f64 = 4.0;
+/// Costs this close, once a common factor is taken out, are of one exit whatever its shares.
+const SAME_COST: f64 = 0.01;
 /// An exit this rare that one side lacks was most likely just not seen, so both sides leave it out.
 const EASILY_MISSED: f64 = 0.01;
 /// A residual beyond this many standard deviations is a delay that the costs leave out.
@@ -18,6 +20,9 @@ const DELAY_SDS: f64 = 5.0;
 pub(crate) struct CostComparison {
     /// New minus base, as a percentage of the base's expected time.
     pub change_pct: Difference,
+    pub expected_time: [f64; 2],
+    /// What the new side's shares of the paired exits add at the base's costs, in the same percent.
+    pub mix_pct: Difference,
     /// E\[k\], new minus base, with a 1 − 2α interval.
     pub iterations_diff: Estimate,
     /// Two-sided, for equal E\[k\].
@@ -41,9 +46,15 @@ pub(crate) fn compare(
     let rejections = pooled(base_mean, new_mean) - 1.0;
 
     let [mut base_shares, mut new_shares] = [base, new].map(|fit| vec![None; fit.exits.len()]);
+    let (mut mix, mut mix_se) = (0.0, 0.0);
     for (in_base, in_new) in pairs(base, new).unwrap_or_default() {
-        let share = pooled(base.exits[in_base].share.value, new.exits[in_new].share.value);
+        let shares = [base.exits[in_base].share.value, new.exits[in_new].share.value];
+        let share = pooled(shares[0], shares[1]);
         (base_shares[in_base], new_shares[in_new]) = (Some(share), Some(share));
+        let dearer =
+            rejections * base.scale * (base.model.exits[in_base].cost - base.model.mean_cost());
+        mix += dearer * (shares[1] - shares[0]);
+        mix_se += dearer.abs() * share_error(base, in_base).hypot(share_error(new, in_new));
     }
     let (base_time, base_se) = expected_time(base_times, base, &base_shares, rejections);
     let (new_time, new_se) = expected_time(new_times, new, &new_shares, rejections);
@@ -58,34 +69,51 @@ pub(crate) fn compare(
     let ci = Interval::around(difference, dist::normal_isf(alpha) * iterations_se);
     CostComparison {
         change_pct: change.as_percent_of(base_time),
+        expected_time: [base_time, new_time],
+        mix_pct: Difference { value: mix, se: mix_se, dof: change.dof }.as_percent_of(base_time),
         iterations_diff: Estimate { value: difference, ci },
         p_iterations: 2.0 * dist::normal_sf(difference.abs() / iterations_se),
     }
 }
 
-/// Which exit of `base` is which of `new`. `None` unless all but the rarest pair off.
+/// Which exit of `base` is which of `new`, at the common factor on the costs that pairs off most
+/// rejections. `None` unless all but the rarest pair off.
 fn pairs(base: &ExitFit, new: &ExitFit) -> Option<Vec<(usize, usize)>> {
-    let relative = |fit: &ExitFit| -> Vec<f64> {
-        fit.model.exits.iter().map(|exit| exit.cost / fit.model.mean_cost()).collect()
+    let costs = |fit: &ExitFit| Vec::from_iter(fit.model.exits.iter().map(|exit| exit.cost));
+    let (base_costs, new_costs) = (costs(base), costs(new));
+    let of_exits = base_costs.iter().flat_map(|old| new_costs.iter().map(move |fresh| fresh / old));
+    let factors = [new.model.mean_cost() / base.model.mean_cost()].into_iter().chain(of_exits);
+    let unpaired = |pairs: &[(usize, usize)]| {
+        let in_base: f64 = pairs.iter().map(|pair| base.exits[pair.0].share.value).sum();
+        let in_new: f64 = pairs.iter().map(|pair| new.exits[pair.1].share.value).sum();
+        1.0 - in_base.min(in_new)
     };
-    let (base_costs, new_costs) = (relative(base), relative(new));
+    let best = factors.map(|factor| pairs_at(base, new, factor));
+    best.min_by(|a, b| unpaired(a).total_cmp(&unpaired(b))).filter(|best| unpaired(best) <= RARE)
+}
+
+fn pairs_at(base: &ExitFit, new: &ExitFit, factor: f64) -> Vec<(usize, usize)> {
+    let relative = |fit: &ExitFit, factor: f64| -> Vec<f64> {
+        fit.model.exits.iter().map(|exit| exit.cost / factor / base.model.mean_cost()).collect()
+    };
+    let (base_costs, new_costs) = (relative(base, 1.0), relative(new, factor));
     // Within a third of the way to its neighbour, an exit can be taken for no other.
     let room = |costs: &[f64], which: usize| {
         let others = costs.iter().enumerate().filter(|other| other.0 != which);
         others.map(|other| (other.1 - costs[which]).abs() / 3.0).fold(0.1, f64::min)
     };
     let same = |a: usize, b: usize| {
-        let (share_a, share_b) = (base.exits[a].share.value, new.exits[b].share.value);
-        let share_se = share_error(base, a).hypot(share_error(new, b));
-        (base_costs[a] - new_costs[b]).abs() < room(&base_costs, a).min(room(&new_costs, b))
-            && (share_a - share_b).abs() <= (SHARE_ERRORS * share_se).max(RARE)
+        let gap = (base_costs[a] - new_costs[b]).abs();
+        let shares_agree = || {
+            let (share_a, share_b) = (base.exits[a].share.value, new.exits[b].share.value);
+            let share_se = share_error(base, a).hypot(share_error(new, b));
+            (share_a - share_b).abs() <= (SHARE_ERRORS * share_se).max(RARE)
+        };
+        gap < room(&base_costs, a).min(room(&new_costs, b)) && (gap < SAME_COST || shares_agree())
     };
-    let pairs: Vec<(usize, usize)> = (0..base_costs.len())
+    (0..base_costs.len())
         .filter_map(|a| Some((a, (0..new_costs.len()).find(|&b| same(a, b))?)))
-        .collect();
-    let in_base: f64 = pairs.iter().map(|pair| base.exits[pair.0].share.value).sum();
-    let in_new: f64 = pairs.iter().map(|pair| new.exits[pair.1].share.value).sum();
-    (in_base.min(in_new) >= 1.0 - RARE).then_some(pairs)
+        .collect()
 }
 
 fn share_error(fit: &ExitFit, which: usize) -> f64 {
@@ -190,13 +218,18 @@ mod tests {
     }
 
     #[test]
-    fn checks_in_another_order_cost_what_their_shares_say() {
+    fn another_mix_of_the_same_exits_shows_apart_from_their_costs() {
         let swapped = [(25_600.0, 0.2), (31_000.0, 0.57)];
-        let result =
-            compared(&board(&EXITS[..2], 1.0, 50.0), &board(&swapped, 1.0, 50.0), [3000; 2], 1)
-                .unwrap();
-        // 3.3 rejections, each 1,840 dearer, in 163,000.
-        assert!((result.change_pct.value - 3.7).abs() < 0.5, "{result:?}");
+        for slowdown in [1.0, 1.05] {
+            let new = board(&swapped, slowdown, 50.0);
+            let result = compared(&board(&EXITS[..2], 1.0, 50.0), &new, [3000; 2], 1).unwrap();
+            assert!(
+                (result.change_pct.value - 100.0 * (slowdown - 1.0)).abs() < 0.05,
+                "{result:?}"
+            );
+            // 3.3 rejections, each 1,840 dearer, in 163,000.
+            assert!((result.mix_pct.value - 3.7).abs() < 0.5, "{result:?}");
+        }
     }
 
     #[test]

@@ -52,6 +52,7 @@ impl Evidence {
         let options = CompareOptions {
             margin: settings.margin_pct,
             seed: settings.seed,
+            independent: settings.independent,
             ..CompareOptions::default()
         };
         let against = |base: Option<usize>, role| -> Result<Vec<RunPair>, ReportError> {

@@ -6,7 +6,6 @@ use super::run::Run;
 use super::study::Study;
 use crate::analysis::summary::SeriesSummary;
 use crate::schemes::Kind;
-use crate::stats::Verdict;
 use crate::table::{Cell, Scale, labelled, significant};
 
 const MOST_OF_A_KIND: usize = 4;
@@ -27,22 +26,23 @@ pub(super) fn findings(
     }
     for pair in &evidence.units {
         let comparison = &pair.comparison;
-        let count =
-            |verdict| comparison.series.iter().filter(|row| row.decisive().0 == verdict).count();
+        let words = comparison.series.iter().map(|row| row.decisive().0.word(row.decisive().1));
+        let count = |word| words.clone().filter(|&own| own == word).count();
         let by_cost = if comparison.series.iter().any(|row| row.adjusted.is_some()) {
             ", with signing judged by cost per attempt"
         } else {
             ""
         };
         let sentence = format!(
-            "Of the {} series in {}, {} are equivalent within ±{}%, {} different and {} \
+            "Of the {} series in {}, {} are equivalent within ±{}%, {} slower, {} faster and {} \
              inconclusive{by_cost}",
             comparison.series.len(),
             evidence.name_of(pair),
-            count(Verdict::Equivalent),
+            count("equivalent"),
             comparison.margin_pct,
-            count(Verdict::Different),
-            count(Verdict::Inconclusive)
+            count("slower"),
+            count("faster"),
+            count("inconclusive")
         );
         findings.push(labelled(&sentence, comparison.origins()) + ".");
     }

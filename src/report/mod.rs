@@ -60,6 +60,7 @@ pub(crate) fn build(
     let settings = Settings {
         seed: overrides.seed.or(study.seed).unwrap_or(DEFAULT_SEED),
         margin_pct: study.margin_pct.map_or(CompareOptions::default().margin, |margin| margin.0),
+        independent: study.independent,
         power_mw: power.map(|power| power.0),
     };
     let evidence = Evidence::gather(&study, captures, &settings, step)?;

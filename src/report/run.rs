@@ -22,6 +22,7 @@ const LATTICE_CONFIDENCE: f64 = 0.9;
 pub(super) struct Settings {
     pub seed: u64,
     pub margin_pct: f64,
+    pub independent: bool,
     pub power_mw: Option<f64>,
 }
 
@@ -96,6 +97,7 @@ pub(super) fn analyse(
     let options = SummaryOptions {
         quantiles: QUANTILES.to_vec(),
         power_mw: settings.power_mw,
+        independent: settings.independent,
         seed,
         ..SummaryOptions::default()
     };

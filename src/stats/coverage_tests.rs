@@ -5,7 +5,9 @@ use rand::RngExt;
 use rand_distr::{Distribution, Exp1, Geometric, StandardNormal};
 use rayon::prelude::*;
 
+use super::mean_ratio::{MeanRatio, TwoSamples};
 use super::rng::Stream;
+use super::sampling::Sampling;
 use super::*;
 use crate::testing::assert_near;
 
@@ -26,6 +28,15 @@ fn share(trial: impl Fn(&mut Stream, u64) -> bool + Sync) -> f64 {
     hits as f64 / TRIALS as f64
 }
 
+fn tested(base: &[f64], new: &[f64]) -> MeanRatio {
+    let sampling = [Sampling::Independent, Sampling::Independent];
+    MeanRatio::new(&TwoSamples::unpaired([base, new], sampling), false).unwrap()
+}
+
+fn verdict(tested: &MeanRatio) -> Verdict {
+    tested.shift(0.05).verdict(1.0, 0.05).unwrap_or(Verdict::Inconclusive)
+}
+
 /// Three standard errors of a simulated share near 5% or 95%.
 fn simulation_error() -> f64 {
     3.0 * (0.05 * 0.95 / TRIALS as f64).sqrt()
@@ -36,7 +47,7 @@ fn quantile_intervals_cover_at_least_their_level() {
     for (n, q) in [(10, 0.5), (100, 0.95), (400, 0.99), (1000, 0.5)] {
         let covered = share(|rng, _| {
             let uniform: Vec<f64> = (0..n).map(|_| rng.random()).collect();
-            quantile::exact_interval(&sorted(&uniform), q, 0.95).contains(q)
+            quantile::exact_interval(&sorted(&uniform), n, q, 0.95).contains(q)
         });
         assert!(covered >= 0.95 - simulation_error(), "n = {n}, q = {q}: {covered}");
     }
@@ -77,7 +88,7 @@ fn large_sample_cv_interval_covers_at_the_size_it_is_used_from() {
 fn tost_errs_at_alpha_on_the_margin() {
     let wrong = share(|rng, _| {
         let (base, new) = (normal(rng, 50, 100.0), normal(rng, 50, 101.0));
-        equivalence::tost(&base, &new, 1.0, 0.05, 1).verdict == Verdict::Equivalent
+        verdict(&tested(&base, &new)) == Verdict::Equivalent
     });
     assert_near(wrong, 0.05, simulation_error());
 }
@@ -86,10 +97,10 @@ fn tost_errs_at_alpha_on_the_margin() {
 fn the_advised_n_settles_a_comparison() {
     let pattern =
         |n: u64, mean: f64| (0..n).map(|i| mean + [-3.0, 3.0][i as usize % 2]).collect::<Vec<_>>();
-    let run = |n| equivalence::tost(&pattern(n, 100.0), &pattern(n, 100.5), 1.0, 0.05, 1);
-    let advised = run(40).n_needed.unwrap().next_multiple_of(2);
-    assert_eq!(run(advised).verdict, Verdict::Equivalent);
-    assert_eq!(run(advised - 20).verdict, Verdict::Inconclusive);
+    let run = |n| tested(&pattern(n, 100.0), &pattern(n, 100.5));
+    let advised = run(40).units_to_settle(true, 1.0, 0.05, 0.05).unwrap().next_multiple_of(2);
+    assert_eq!(verdict(&run(advised)), Verdict::Equivalent);
+    assert_eq!(verdict(&run(advised - 20)), Verdict::Inconclusive);
 }
 
 proptest! {
@@ -106,12 +117,17 @@ proptest! {
     ) {
         let [base, new] =
             [base, new].map(|side| side.into_iter().map(f64::from).collect::<Vec<_>>());
-        let result = equivalence::tost(&base, &new, 1.0, 0.05, 1);
-        let (low, high) = result.interval_pct.bounds().unwrap();
-        prop_assert_eq!(result.verdict == Verdict::Equivalent, result.p_tost.unwrap() < 0.05);
-        prop_assert_eq!(result.verdict == Verdict::Equivalent, -1.0 < low && high < 1.0);
-        prop_assert!(result.verdict != Verdict::Different || result.p_welch.unwrap() < 0.1);
-        prop_assert!((result.p_ranks - rank_sum::test(&new, &base, 1).p).abs() < 1e-12);
+        let (result, swapped) = (tested(&base, &new), tested(&new, &base));
+        let (low, high) = result.change.interval_pct(0.05).bounds().unwrap();
+        let is_equivalent = verdict(&result) == Verdict::Equivalent;
+        prop_assert_eq!(is_equivalent, result.change.p_equivalence(1.0) < 0.05);
+        prop_assert_eq!(is_equivalent, -1.0 < low && high < 1.0);
+        prop_assert!(verdict(&result) != Verdict::Different || result.p_welch < 0.06);
+        let swapped_high = swapped.ratio.interval_pct(0.05).as_ratio().high.unwrap();
+        prop_assert!(((1.0 + low / 100.0) * swapped_high - 1.0).abs() < 1e-9);
+        let [base, new] = [base, new].map(|side| sorted(&side));
+        let p_ranks = [(&base, &new), (&new, &base)].map(|(a, b)| rank_sum::p_value(a, b, 1));
+        prop_assert!((p_ranks[0] - p_ranks[1]).abs() < 1e-12);
     }
 
     #[test]

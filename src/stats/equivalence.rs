@@ -1,16 +1,10 @@
-//! Two one-sided tests (TOST) on a difference of means, and the verdict they give.
+//! The verdict on a change: two one-sided tests (TOST) for equivalence, and for a difference a test
+//! that is held to α over the whole comparison.
 
 use serde::Serialize;
 
-use super::rank_sum::{self, LARGE_SAMPLE, RankSum};
-use super::welch::Difference;
-use super::{Interval, Moments, dist, first_where};
-
-/// Small samples must pass the rank test at this level before they are called different.
-const SMALL_SAMPLE_GUARD: f64 = 0.01;
-/// Below five a side, no ordering reaches that level.
-const FEWEST_TO_DIFFER: u64 = 5;
-const MOST_SAMPLES_ADVISED: u64 = 1 << 40;
+use super::change::Change;
+use super::{Interval, holm};
 
 /// What a comparison shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -19,32 +13,27 @@ const MOST_SAMPLES_ADVISED: u64 = 1 << 40;
 pub enum Verdict {
     /// The interval of the difference lies inside the margin.
     Equivalent,
-    /// The interval excludes zero, the estimate is at or past the margin, and the ranks agree.
+    /// The estimate is at or past the margin, and beyond chance for the number of series compared.
     Different,
     /// Neither is shown.
     Inconclusive,
 }
 
 impl Verdict {
-    /// The verdict from the interval alone, for a difference in percent.
-    pub(crate) fn of(difference: Difference, margin: f64, alpha: f64) -> Self {
-        let Some((low, high)) = difference.interval(alpha).bounds() else {
-            return Self::Inconclusive;
-        };
-        if -margin < low && high < margin {
-            Self::Equivalent
-        } else if (low > 0.0 || high < 0.0) && difference.value.abs() >= margin {
-            Self::Different
-        } else {
-            Self::Inconclusive
-        }
-    }
-
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Equivalent => "equivalent",
             Self::Different => "different",
             Self::Inconclusive => "inconclusive",
+        }
+    }
+
+    /// As people read it: a difference is `slower` or `faster`.
+    pub(crate) fn word(self, change_pct: Option<f64>) -> &'static str {
+        match self {
+            Self::Different if change_pct > Some(0.0) => "slower",
+            Self::Different => "faster",
+            other => other.label(),
         }
     }
 }
@@ -54,92 +43,65 @@ impl Verdict {
 pub(crate) enum InconclusiveReason {
     OneSample,
     ZeroBase,
+    /// There are too few samples to bound a quantile.
+    Unbounded,
+    /// Only one side has replicates.
+    UnlikeSides,
     CrossesMargin,
     IncludesZero,
-    RanksDisagree,
+    WithinChance,
+    TooFewToConfirm,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Tost {
-    pub sides: [Moments; 2],
-    pub diff_pct: Option<f64>,
+/// A tested change in one statistic.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shift {
+    pub percent: f64,
+    /// At 1 − 2α.
     pub interval_pct: Interval,
-    pub p_tost: Option<f64>,
-    pub p_welch: Option<f64>,
-    pub p_ranks: f64,
-    pub verdict: Verdict,
-    pub why_inconclusive: Option<InconclusiveReason>,
-    /// Samples a side that would give a verdict, if the difference and the spreads held.
-    pub n_needed: Option<u64>,
-    /// Samples a side that would show equivalence, if the means came out equal.
-    pub n_needed_if_equal: Option<u64>,
+    /// Two-sided, against no change. `None` for a test that no data could make significant.
+    pub p: Option<f64>,
+    /// Whether a small sample passes the further test that it needs.
+    pub is_confirmed: bool,
 }
 
-/// `margin` is in percent of the base mean, and `alpha` is the level of each one-sided test.
-pub(crate) fn tost(base: &[f64], new: &[f64], margin: f64, alpha: f64, seed: u64) -> Tost {
-    let sides = [Moments::of(base), Moments::of(new)];
-    let ranks = rank_sum::test(base, new, seed);
-    let absolute = Difference::of_means(&sides[0], &sides[1]);
-    let diff_pct =
-        Some(100.0 * (sides[1].mean - sides[0].mean) / sides[0].mean).filter(|d| d.is_finite());
-    let relative = diff_pct.and(absolute).map(|difference| difference.as_percent_of(sides[0].mean));
+impl Shift {
+    pub fn of(change: Change, alpha: f64) -> Self {
+        Self {
+            percent: change.percent(),
+            interval_pct: change.interval_pct(alpha),
+            p: Some(change.difference().p_value()),
+            is_confirmed: true,
+        }
+    }
 
-    let guard = guard_level(base.len().min(new.len()) as u64, alpha);
-    let (verdict, why_inconclusive) = match relative
-        .map(|d| (Verdict::of(d, margin, alpha), d.value))
-    {
-        None if diff_pct.is_none() => (Verdict::Inconclusive, Some(InconclusiveReason::ZeroBase)),
-        None => (Verdict::Inconclusive, Some(InconclusiveReason::OneSample)),
-        Some((Verdict::Different, value)) if ranks.p >= guard || ranks.z * value <= 0.0 => {
-            (Verdict::Inconclusive, Some(InconclusiveReason::RanksDisagree))
+    /// Its `p` must have been adjusted for the number of tests.
+    pub fn verdict(&self, margin: f64, alpha: f64) -> Result<Verdict, InconclusiveReason> {
+        let bounds = self.interval_pct.bounds();
+        if bounds.is_some_and(|(low, high)| -margin < low && high < margin) {
+            Ok(Verdict::Equivalent)
+        } else if bounds.is_none() && !self.interval_pct.excludes_zero() {
+            Err(InconclusiveReason::Unbounded)
+        } else if self.percent.abs() < margin * (1.0 - 1e-12) {
+            Err(InconclusiveReason::CrossesMargin)
+        } else if !self.interval_pct.excludes_zero() {
+            Err(InconclusiveReason::IncludesZero)
+        } else if !self.is_confirmed {
+            Err(InconclusiveReason::TooFewToConfirm)
+        } else if self.p.is_some_and(|p| p < alpha) {
+            Ok(Verdict::Different)
+        } else {
+            Err(InconclusiveReason::WithinChance)
         }
-        Some((Verdict::Inconclusive, value)) if value.abs() < margin => {
-            (Verdict::Inconclusive, Some(InconclusiveReason::CrossesMargin))
-        }
-        Some((Verdict::Inconclusive, _)) => {
-            (Verdict::Inconclusive, Some(InconclusiveReason::IncludesZero))
-        }
-        Some((verdict, _)) => (verdict, None),
-    };
-    let settle = |value| {
-        why_inconclusive.and_then(|_| samples_to_settle(value, &sides, ranks, margin, alpha))
-    };
-    Tost {
-        sides,
-        diff_pct,
-        interval_pct: relative.map_or(Interval::OPEN, |difference| difference.interval(alpha)),
-        p_tost: relative.map(|difference| difference.p_equivalence(margin)),
-        p_welch: absolute.map(Difference::p_value),
-        p_ranks: ranks.p,
-        verdict,
-        why_inconclusive,
-        n_needed: relative.and(absolute).and_then(|difference| settle(difference.value)),
-        n_needed_if_equal: relative.and_then(|_| settle(0.0)),
     }
 }
 
-fn guard_level(smaller_side: u64, alpha: f64) -> f64 {
-    if smaller_side >= LARGE_SAMPLE as u64 { alpha } else { SMALL_SAMPLE_GUARD }
-}
-
-fn samples_to_settle(
-    value: f64,
-    sides: &[Moments; 2],
-    ranks: RankSum,
-    margin: f64,
-    alpha: f64,
-) -> Option<u64> {
-    let variances = [sides[0].variance()?, sides[1].variance()?];
-    let harmonic_size = 2.0 / (1.0 / sides[0].n as f64 + 1.0 / sides[1].n as f64);
-    let fewest = sides[0].n.min(sides[1].n) as u64 + 1;
-    first_where(fewest..MOST_SAMPLES_ADVISED, |n| {
-        let difference = Difference::welch(value, variances.map(|variance| (variance, n as f64)));
-        match Verdict::of(difference.as_percent_of(sides[0].mean), margin, alpha) {
-            Verdict::Different => {
-                let z = ranks.z * value.signum() * (n as f64 / harmonic_size).sqrt();
-                n >= FEWEST_TO_DIFFER && 2.0 * dist::normal_sf(z) < guard_level(n, alpha)
-            }
-            verdict => verdict == Verdict::Equivalent,
-        }
-    })
+/// Adjusts the p-values of one family of tests by Holm's method. It gives the level that the first
+/// difference among them must reach.
+pub(crate) fn hold_to_alpha<'a>(shifts: impl Iterator<Item = &'a mut Shift>, alpha: f64) -> f64 {
+    let shifts = Vec::from_iter(shifts);
+    let adjusted = holm(&Vec::from_iter(shifts.iter().map(|shift| shift.p)));
+    let tests = adjusted.iter().flatten().count().max(1);
+    shifts.into_iter().zip(adjusted).for_each(|(shift, p)| shift.p = p);
+    alpha / tests as f64
 }

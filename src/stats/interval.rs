@@ -24,7 +24,26 @@ impl Interval {
 
     /// Applies an increasing function to both sides.
     pub(crate) fn map(self, function: impl Fn(f64) -> f64) -> Self {
-        Self { low: self.low.map(&function), high: self.high.map(&function) }
+        let end = |end: Option<f64>| end.map(&function).filter(|end| end.is_finite());
+        Self { low: end(self.low), high: end(self.high) }
+    }
+
+    /// `factor` times as far from `centre` on each side, and not below zero.
+    pub(crate) fn widened(self, centre: f64, factor: f64) -> Self {
+        if factor == 1.0 {
+            self
+        } else {
+            self.map(|end| (centre + factor * (end - centre)).max(0.0))
+        }
+    }
+
+    /// A change in percent, as new over base.
+    pub(crate) fn as_ratio(self) -> Self {
+        self.map(|percent| 1.0 + percent / 100.0)
+    }
+
+    pub(crate) fn excludes_zero(self) -> bool {
+        !self.contains(0.0)
     }
 
     pub(crate) fn bounds(self) -> Option<(f64, f64)> {

@@ -1,16 +1,21 @@
 //! Mathematics on slices.
 
 pub(crate) mod bootstrap;
+pub(crate) mod change;
+pub(crate) mod dependence;
 pub(crate) mod dist;
 pub(crate) mod equivalence;
 pub(crate) mod geometric;
 mod interval;
+pub(crate) mod mean_ratio;
 mod moments;
 mod poisson;
 pub(crate) mod quantile;
-mod rank_sum;
+pub(crate) mod quantile_ratio;
+pub(crate) mod rank_sum;
 mod resample;
 pub(crate) mod rng;
+pub(crate) mod sampling;
 pub(crate) mod tick;
 pub(crate) mod welch;
 
@@ -22,6 +27,7 @@ mod scipy_tests;
 pub use equivalence::Verdict;
 pub use interval::{Estimate, Interval};
 pub(crate) use moments::Moments;
+pub use sampling::Basis;
 
 pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
 

@@ -26,14 +26,21 @@ pub(crate) fn central_range(sorted: &[f64], confidence: f64) -> Interval {
 }
 
 /// The distribution-free, equal-tailed interval from binomial order statistics.
-pub(crate) fn exact_interval(sorted: &[f64], q: f64, confidence: f64) -> Interval {
-    let (n, tail) = (sorted.len() as u64, (1.0 - confidence) / 2.0);
+/// The samples are worth `n` independent ones.
+pub(crate) fn exact_interval(sorted: &[f64], n: u64, q: f64, confidence: f64) -> Interval {
+    let tail = (1.0 - confidence) / 2.0;
     let low_rank = first_where(0..n, |k| dist::binomial_cdf(k, n, q) > tail).unwrap_or(n);
     let high_rank = first_where(1..n + 1, |k| dist::binomial_at_least(k, n, q) <= tail);
     Interval {
-        low: low_rank.checked_sub(1).map(|index| sorted[index as usize]),
-        high: high_rank.map(|rank| sorted[rank as usize - 1]),
+        low: (low_rank > 0).then(|| at_rank(sorted, low_rank, n)),
+        high: high_rank.map(|rank| at_rank(sorted, rank, n)),
     }
+}
+
+/// The sample that stands where `rank` does among `n`.
+fn at_rank(sorted: &[f64], rank: u64, n: u64) -> f64 {
+    let position = rank as f64 * (sorted.len() + 1) as f64 / (n + 1) as f64;
+    sorted[(position.round() as usize).clamp(1, sorted.len()) - 1]
 }
 
 /// The smallest n at which [`exact_interval`] bounds both sides.
@@ -43,12 +50,12 @@ pub(crate) fn samples_to_bound(q: f64, confidence: f64) -> u64 {
 
 /// The percentile bootstrap interval, in the limit of endless resamples: a resample's order
 /// statistic r is at most the sample's j-th with probability P(Binomial(n, j/n) ≥ r).
-pub(crate) fn bootstrap_interval(sorted: &[f64], q: f64, confidence: f64) -> Interval {
-    let (n, tail) = (sorted.len() as u64, (1.0 - confidence) / 2.0);
-    let rank = rank(q, sorted.len()) as u64;
+/// The samples are worth `n` independent ones.
+pub(crate) fn bootstrap_interval(sorted: &[f64], n: u64, q: f64, confidence: f64) -> Interval {
+    let (tail, rank) = ((1.0 - confidence) / 2.0, rank(q, n as usize) as u64);
     let end = |level: f64| {
         let reaches = |j| dist::binomial_at_least(rank, n, j as f64 / n as f64) >= level;
-        sorted[first_where(1..n, reaches).unwrap_or(n) as usize - 1]
+        at_rank(sorted, first_where(1..n, reaches).unwrap_or(n), n)
     };
     Interval::new(end(tail), end(1.0 - tail))
 }
@@ -75,9 +82,9 @@ mod tests {
     fn p99_needs_368_samples_for_its_upper_side() {
         let ramp: Vec<f64> = (0..368).map(f64::from).collect();
         assert_eq!(samples_to_bound(0.99, 0.95), 368);
-        assert_eq!(exact_interval(&ramp, 0.99, 0.95).high, Some(367.0));
-        assert_eq!(exact_interval(&ramp[..367], 0.99, 0.95).high, None);
-        assert_eq!(exact_interval(&ramp[..367], 0.01, 0.95).low, None);
+        assert_eq!(exact_interval(&ramp, 368, 0.99, 0.95).high, Some(367.0));
+        assert_eq!(exact_interval(&ramp[..367], 367, 0.99, 0.95).high, None);
+        assert_eq!(exact_interval(&ramp[..367], 367, 0.01, 0.95).low, None);
     }
 
     #[test]

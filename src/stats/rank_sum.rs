@@ -2,33 +2,26 @@
 
 use rand::seq::index;
 
-use super::{dist, rng, sorted};
+use super::{dist, rng};
 
 /// From this size on both sides, the normal approximation is used.
-pub(crate) const LARGE_SAMPLE: usize = 30;
+const LARGE_SAMPLE: usize = 30;
 /// Past this many steps, the permutation distribution is sampled and not counted.
 const MOST_EXACT_STEPS: f64 = 4e8;
 const SAMPLED_PERMUTATIONS: usize = 200_000;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RankSum {
-    /// Two-sided: twice the smaller tail.
-    pub p: f64,
-    /// The standardised statistic; positive where the new side ranks higher.
-    pub z: f64,
-}
-
-pub(crate) fn test(base: &[f64], new: &[f64], seed: u64) -> RankSum {
+/// Two-sided: twice the smaller tail. Both sides are in ascending order.
+pub(crate) fn p_value(base: &[f64], new: &[f64], seed: u64) -> f64 {
     let (n_base, n_new) = (base.len() as f64, new.len() as f64);
     let n = n_base + n_new;
-    let runs = tie_runs(&sorted(base), &sorted(new));
+    let runs = tie_runs(base, new);
     let rank_sum =
         |side: usize| runs.iter().map(|run| run.doubled_rank * run.counts[side]).sum::<usize>();
     let shift = (rank_sum(1) as f64 - n_new * (n + 1.0)) / 2.0;
     let ties: f64 = runs.iter().map(|run| run.len() as f64).map(|t| t * t * t - t).sum();
     let sd = (n_base * n_new / 12.0 * (n + 1.0 - ties / (n * (n - 1.0)))).sqrt();
     if runs.len() == 1 {
-        return RankSum { p: 1.0, z: 0.0 };
+        return 1.0;
     }
 
     let (side, size) = if new.len() < base.len() { (1, new.len()) } else { (0, base.len()) };
@@ -43,7 +36,7 @@ pub(crate) fn test(base: &[f64], new: &[f64], seed: u64) -> RankSum {
             sampled_tail(&ranks, size, rank_sum(side), seed)
         }
     };
-    RankSum { p: (2.0 * tail).min(1.0), z: shift / sd }
+    (2.0 * tail).min(1.0)
 }
 
 /// Equal values in the pooled sample. Mid-ranks are doubled to keep them whole.

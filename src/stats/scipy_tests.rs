@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::mean_ratio::{MeanRatio, TwoSamples};
+use super::sampling::Sampling;
 use super::*;
 use crate::testing::assert_near;
 
@@ -49,8 +51,12 @@ fn one_sample_intervals() {
             ("percentile", resampled.mean.percentile(0.95), 0.015),
             ("bca", resampled.mean.bca(0.95), 0.015),
             ("cv_bca", resampled.cv.as_ref().unwrap().bca(0.95), 0.02),
-            ("p75_exact", quantile::exact_interval(&values, 0.75, 0.95), 0.0),
-            ("p75_bootstrap", quantile::bootstrap_interval(&values, 0.75, 0.95), 0.0),
+            ("p75_exact", quantile::exact_interval(&values, moments.n as u64, 0.75, 0.95), 0.0),
+            (
+                "p75_bootstrap",
+                quantile::bootstrap_interval(&values, moments.n as u64, 0.75, 0.95),
+                0.0,
+            ),
         ] {
             let (expected, (low, high)) = (numbers(&case[name]), interval.bounds().unwrap());
             assert_near(low, expected[0], share_of_width * (high - low));
@@ -62,13 +68,23 @@ fn one_sample_intervals() {
 #[test]
 fn two_sample_tests() {
     for case in cases("pairs") {
-        let result =
-            equivalence::tost(&numbers(&case["base"]), &numbers(&case["new"]), 1.0, 0.05, 1);
-        assert_matches(result.p_welch.unwrap(), &case["p_welch"], 1e-8);
-        assert_matches(result.p_tost.unwrap(), &case["p_tost"], 1e-8);
-        assert_matches(result.p_ranks, &case["p_ranks"], 1e-8);
-        assert_matches(result.interval_pct.low.unwrap(), &case["interval_pct"][0], 1e-8);
-        assert_matches(result.interval_pct.high.unwrap(), &case["interval_pct"][1], 1e-8);
+        let (base, new) = (numbers(&case["base"]), numbers(&case["new"]));
+        let samples =
+            TwoSamples::unpaired([&base, &new], [Sampling::Independent, Sampling::Independent]);
+        let result = MeanRatio::new(&samples, true).unwrap();
+        assert_matches(result.p_welch, &case["p_welch"], 1e-8);
+        assert_matches(result.change.p_equivalence(1.0), &case["p_tost"], 1e-8);
+        assert_matches(rank_sum::p_value(&sorted(&base), &sorted(&new), 1), &case["p_ranks"], 1e-8);
+        let check = |interval: Interval, name: &str| {
+            assert_matches(interval.low.unwrap(), &case[name][0], 1e-8);
+            assert_matches(interval.high.unwrap(), &case[name][1], 1e-8);
+        };
+        check(result.change.interval_pct(0.05), "interval_pct");
+        check(result.ratio.interval_pct(0.05).as_ratio(), "ratio_ci");
+        if base.len() == new.len() {
+            let paired = MeanRatio::new(&TwoSamples::paired([&base, &new], None), false).unwrap();
+            check(paired.ratio.interval_pct(0.05).as_ratio(), "paired_ratio_ci");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Student-t inference on a difference.
 
-use super::{Interval, Moments, dist};
+use super::{Interval, dist};
 
 /// An estimated difference. A standard error of zero makes it exact.
 #[derive(Clone, Copy, Debug)]
@@ -11,17 +11,6 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
-    /// Welch's, of new minus base. `None` unless each side has two samples.
-    pub fn of_means(base: &Moments, new: &Moments) -> Option<Self> {
-        let sides = [(base.variance()?, base.n as f64), (new.variance()?, new.n as f64)];
-        Some(Self::welch(new.mean - base.mean, sides))
-    }
-
-    /// From each side's variance and size.
-    pub fn welch(value: f64, sides: [(f64, f64); 2]) -> Self {
-        Self::from_errors(value, sides.map(|(variance, n)| (variance / n, n - 1.0)))
-    }
-
     /// From each side's squared standard error and degrees of freedom, by Satterthwaite's rule.
     pub fn from_errors(value: f64, sides: [(f64, f64); 2]) -> Self {
         let variance: f64 = sides.iter().map(|(own, _)| own).sum();
@@ -44,9 +33,9 @@ impl Difference {
         (2.0 * self.tail_beyond(self.value.abs())).min(1.0)
     }
 
-    /// The larger p-value of the two one-sided tests against ±`margin`.
-    pub fn p_equivalence(self, margin: f64) -> f64 {
-        self.tail_beyond(margin - self.value.abs())
+    /// The larger p-value of the two one-sided tests against `low` and `high`.
+    pub fn p_outside(self, low: f64, high: f64) -> f64 {
+        self.tail_beyond((self.value - low).min(high - self.value))
     }
 
     fn tail_beyond(self, distance: f64) -> f64 {

@@ -6,6 +6,8 @@ use crate::stats::Interval;
 pub(crate) enum Cell {
     Missing,
     Text(String),
+    /// A word for programs, and the one that people read.
+    Word(String, String),
     Number(f64, String),
     Interval(Interval, String),
 }
@@ -76,13 +78,16 @@ impl Cell {
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) | Self::Word(text, _) = self { Some(text) } else { None }
     }
 
     pub fn shown(&self) -> &str {
         match self {
             Self::Missing => "-",
-            Self::Text(text) | Self::Number(_, text) | Self::Interval(_, text) => text,
+            Self::Text(text)
+            | Self::Word(_, text)
+            | Self::Number(_, text)
+            | Self::Interval(_, text) => text,
         }
     }
 }
@@ -91,7 +96,7 @@ impl serde::Serialize for Cell {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Missing => serializer.serialize_none(),
-            Self::Text(text) => text.serialize(serializer),
+            Self::Text(text) | Self::Word(text, _) => text.serialize(serializer),
             Self::Number(value, _) => value.serialize(serializer),
             Self::Interval(interval, _) => interval.serialize(serializer),
         }

@@ -13,7 +13,7 @@ impl Tabulate for DeadlineResult {
     }
 
     fn records(&self) -> Table {
-        records::of_series(&self.series, |row| &row.heading)
+        records::of_series(&self.series, |row| &row.heading.labels, &["/replicates"])
     }
 }
 

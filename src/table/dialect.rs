@@ -8,7 +8,10 @@ const LATEX_ROWS_A_PAGE: usize = 40;
 impl Table {
     pub fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let mut text = format!("**{}**\n\n", markdown_text(&self.title));
+        let mut text = match &*self.title {
+            "" => String::new(),
+            title => format!("**{}**\n\n", markdown_text(title)),
+        };
         text += &line(self.headers.iter().map(|header| markdown_text(header)).collect());
         text += &line(
             (0..self.headers.len())
@@ -52,7 +55,7 @@ impl Table {
             Cell::Interval(interval, _) => vec![full(interval.low), full(interval.high)],
             _ if split => vec![String::new(); 2],
             Cell::Number(value, _) => vec![value.to_string()],
-            Cell::Text(text) => vec![csv_text(text)],
+            Cell::Text(text) | Cell::Word(text, _) => vec![csv_text(text)],
             Cell::Missing => vec![String::new()],
         };
         let rows =
@@ -102,7 +105,7 @@ impl Table {
     }
 }
 
-fn markdown_text(text: &str) -> String {
+pub(super) fn markdown_text(text: &str) -> String {
     let escape = |c| match c {
         '<' => "&lt;".into(),
         '>' => "&gt;".into(),

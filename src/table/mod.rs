@@ -1,5 +1,6 @@
 //! Results as text: one table type, and a thin dialect for each format.
 
+mod basis;
 mod cell;
 mod check;
 mod compare;
@@ -15,6 +16,7 @@ mod terminal;
 use serde::Serialize;
 
 pub(crate) use cell::Cell;
+pub(crate) use compare::{ShownComparison, comparison_notes};
 pub(crate) use number::{fixed, interval_label, percent_label, significant};
 pub(crate) use scale::Scale;
 pub(crate) use terminal::{paragraph, printable};
@@ -90,7 +92,7 @@ impl Table {
 
     /// Numbers are set flush right.
     pub fn is_numeric(&self, column: usize) -> bool {
-        !self.rows.iter().any(|row| matches!(row[column], Cell::Text(_)))
+        !self.rows.iter().any(|row| row[column].as_text().is_some())
     }
 }
 
@@ -103,22 +105,30 @@ pub(crate) trait Tabulate: Serialize {
 
     /// The one table for programs, with JSON's keys as columns.
     fn records(&self) -> Table;
+
+    /// The answer in a few lines, for a terminal to show above the tables.
+    fn headline(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn markdown(&self) -> String {
+        joined(&self.tables(), Table::markdown)
+    }
+}
+
+fn joined(tables: &[Table], dialect: fn(&Table) -> String) -> String {
+    Vec::from_iter(tables.iter().filter(|table| !table.rows.is_empty()).map(dialect)).join("\n")
 }
 
 pub(crate) fn render(result: &impl Tabulate, format: Format) -> serde_json::Result<String> {
-    let each = |dialect: fn(&Table) -> String| {
-        result
-            .tables()
-            .iter()
-            .filter(|table| !table.rows.is_empty())
-            .map(dialect)
-            .collect::<Vec<_>>()
-            .join("\n")
-    };
     Ok(match format {
-        Format::Terminal => each(Table::terminal),
-        Format::Markdown => each(Table::markdown),
-        Format::Latex => each(Table::latex),
+        Format::Terminal => {
+            let headline = String::from_iter(result.headline().iter().map(|line| paragraph(line)));
+            let gap = if headline.is_empty() { "" } else { "\n" };
+            format!("{headline}{gap}{}", joined(&result.tables(), Table::terminal))
+        }
+        Format::Markdown => result.markdown(),
+        Format::Latex => joined(&result.tables(), Table::latex),
         Format::Csv => result.records().csv(),
         Format::Json => json(result)?,
     })

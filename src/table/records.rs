@@ -4,7 +4,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Cell, Table};
-use crate::analysis::Heading;
 use crate::ingest::formats::exported::label_column;
 use crate::model::Labels;
 use crate::stats::quantile;
@@ -13,36 +12,46 @@ use crate::stats::quantile;
 const OPTIONAL_OBJECTS: [&str; 6] =
     ["adjusted", "geometric", "score", "expected_iterations", "grid", "degeneracy"];
 
-/// Adds a column for each label, given the labels of each row.
+/// Adds a column for each label, given the labels of each row, and then the columns of `later`.
 pub(super) fn add_labels<'a>(
     table: &mut Table,
     rows: impl IntoIterator<Item = Option<&'a Labels>>,
+    later: Table,
 ) {
     let rows = Vec::from_iter(rows);
     for name in Labels::names(rows.iter().flatten().copied()) {
-        let is_taken = |name: &str| {
-            name.starts_with("replicates") || table.headers.iter().any(|header| header == name)
-        };
+        let is_taken =
+            |name: &str| table.headers.iter().chain(&later.headers).any(|own| own == name);
         let cells = rows.iter().map(|labels| labels.and_then(|labels| labels.get(name)));
         table.column(label_column(name, is_taken), cells.map(Cell::optional));
     }
+    table.headers.extend(later.headers);
+    table.rows.iter_mut().zip(later.rows).for_each(|(row, later)| row.extend(later));
 }
 
-/// A row for each of `series`: its JSON's keys, its labels, and its replicates.
-pub(super) fn of_series<T: Serialize>(series: &[T], heading: impl Fn(&T) -> &Heading) -> Table {
-    let mut table = flatten(&serde_json::to_value(series).unwrap_or_default());
-    add_labels(&mut table, series.iter().map(|row| Some(&heading(row).labels)));
-    table.column("replicates", series.iter().map(|row| Cell::count(heading(row).replicates)));
-    table
-}
-
-pub(super) fn flatten(objects: &Value) -> Table {
-    let mut table = Table::default();
-    for object in objects.as_array().into_iter().flatten() {
-        let mut cells = Vec::new();
-        walk("", object, &mut cells);
+/// A row for each of `series`, with its JSON's keys as columns. Those at the paths `later` follow
+/// the labels, so that the first release's columns keep their places.
+pub(super) fn of_series<'a, T: Serialize>(
+    series: &'a [T],
+    labels: impl Fn(&'a T) -> &'a Labels,
+    later: &[&str],
+) -> Table {
+    let (mut table, mut after_labels) = (Table::default(), Table::default());
+    for row in series {
+        let mut object = serde_json::to_value(row).unwrap_or_default();
+        let (mut cells, mut later_cells) = (Vec::new(), Vec::new());
+        for path in later {
+            let (parent, key) = path.rsplit_once('/').unwrap_or_default();
+            let fields = object.pointer_mut(parent).and_then(Value::as_object_mut);
+            if let Some(value) = fields.and_then(|fields| fields.shift_remove(key)) {
+                walk(&path[1..].replace('/', "_"), &value, &mut later_cells);
+            }
+        }
+        walk("", &object, &mut cells);
         table.row(cells);
+        after_labels.row(later_cells);
     }
+    add_labels(&mut table, series.iter().map(|row| Some(labels(row))), after_labels);
     table
 }
 
@@ -64,8 +73,7 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
             for (key, field) in fields {
                 match key.as_str() {
                     "q" | "miss" | "observed" | "expected" | "exit_costs" => {}
-                    // These follow the released columns.
-                    "labels" | "differing_labels" | "replicates" => {}
+                    "labels" | "differing_labels" => {}
                     "value" => walk(name, field, cells),
                     _ => walk(&child(key), field, cells),
                 }
@@ -88,7 +96,8 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
 
 #[test]
 fn an_interval_is_two_columns_whichever_ends_it_has() {
-    let table =
-        flatten(&serde_json::json!([{"a_ci": [1, 2]}, {"a_ci": [1, null]}, {"a_ci": null}]));
+    let (rows, labels) = (serde_json::json!([[1, 2], [1, null], null]), Labels::default());
+    let rows = rows.as_array().unwrap().iter().map(|ends| serde_json::json!({ "a_ci": ends }));
+    let table = of_series(&Vec::from_iter(rows), |_| &labels, &[]);
     assert_eq!(table.csv(), "a_ci_low,a_ci_high\n1,2\n1,\n,\n");
 }

@@ -1,4 +1,6 @@
-use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, percent_label, records};
+use super::{
+    Cell, Scale, Table, Tabulate, basis, interval_label, labelled, percent_label, records,
+};
 use crate::analysis::summary::{IntervalMethod, SeriesSummary, Summary};
 use crate::model::{Origin, Warning};
 use crate::stats::{Interval, quantile};
@@ -22,8 +24,15 @@ impl Tabulate for Summary {
     fn records(&self) -> Table {
         let mut table = Table::default();
         self.series.iter().for_each(|row| table.row(record(row)));
-        records::add_labels(&mut table, self.series.iter().map(|row| Some(&row.labels)));
-        table.column("replicates", self.series.iter().map(|row| Cell::count(row.replicates)));
+        let mut later = Table::default();
+        for row in &self.series {
+            later.row([
+                ("replicates", Cell::count(row.replicates)),
+                ("basis", Cell::text(row.statistics.basis.label())),
+                ("effective_n", Cell::exact(row.statistics.effective_n)),
+            ]);
+        }
+        records::add_labels(&mut table, self.series.iter().map(|row| Some(&row.labels)), later);
         table
     }
 }
@@ -108,6 +117,8 @@ impl Summary {
         for method in [IntervalMethod::Bca, IntervalMethod::Percentile, IntervalMethod::T] {
             table.notes.extend(self.method_note(method));
         }
+        let bases = self.series.iter().map(|row| (&*row.name, row.statistics.basis));
+        table.notes.extend(basis::notes(&Vec::from_iter(bases)));
         table
     }
 
@@ -127,7 +138,10 @@ impl Summary {
     }
 
     fn quantile_interval_table(&self) -> Table {
-        let title = format!("Exact {} intervals of the quantiles", percent_label(self.confidence));
+        let title = format!(
+            "Distribution-free {} intervals of the quantiles",
+            percent_label(self.confidence)
+        );
         let mut table = self.table(&title, |row, scale| {
             let intervals = row
                 .statistics

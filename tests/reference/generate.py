@@ -66,6 +66,10 @@ def pair(n_base: int, n_new: int, shift: float) -> dict[str, Any]:
     welch = stats.ttest_ind(new, base, equal_var=False)
     above = stats.ttest_ind(new + margin, base, equal_var=False, alternative="greater")
     below = stats.ttest_ind(new - margin, base, equal_var=False, alternative="less")
+    # The delta method: the log of the ratio has the error of the relative times' difference.
+    relative, log_ratio = (new / new.mean(), base / base.mean()), np.log(new.mean() / base.mean())
+    unpaired = stats.ttest_ind(*relative, equal_var=False).confidence_interval(0.9)
+    paired = stats.ttest_rel(*relative).confidence_interval(0.9) if n_base == n_new else ()
     every_split = stats.PermutationMethod(n_resamples=10**6)
     method: Any = every_split if min(n_base, n_new) < 30 else "asymptotic"
     return {
@@ -75,6 +79,8 @@ def pair(n_base: int, n_new: int, shift: float) -> dict[str, Any]:
         "p_tost": max(float(above.pvalue), float(below.pvalue)),
         "p_ranks": stats.mannwhitneyu(base, new, method=method).pvalue,
         "interval_pct": [end / margin for end in welch.confidence_interval(0.9)],
+        "ratio_ci": [np.exp(log_ratio + end) for end in unpaired],
+        "paired_ratio_ci": [np.exp(log_ratio + end) for end in paired],
     }
 
 

@@ -10,14 +10,16 @@ fn comparison(base: &[f64], new: &[f64]) -> Value {
     json(&["compare", &base, &new])["series"][0].clone()
 }
 
-fn around(mean: f64, n: u32) -> Vec<f64> {
-    (0..n).map(|run| mean + f64::from(run * 7 % 11) - 5.0).collect()
-}
-
 #[test]
 #[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
 fn campaign_c_matches_the_authors_28_rows() {
-    let result = json(&["compare", &paper("campaign_c/board1"), &paper("campaign_c/board2")]);
+    let boards = [paper("campaign_c/board1"), paper("campaign_c/board2")];
+    let default = json(&["compare", &boards[0], &boards[1]]);
+    assert_eq!(series(&default, "RSA-2048 keygen")["verdict"], "inconclusive");
+    assert!(!each(&default, "verdict").contains(&"different".into()));
+    assert!(!has_warning(&default, "single_run"));
+
+    let result = json(&["compare", &boards[0], &boards[1], "--independent"]);
     let mut reader = csv::Reader::from_path(paper("campaign_c/inter_unit_comparison.csv")).unwrap();
     let rows: Vec<HashMap<String, String>> = reader.deserialize().map(Result::unwrap).collect();
     assert_eq!((rows.len(), result["series"].as_array().unwrap().len()), (28, 28));
@@ -49,27 +51,11 @@ fn campaign_c_matches_the_authors_28_rows() {
 }
 
 #[test]
-fn each_gate_trips_on_what_it_names() {
-    let scratch = Scratch::new();
-    let base = scratch.capture("base.csv", &around(1000.0, 10));
-    for (new, codes) in [
-        (around(1300.0, 10), [1, 1, 1]),
-        (around(700.0, 10), [0, 1, 1]),
-        (around(1300.0, 3), [1, 1, 1]),
-        (around(1009.5, 10), [0, 0, 1]),
-        (around(1000.0, 10), [0, 0, 0]),
-    ] {
-        let path = scratch.capture("new.csv", &new);
-        let code = |when| run(&["compare", &base, &path, "--fail-on", when]).code.unwrap();
-        assert_eq!(["slower", "different", "not-equivalent"].map(code), codes, "{new:?}");
-    }
-}
-
-#[test]
-fn three_draws_a_side_are_never_different() {
+fn three_widely_spread_draws_a_side_are_not_different() {
     let row = comparison(&[50.0, 60.0, 110.0], &[200.0, 240.0, 260.0]);
     assert!(number(&row["tost_ci_pct"][0]) > 0.0);
-    assert_eq!((&row["verdict"], &row["n_needed"]), (&expected!("inconclusive"), &expected!(6)));
+    // SciPy's Welch test on the logarithms gives p = 0.027.
+    assert_eq!((&row["verdict"], &row["n_needed"]), (&expected!("inconclusive"), &expected!(4)));
     assert_near(number(&row["p_mann_whitney"]), 0.1, 1e-12);
 }
 
@@ -81,10 +67,10 @@ fn constant_sides_have_an_exact_difference() {
         (&expected!("equivalent"), &expected!([0.0, 0.0]))
     );
     let apart = comparison(&[16.0; 10], &[20.0; 10]);
-    assert_eq!(
-        (&apart["verdict"], &apart["tost_ci_pct"]),
-        (&expected!("different"), &expected!([25.0, 25.0]))
-    );
+    assert_eq!(apart["verdict"], "different");
+    assert_eq!(apart["tost_ci_pct"], expected!([25.0, 25.0]));
+    // A time of 16.5 ticks gives these one time in eight.
+    assert_eq!(comparison(&[16.0; 2], &[17.0; 2])["verdict"], "inconclusive");
     assert_eq!(comparison(&[1000.0; 40], &around(1000.0, 40))["verdict"], "equivalent");
 }
 
@@ -146,4 +132,58 @@ fn a_bare_operation_is_paired_only_with_the_one_scheme_that_has_it() {
     let two = [512, 768].map(|level| rows(&format!("ML-KEM,keygen,{level}"), &[1.0, 2.0])).concat();
     run(&["compare", &scratch.file("two.csv", format!("{HEADER}{two}")), &bare])
         .refused("share no series");
+}
+
+#[test]
+fn replicates_are_the_unit_unless_the_textbook_is_asked_for() {
+    let scratch = Scratch::new();
+    for (side, means) in [("base", [1000.0, 1200.0, 900.0]), ("new", [1100.0, 1300.0, 950.0])] {
+        for (run, mean) in means.into_iter().enumerate() {
+            scratch.capture(&format!("{side}/{run}.csv"), &around(mean, 110));
+        }
+    }
+    let args = ["compare", &scratch.path("base"), &scratch.path("new"), "--pool"];
+    let result = json(&args);
+    let row = &result["series"][0];
+    assert_eq!((&row["verdict"], &row["basis"][0]), (&"inconclusive".into(), &"replicates".into()));
+    // SciPy's Welch test on the three means of each side.
+    assert_near(number(&row["p_welch"]), 0.5693351, 1e-6);
+    assert!(row["n_needed"].is_null() && number(&row["replicates_needed"]) > 3.0);
+    assert!(!has_warning(&result, "single_run"));
+    assert!(run(&args).stdout.contains("take each replicate as one observation"));
+
+    let textbook = &json(&[&args[..], &["--independent"]].concat())["series"][0];
+    assert_eq!(
+        (&textbook["verdict"], &textbook["basis"][0]),
+        (&"different".into(), &"independent".into())
+    );
+
+    let pooled = &summary(&scratch.path("base"), &["--pool"])["series"][0];
+    assert_eq!(pooled["basis"], "replicates");
+    assert!(number(&pooled["mean_ci"][0]) < 900.0 && number(&pooled["effective_n"]) < 3.0);
+}
+
+#[test]
+fn one_run_a_side_is_flagged_unless_a_board_made_it() {
+    let scratch = Scratch::new();
+    let host = scratch.capture("host.csv", &around(1000.0, 10));
+    let log =
+        format!("# board_id: AB12\n{HEADER}{}", rows("ML-KEM,keygen,512", &around(1000.0, 10)));
+    let board = scratch.file("board.csv", log);
+    for (base, new, is_flagged) in
+        [(&host, &host, true), (&board, &host, true), (&board, &board, false)]
+    {
+        assert_eq!(has_warning(&json(&["compare", base, new]), "single_run"), is_flagged);
+    }
+}
+
+#[test]
+fn a_far_shift_is_different_however_each_run_drifts() {
+    let ramp = |start: f64| Vec::from_iter((0..200).map(|run| start + f64::from(run)));
+    let (near, far) =
+        (comparison(&ramp(1000.0), &ramp(1050.0)), comparison(&ramp(1000.0), &ramp(3000.0)));
+    assert_eq!(
+        [&near["basis"][0], &near["verdict"], &far["verdict"]],
+        ["dependent", "inconclusive", "different"]
+    );
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::{
-    HEADER, Scratch, assert_near, json, number, paper, published, rows, run, series,
+    HEADER, Scratch, assert_near, host_capture, json, number, paper, published, rows, run, series,
 };
 
 /// Per level, from Chhetri and Pillai: the base, z and w0 costs, and the p99 of 50,000 signatures.
@@ -130,7 +130,7 @@ fn abstains_on_every_operation_but_signing() {
 
 #[test]
 fn abstains_on_a_busy_host_whole_and_in_blocks() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/busy-host/mldsa44_sign_x86.csv");
+    let path = &host_capture("mldsa44_sign_x86.csv");
     for block in [3000, 1000, 300, 100] {
         for row in on_blocks(&["recover"], &column(path, "", 1), block) {
             assert_eq!(

@@ -41,7 +41,8 @@ fn a_label_does_not_take_the_name_of_a_released_column() {
     let scratch = Scratch::new();
     let csv = run(&["summary", &scan(&scratch, "-O3", "a", &[1, 2]), "--format", "csv"]).stdout;
     assert!(
-        csv.contains(",operation,label_n,opt,replicates\n") && csv.ends_with(",a,2,'-O3,1\n"),
+        csv.contains(",operation,label_n,opt,replicates,basis,effective_n\n")
+            && csv.ends_with(",a,2,'-O3,1,independent,3\n"),
         "{csv}"
     );
 }

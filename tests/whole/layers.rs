@@ -142,8 +142,16 @@ fn a_name_is_given_to_one_type() {
 
 #[test]
 fn presentation_computes_no_statistic() {
-    let shows =
-        ["Interval", "Verdict", "GeometricFit", "DEFAULT_SEED", "quantile", "sorted", "label"];
+    let shows = [
+        "Interval",
+        "Verdict",
+        "Basis",
+        "GeometricFit",
+        "DEFAULT_SEED",
+        "quantile",
+        "sorted",
+        "label",
+    ];
     for (module, code) in modules() {
         if module.first().is_some_and(|layer| ["table", "plot", "report"].contains(&&**layer)) {
             let of_stats = |path: &Vec<String>| path[0] == "quantile" || path[1] == "stats";

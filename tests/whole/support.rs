@@ -75,6 +75,16 @@ pub fn input(name: &str) -> String {
     format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// A file in `tests/host-capture`: real times from a shared x86 virtual machine.
+pub fn host_capture(name: &str) -> String {
+    format!("{}/tests/host-capture/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// `n` times whose mean is near `mean`, and whose order shows nothing.
+pub fn around(mean: f64, n: u32) -> Vec<f64> {
+    (0..n).map(|run| mean + f64::from(run * 7 % 11) - 5.0).collect()
+}
+
 /// A path in the paper's `results` folder.
 pub fn paper(path: &str) -> String {
     published(&format!("pqc-cortex-m0-benchmark/results/{path}")).display().to_string()

@@ -5,12 +5,16 @@ use super::finding::{Finding, advice, counted, percent};
 use super::order;
 use super::profile::Profile;
 use crate::model::{Capture, Series, Unit, WarningKind};
+use crate::schemes::Looping;
 use crate::stats::quantile;
 
 /// A finding that moves the mean by less is not footnoted.
 const NOTABLE_SHIFT_PCT: f64 = 0.1;
 
-pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
+/// One rejection adds far more than this share of a signature's time.
+const NO_REJECTIONS_SPREAD: f64 = 0.1;
+
+pub(super) fn on_samples(series: &Series, are_batch_means: bool) -> Vec<Finding> {
     let profile = Profile::of(series);
     let values = &series.values[..];
     let mean = values.iter().sum::<f64>() / values.len() as f64;
@@ -20,6 +24,7 @@ pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
     findings.extend(outliers(values, start, mean, &profile));
     findings.extend(order::findings(&values[start..], &profile));
     findings.extend(coarse_timer(series, mean, &profile));
+    findings.extend(one_message(series, &profile).filter(|_| !are_batch_means));
     findings.into_iter().map(|finding| finding.placed(|found| found.about(series.name()))).collect()
 }
 
@@ -96,6 +101,22 @@ fn coarse_timer(series: &Series, mean: f64, profile: &Profile) -> Option<Finding
     // A loop's exact costs are a lattice too, and no timer's.
     let is_loop = profile.has_long_tail && step > 1e3;
     (share >= 1.0 && !is_loop).then_some(Finding { moves_results: share >= 5.0, ..finding })
+}
+
+/// Five honest signatures take equally many attempts about once in 700 runs, and more do so less.
+fn one_message(series: &Series, profile: &Profile) -> Option<Finding> {
+    let scheme = series.scheme().filter(|_| series.looping() == Looping::Yes)?.name();
+    let spread = profile.central_range / profile.median;
+    (series.values.len() >= 5 && spread < NO_REJECTIONS_SPREAD).then(|| {
+        let message = format!(
+            "the times hardly vary (p10 to p90 spans {} of the median), though {scheme} repeats a \
+             random number of attempts: one message was signed again and again, or each sample is \
+             the mean of many",
+            percent(100.0 * spread)
+        );
+        let remedy = "time each call on a fresh message, since one message's time is not the mean";
+        advice(WarningKind::OneMessage, 100.0 * spread, message, remedy)
+    })
 }
 
 pub(super) fn too_few(series: &Series, quantiles: &[f64], confidence: f64) -> Option<Finding> {

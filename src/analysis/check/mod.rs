@@ -140,6 +140,9 @@ pub(crate) fn damage_footnotes(capture: &Capture) -> Vec<Warning> {
 fn standing_findings(capture: &Capture, clock_mhz: Option<f64>) -> Vec<Finding> {
     let mut findings = damage::find(capture);
     findings.extend(advice::clocks(capture, clock_mhz));
-    findings.par_extend(capture.series.par_iter().flat_map_iter(advice::on_samples));
+    let are_batch_means =
+        capture.warnings.iter().any(|warning| warning.kind == WarningKind::BatchMeans);
+    let on_samples = |series| advice::on_samples(series, are_batch_means);
+    findings.par_extend(capture.series.par_iter().flat_map_iter(on_samples));
     findings
 }

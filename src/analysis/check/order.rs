@@ -3,6 +3,7 @@
 use super::finding::{Finding, advice, percent};
 use super::profile::Profile;
 use crate::model::WarningKind;
+use crate::stats::dependence::{FEWEST_TO_JUDGE, RunOrder};
 use crate::stats::dist;
 
 /// How often sound, independent samples may set off a test of order.
@@ -11,7 +12,7 @@ const FALSE_ALARM: f64 = 1e-4;
 /// Drift, and the dependence that is left once a drift is taken out.
 pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     let n = values.len() as f64;
-    if values.len() < 20 {
+    if values.len() < FEWEST_TO_JUDGE {
         return Vec::new();
     }
     // Outliers are pulled in to the fences, so that a few can neither make a trend nor hide one.
@@ -50,44 +51,24 @@ pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
         .iter()
         .enumerate()
         .map(|(index, &value)| pulled_in(value) - centre - trend * position(index));
-    findings.extend(dependence(residuals, values.len(), raw_squares - sum * sum / n));
+    findings.extend(dependence(&RunOrder::of(residuals), raw_squares - sum * sum / n));
     findings
 }
 
 /// `total_squares` is the whole sum of squared deviations, on which the usual interval rests.
-fn dependence(
-    residuals: impl Iterator<Item = f64>,
-    n: usize,
-    total_squares: f64,
-) -> Option<Finding> {
-    let length = n.isqrt();
-    let (mut squares, mut products, mut previous) = (0.0, 0.0, 0.0);
-    let (mut batch, mut filled, mut batch_squares) = (0.0, 0, 0.0);
-    for residual in residuals {
-        squares += residual * residual;
-        products += residual * previous;
-        previous = residual;
-        batch += residual;
-        filled += 1;
-        if filled == length {
-            batch_squares += batch * batch;
-            (batch, filled) = (0.0, 0);
-        }
-    }
-    let (dof, n) = ((n / length - 1) as f64, n as f64);
-    let lag_one = (products / squares).min(0.999);
-    // Two estimates of how much dependence multiplies the mean's variance. Batch means see a slow
-    // wander that hardly shows between neighbours. Skew widens the null, hence the strict level.
-    let by_neighbours = (lag_one * n.sqrt() > 4.0).then(|| (1.0 + lag_one) / (1.0 - lag_one));
-    let by_batches = batch_squares / dof / length as f64 / (squares / n);
-    let by_batches =
-        (dist::chi2_sf(by_batches * dof, dof) < FALSE_ALARM / 10.0).then_some(by_batches);
+fn dependence(order: &RunOrder, total_squares: f64) -> Option<Finding> {
+    let &RunOrder { n, squares, lag_one, .. } = order;
+    let by_neighbours =
+        (lag_one * (n as f64).sqrt() > 4.0).then(|| (1.0 + lag_one) / (1.0 - lag_one));
+    // Skew widens the null, hence the strict level.
+    let by_batches = order.by_batches(FALSE_ALARM / 10.0).map(|inflation| inflation.factor);
     let inflation = by_neighbours.into_iter().chain(by_batches).reduce(f64::max)?;
     let widening = (1.0 + (inflation - 1.0) * (squares / total_squares).min(1.0)).sqrt();
     let message = format!(
-        "samples are autocorrelated (lag 1: {lag_one:.2}), so intervals for the mean are about \
-         {widening:.1} times too narrow"
+        "samples are autocorrelated (lag 1: {lag_one:.2}), so a textbook interval for the mean is \
+         about {widening:.1} times too narrow"
     );
-    let remedy = "widen them by that much, or repeat the whole run and compare the runs";
+    let remedy = "pqstat's intervals allow for that unless --independent is given, but several \
+                  runs with --pool tell more";
     (widening >= 1.2).then(|| advice(WarningKind::Autocorrelation, widening, message, remedy))
 }

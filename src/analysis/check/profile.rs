@@ -17,6 +17,8 @@ pub(super) struct Profile {
     pub median: f64,
     /// The 90th percentile's distance above the median.
     pub upper_spread: f64,
+    /// From the 10th percentile to the 90th.
+    pub central_range: f64,
     /// Whether a long right tail is in the series' nature, as a rejection loop's is.
     pub has_long_tail: bool,
     /// Samples outside these are outliers.
@@ -50,6 +52,8 @@ impl Profile {
         } else {
             (median - reach(lower_spread), median + reach(upper_spread))
         };
-        Self { median, upper_spread, has_long_tail, fences, step }
+        let central_range =
+            quantile::nearest_rank(&sorted, 0.9) - quantile::nearest_rank(&sorted, 0.1);
+        Self { median, upper_spread, central_range, has_long_tail, fences, step }
     }
 }

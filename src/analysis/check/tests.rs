@@ -12,7 +12,7 @@ const OPTIONS: CheckOptions =
     CheckOptions { quantiles: Vec::new(), confidence: 0.95, clock_mhz: None };
 
 fn advice_on(name: &str, values: Vec<f64>) -> Vec<Finding> {
-    advice::on_samples(&Series::new(name, Unit::Microseconds, &values).unwrap())
+    advice::on_samples(&Series::new(name, Unit::Microseconds, &values).unwrap(), false)
 }
 
 fn kinds(findings: &[Finding]) -> Vec<WarningKind> {

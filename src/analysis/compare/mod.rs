@@ -2,25 +2,29 @@
 
 mod adjusted;
 mod conditions;
+mod gate;
 mod options;
+mod pair;
 mod pairing;
 mod result;
+mod series_result;
 
 use rayon::prelude::*;
 
 pub use self::adjusted::Adjusted;
-pub use self::options::CompareOptions;
+pub use self::gate::Gate;
+pub use self::options::{CompareOptions, FailOn};
+use self::pair::{Levels, PairTests};
 use self::pairing::unmatched;
-pub use self::result::{Comparison, GeometricMean, SeriesComparison};
+pub use self::result::{Comparison, GeometricMean};
+pub use self::series_result::{QuantileComparison, SeriesComparison};
 use super::{check, loops, provenance};
-use crate::model::{Capture, Series, Warning, WarningKind};
-use crate::model::{InvalidInput, validate};
+use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
 use crate::recovery::Abstention;
 use crate::recovery::exits::{ExitFit, ExitOptions};
 pub use crate::stats::Verdict;
-use crate::stats::equivalence::{self, InconclusiveReason, Tost};
-use crate::stats::welch::Difference;
-use crate::stats::{Interval, holm};
+use crate::stats::equivalence::hold_to_alpha;
+use crate::stats::holm;
 
 /// A capture, with what has been worked out about it already.
 pub(crate) struct Side<'a> {
@@ -29,7 +33,7 @@ pub(crate) struct Side<'a> {
     pub fits: Vec<(&'a Series, Result<&'a ExitFit, &'a Abstention>)>,
 }
 
-/// Tests each series of `new` against its partner in `base`, by two one-sided tests.
+/// Tests each series of `new` against its partner in `base`: its mean and its quantiles.
 ///
 /// Partners have the same scheme and operation, in any spelling, and agree in each label that
 /// varies within a side. Signing is also compared by its cost per attempt.
@@ -50,7 +54,8 @@ pub(crate) struct Side<'a> {
 ///
 /// # Errors
 ///
-/// Where an option is out of range, no series has a partner, or partners differ in unit.
+/// Where an option is out of range, no series has a partner, or partners differ in unit. In a
+/// paired comparison, also where they differ in length.
 pub fn compare(
     base: &Capture,
     new: &Capture,
@@ -64,8 +69,7 @@ pub(crate) fn compare_sides(
     sides: &[Side; 2],
     options: &CompareOptions,
 ) -> Result<Comparison, InvalidInput> {
-    validate::between("the margin", options.margin, 0.0, f64::INFINITY)?;
-    validate::between("alpha", options.alpha, 0.0, 0.5)?;
+    options.validate()?;
     let mut warnings = Vec::new();
     for (name, side) in ["base", "new"].iter().zip(sides) {
         warnings.extend(provenance::warnings(side.capture));
@@ -86,29 +90,40 @@ pub(crate) fn compare_sides(
     };
     let [base, new] = sides.each_ref().map(|side| side.capture);
     let pairs = pairing::pair_up(base, new, &mut warnings)?;
-    let mut series: Vec<SeriesComparison> = pairs
-        .par_iter()
-        .map(|&(old, fresh)| {
-            compare_pair(old, fresh, adjusted::per_attempt(old, fresh, fit, options), options)
-        })
-        .collect();
+    let tests = pairs.par_iter().map(|&pair| PairTests::run(pair.into(), fit, options));
+    // Collected first, so that the error is of the first series that has one, on any thread count.
+    let mut tests = tests.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    warnings.extend(tests.iter_mut().flat_map(|pair| std::mem::take(&mut pair.warnings)));
+    let levels = Levels {
+        means: hold_to_alpha(tests.iter_mut().flat_map(PairTests::mean_shifts), options.alpha),
+        quantiles: hold_to_alpha(
+            tests.iter_mut().flat_map(PairTests::quantile_shifts),
+            options.alpha,
+        ),
+    };
+    let judge = |(tests, (old, fresh)): (PairTests, &(&Series, &Series))| {
+        tests.judge([base.stack_bytes(old), new.stack_bytes(fresh)], levels, options)
+    };
+    let mut series: Vec<SeriesComparison> = tests.into_par_iter().zip(&pairs).map(judge).collect();
     let welch = holm(&series.iter().map(|row| row.p_welch).collect::<Vec<_>>());
     let ranks = holm(&series.iter().map(|row| Some(row.p_mann_whitney)).collect::<Vec<_>>());
     for ((row, welch), ranks) in series.iter_mut().zip(welch).zip(ranks) {
         (row.p_welch_holm, row.p_mann_whitney_holm) = (welch, ranks);
     }
 
-    let constant =
-        series.iter().filter(|row| row.tost_ci_pct.bounds().is_some_and(|(low, high)| low == high));
-    let message =
-        "both sides are constant, so the difference is exact to one tick of the timer and no finer";
+    let names = Vec::from_iter(base.series.iter().map(Series::name));
+    warnings.extend(options.unused_globs(&names).map(|glob| {
+        Warning::new(WarningKind::Unmatched, format!("the margin for `{glob}` matches no series"))
+    }));
     warnings
-        .extend(constant.map(|row| Warning::new(WarningKind::Constant, message).about(&row.name)));
+        .extend(pairs.iter().filter_map(|&pair| conditions::single_run([base, new], pair.into())));
     warnings.extend(conditions::differences(base, new));
     let only_in_base = unmatched(base, pairs.iter().map(|pair| pair.0), "base", &mut warnings);
     let only_in_new = unmatched(new, pairs.iter().map(|pair| pair.1), "new", &mut warnings);
     let board_ids = [base, new].map(conditions::board_ids);
     Ok(Comparison {
+        gate: Gate::of(&series, &only_in_base, &sides[1].footnotes, options, &mut warnings),
+        paired: options.paired,
         geometric_mean: geometric_mean(series.iter()),
         geometric_mean_conclusive: geometric_mean(
             series.iter().filter(|row| row.verdict != Verdict::Inconclusive),
@@ -125,75 +140,6 @@ pub(crate) fn compare_sides(
             .then(|| board_ids[0] == board_ids[1]),
         board_ids,
     })
-}
-
-fn compare_pair(
-    base: &Series,
-    new: &Series,
-    adjusted: Result<Option<Adjusted>, String>,
-    options: &CompareOptions,
-) -> SeriesComparison {
-    let Tost {
-        sides,
-        diff_pct,
-        interval_pct,
-        p_tost,
-        p_welch,
-        p_ranks,
-        verdict,
-        why_inconclusive,
-        n_needed,
-        n_needed_if_equal,
-    } = equivalence::tost(&base.values, &new.values, options.margin, options.alpha, options.seed);
-    let difference = diff_pct.and(Difference::of_means(&sides[0], &sides[1]));
-    let (labels, differing_labels) = pairing::shared_labels(base, new);
-    SeriesComparison {
-        name: base.name(),
-        labels,
-        differing_labels,
-        replicates: [base, new].map(Series::replicates),
-        unit: base.unit,
-        origin: [base.origin, new.origin],
-        n: sides.map(|side| side.n),
-        mean: sides.map(|side| side.mean),
-        cv_pct: sides.map(|side| side.cv().map(|cv| 100.0 * cv)),
-        diff_pct,
-        tost_ci_pct: interval_pct,
-        welch_ci_pct: difference.map_or(Interval::OPEN, |d| {
-            d.as_percent_of(sides[0].mean).interval(options.alpha / 2.0)
-        }),
-        p_tost,
-        p_welch,
-        p_welch_holm: None,
-        p_mann_whitney: p_ranks,
-        p_mann_whitney_holm: None,
-        verdict,
-        reason: why_inconclusive.map(explain),
-        n_needed,
-        n_needed_if_equal,
-        adjusted_withheld: adjusted.as_ref().err().cloned(),
-        adjusted: adjusted.ok().flatten(),
-    }
-}
-
-fn explain(why_inconclusive: InconclusiveReason) -> &'static str {
-    match why_inconclusive {
-        InconclusiveReason::OneSample => {
-            "a side with one sample has no spread; capture at least 5 a side"
-        }
-        InconclusiveReason::ZeroBase => {
-            "the base mean is zero, so there is no percentage; time a batch of calls"
-        }
-        InconclusiveReason::CrossesMargin => {
-            "the estimate is inside the margin, but its interval reaches past it"
-        }
-        InconclusiveReason::IncludesZero => {
-            "the estimate is past the margin, but its interval includes zero"
-        }
-        InconclusiveReason::RanksDisagree => {
-            "the interval excludes zero, but the Mann-Whitney test does not confirm it"
-        }
-    }
 }
 
 fn geometric_mean<'a>(series: impl Iterator<Item = &'a SeriesComparison>) -> Option<GeometricMean> {

@@ -118,7 +118,7 @@ fn deadline_from_fit(
     let own_quantile = |q: f64, confidence: f64| TailQuantile {
         q,
         value: quantile::nearest_rank(&times, q),
-        ci: quantile::exact_interval(&times, q, confidence),
+        ci: quantile::exact_interval(&times, times.len() as u64, q, confidence),
     };
     let marked = MARKED.into_iter().filter(|q| (1.0 - q) * times.len() as f64 > 0.99);
     let mut row = SeriesDeadline {

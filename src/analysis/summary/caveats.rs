@@ -2,7 +2,7 @@
 
 use super::statistics::{IntervalMethod, Statistics, SummaryOptions};
 use crate::model::{Warning, WarningKind};
-use crate::stats::quantile;
+use crate::stats::{Basis, quantile};
 
 /// Cochran's rule: a mean is near enough to normal from n = 25 · skewness².
 const SAMPLES_PER_SQUARED_SKEWNESS: f64 = 25.0;
@@ -41,7 +41,8 @@ pub(super) fn of_statistics(
             "below n = 30 a bootstrap interval is too narrow; use --interval t or capture more",
         );
     }
-    if !resampled && options.interval.is_none() && options.resamples > 0 {
+    let is_default = options.interval.is_none() && options.resamples > 0;
+    if !resampled && is_default && statistics.basis != Basis::Replicates {
         let why = if statistics.n < FEWEST_FOR_FULL_COVERAGE {
             "too few to resample"
         } else {
@@ -58,9 +59,13 @@ pub(super) fn of_statistics(
     for open in statistics.quantiles.iter().filter(|quantile| quantile.ci.bounds().is_none()) {
         let (label, needed) =
             (quantile::label(open.q), quantile::samples_to_bound(open.q, options.confidence));
+        let remedy = match statistics.basis {
+            Basis::Independent => format!("n = {needed}"),
+            _ => format!("as much as {needed} independent samples tell"),
+        };
         warn(
             WarningKind::FewSamples,
-            &format!("the interval of {label} is open; bounding both sides takes n = {needed}"),
+            &format!("the interval of {label} is open; bounding both sides takes {remedy}"),
         );
     }
     warnings

@@ -56,7 +56,7 @@ pub struct Summary {
 pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary, InvalidInput> {
     options.validate()?;
     let summarize_one = |series: &Series| {
-        let statistics = describe(&series.values, options);
+        let statistics = describe(&series.values, series.replicate_stretches(), options);
         let time = (series.unit == Unit::Microseconds).then_some(statistics.mean);
         SeriesSummary {
             name: series.name(),

@@ -3,7 +3,10 @@
 use serde::Serialize;
 
 use crate::model::{InvalidInput, validate};
-use crate::stats::{DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted};
+use crate::stats::sampling::{Replicate, Sampling};
+use crate::stats::{
+    Basis, DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted,
+};
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.
 const FEWEST_TO_RESAMPLE: usize = 10;
@@ -45,12 +48,14 @@ pub struct SummaryOptions {
     pub confidence: f64,
     /// Bootstrap resamples; 0 gives Student's interval.
     pub resamples: usize,
-    /// `None` is BCa, or t on series that are tiny or huge.
+    /// `None` is BCa, or t on replicates and on series that are tiny or huge.
     pub interval: Option<IntervalMethod>,
     /// A constant power draw, for an estimate of energy.
     pub power_mw: Option<f64>,
     /// The bootstrap's seed.
     pub seed: u64,
+    /// Gives the textbook intervals, whatever the order or the replicates show.
+    pub independent: bool,
 }
 
 impl Default for SummaryOptions {
@@ -62,6 +67,7 @@ impl Default for SummaryOptions {
             interval: None,
             power_mw: None,
             seed: rng::DEFAULT_SEED,
+            independent: false,
         }
     }
 }
@@ -69,7 +75,7 @@ impl Default for SummaryOptions {
 impl SummaryOptions {
     /// For what needs no bootstrap and no quantiles.
     pub(crate) fn minimal() -> Self {
-        Self { quantiles: Vec::new(), resamples: 0, ..Self::default() }
+        Self { quantiles: Vec::new(), resamples: 0, independent: true, ..Self::default() }
     }
 
     pub(super) fn validate(&self) -> Result<(), InvalidInput> {
@@ -79,7 +85,7 @@ impl SummaryOptions {
         validate::levels(self.confidence, &self.quantiles)
     }
 
-    fn method_for(&self, moments: &Moments) -> IntervalMethod {
+    fn method_for(&self, moments: &Moments, basis: Basis) -> IntervalMethod {
         // The first Edgeworth term: how far skew moves an end of the interval, in standard errors.
         let z = dist::normal_isf((1.0 - self.confidence) / 2.0);
         let shift =
@@ -87,7 +93,9 @@ impl SummaryOptions {
         match self.interval {
             _ if self.resamples == 0 || moments.n < 2 => IntervalMethod::T,
             Some(method) => method,
-            None if moments.n < FEWEST_TO_RESAMPLE => IntervalMethod::T,
+            None if basis == Basis::Replicates || moments.n < FEWEST_TO_RESAMPLE => {
+                IntervalMethod::T
+            }
             None if moments.n >= LARGE_SERIES && shift < RESAMPLING_NOISE => IntervalMethod::T,
             None => IntervalMethod::Bca,
         }
@@ -102,7 +110,7 @@ pub struct Quantile {
     pub q: f64,
     /// The order statistic of rank ⌈q·n⌉.
     pub value: f64,
-    /// The exact, distribution-free interval.
+    /// The distribution-free interval, which is exact for independent samples.
     pub ci: Interval,
     /// The percentile bootstrap's interval, which cannot reach past the samples.
     pub bootstrap_ci: Interval,
@@ -120,6 +128,10 @@ pub struct Statistics {
     pub mean_ci: Interval,
     /// How that interval was made.
     pub mean_ci_method: IntervalMethod,
+    /// What every interval takes as its unit.
+    pub basis: Basis,
+    /// How many independent samples would give the mean the same error.
+    pub effective_n: f64,
     /// The standard deviation, by n − 1.
     pub sd: Option<f64>,
     /// 100 · sd / mean.
@@ -161,7 +173,7 @@ impl Statistics {
     }
 }
 
-/// The statistics of a slice.
+/// The statistics of a slice, in the order that it was measured.
 ///
 /// ```
 /// let statistics = pqstat::statistics(&[9935.0, 9947.0, 9921.0, 9941.0], &Default::default())?;
@@ -174,13 +186,20 @@ impl Statistics {
 pub fn statistics(values: &[f64], options: &SummaryOptions) -> Result<Statistics, InvalidInput> {
     validate::samples(values)?;
     options.validate()?;
-    Ok(describe(values, options))
+    Ok(describe(values, Vec::new(), options))
 }
 
-pub(crate) fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
+pub(crate) fn describe(
+    values: &[f64],
+    replicates: Vec<Replicate>,
+    options: &SummaryOptions,
+) -> Statistics {
     let (ascending, moments, confidence) =
         (sorted(values), Moments::of(values), options.confidence);
-    let method = options.method_for(&moments);
+    let sampling =
+        if options.independent { Sampling::Independent } else { Sampling::of(values, replicates) };
+    let (basis, mean) = (sampling.basis(), moments.mean);
+    let method = options.method_for(&moments, basis);
     let t_ci = moments.t_interval(confidence);
     let (mean_ci, cv_ci, percentile_ci) = if method == IntervalMethod::T {
         let cv_ci =
@@ -195,20 +214,39 @@ pub(crate) fn describe(values: &[f64], options: &SummaryOptions) -> Statistics {
         let percentile_ci = resampled.mean.percentile(confidence);
         (interval(&resampled.mean), resampled.cv.as_ref().map(interval), Some(percentile_ci))
     };
-    let quantile_at = |&q: &f64| Quantile {
-        q,
-        value: quantile::nearest_rank(&ascending, q),
-        ci: quantile::exact_interval(&ascending, q, confidence),
-        bootstrap_ci: match moments.n {
+    let error = (basis != Basis::Independent).then(|| sampling.error(values, |v| v)).flatten();
+    let mean_ci = match error {
+        Some(error) if method == IntervalMethod::T => error.log_interval(confidence),
+        Some(error) => mean_ci.widened(mean, error.widening(confidence)),
+        None => mean_ci,
+    };
+    let cv_ci =
+        cv_ci.zip(moments.cv().zip(moments.variance())).map(|(interval, (cv, variance))| {
+            // Each sample's influence on ln CV.
+            let influence = |value: f64| (value - mean).powi(2) / (2.0 * variance) - value / mean;
+            interval.widened(cv, sampling.widening(values, influence, confidence))
+        });
+    let quantile_at = |&q: &f64| {
+        let value = quantile::nearest_rank(&ascending, q);
+        let worth = sampling.quantile_worth(values, value, confidence);
+        let bootstrap_ci = match worth {
             1 => Interval::OPEN,
-            _ => quantile::bootstrap_interval(&ascending, q, confidence),
-        },
+            _ => quantile::bootstrap_interval(&ascending, worth, q, confidence),
+        };
+        Quantile {
+            q,
+            value,
+            ci: quantile::exact_interval(&ascending, worth, q, confidence),
+            bootstrap_ci,
+        }
     };
     Statistics {
         n: moments.n,
-        mean: moments.mean,
+        mean,
         mean_ci,
         mean_ci_method: method,
+        basis,
+        effective_n: error.map_or(moments.n as f64, |error| error.effective_n()),
         sd: moments.sd(),
         cv_pct: moments.cv().map(|cv| 100.0 * cv),
         cv_ci_pct: cv_ci.unwrap_or_default().map(|cv| 100.0 * cv),

@@ -5,7 +5,8 @@ use super::latency::milliseconds;
 use crate::model::Unit;
 use crate::plot::{self, Figure};
 use crate::report::evidence::RunPair;
-use crate::table::{Cell, Table};
+use crate::stats::Verdict;
+use crate::table::{Cell, Scale, Table, comparison_notes};
 
 type Constructor = fn(String, &'static str, Outcome) -> Exhibit;
 type Maker = fn(&Context, &RunPair) -> Outcome;
@@ -71,23 +72,62 @@ fn replication(context: &Context, pair: &RunPair) -> Outcome {
     )
 }
 
+fn verdict(verdict: Verdict, change_pct: Option<f64>, mark: &str) -> Cell {
+    Cell::Word(format!("{}{mark}", verdict.label()), format!("{}{mark}", verdict.word(change_pct)))
+}
+
 fn verdicts(context: &Context, pair: &RunPair) -> Outcome {
-    let what = format!("Equivalence within ±{}%", pair.comparison.margin_pct);
-    Made::table(
-        Table { title: title(context, pair, &what), ..pair.comparison.verdict_table() },
-        pair.comparison.origins(),
-        "",
-    )
+    let comparison = &pair.comparison;
+    let what = format!("Equivalence within ±{}%", comparison.margin_pct);
+    let mut table = Table::new(title(context, pair, &what));
+    for row in &comparison.series {
+        let scale = Scale::new(row.unit, row.mean[0]);
+        let (change, interval) = Cell::change(row.diff_pct, row.tost_ci_pct);
+        let mark = if row.adjusted.is_some() { "*" } else { "" };
+        table.row([
+            ("series", Cell::text(&row.name)),
+            ("unit", scale.unit()),
+            ("base", scale.cell(row.mean[0])),
+            ("new", scale.cell(row.mean[1])),
+            ("change %", change),
+            (&comparison.interval_label(), interval),
+            ("verdict", verdict(row.verdict, row.diff_pct, mark)),
+        ]);
+        if row.adjusted.is_some() {
+            table.note(
+                "* Rejection-sampled: its verdict by cost per attempt is the one that counts.",
+            );
+        }
+    }
+    table.notes.extend(comparison_notes(comparison));
+    Made::table(table.without_empty_columns(), comparison.origins(), "")
 }
 
 fn adjusted(context: &Context, pair: &RunPair) -> Outcome {
-    let table = Table {
-        title: title(context, pair, "Signing cost per attempt"),
-        ..pair.comparison.adjusted_table()
-    };
+    let comparison = &pair.comparison;
+    let mut table = Table::new(title(context, pair, "Signing cost per attempt"));
+    for row in &comparison.series {
+        let Some(adjusted) = &row.adjusted else { continue };
+        let (change, interval) = Cell::change(Some(adjusted.diff_pct), adjusted.tost_ci_pct);
+        let (iterations, iterations_interval) =
+            Cell::change(Some(adjusted.iterations_diff), adjusted.iterations_diff_ci);
+        table.row([
+            ("series", Cell::text(&row.name)),
+            ("change %", change),
+            (&comparison.interval_label(), interval),
+            ("verdict", verdict(adjusted.verdict, Some(adjusted.diff_pct), "")),
+            ("E[k] change", iterations),
+            ("E[k] CI", iterations_interval),
+        ]);
+    }
+    table.note(
+        "This verdict is about cost only, with any delay that fits no exit counted against its \
+         side. A build that rejects more often is slower at the same cost, within what the change \
+         in E[k] allows.",
+    );
     Made::table(
         table,
-        pair.comparison.origins(),
+        comparison.origins(),
         "no series has recovered counts that agree on both sides",
     )
 }

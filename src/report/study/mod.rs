@@ -20,6 +20,9 @@ pub(crate) struct Study {
     pub clock_mhz: Option<Positive>,
     pub margin_pct: Option<Positive>,
     pub seed: Option<u64>,
+    /// Whether to give the textbook intervals.
+    #[serde(default)]
+    pub independent: bool,
     pub device: Option<Device>,
     pub power: Option<Power>,
     /// The scheme that others are measured against.

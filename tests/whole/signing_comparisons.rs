@@ -1,0 +1,109 @@
+//! `compare` on series with a rejection loop.
+
+use pqstat::recovery::simulate::Simulation;
+
+use crate::support::*;
+
+/// Simulated ML-DSA-44 signatures, with the probabilities of leaving by each of two exits.
+fn signatures(scratch: &Scratch, name: &str, exits: [f64; 2], n: usize, seed: u64) -> String {
+    let mut signer = Simulation::new(71_000.0, &[(25_600.0, exits[0]), (31_000.0, exits[1])]);
+    signer.jitter = 50.0;
+    scratch.file(name, HEADER.to_owned() + &rows("ML-DSA,sign,44", &signer.run(n, seed).times))
+}
+
+#[test]
+fn equal_costs_in_another_mix_are_equivalent() {
+    let scratch = Scratch::new();
+    let base = signatures(&scratch, "base.csv", [0.46, 0.31], 2000, 1);
+    let new = signatures(&scratch, "new.csv", [0.31, 0.46], 2000, 2);
+    let result = json(&["compare", &base, &new]);
+    let adjusted = &result["series"][0]["adjusted"];
+    assert_eq!(adjusted["verdict"], "equivalent");
+    assert_near(number(&adjusted["diff_pct"]), 0.0, 0.02);
+    // 3.35 rejections, of which 0.15 / 0.77 are 5,400 dearer, in 164,000.
+    assert_near(number(&adjusted["mix_diff_pct"]), 2.15, 0.3);
+    assert!(has_warning(&result, "exit_mix_differs") && !has_warning(&result, "off_standard"));
+
+    let shown = run(&["compare", &base, &new, "--quiet"]).stdout;
+    assert!(result["series"][0]["n_needed"].is_number() && !shown.contains("n = "), "{shown}");
+    assert_eq!(shown.matches("ML-DSA-44 sign").count(), 1, "{shown}");
+}
+
+#[test]
+fn each_side_is_held_against_the_standards_rate() {
+    let scratch = Scratch::new();
+    let lax =
+        [1, 2].map(|seed| signatures(&scratch, &format!("{seed}.csv"), [0.4, 0.27], 500, seed));
+    let both = json(&["compare", &lax[0], &lax[1]]);
+    assert_eq!(both["warnings"].to_string().matches("FIPS 204 expects 4.25").count(), 2);
+    assert_eq!(both["series"][0]["adjusted"]["verdict"], "equivalent");
+
+    // The base is too short to differ from the new side, but the standard does.
+    let base = signatures(&scratch, "base.csv", [0.46, 0.31], 60, 1);
+    let strict = signatures(&scratch, "strict.csv", [0.48, 0.32], 5000, 2);
+    let withheld = &json(&["compare", &base, &strict])["series"][0]["adjusted_withheld"];
+    assert!(withheld.as_str().unwrap().contains("standard's rate"), "{withheld}");
+}
+
+#[test]
+fn runs_that_differ_widen_the_adjusted_interval() {
+    let scratch = Scratch::new();
+    let signer = Simulation::new(71_000.0, &[(25_600.0, 0.46), (31_000.0, 0.31)]);
+    for (seed, offset) in (0..8).zip([0.0, 400.0, -300.0, 100.0, 250.0, -450.0, 50.0, -100.0]) {
+        let mut boot = signer.clone();
+        (boot.base, boot.jitter) = (signer.base + offset, 300.0);
+        let text = HEADER.to_owned() + &rows("ML-DSA,sign,44", &boot.run(250, seed).times);
+        scratch.file(&format!("{}/{seed}.csv", seed / 4), text);
+    }
+    let width = |flags: &[&str]| {
+        let result =
+            json(&[&["compare", &scratch.path("0"), &scratch.path("1"), "--pool"], flags].concat());
+        let ends = &result["series"][0]["adjusted"]["tost_ci_pct"];
+        number(&ends[1]) - number(&ends[0])
+    };
+    // The four offsets of each side have an sd near 300, which Welch's test turns into ±0.25%.
+    assert_near(width(&[]), 0.5, 0.05);
+    assert!(width(&["--independent"]) < 0.1);
+}
+
+#[test]
+fn one_message_signed_again_and_again_is_named() {
+    let scratch = Scratch::new();
+    let steady =
+        |key| scratch.file("steady.csv", HEADER.to_owned() + &rows(key, &around(120_000.0, 50)));
+    for (key, is_named) in
+        [("ML-DSA,sign,44", true), ("ML-DSA,verify,44", false), ("Falcon,sign,512", false)]
+    {
+        let path = steady(key);
+        for args in [&["summary", &path][..], &["check", &path], &["compare", &path, &path]] {
+            assert_eq!(has_warning(&json(args), "one_message"), is_named, "{key}: {args:?}");
+        }
+    }
+    let honest = signatures(&scratch, "honest.csv", [0.46, 0.31], 50, 1);
+    assert!(!has_warning(&json(&["check", &honest]), "one_message"));
+}
+
+#[test]
+fn real_pairs_give_a_narrower_interval_and_must_be_pairs() {
+    let [fast, small] =
+        ["O3", "Os"].map(|build| host_capture(&format!("mldsa44-paired-{build}.csv")));
+    let width = |flags: &[&str]| {
+        let row = &json(&[&["compare", &fast, &small], flags].concat())["series"][0];
+        assert_eq!(row["verdict"], "different");
+        number(&row["ratio_ci"][1]) - number(&row["ratio_ci"][0])
+    };
+    assert!(2.0 * width(&["--paired", "--independent"]) < width(&["--independent"]));
+    // The host sped up 1.7 times during the second run, which no pairing can take out.
+    assert!(width(&["--paired", "--independent"]) < width(&["--paired"]));
+    assert!(width(&["--paired"]) < width(&[]));
+
+    let scratch = Scratch::new();
+    let [base, longer, other] = [("a.csv", 50, 1), ("b.csv", 51, 1), ("c.csv", 50, 2)]
+        .map(|(name, n, seed)| signatures(&scratch, name, [0.46, 0.31], n, seed));
+    run(&["compare", &base, &longer, "--paired"]).refused("50 samples and the new side 51");
+    assert!(
+        run(&["compare", &base, &other, "--paired"])
+            .stderr
+            .contains("do not share their rejections")
+    );
+}

@@ -1,0 +1,198 @@
+//! How often `compare` and `summary` are wrong, by seeded simulation.
+//!
+//! Each test is a quick slice. `PQSTAT_TRIALS=10` runs ten times as many trials, and with
+//! `--nocapture` prints the figures of docs/methods.md.
+
+use pqstat::recovery::simulate::Simulation;
+use pqstat::stats::Interval;
+use pqstat::{Capture, CompareOptions, Comparison, FailOn, Series, SummaryOptions, Unit, Verdict};
+use rand::rngs::Xoshiro256PlusPlus as Stream;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+
+use crate::support::host_capture;
+
+/// The share of `trials` that hold, in percent.
+fn rate(what: &str, trials: u64, trial: impl Fn(&mut Stream) -> bool + Sync) -> f64 {
+    let trials =
+        trials * std::env::var("PQSTAT_TRIALS").map_or(1, |factor| factor.parse().unwrap());
+    let holds = |&seed: &u64| trial(&mut Stream::seed_from_u64(seed));
+    let percent = 100.0 * (0..trials).into_par_iter().filter(holds).count() as f64 / trials as f64;
+    println!("| {what} | {percent:.1}% | {trials} |");
+    percent
+}
+
+/// Times with a relative sd of `noise`, and a lag-1 correlation of `lag_one`.
+fn correlated(rng: &mut Stream, n: usize, mean: f64, noise: f64, lag_one: f64) -> Vec<f64> {
+    let mut state: f64 = rng.sample(StandardNormal);
+    let mut next = || {
+        let step: f64 = rng.sample(StandardNormal);
+        state = lag_one * state + (1.0 - lag_one * lag_one).sqrt() * step;
+        (mean * (1.0 + noise * state)).max(0.0)
+    };
+    (0..n).map(|_| next()).collect()
+}
+
+fn noisy(rng: &mut Stream, n: usize, mean: f64, noise: f64) -> Vec<f64> {
+    correlated(rng, n, mean, noise, 0.0)
+}
+
+fn capture(all: impl IntoIterator<Item = Vec<f64>>) -> Capture {
+    let series = all.into_iter().enumerate().map(|(index, times)| {
+        let series = Series::new("ML-KEM-768 keygen", Unit::Microseconds, &times).unwrap();
+        series.with_label("case", &index.to_string())
+    });
+    Capture::new(series).unwrap()
+}
+
+fn gated(base: &Capture, new: &Capture, fail_on: FailOn) -> Comparison {
+    let mut options = CompareOptions::default();
+    options.fail_on = Some(fail_on);
+    pqstat::compare(base, new, &options).unwrap()
+}
+
+fn one(base: Vec<f64>, new: Vec<f64>, fail_on: FailOn) -> Comparison {
+    gated(&capture([base]), &capture([new]), fail_on)
+}
+
+fn covers(interval: Interval, truth: f64) -> bool {
+    interval.low.is_none_or(|low| low <= truth) && interval.high.is_none_or(|high| truth <= high)
+}
+
+#[test]
+fn unchanged_series_seldom_fail_a_gate() {
+    for (count, n, fail_on, trials) in [
+        (1, 30, FailOn::Slower, 1000),
+        (50, 30, FailOn::Slower, 200),
+        (500, 30, FailOn::Slower, 100),
+        (50, 5, FailOn::Slower, 200),
+        (1, 1000, FailOn::Regression, 1000),
+        (20, 1000, FailOn::Regression, 200),
+    ] {
+        let what = format!("{count} unchanged series of {n} fail {fail_on:?}");
+        let failed = rate(&what, trials, |rng| {
+            let mut side = || capture((0..count).map(|_| noisy(rng, n, 100.0, 0.03)));
+            gated(&side(), &side(), fail_on).gate.failed
+        });
+        assert!(failed <= 6.0, "{what}: {failed}%");
+    }
+}
+
+#[test]
+fn real_slowdowns_fail_the_gate() {
+    for fail_on in [FailOn::Slower, FailOn::Regression] {
+        let tail =
+            rate(&format!("2% of 1,000 calls ten times slower fail {fail_on:?}"), 200, |rng| {
+                let mut new = noisy(rng, 1000, 100.0, 0.03);
+                new.iter_mut().filter(|_| rng.random_bool(0.02)).for_each(|time| *time *= 10.0);
+                one(noisy(rng, 1000, 100.0, 0.03), new, fail_on).gate.failed
+            });
+        assert!(tail >= 90.0, "{tail}%");
+    }
+    let among_many = rate("one of 50 series of 30, 5% slower, is slower", 200, |rng| {
+        let mut side = |first| {
+            capture(
+                (0..50).map(|index| noisy(rng, 30, if index == 0 { first } else { 100.0 }, 0.03)),
+            )
+        };
+        gated(&side(100.0), &side(105.0), FailOn::Slower).series[0].verdict == Verdict::Different
+    });
+    assert!(among_many >= 90.0, "{among_many}%");
+    let few = rate("four samples, ten times slower, fail", 200, |rng| {
+        one(noisy(rng, 4, 100.0, 0.1), noisy(rng, 4, 1000.0, 0.1), FailOn::Slower).gate.failed
+    });
+    assert_eq!(few, 100.0);
+}
+
+#[test]
+fn real_launches_differ_only_when_they_are_made_slower() {
+    let all = pqstat::ingest::read(&[host_capture("mlkem768-replicates.csv")], &Default::default())
+        .unwrap();
+    let side = |launches: &[u32], factor: f64| {
+        let names = Vec::from_iter(launches.iter().map(u32::to_string));
+        let of = |series: &Series| {
+            let chosen =
+                series.samples().filter(|one| names.iter().any(|name| one.replicate == Some(name)));
+            let (times, launches): (Vec<_>, Vec<_>) =
+                chosen.map(|one| (factor * one.value, one.replicate.unwrap())).unzip();
+            let own = Series::new(&series.name(), series.unit(), &times).unwrap();
+            own.with_replicates(&launches).unwrap()
+        };
+        Capture::new(all.series().iter().map(of)).unwrap()
+    };
+    let compared = |rng: &mut Stream, factor: f64, fail_on| {
+        let mut launches = Vec::from_iter(1..=100);
+        launches.shuffle(rng);
+        gated(&side(&launches[..10], 1.0), &side(&launches[10..20], factor), fail_on)
+    };
+    for fail_on in [FailOn::Different, FailOn::Regression] {
+        let what = format!("ten real launches against ten others fail {fail_on:?}");
+        assert!(rate(&what, 100, |rng| compared(rng, 1.0, fail_on).gate.failed) <= 12.0);
+    }
+    let each_caught = rate("the same, 40% slower: all three series are slower", 100, |rng| {
+        compared(rng, 1.4, FailOn::Slower).gate.reasons.len() == 3
+    });
+    assert!(each_caught >= 90.0, "{each_caught}%");
+}
+
+#[test]
+fn a_dependent_mean_is_covered() {
+    for (n, lag_one, least) in
+        [(100, 0.0, 93.0), (30, 0.5, 83.0), (100, 0.5, 91.0), (1000, 0.9, 91.0)]
+    {
+        let what = format!(
+            "the mean's 95% interval covers, at n = {n} and a lag-1 correlation of {lag_one}"
+        );
+        let covered = rate(&what, 1000, |rng| {
+            let mut options = SummaryOptions::default();
+            options.resamples = 1000;
+            let times = correlated(rng, n, 100.0, 0.03, lag_one);
+            covers(pqstat::statistics(&times, &options).unwrap().mean_ci, 100.0)
+        });
+        assert!(covered >= least, "{what}: {covered}%");
+    }
+}
+
+#[test]
+fn ratios_are_covered() {
+    for ratio in [0.25, 1.0, 4.0] {
+        let compared = |rng: &mut Stream, n| {
+            let (base, new) = (noisy(rng, n, 100.0, 0.2), noisy(rng, n, 100.0 * ratio, 0.2));
+            one(base, new, FailOn::Slower).series.remove(0)
+        };
+        let of_means =
+            rate(&format!("the 90% interval covers a ratio of {ratio}, at n = 30"), 1000, |rng| {
+                let row = compared(rng, 30);
+                covers(row.ratio_ci, ratio) && covers(row.tost_ci_pct, 100.0 * (ratio - 1.0))
+            });
+        let of_p99 = rate(&format!("the same of p99 at {ratio}, at n = 1,000"), 500, |rng| {
+            let interval = compared(rng, 1000).quantiles[0].ratio_ci;
+            interval.low.is_some() && covers(interval, ratio)
+        });
+        assert!(of_means >= 87.0 && of_p99 >= 87.0, "{ratio}: {of_means}% and {of_p99}%");
+    }
+}
+
+#[test]
+fn pairs_take_the_luck_out_of_signing() {
+    let signer = Simulation::new(71_000.0, &[(25_600.0, 0.46), (31_000.0, 0.31)]);
+    let fails = |rng: &mut Stream, factor: f64| {
+        let times = signer.run(30, rng.random()).times;
+        let mut side = |factor: f64| {
+            let speeds = noisy(rng, times.len(), factor, 0.02);
+            let times = Vec::from_iter(times.iter().zip(speeds).map(|(time, speed)| time * speed));
+            Capture::new([Series::new("ML-DSA-44 sign", Unit::Microseconds, &times).unwrap()])
+                .unwrap()
+        };
+        let mut options = CompareOptions::default();
+        (options.paired, options.fail_on) = (true, Some(FailOn::Slower));
+        pqstat::compare(&side(1.0), &side(factor), &options).unwrap().gate.failed
+    };
+    assert!(
+        rate("30 paired signatures with 2% noise, 3% slower, fail", 400, |rng| fails(rng, 1.03))
+            >= 90.0
+    );
+    assert!(rate("the same, unchanged", 400, |rng| fails(rng, 1.0)) <= 6.0);
+}
