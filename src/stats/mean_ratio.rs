@@ -45,11 +45,21 @@ struct Contrast {
     value: f64,
     shares: [ErrorShare; 2],
     effective_n: [f64; 2],
+    /// Student's variance of the difference, with the sides' spreads pooled, over Welch's.
+    pooled_over_welch: f64,
 }
 
 impl Contrast {
+    /// The larger error counts. A short side may have missed the rare delays that a long one shows,
+    /// and Welch's test would then take an unchanged program for a changed one.
     fn difference(&self) -> Difference {
-        Difference::from_errors(self.value, self.shares.map(|share| (share.variance, share.dof)))
+        let factor = self.pooled_over_welch.max(1.0);
+        let errors = self.shares.map(|share| (factor * share.variance, share.dof));
+        Difference::from_errors(self.value, errors)
+    }
+
+    fn welch(self) -> Self {
+        Self { pooled_over_welch: 1.0, ..self }
     }
 
     /// As it would be with `units` samples or replicates a side.
@@ -91,6 +101,7 @@ impl<'a> TwoSamples<'a> {
                 value: pairs.mean,
                 shares,
                 effective_n: [pairs.effective_n(); 2],
+                pooled_over_welch: 1.0,
             });
         }
         let error =
@@ -108,7 +119,13 @@ impl<'a> TwoSamples<'a> {
             ErrorShare { variance: both.se.powi(2), dof: both.dof, units: 1.0 }
         });
         let effective_n = errors.map(|error| error.effective_n());
-        Some(Contrast { value: errors[1].mean - errors[0].mean, shares, effective_n })
+        let sum = |term: fn(&ErrorShare) -> f64| shares.iter().map(term).sum::<f64>();
+        let pooled = sum(|side| (side.units - 1.0) * side.units * side.variance)
+            / sum(|side| side.units - 1.0)
+            * sum(|side| 1.0 / side.units);
+        let pooled_over_welch = pooled / sum(|side| side.variance).max(f64::MIN_POSITIVE);
+        let value = errors[1].mean - errors[0].mean;
+        Some(Contrast { value, shares, effective_n, pooled_over_welch })
     }
 
     /// The new mean less the base's.
@@ -167,9 +184,11 @@ impl MeanRatio {
         if !(means[1] / means[0]).is_finite() {
             return Err(InconclusiveReason::ZeroBase);
         }
-        let plain = samples.contrast(|_, time| time).ok_or(InconclusiveReason::OneSample)?;
+        let plain = samples.contrast(|_, time| time).ok_or(InconclusiveReason::OneSample)?.welch();
+        let as_asked = |contrast: Contrast| if is_textbook { contrast.welch() } else { contrast };
         let percent = Contrast { value: means[1] - means[0], ..plain }.over(means[0] / 100.0);
-        let log_ratio = (means[1] > 0.0).then(|| samples.contrast(|side, time| time / means[side]));
+        let log_ratio = (means[1] > 0.0)
+            .then(|| samples.contrast(|side, time| time / means[side]).map(as_asked));
         let on_scale = |log_ratio: Option<Contrast>| match log_ratio {
             Some(contrast) => {
                 let contrast = Contrast { value: (means[1] / means[0]).ln(), ..contrast };
@@ -183,7 +202,7 @@ impl MeanRatio {
             // A reading of zero was under one tick.
             let times = samples.values.into_iter().flatten().copied();
             let floor = times.filter(|&time| time > 0.0).fold(f64::MAX, f64::min) / 2.0;
-            samples.contrast(|_, time| time.max(floor).ln())
+            samples.contrast(|_, time| time.max(floor).ln()).map(as_asked)
         });
         let ticks = means[0].min(means[1]) / (means[1] - means[0]).abs();
         let is_one_tick = plain.difference().se == 0.0 && (ticks - ticks.round()).abs() < 1e-6;

@@ -6,8 +6,8 @@
 
 use super::change::Change;
 use super::equivalence::{InconclusiveReason, Shift};
+use super::mean_ratio::TwoSamples;
 use super::sampling::{Replicate, Sampling, samples_of};
-use super::welch::Difference;
 use super::{Interval, bisect, quantile, sorted};
 
 /// One side's samples in input order and in ascending order, and how they were drawn.
@@ -46,10 +46,16 @@ impl QuantileRatio {
                 untested(InconclusiveReason::UnlikeSides)
             }
             _ => {
-                let worth = [0, 1].map(|side| {
+                // A tail's few samples can hide their clusters, so the side that shows more counts.
+                let share = |side: usize| {
                     let OrderedSide { values: times, sampling, .. } = &sides[side];
-                    sampling.quantile_worth(times, values[side], 1.0 - 2.0 * alpha)
-                });
+                    let worth = sampling.quantile_worth(times, values[side], 1.0 - 2.0 * alpha);
+                    worth as f64 / times.len() as f64
+                };
+                let share = share(0).min(share(1));
+                let worth = sides
+                    .each_ref()
+                    .map(|side| (share * side.values.len() as f64).round().max(1.0) as u64);
                 // The base's maximum must bound its quantile from above, and the new minimum from below.
                 let tail = q.powf(worth[0] as f64).max((1.0 - q).powf(worth[1] as f64));
                 let shift = Ok(by_order_statistics(sides, q, values, worth, alpha));
@@ -113,11 +119,7 @@ fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
 }
 
 fn by_replicates(base: &[f64], new: &[f64]) -> Option<Change> {
-    let error = |logs: &[f64]| {
-        let is_usable = logs.len() > 1 && logs.iter().all(|log| log.is_finite());
-        is_usable.then(|| Sampling::Dependent.error(logs, |log| log)).flatten()
-    };
-    let errors = [error(base)?, error(new)?];
-    let shares = errors.map(|error| (error.variance, error.dof));
-    Some(Change::LogRatio(Difference::from_errors(errors[1].mean - errors[0].mean, shares)))
+    let is_usable = |logs: &[f64]| logs.len() > 1 && logs.iter().all(|log| log.is_finite());
+    let samples = TwoSamples::unpaired([base, new], [Sampling::Dependent, Sampling::Dependent]);
+    (is_usable(base) && is_usable(new)).then(|| samples.difference())?.map(Change::LogRatio)
 }

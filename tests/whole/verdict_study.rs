@@ -81,6 +81,24 @@ fn unchanged_series_seldom_fail_a_gate() {
 }
 
 #[test]
+fn a_short_side_that_missed_the_delays_is_not_different() {
+    let failed = rate(
+        "20 unchanged series with 1% of calls delayed, 100 against 1,000, fail Different",
+        100,
+        |rng| {
+            let mut delayed = |n| {
+                let mut times = noisy(rng, n, 100.0, 0.01);
+                times.iter_mut().filter(|_| rng.random_bool(0.01)).for_each(|time| *time *= 10.0);
+                times
+            };
+            let [base, new] = [100, 1000].map(|n| capture((0..20).map(|_| delayed(n))));
+            gated(&base, &new, FailOn::Different).gate.failed
+        },
+    );
+    assert!(failed <= 6.0, "{failed}%");
+}
+
+#[test]
 fn real_slowdowns_fail_the_gate() {
     for fail_on in [FailOn::Slower, FailOn::Regression] {
         let tail =
