@@ -194,10 +194,13 @@ pub(crate) fn describe(
     replicates: Vec<Replicate>,
     options: &SummaryOptions,
 ) -> Statistics {
-    let (ascending, moments, confidence) =
-        (sorted(values), Moments::of(values), options.confidence);
-    let sampling =
-        if options.independent { Sampling::Independent } else { Sampling::of(values, replicates) };
+    let drawn = || match options.independent {
+        true => Sampling::Independent,
+        false => Sampling::of(values, replicates),
+    };
+    let (ascending, (moments, sampling)) =
+        rayon::join(|| sorted(values), || (Moments::of(values), drawn()));
+    let confidence = options.confidence;
     let (basis, mean) = (sampling.basis(), moments.mean);
     let method = options.method_for(&moments, basis);
     let t_ci = moments.t_interval(confidence);
