@@ -4,6 +4,14 @@ use crate::model::{Capture, Series};
 use crate::recovery::Abstention;
 use crate::recovery::exits::{self, ExitFit, ExitOptions};
 use crate::schemes::Looping;
+use crate::stats::Moments;
+
+/// A rejection loop that matters spreads times at least this much.
+const SMALLEST_LOOP_CV: f64 = 0.1;
+
+pub(super) fn is_spread_out(times: &Moments) -> bool {
+    times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
+}
 
 /// The signing series if there are any, else all. `every_series` takes all in any case.
 pub(crate) fn chosen(capture: &Capture, every_series: bool) -> Vec<&Series> {

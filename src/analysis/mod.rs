@@ -7,12 +7,17 @@ pub mod check;
 pub mod compare;
 pub mod deadline;
 mod heading;
+pub mod history;
 pub(crate) mod loops;
 pub(crate) mod noise;
 pub(crate) mod precision;
+mod projection;
 pub(crate) mod provenance;
 pub mod recover;
 pub(crate) mod scheme_totals;
+mod signing;
 pub mod summary;
+pub mod table;
 
 pub use heading::Heading;
+pub use signing::{CommonRate, CountSource, SigningCost};

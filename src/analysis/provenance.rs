@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Capture, Warning, WarningKind};
+use crate::model::{Capture, Series, Source, Warning, WarningKind};
 
 /// What reading found, and a label for each file that was not measured on hardware.
 pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
@@ -13,4 +13,13 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
         Some(Warning::new(WarningKind::NotMeasured, message).in_file(&source.file))
     });
     capture.warnings.iter().cloned().chain(labels).collect()
+}
+
+/// Whether `series` is from a board or an emulator, whose runs differ no more than their samples.
+pub(super) fn is_quiet(capture: &Capture, series: &Series) -> bool {
+    // Only bare-metal firmware gives a banner, a board id or a clock that it read back.
+    let is_board = |Source { metadata, record, .. }: &Source| {
+        record.has_banner || !metadata.board_ids.is_empty() || metadata.clock_mhz.is_some()
+    };
+    series.origin.is_some() || capture.sources.iter().any(is_board)
 }

@@ -16,6 +16,8 @@ pub(crate) struct Operation {
 
 pub(crate) struct SchemeTotals {
     pub name: String,
+    /// Microseconds or cycles.
+    pub unit: Unit,
     pub is_classical: bool,
     pub operations: Vec<Operation>,
     /// Both keys, with a signature or with a ciphertext and two shared secrets.
@@ -45,8 +47,13 @@ impl SchemeTotals {
         self.complete_use()?.iter().map(|name| part(self.operation(name)?)).sum()
     }
 
-    pub fn total_ms(&self) -> Option<f64> {
+    /// In milliseconds or kilocycles.
+    pub fn total_in_thousands(&self) -> Option<f64> {
         self.total(|operation| Some(operation.summary.statistics.mean / 1000.0))
+    }
+
+    pub fn total_ms(&self) -> Option<f64> {
+        self.total_in_thousands().filter(|_| self.unit == Unit::Microseconds)
     }
 
     pub fn total_kcycles(&self) -> Option<f64> {
@@ -67,7 +74,8 @@ impl SchemeTotals {
 
     /// How many times faster than `baseline` one use is.
     pub fn speedup_over(&self, baseline: &Self) -> Option<f64> {
-        Some(baseline.total_ms()? / self.total_ms()?).filter(|ratio| ratio.is_normal())
+        Some(baseline.total_in_thousands()? / self.total_in_thousands()?)
+            .filter(|ratio| ratio.is_normal() && self.unit == baseline.unit)
     }
 
     pub fn energy_saving_pct(&self, baseline: &Self) -> Option<f64> {
@@ -96,12 +104,13 @@ pub(crate) fn group(
     let mut schemes: Vec<SchemeTotals> = Vec::new();
     for (series, summary) in capture.series.iter().zip(&summary.series) {
         let (own_scheme, operation) = (series.labels.scheme(), series.labels.operation());
-        if series.unit != Unit::Microseconds || operation.is_empty() {
+        if series.unit == Unit::Unknown || operation.is_empty() {
             continue;
         }
         let name = series.qualified(own_scheme);
         let name = if name.is_empty() { "unnamed scheme".into() } else { name };
-        let position = schemes.iter().position(|scheme| scheme.name == name).unwrap_or_else(|| {
+        let is_own = |scheme: &SchemeTotals| scheme.name == name && scheme.unit == series.unit;
+        let position = schemes.iter().position(is_own).unwrap_or_else(|| {
             let sizes = capture
                 .metadata_of(series)
                 .find_map(|metadata| metadata.size_bytes.get(own_scheme));
@@ -115,6 +124,7 @@ pub(crate) fn group(
             schemes.push(SchemeTotals {
                 is_classical: is_classical(series),
                 name,
+                unit: series.unit,
                 operations: Vec::new(),
                 buffers_kib: buffers,
             });

@@ -36,7 +36,7 @@ pub(super) fn run(args: &CheckArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         let statistics =
             |series: &Series| describe(&series.values, Vec::new(), &SummaryOptions::minimal());
         let statistics = Vec::from_iter(capture.series.iter().map(statistics));
-        plot::run_order(capture.series.iter().zip(&statistics))
+        plot::run_order(&Vec::from_iter(capture.series.iter().zip(&statistics)))
     };
     args.common.output.emit(&result, figure, quiet)?;
     Ok(gate(!result.has_damage()))

@@ -66,7 +66,7 @@ enum When {
 /// A name may itself hold `=`, as `size=64` does.
 fn margin(text: &str) -> Result<(Option<String>, f64), String> {
     let (glob, percent) = text.rsplit_once('=').unzip();
-    let percent = values::positive(percent.unwrap_or(text).trim_end_matches('%'))
+    let percent = values::percent(percent.unwrap_or(text))
         .map_err(|expected| format!("{expected}, alone or after a glob, as in '*sign=5'"))?;
     Ok((glob.map(|glob| glob.trim().into()), percent))
 }

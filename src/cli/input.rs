@@ -74,7 +74,7 @@ impl InputArgs {
             replicates: self.replicates.clone(),
             titles: self.titles.clone(),
             scale: self.scale,
-            hash: false,
+            ..ReadOptions::default()
         }
     }
 

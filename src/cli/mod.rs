@@ -7,15 +7,18 @@ mod compare;
 mod deadline;
 mod export;
 mod files;
+mod history;
 mod input;
 mod interrupt;
 mod output;
+mod print;
 mod progress;
 mod publish;
 mod recover;
 mod report;
 mod status;
 mod summary;
+mod table;
 mod values;
 
 use std::process::ExitCode;
@@ -50,6 +53,8 @@ struct Cli {
 enum Command {
     Summary(summary::SummaryArgs),
     Compare(compare::CompareArgs),
+    Table(table::TableArgs),
+    History(history::HistoryArgs),
     Recover(recover::RecoverArgs),
     Deadline(deadline::DeadlineArgs),
     Capture(capture::CaptureArgs),
@@ -79,6 +84,8 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Summary(args) => summary::run(&args, quiet),
         Command::Compare(args) => compare::run(&args, quiet),
+        Command::Table(args) => table::run(&args, quiet),
+        Command::History(args) => history::run(&args, quiet),
         Command::Recover(args) => recover::run(&args, quiet),
         Command::Deadline(args) => deadline::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use super::print::PrintArgs;
 use super::{files, values};
 use crate::model::{Warning, WarningKind};
 use crate::plot::{Figure, Image, ImageFormat};
 use crate::stats::rng::DEFAULT_SEED;
-use crate::table::{self, Format, Tabulate, printable};
+use crate::table::{self, Format, Print, Tabulate, printable};
 
 const FORMATS: &[(&str, Format)] = &[
     ("table", Format::Terminal),
@@ -28,6 +29,14 @@ pub(super) struct OutputArgs {
     /// Also draw a figure, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE", value_parser = plot_file)]
     plot: Option<(PathBuf, ImageFormat)>,
+    #[command(flatten)]
+    print: PrintArgs,
+    /// The caption of the table or figure, in place of its title
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    caption: Option<String>,
+    /// The table's \label in LaTeX [default: tab: and the words of its title]
+    #[arg(long, value_name = "KEY", value_parser = table::latex_label)]
+    latex_label: Option<String>,
     /// The seed of all resampling
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
     pub seed: u64,
@@ -46,10 +55,12 @@ impl OutputArgs {
         figure: impl FnOnce() -> Figure,
         quiet: bool,
     ) -> anyhow::Result<()> {
+        let (caption, latex_label) = (self.caption.clone(), self.latex_label.clone());
+        let setting = Print { caption, latex_label, ..self.print.print() };
         if let Some((path, format)) = &self.plot {
-            files::write(path, &Image::draw(&figure())?.encode(*format)?)?;
+            files::write(path, &Image::draw(&figure(), &setting)?.encode(*format)?)?;
         }
-        print(table::render(result, self.format)?.as_bytes())?;
+        print(table::render(result, self.format, &setting)?.as_bytes())?;
         if !quiet {
             warn(result.warnings());
         }

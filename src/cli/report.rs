@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 
 use super::input::InputArgs;
+use super::print::PrintArgs;
 use super::status::gate;
 use super::{output, progress, publish, values};
 use crate::model::WarningKind;
@@ -40,6 +41,8 @@ pub(super) struct ReportArgs {
     /// A constant power draw, in place of the study's
     #[arg(long, value_name = "F", value_parser = values::positive, allow_negative_numbers = true)]
     power_mw: Option<f64>,
+    #[command(flatten)]
+    print: PrintArgs,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -90,8 +93,12 @@ fn is_pressing(kind: WarningKind) -> bool {
 
 pub(super) fn run(args: &ReportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let subject = args.subject()?;
-    let overrides =
-        Overrides { read: args.input.options(), seed: args.seed, power_mw: args.power_mw };
+    let overrides = Overrides {
+        read: args.input.options(),
+        seed: args.seed,
+        power_mw: args.power_mw,
+        print: args.print.print(),
+    };
     let Report { files, results } = progress::during("reading the captures", quiet, |step| {
         report::build(&subject, &overrides, step)
     })?;

@@ -10,6 +10,11 @@ pub(super) fn positive(text: &str) -> Result<f64, String> {
         .ok_or("expected a number above 0".into())
 }
 
+/// With or without its sign.
+pub(super) fn percent(text: &str) -> Result<f64, String> {
+    positive(text.trim().trim_end_matches('%'))
+}
+
 pub(super) fn probability(text: &str) -> Result<f64, String> {
     positive(text)
         .ok()

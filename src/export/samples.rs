@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use polars::prelude::*;
 
@@ -19,7 +20,7 @@ type SampleRow<'a> = (usize, Sample<'a>);
 struct SampleTable<'a> {
     capture: &'a Capture,
     headers: Vec<String>,
-    /// Of each series, its name and then each label.
+    /// Of each series, its name and then each label. The label of a history's points follows.
     texts: Vec<Vec<Option<String>>>,
 }
 
@@ -27,7 +28,9 @@ impl<'a> SampleTable<'a> {
     fn new(capture: &'a Capture) -> Self {
         let names = Labels::names(capture.series.iter().map(|series| &series.labels));
         let is_taken = |name: &str| name == SERIES || SAMPLE_COLUMNS.contains(&name);
-        let labels = names.iter().map(|name| label_column(name, is_taken));
+        let along = capture.along.as_ref().map(|name| name.to_lowercase());
+        let labels = names.iter().copied().chain(along.as_deref());
+        let labels = labels.map(|name| label_column(name, is_taken));
         let headers =
             [SERIES.into()].into_iter().chain(labels).chain(SAMPLE_COLUMNS.map(Into::into));
         let texts = capture.series.iter().map(|series| {
@@ -51,11 +54,19 @@ impl<'a> SampleTable<'a> {
         })
     }
 
+    fn text_columns(&self) -> Range<usize> {
+        0..self.headers.len() - SAMPLE_COLUMNS.len()
+    }
+
+    fn text<'b>(&'b self, (index, sample): &SampleRow<'b>, column: usize) -> Option<&'b str> {
+        self.texts[*index].get(column).map_or(sample.point, Option::as_deref)
+    }
+
     fn frame(&self, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
         let series = || rows.iter().map(|(index, _)| &self.capture.series[*index]);
         let samples = || rows.iter().map(|(_, sample)| sample);
-        let shared = (0..self.headers.len() - SAMPLE_COLUMNS.len()).map(|column| {
-            let cells = rows.iter().map(|(index, _)| self.texts[*index][column].as_deref());
+        let shared = self.text_columns().map(|column| {
+            let cells = rows.iter().map(|row| self.text(row, column));
             StringChunked::from_iter(cells).into_column()
         });
         let own = [
@@ -116,9 +127,12 @@ pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
     let (table, mut writer) = (SampleTable::new(capture), csv::Writer::from_writer(out));
     let mut write = || {
         writer.write_record(table.headers.iter().map(|header| guarded(header).into_owned()))?;
-        for (index, Sample { value, position, replicate, true_iterations }) in table.rows() {
+        for row in table.rows() {
+            let (index, Sample { value, position, replicate, true_iterations, .. }) = row;
             let series = &capture.series[index];
-            for text in table.texts[index].iter().map(Option::as_deref).chain([replicate]) {
+            for text in
+                table.text_columns().map(|column| table.text(&row, column)).chain([replicate])
+            {
                 writer.write_field(guarded(text.unwrap_or_default()).as_bytes())?;
             }
             let (unit, clock) = (series.unit.label(), series.clock_mhz.map(|mhz| mhz.to_string()));

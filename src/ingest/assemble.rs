@@ -29,10 +29,18 @@ pub(super) fn assemble(
     }
     selection::skip_first(&mut capture, options.skip_first, options.replicates.is_some())?;
     show_where_they_vary(&mut capture.series, path_labels);
-    if options.pool || replicates.iter().any(Option::is_some) {
+    let is_pooled = options.pools() || replicates.iter().any(Option::is_some);
+    if is_pooled {
         pool(&mut capture, &replicates);
-        name_by_labels(&mut capture);
     }
+    // A table or a history sorts series by their labels, and so expects them to differ.
+    if options.along.is_some() || options.across.is_some() {
+        name_by_labels(&mut capture);
+    } else if is_pooled {
+        let used = name_by_labels(&mut capture);
+        capture.warnings.extend((!used.is_empty()).then(|| not_pooled(used)));
+    }
+    capture.along = options.along.clone();
     name_by_file(&mut capture);
     selection::select(&mut capture, &options.select)?;
     bound_warnings(&mut capture.warnings);
@@ -108,8 +116,8 @@ fn namesakes(capture: &Capture) -> BTreeMap<String, Vec<usize>> {
     by_name
 }
 
-/// Adds to series that pooling left with one name the labels that kept them apart.
-fn name_by_labels(capture: &mut Capture) {
+/// Adds to series of one name the labels that keep them apart, and gives those labels' names.
+fn name_by_labels(capture: &mut Capture) -> BTreeSet<String> {
     let mut used = BTreeSet::new();
     for indices in namesakes(capture).into_values() {
         let all: Vec<Labels> =
@@ -124,13 +132,15 @@ fn name_by_labels(capture: &mut Capture) {
         }
         used.extend(names.into_iter().map(String::from));
     }
-    if !used.is_empty() {
-        let message = format!(
-            "files that differ in {} are not pooled; --replicates with that name joins them",
-            listed(used)
-        );
-        capture.warnings.push(Warning::new(WarningKind::Inferred, message));
-    }
+    used
+}
+
+fn not_pooled(labels: BTreeSet<String>) -> Warning {
+    let message = format!(
+        "files that differ in {} are not pooled; --replicates with that name joins them",
+        listed(labels)
+    );
+    Warning::new(WarningKind::Inferred, message)
 }
 
 /// Adds to each series that shares its name the shortest part of its path that tells it apart.

@@ -54,8 +54,9 @@ pub(super) struct Builder<'a> {
     pub source: Source,
     pub warnings: Vec<Warning>,
     pub drafts: Vec<Draft>,
-    /// The replicate of the samples to come.
+    /// The replicate and the point of the samples to come.
     replicate: Option<String>,
+    point: Option<String>,
     pub next_position: u32,
     /// Run numbers in file order, whatever their series.
     pub numbering: Numbering,
@@ -85,6 +86,7 @@ impl<'a> Builder<'a> {
             warnings: Vec::new(),
             drafts: Vec::new(),
             replicate: None,
+            point: None,
             next_position: 0,
             numbering: Numbering::default(),
             counts_from_one: false,
@@ -105,11 +107,13 @@ impl<'a> Builder<'a> {
     }
 
     /// The index of the draft for samples of `key` that are read in `unit`. It is begun if it is
-    /// new. A label that stands for the replicate becomes the current one instead.
+    /// new. A label that stands for the replicate or the point becomes the current one instead.
     pub fn draft(&mut self, mut key: Key, unit: Option<InputUnit>) -> Result<usize, ReadError> {
-        let replicate = key.labels.iter().position(|label| self.options.is_replicate(&label.name));
-        if let Some(at) = replicate {
-            self.replicate = Some(key.labels.remove(at).value);
+        for label in key.labels.extract_if(.., |label| self.options.is_point(&label.name)) {
+            self.point = Some(label.value);
+        }
+        for label in key.labels.extract_if(.., |label| self.options.is_replicate(&label.name)) {
+            self.replicate = Some(label.value);
         }
         let held_as = units::held_as(unit);
         let index = *self.index.entry((key.folded(), held_as)).or_insert(self.drafts.len());
@@ -139,30 +143,34 @@ impl<'a> Builder<'a> {
             let limit = format!("this process's memory, at {samples} samples");
             return Err(ReadError::OverLimit { file: self.source.file.clone(), limit });
         }
+        let (replicate, point) = (self.replicate.as_deref(), self.point.as_deref());
         series.push(Sample {
             // Adding zero turns -0 into 0.
             value: value + 0.0,
             position: self.next_position,
-            replicate: self.replicate.as_deref(),
+            replicate,
+            point,
             true_iterations: iterations,
         });
         if let Some(run) = run {
-            numbering.push(run, line, self.replicate.as_deref());
-            self.numbering.push(run, line, self.replicate.as_deref());
+            numbering.push(run, line, [replicate, point]);
+            self.numbering.push(run, line, [replicate, point]);
         }
         self.lines.push(line.try_into().unwrap_or(u32::MAX));
         self.next_position += 1;
         Ok(())
     }
 
-    /// Takes the position and the replicate that a row gives its samples.
+    /// Takes the position, the replicate and the point that a row gives its samples.
     #[inline]
-    pub fn move_to(&mut self, position: Option<u64>, replicate: Option<&str>) {
+    pub fn move_to(&mut self, position: Option<u64>, [replicate, point]: [Option<&str>; 2]) {
         if let Some(position) = position.filter(|&position| position < limits::SAMPLES.most) {
             self.next_position = self.next_position.max(position as u32);
         }
-        if self.replicate.as_deref() != replicate {
-            self.replicate = replicate.map(plain_text).filter(|name| !name.is_empty());
+        for (current, name) in [(&mut self.replicate, replicate), (&mut self.point, point)] {
+            if current.as_deref() != name {
+                *current = name.map(plain_text).filter(|name| !name.is_empty());
+            }
         }
     }
 

@@ -46,7 +46,7 @@ pub(super) fn join(files: Vec<FileContents>) -> (Capture, Vec<Option<String>>) {
 impl Joiner {
     /// For each series of `file` that is a copy, the earlier series that it is a copy of.
     fn copies_in(&mut self, file: &FileContents) -> HashMap<usize, usize> {
-        let Capture { series: known, sources, warnings } = &mut self.capture;
+        let Capture { series: known, sources, warnings, .. } = &mut self.capture;
         // For each earlier file, the pairs of series that it and this one both have.
         let mut shared: BTreeMap<usize, Vec<(usize, usize)>> = BTreeMap::new();
         for (new, series) in file.series.iter().enumerate() {
@@ -110,7 +110,7 @@ impl Joiner {
 
 fn fingerprint(series: &Series) -> u64 {
     let mut hasher = DefaultHasher::new();
-    series.name().hash(&mut hasher);
+    (series.name(), series.sample(0).point).hash(&mut hasher);
     series.values.iter().take(WEIGHED).for_each(|value| value.to_bits().hash(&mut hasher));
     hasher.finish()
 }
@@ -138,9 +138,10 @@ fn are_other_boards(one: &Source, other: &Source) -> bool {
     !one.is_empty() && !other.is_empty() && one != other
 }
 
-/// A copy may have lost a label, but cannot have another value for it.
+/// A copy may have lost a label, but cannot have another value for it, or another point.
 fn same_labels(one: &Series, other: &Series) -> bool {
-    one.labels.iter().all(|(name, value)| other.labels.get(name).is_none_or(|own| own == value))
+    let agrees = |(name, value)| other.labels.get(name).is_none_or(|own| own == value);
+    one.sample(0).point == other.sample(0).point && one.labels.iter().all(agrees)
 }
 
 /// Equal, or equal but for rows that one copy lost.

@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
         Ok(Self {
             store,
             options,
-            path_labels: options.path_labels.as_deref().map(PathLabels::new).transpose()?,
+            path_labels: options.path_pattern().map(PathLabels::new).transpose()?,
             files: Vec::new(),
             sidecars: HashSet::new(),
             samples: 0,
@@ -90,7 +90,13 @@ impl<'a> Reader<'a> {
             return self.read_file(path, false);
         }
         let depth = self.path_labels.as_ref().map_or(0, PathLabels::depth);
-        self.read_folder(&path.display().to_string(), &files_in(path, depth)?)
+        let mut files = files_in(path, depth)?;
+        if self.options.along.is_some() || self.options.across.is_some() {
+            // So that `v10` follows `v9`.
+            let bare = |path: &PathBuf| path.with_extension("").to_string_lossy().into_owned();
+            files.sort_by(|a, b| natord::compare(&bare(a), &bare(b)));
+        }
+        self.read_folder(&path.display().to_string(), &files)
     }
 
     /// Reads those of `paths` that may be captures. One that holds no samples is only a warning.
@@ -143,7 +149,7 @@ impl<'a> Reader<'a> {
         self.series += contents.series.len();
         self.pooled.extend(contents.series.iter().map(pooling_key));
         limits::SERIES.check(self.pooled.len(), &contents.source.file)?;
-        if !self.options.pool && contents.replicate.is_none() && !contents.series.is_empty() {
+        if !self.options.pools() && contents.replicate.is_none() && !contents.series.is_empty() {
             limits::UNPOOLED_SERIES.check(self.series, &contents.source.file)?;
         }
         self.files.push(contents);
@@ -216,6 +222,8 @@ fn read_bytes(mut bytes: impl Read, builder: &mut Builder) -> Result<(), ReadErr
     let head = text.head();
     if head.trim().is_empty() && head.len() < limits::LINE_BYTES.most as usize {
         Err(builder.no_samples("the file is empty"))
+    } else if formats::action::recognises(&head) {
+        formats::json::read(formats::action::json_of(&text.whole()?), builder)
     } else if formats::json::recognises(&head, builder.file()) {
         formats::json::read(&text.whole()?, builder)
     } else if formats::go::recognises(&head) {
@@ -234,7 +242,7 @@ pub(super) fn is_sidecar(path: &Path) -> bool {
 fn may_be_capture(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "txt"));
-    is_among(extension, CAPTURE_EXTENSIONS)
+    (is_among(extension, CAPTURE_EXTENSIONS) || name == "data.js")
         && !name.starts_with(['.', '~'])
         && !is_among(stem, "readme license licence makefile sha256sums")
         && !is_sidecar(path)

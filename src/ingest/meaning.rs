@@ -19,6 +19,8 @@ pub(super) enum Meaning {
     Label,
     /// Says which boot or process a row is from.
     Replicate,
+    /// Says which point of a history a row is at.
+    Point,
     /// How many calls each row's duration is the total of.
     Calls,
     /// Where in its first file the row stood.

@@ -7,14 +7,14 @@ use crate::model::record::{NumberingFault, RunNumbers};
 /// Past this many stretches the numbers are in no order, and are not followed further.
 const MOST_STRETCHES: usize = 1 << 16;
 
-/// Consecutive numbers of one replicate, from `first` up to but not including `end`.
+/// Consecutive numbers of one replicate and point, from `first` up to but not including `end`.
 #[derive(Clone, Debug)]
 struct Stretch {
     first: u64,
     end: u64,
     line: u64,
     last_line: u64,
-    replicate: Option<Box<str>>,
+    within: [Option<Box<str>>; 2],
 }
 
 #[derive(Debug, Default)]
@@ -23,29 +23,24 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    /// A line counts once, however many samples it holds.
+    /// A line counts once, however many samples it holds. It lies `within` a replicate and a point.
     #[inline]
-    pub fn push(&mut self, number: u64, line: u64, replicate: Option<&str>) {
+    pub fn push(&mut self, number: u64, line: u64, within: [Option<&str>; 2]) {
+        let is_within = |last: &Stretch| last.within.each_ref().map(Option::as_deref) == within;
         match self.stretches.last_mut() {
             Some(last) if last.last_line == line => {}
-            Some(last) if last.end == number && last.replicate.as_deref() == replicate => {
+            Some(last) if last.end == number && is_within(last) => {
                 (last.end, last.last_line) = (number + 1, line);
             }
-            _ => self.begin(number, line, replicate),
+            _ => self.begin(number, line, within),
         }
     }
 
     #[cold]
-    fn begin(&mut self, first: u64, line: u64, replicate: Option<&str>) {
+    fn begin(&mut self, first: u64, line: u64, within: [Option<&str>; 2]) {
         if self.stretches.len() < MOST_STRETCHES {
-            let replicate = replicate.map(Into::into);
-            self.stretches.push(Stretch {
-                first,
-                end: first + 1,
-                line,
-                last_line: line,
-                replicate,
-            });
+            let within = within.map(|name| name.map(Into::into));
+            self.stretches.push(Stretch { first, end: first + 1, line, last_line: line, within });
         }
     }
 
@@ -76,7 +71,7 @@ impl Numbering {
     /// `from_one` says that the count is known to start at 1 or below. It may start afresh in each
     /// replicate or go on, so the reading with fewer faults is taken.
     pub fn faults(self, from_one: bool) -> Option<RunNumbers> {
-        let replicates = self.grouped(|stretch| stretch.replicate.clone());
+        let replicates = self.grouped(|stretch| stretch.within.clone());
         let whole = self.faults_as_one_run(from_one)?;
         let add = |sum: Option<NumberingFault>, more: Option<NumberingFault>| match (sum, more) {
             (Some(sum), Some(more)) => {
@@ -130,7 +125,7 @@ mod tests {
 
     fn counts(numbers: &[u64], from_one: bool) -> Option<(u64, u64)> {
         let mut numbering = Numbering::default();
-        numbers.iter().zip(1..).for_each(|(&number, line)| numbering.push(number, line, None));
+        numbers.iter().zip(1..).for_each(|(&number, line)| numbering.push(number, line, [None; 2]));
         let count = |fault: Option<NumberingFault>| fault.map_or(0, |fault| fault.count);
         numbering.faults(from_one).map(|faults| (count(faults.missing), count(faults.repeated)))
     }

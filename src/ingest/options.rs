@@ -2,6 +2,7 @@ use std::str::FromStr;
 
 use super::error::ReadError;
 use super::units::InputUnit;
+use crate::model::FILE;
 use crate::schemes::spelling::squashed;
 
 /// The column or label that needs no flag to be the replicate.
@@ -43,6 +44,12 @@ pub struct ReadOptions {
     pub titles: Vec<String>,
     /// Multiplies each duration, as for a timer that counts in steps of 100 ns.
     pub scale: Option<f64>,
+    /// The label of a history, such as `commit`. Its values become
+    /// [points](crate::model::Sample::point) of one series, and files are pooled.
+    pub along: Option<String>,
+    /// The label of a table. A column of that name is read as a label,
+    /// whatever it holds.
+    pub across: Option<String>,
     /// Records each file's SHA-256.
     pub(crate) hash: bool,
 }
@@ -50,6 +57,24 @@ pub struct ReadOptions {
 impl ReadOptions {
     pub(super) fn is_replicate(&self, name: &str) -> bool {
         squashed(name) == squashed(self.replicates.as_deref().unwrap_or(REPLICATE))
+    }
+
+    pub(super) fn is_point(&self, name: &str) -> bool {
+        self.along.as_ref().is_some_and(|along| squashed(along) == squashed(name))
+    }
+
+    pub(super) fn is_across(&self, name: &str) -> bool {
+        self.across.as_ref().is_some_and(|across| squashed(across) == squashed(name))
+    }
+
+    pub(super) fn pools(&self) -> bool {
+        self.pool || self.along.is_some()
+    }
+
+    /// The label `file` needs no pattern.
+    pub(super) fn path_pattern(&self) -> Option<&str> {
+        let is_by_file = self.is_point(FILE) || self.is_across(FILE);
+        self.path_labels.as_deref().or(is_by_file.then_some("{file}"))
     }
 
     pub(super) fn validate(&self) -> Result<(), ReadError> {

@@ -74,8 +74,12 @@ impl PathLabels {
                 replicate = Some(value);
                 continue;
             }
-            for Draft { key, .. } in &mut *drafts {
-                match key.to_labels().get(name) {
+            for Draft { key, series, .. } in &mut *drafts {
+                let (labels, is_point) = (key.to_labels(), builder.options.is_point(name));
+                let other_point = series
+                    .samples()
+                    .find_map(|sample| sample.point.filter(|point| is_point && *point != value));
+                match other_point.or(labels.get(name)) {
                     Some(own) if identity(own) == identity(&value) => {}
                     Some(own) => {
                         return Err(builder.ambiguous(format!(
@@ -85,6 +89,7 @@ impl PathLabels {
                             excerpt(own)
                         )));
                     }
+                    None if is_point => series.set_point(&value),
                     None if name == SCHEME => key.scheme = value.clone(),
                     None if name == OPERATION => key.operation = value.clone(),
                     None => key.label(name, &value, Shown::WhereNeeded),

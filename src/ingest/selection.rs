@@ -25,11 +25,11 @@ pub(super) fn skip_first(
     }
     let mut longest = 0;
     capture.series.retain_mut(|series| {
-        let (mut seen, n) = (HashMap::<&str, usize>::new(), series.values.len());
+        let (mut seen, n) = (HashMap::<_, usize>::new(), series.values.len());
         let mut kept = series.emptied();
         for sample in series.samples() {
             let replicate = sample.replicate.filter(|_| by_replicate).unwrap_or_default();
-            let so_far = seen.entry(replicate).or_default();
+            let so_far = seen.entry((replicate, sample.point)).or_default();
             *so_far += 1;
             longest = longest.max(*so_far);
             if *so_far > count {
@@ -39,7 +39,10 @@ pub(super) fn skip_first(
         let emptied = seen.values().filter(|&&n| n <= count).count();
         let lost = match kept.values.is_empty() {
             true => format!("none of its {n} samples"),
-            false => format!("nothing of {emptied} of its {} replicates", seen.len()),
+            false if by_replicate => {
+                format!("nothing of {emptied} of its {} replicates", seen.len())
+            }
+            false => format!("nothing of {emptied} of its {} points", seen.len()),
         };
         if emptied > 0 {
             let message = format!("left out: --skip-first {count} leaves {lost}");

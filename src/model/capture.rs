@@ -13,6 +13,8 @@ pub struct Capture {
     pub(crate) series: Vec<Series>,
     pub(crate) sources: Vec<Source>,
     pub(crate) warnings: Vec<Warning>,
+    /// The label whose values are the samples' points.
+    pub(crate) along: Option<String>,
 }
 
 impl Capture {
@@ -52,6 +54,20 @@ impl Capture {
             }
         }
         Ok(Self { series: all, ..Self::default() })
+    }
+
+    /// Adds the series and the files of `other`, after its own.
+    pub(crate) fn append(&mut self, other: Self) {
+        let last = self.series.iter().filter_map(|series| series.positions.last()).max();
+        let (start, sources) = (last.map_or(0, |last| last + 1), self.sources.len());
+        for mut series in other.series {
+            series.positions.iter_mut().for_each(|at| *at = at.saturating_add(start));
+            series.parts.iter_mut().for_each(|part| part.source += sources);
+            self.series.push(series);
+        }
+        self.sources.extend(other.sources);
+        self.warnings.extend(other.warnings);
+        self.along = self.along.take().or(other.along);
     }
 
     /// The series, in input order.

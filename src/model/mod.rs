@@ -5,6 +5,7 @@ mod labels;
 pub(crate) mod record;
 mod series;
 mod source;
+mod stretches;
 pub(crate) mod validate;
 mod warning;
 

@@ -10,6 +10,8 @@ pub(crate) struct Record {
     pub lone_rows: Vec<LoneRow>,
     /// Whether a known firmware's banner is in it.
     pub has_banner: bool,
+    /// Whether its format keeps its points oldest first.
+    pub is_in_time_order: bool,
     /// The line of each banner that no end marker follows.
     pub unfinished: Vec<u64>,
     /// The line, where there is one, and the text of each self-check that failed.

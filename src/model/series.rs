@@ -1,10 +1,10 @@
-use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::labels::{Labels, OPERATION, SCHEME, plain_text};
 use super::source::Origin;
+use super::stretches::Stretches;
 use super::validate::{self, InvalidInput};
 use crate::schemes::mldsa::ParameterSet;
 use crate::schemes::{self, Looping, Mention};
@@ -45,6 +45,8 @@ pub struct Sample<'a> {
     pub position: u32,
     /// The boot or process that it was taken in, where the input says.
     pub replicate: Option<&'a str>,
+    /// Its place in a history, such as a commit, where the capture was read along a label.
+    pub point: Option<&'a str>,
     /// The attempts of a rejection loop, where the device counted them.
     pub true_iterations: Option<u32>,
 }
@@ -70,8 +72,8 @@ pub struct Series {
     pub(crate) values: Vec<f64>,
     /// One a sample, ascending.
     pub(crate) positions: Vec<u32>,
-    /// The index at which each stretch of one replicate starts, and its name or nothing.
-    replicate_starts: Vec<(usize, Box<str>)>,
+    replicates: Stretches,
+    points: Stretches,
     /// One a sample, or `None` if any lacks it. Only ever used to score a recovery.
     pub(crate) true_iterations: Option<Vec<u32>>,
     /// From `--clock-mhz`, a study, or a clock that the firmware read back; never from a banner.
@@ -154,16 +156,17 @@ impl Series {
 
     /// The samples, in input order.
     pub fn samples(&self) -> impl ExactSizeIterator<Item = Sample<'_>> {
-        (0..self.values.len()).map(|index| {
-            let stretches = self.replicate_starts.partition_point(|(start, _)| *start <= index);
-            let replicate = self.replicate_starts[..stretches].last().map(|(_, name)| &**name);
-            Sample {
-                value: self.values[index],
-                position: self.positions[index],
-                replicate: replicate.filter(|name| !name.is_empty()),
-                true_iterations: self.true_iterations.as_ref().map(|counts| counts[index]),
-            }
-        })
+        (0..self.values.len()).map(|index| self.sample(index))
+    }
+
+    pub(crate) fn sample(&self, index: usize) -> Sample<'_> {
+        Sample {
+            value: self.values[index],
+            position: self.positions[index],
+            replicate: self.replicates.name_at(index),
+            point: self.points.name_at(index),
+            true_iterations: self.true_iterations.as_ref().map(|counts| counts[index]),
+        }
     }
 
     /// How many replicates the samples come from: 1 where the input names none.
@@ -173,16 +176,12 @@ impl Series {
 
     /// For each replicate, in order of first use, the stretches of samples that are of it.
     pub(crate) fn replicate_stretches(&self) -> Vec<Vec<Range<usize>>> {
-        let named = self.replicate_starts.iter().map(|(start, name)| (*start, &**name));
-        let starts = [(0, "")].into_iter().chain(named.clone());
-        let ends = named.map(|(start, _)| start).chain([self.values.len()]);
-        let (mut places, mut replicates) = (HashMap::new(), Vec::new());
-        for ((start, name), end) in starts.zip(ends).filter(|((start, _), end)| start < end) {
-            let place = *places.entry(name).or_insert(replicates.len());
-            replicates.resize(places.len(), Vec::new());
-            replicates[place].push(start..end);
-        }
-        replicates
+        self.replicates.by_name(self.values.len()).into_iter().map(|named| named.1).collect()
+    }
+
+    /// The same for each point, with its name. That is empty for samples with no point.
+    pub(crate) fn point_stretches(&self) -> Vec<(&str, Vec<Range<usize>>)> {
+        self.points.by_name(self.values.len())
     }
 
     /// `Some` where the samples were not measured on hardware.
@@ -201,7 +200,8 @@ impl Series {
             unit,
             values: Vec::new(),
             positions: Vec::new(),
-            replicate_starts: Vec::new(),
+            replicates: Stretches::default(),
+            points: Stretches::default(),
             true_iterations: Some(Vec::new()),
             clock_mhz: None,
             origin: None,
@@ -224,11 +224,8 @@ impl Series {
 
     #[inline]
     pub(crate) fn push(&mut self, sample: Sample) {
-        let current = self.replicate_starts.last().map(|(_, name)| &**name);
-        if current.filter(|name| !name.is_empty()) != sample.replicate {
-            let name = sample.replicate.unwrap_or_default();
-            self.replicate_starts.push((self.values.len(), name.into()));
-        }
+        self.replicates.push(self.values.len(), sample.replicate);
+        self.points.push(self.values.len(), sample.point);
         self.values.push(sample.value);
         self.positions.push(sample.position);
         match (&mut self.true_iterations, sample.true_iterations) {
@@ -236,6 +233,12 @@ impl Series {
             (Some(_), None) => self.true_iterations = None,
             (None, _) => {}
         }
+    }
+
+    /// Puts every sample at one point.
+    pub(crate) fn set_point(&mut self, point: &str) {
+        self.points = Stretches::default();
+        self.points.push(0, Some(point));
     }
 
     pub(crate) fn retain(&mut self, keeps: impl FnMut(&Sample) -> bool) {

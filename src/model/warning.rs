@@ -88,6 +88,10 @@ pub enum WarningKind {
     ExitMixDiffers,
     /// A gate could not have failed on these samples.
     BlindGate,
+    /// The columns of a table differ in a second label, which may explain their ratios.
+    Confounded,
+    /// The points of a history seem to be sorted by name, and not by time.
+    PointOrder,
 }
 
 /// Something the user should know before relying on a result.

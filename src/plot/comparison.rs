@@ -79,7 +79,7 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
     }
     let title = labelled("New against base", comparison.origins());
     let cut = match comparison.series.len() > MOST_ROWS {
-        true => format!(" Only the first {MOST_ROWS} series are drawn; choose with --select."),
+        true => format!(" Only the first {MOST_ROWS} series are drawn."),
         false => String::new(),
     };
     Figure::new(title, 1, [panel])

@@ -6,9 +6,12 @@ use std::sync::{Arc, LazyLock};
 use resvg::{tiny_skia, usvg};
 
 use super::{Figure, PlotError, layout};
+use crate::table::Print;
 
 /// PNG pixels to one of the SVG's, unless the figure is so tall that memory would suffer.
 const PNG_ZOOM: f32 = 2.0;
+/// At a given width: 384 dots an inch.
+const PRINT_ZOOM: f32 = 4.0;
 const TALLEST_PNG: f32 = 30_000.0;
 
 static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
@@ -46,27 +49,33 @@ impl ImageFormat {
 pub(crate) struct Image {
     pub svg: String,
     tree: usvg::Tree,
+    has_size_in_print: bool,
 }
 
 impl Image {
-    pub fn draw(figure: &Figure) -> Result<Self, PlotError> {
-        let svg = layout::svg(figure)?;
+    pub fn draw(figure: &Figure, print: &Print) -> Result<Self, PlotError> {
+        let svg = layout::svg(figure, print)?;
         let options = usvg::Options { fontdb: FONTS.clone(), ..usvg::Options::default() };
-        Ok(Self { tree: usvg::Tree::from_str(&svg, &options).map_err(PlotError::new)?, svg })
+        let tree = usvg::Tree::from_str(&svg, &options).map_err(PlotError::new)?;
+        Ok(Self { tree, svg, has_size_in_print: print.width_pt.is_some() })
     }
 
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>, PlotError> {
         match format {
             ImageFormat::Svg => Ok(self.svg.clone().into_bytes()),
             ImageFormat::Png => self.png(),
-            ImageFormat::Pdf => svg2pdf::to_pdf(&self.tree, Default::default(), Default::default())
-                .map_err(PlotError::new),
+            ImageFormat::Pdf => {
+                let page =
+                    svg2pdf::PageOptions { dpi: if self.has_size_in_print { 96.0 } else { 72.0 } };
+                svg2pdf::to_pdf(&self.tree, Default::default(), page).map_err(PlotError::new)
+            }
         }
     }
 
     fn png(&self) -> Result<Vec<u8>, PlotError> {
         let size = self.tree.size();
-        let zoom = PNG_ZOOM.min(TALLEST_PNG / size.height());
+        let zoom = if self.has_size_in_print { PRINT_ZOOM } else { PNG_ZOOM }
+            .min(TALLEST_PNG / size.height());
         let mut pixels =
             tiny_skia::Pixmap::new((size.width() * zoom) as u32, (size.height() * zoom) as u32)
                 .ok_or_else(|| {

@@ -2,10 +2,12 @@
 
 use plotters::style::RGBColor;
 
+use crate::stats::Interval;
+
 pub(crate) type Point = (f64, f64);
 
 /// More panels than this are too small, or too tall, to read.
-const MOST_PANELS: usize = 48;
+pub(super) const MOST_PANELS: usize = 48;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {
@@ -24,9 +26,7 @@ impl Figure {
         let mut panels = panels.into_iter();
         let shown: Vec<Panel> = panels.by_ref().take(MOST_PANELS).collect();
         let note = match panels.next() {
-            Some(_) => format!(
-                "Only the first {MOST_PANELS} panels are drawn; choose series with --select."
-            ),
+            Some(_) => format!("Only the first {MOST_PANELS} panels are drawn."),
             None => String::new(),
         };
         Self { title: title.into(), columns: columns.min(shown.len()).max(1), panels: shown, note }
@@ -52,6 +52,8 @@ pub(crate) struct Panel {
     pub layers: Vec<Layer>,
     /// Shown in place of a chart.
     pub message: Option<String>,
+    /// Half as high as others, so that many fit a page.
+    pub is_low: bool,
 }
 
 /// A name on the left and a value on the right, where neither can run into a mark.
@@ -78,6 +80,15 @@ impl Panel {
         Self { title: title.into(), message: Some(message.into()), ..Self::default() }
     }
 
+    /// It keeps a place in a grid.
+    pub fn blank() -> Self {
+        Self::message("", "")
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.message.as_deref() == Some("")
+    }
+
     /// Adds a row, and returns its y.
     pub fn row(&mut self, label: impl Into<String>, value: impl Into<String>) -> f64 {
         self.rows.push(Row { label: label.into(), value: value.into() });
@@ -97,6 +108,8 @@ pub(crate) enum Mark {
     /// Small markers, for samples.
     Dots(Vec<Point>),
     Line(Vec<Point>),
+    /// A filled outline.
+    Band(Vec<Point>),
     /// Rectangles, by opposite corners. An infinite side reaches the frame.
     Boxes(Vec<[Point; 2]>),
     /// Intervals. One that runs off the panel ends in an arrow.
@@ -113,6 +126,8 @@ pub(crate) struct Axis {
     /// Ends that are fixed, and not taken from the marks.
     pub low: Option<f64>,
     pub high: Option<f64>,
+    /// Named places, in place of round values. Where names would collide, the earlier is shown.
+    pub names: Vec<(f64, String)>,
 }
 
 impl Axis {
@@ -178,13 +193,23 @@ impl Mark {
     /// The points that the axes must reach. NaN stands for a coordinate that does not matter.
     pub fn points(&self) -> Box<dyn Iterator<Item = Point> + '_> {
         match self {
-            Self::Markers(points) | Self::Dots(points) | Self::Line(points) => {
-                Box::new(points.iter().copied())
-            }
+            Self::Markers(points)
+            | Self::Dots(points)
+            | Self::Line(points)
+            | Self::Band(points) => Box::new(points.iter().copied()),
             Self::Boxes(pairs) | Self::Whiskers(pairs) => Box::new(pairs.iter().flatten().copied()),
             Self::Verticals(xs) => Box::new(xs.iter().map(|&x| (x, f64::NAN))),
             Self::Horizontals(ys) => Box::new(ys.iter().map(|&y| (f64::NAN, y))),
         }
+    }
+
+    /// An interval along the row at `y`. An open end runs off the panel.
+    pub fn interval(y: f64, interval: Interval) -> Self {
+        let ends =
+            [interval.low.unwrap_or(f64::NEG_INFINITY), interval.high.unwrap_or(f64::INFINITY)];
+        Self::Whiskers(Vec::from_iter(
+            (interval != Interval::OPEN).then(|| ends.map(|end| (end, y))),
+        ))
     }
 
     /// A bar along the row at `y`.

@@ -63,6 +63,9 @@ impl Frame<'_> {
                 spots.dedup();
                 canvas.line(spots, *pen)
             }
+            Mark::Band(outline) => {
+                canvas.polygon(outline.iter().map(|&point| self.spot(point)).collect(), pen.colour)
+            }
             Mark::Boxes(boxes) => boxes.iter().try_for_each(|corners| {
                 let [(x0, y0), (x1, y1)] = corners.map(|corner| self.spot(corner));
                 canvas.fill([(x0.min(x1), y0.min(y1)), (x0.max(x1), y0.max(y1))], pen.colour)

@@ -11,6 +11,9 @@ use super::frame::Frame;
 const GRID: RGBColor = RGBColor(0xe0, 0xe0, 0xe0);
 const FRAME: RGBColor = RGBColor(0x66, 0x66, 0x66);
 const GAP: i32 = 14;
+const LOW_FRAME: i32 = 140;
+/// The height of a low panel with a title of one line and no label below.
+pub(super) const LOW_PANEL: i32 = LOW_FRAME + 2 * LINE_HEIGHT + 4 * GAP;
 
 /// A panel, measured for a width.
 pub(super) struct SizedPanel<'a> {
@@ -39,7 +42,7 @@ impl<'a> SizedPanel<'a> {
         let (y, frame_height) = match panel.rows.len() {
             0 => (
                 FittedAxis::new(&panel.y, points().map(|point| point.1)),
-                (width * 9 / 20).clamp(280, 620),
+                if panel.is_low { LOW_FRAME } else { (width * 9 / 20).clamp(280, 620) },
             ),
             rows => (FittedAxis::rows(rows), row_height * rows as i32 + GAP),
         };
@@ -125,18 +128,23 @@ impl<'a> SizedPanel<'a> {
         let span = frame.right - frame.left;
         let widest =
             self.x.ticks(8).iter().map(|tick| text_width(&tick.1, TEXT)).max().unwrap_or(0);
-        let mut free_from = edge;
-        for (value, label) in self.x.ticks((span / (widest + 3 * GAP)).min(10) as usize) {
+        let names = &self.panel.x.names;
+        let round = || self.x.ticks((span / (widest + 3 * GAP)).min(10) as usize);
+        let mut taken: Vec<(i32, i32)> = Vec::new();
+        for (value, label) in if names.is_empty() { round() } else { names.clone() } {
             let (x, half) = (frame.spot((value, 0.0)).0, text_width(&label, TEXT) / 2);
-            canvas.stroke(vec![(x, frame.top), (x, frame.bottom + GAP / 2)], GRID, 2)?;
-            if x - half >= free_from && x + half <= edge + self.width {
-                canvas.text(
-                    &label,
-                    TEXT,
-                    (x, frame.bottom + GAP / 2 + LINE_HEIGHT / 2),
-                    HPos::Center,
-                )?;
-                free_from = x + half + GAP;
+            // A name may stand a little aside of its place; a number may not.
+            let centre = x.max(edge + half).min(edge + self.width - half - GAP / 2);
+            let is_free =
+                taken.iter().all(|&(at, reach)| (at - centre).abs() >= reach + half + GAP);
+            let is_shown = is_free && centre - half >= edge && (centre == x || !names.is_empty());
+            if is_shown || names.is_empty() {
+                canvas.stroke(vec![(x, frame.top), (x, frame.bottom + GAP / 2)], GRID, 2)?;
+            }
+            if is_shown {
+                let y = frame.bottom + GAP / 2 + LINE_HEIGHT / 2;
+                canvas.text(&label, TEXT, (centre, y), HPos::Center)?;
+                taken.push((centre, half));
             }
         }
         Ok(())

@@ -4,11 +4,11 @@ use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::recover::{Details, Method, PlacedSample, SeriesRecovery};
 use crate::recovery::lattice::{Scan, Score};
-use crate::table::{Scale, labelled};
+use crate::table::{Cell, Scale, labelled};
 
 /// Past this count the sites crowd together.
 const COUNTS_WITH_SITES: u32 = 5;
-const MOST_BARS: u32 = 60;
+const MOST_COUNTS: u32 = 60;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum RecoveryView {
@@ -63,7 +63,7 @@ pub(crate) fn recovery(
         let mut panels: Vec<Panel> = views.iter().filter_map(|view| view.panel(row)).collect();
         if let Some(reason) = &row.heading.reason {
             panels.insert(0, Panel::message(&row.heading.name, format!("Abstained: {reason}")));
-            panels.resize_with(views.len().max(panels.len()), || Panel::message("", ""));
+            panels.resize_with(views.len().max(panels.len()), Panel::blank);
         }
         panels
     });
@@ -102,30 +102,27 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
 fn counts(row: &SeriesRecovery) -> Panel {
     let (n, success) = (row.heading.n as f64, 1.0 / row.counts.mean_iterations.unwrap_or(1.0));
     let largest = row.counts.max_iterations.unwrap_or(1);
-    let mut tally = vec![0_usize; largest.min(MOST_BARS) as usize];
+    let mut tally = vec![0_usize; largest.min(MOST_COUNTS) as usize];
     for sample in &row.counts.samples {
-        if let Some(bar) = tally.get_mut(sample.iterations as usize - 1) {
-            *bar += 1;
+        if let Some(seen) = tally.get_mut(sample.iterations as usize - 1) {
+            *seen += 1;
         }
     }
-    let bars = (1..)
-        .map(f64::from)
-        .zip(&tally)
-        .map(|(k, &seen)| [(k - 0.4, 0.0), (k + 0.4, 100.0 * seen as f64 / n)]);
+    let seen = (1..).map(f64::from).zip(&tally).map(|(k, &seen)| (k, 100.0 * seen as f64 / n));
     let law = (1..=tally.len() as i32)
         .map(|k| (f64::from(k), 100.0 * success * (1.0 - success).powi(k - 1)));
-    let title = if largest > MOST_BARS {
-        format!("{}, k ≤ {MOST_BARS}", row.heading.name)
-    } else {
-        row.heading.name.clone()
-    };
-    let mut panel =
-        Panel::new(title, Axis::from_zero("iterations k").counting(), Axis::from_zero("share (%)"));
-    panel.add("recovered counts", Pen::SKY, Mark::Boxes(bars.collect())).add(
-        "geometric law",
-        Pen::NAVY,
-        Mark::Line(law.collect()),
+    let mut title = format!("{}, n = {n}, acceptance p = {success:.3}", row.heading.name);
+    title.extend((largest > MOST_COUNTS).then(|| format!(", k ≤ {MOST_COUNTS}")));
+    title.extend(
+        row.counts
+            .geometric
+            .as_ref()
+            .map(|fit| format!("; χ² test, p-value {}", Cell::p_value(fit.p).shown())),
     );
+    let y = Axis::log("share (%, log scale)");
+    let mut panel = Panel::new(title, Axis::from_zero("iterations k").counting(), y);
+    panel.add("geometric law", Pen::NAVY, Mark::Line(law.collect()));
+    panel.add("recovered counts", Pen::RUST, Mark::Markers(seen.collect()));
     panel
 }
 

@@ -1,30 +1,24 @@
 //! Figures of the samples themselves.
 
+use super::figure::MOST_PANELS;
+use super::layout::low_rows_a_page;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::summary::Statistics;
 use crate::model::{Series, Unit};
 use crate::stats::sorted;
-use crate::table::{Scale, labelled};
+use crate::table::{Print, Scale, labelled};
 
 /// The label of an axis that shows samples.
 pub(super) fn sample_axis(unit: Unit, scale: Scale) -> String {
     scale.axis(if unit == Unit::Unknown { "value" } else { "time" })
 }
 
-fn per_series<'a>(
-    title: &str,
-    series: impl IntoIterator<Item = (&'a Series, &'a Statistics)>,
-    panel: fn(&Series, &Statistics) -> Panel,
-) -> Figure {
-    let series = Vec::from_iter(series);
-    let title = labelled(title, series.iter().map(|(series, _)| series.origin));
-    Figure::grid(title, series.into_iter().map(|(series, statistics)| panel(series, statistics)))
-}
-
 pub(crate) fn distributions<'a>(
     series: impl IntoIterator<Item = (&'a Series, &'a Statistics)>,
 ) -> Figure {
-    per_series("Distribution of times", series, histogram)
+    let series = Vec::from_iter(series);
+    let title = labelled("Distribution of times", series.iter().map(|(series, _)| series.origin));
+    Figure::grid(title, series.into_iter().map(|(series, own)| histogram(series, own)))
 }
 
 fn histogram(series: &Series, &Statistics { mean, p99, .. }: &Statistics) -> Panel {
@@ -59,26 +53,60 @@ fn histogram(series: &Series, &Statistics { mean, p99, .. }: &Statistics) -> Pan
     panel
 }
 
-pub(crate) fn run_order<'a>(
-    series: impl IntoIterator<Item = (&'a Series, &'a Statistics)>,
-) -> Figure {
-    per_series("Time by run order", series, |series, &Statistics { median, .. }| {
-        let scale = Scale::new(series.unit, median);
-        let points = series
-            .values
-            .iter()
-            .enumerate()
-            .map(|(index, value)| (index as f64 + 1.0, value / scale.divisor));
-        let mut panel = Panel::new(
-            series.name(),
-            Axis::linear("run").counting(),
-            Axis::linear(sample_axis(series.unit, scale)),
-        );
-        panel.add("sample", Pen::NAVY, Mark::Dots(points.collect())).add(
-            "median",
-            Pen::RUST,
-            Mark::Horizontals(vec![median / scale.divisor]),
-        );
-        panel
-    })
+const RUN_ORDER: &str = "Time by run order";
+const RUN_ORDER_COLUMNS: usize = 3;
+
+/// Each scheme starts a row of panels.
+fn rows_by_scheme(series: &[(&Series, &Statistics)]) -> Vec<Panel> {
+    let mut schemes: Vec<(String, Vec<Panel>)> = Vec::new();
+    for &(series, statistics) in series {
+        let scheme = series.qualified(series.labels.scheme());
+        let known = schemes.iter().position(|known| known.0 == scheme);
+        let at = known.unwrap_or(schemes.len());
+        schemes.extend(known.is_none().then(|| (scheme, Vec::new())));
+        schemes[at].1.push(in_order(series, statistics.median));
+    }
+    let row = |(_, mut panels): (String, Vec<Panel>)| {
+        panels.resize_with(panels.len().next_multiple_of(RUN_ORDER_COLUMNS), Panel::blank);
+        panels
+    };
+    schemes.into_iter().flat_map(row).collect()
+}
+
+fn run_order_figure(title: &str, panels: &[Panel]) -> Figure {
+    let used = panels.iter().rposition(|panel| !panel.is_blank()).map_or(0, |last| last + 1);
+    Figure::new(title, RUN_ORDER_COLUMNS, panels[..used].iter().cloned())
+        .noted("Each panel has its runs from left to right.")
+}
+
+pub(crate) fn run_order(series: &[(&Series, &Statistics)]) -> Figure {
+    let title = labelled(RUN_ORDER, series.iter().map(|(series, _)| series.origin));
+    run_order_figure(&title, &rows_by_scheme(series))
+}
+
+/// The titles do not say where the data come from.
+pub(crate) fn run_order_pages(series: &[(&Series, &Statistics)], print: &Print) -> Vec<Figure> {
+    const MOST_PAGES: usize = 6;
+    let panels = rows_by_scheme(series);
+    let pages = panels.chunks((RUN_ORDER_COLUMNS * low_rows_a_page(print)).min(MOST_PANELS));
+    let is_cut = pages.len() > MOST_PAGES;
+    let mut pages =
+        Vec::from_iter(pages.take(MOST_PAGES).map(|page| run_order_figure(RUN_ORDER, page)));
+    let last = pages.pop_if(|_| is_cut);
+    pages.extend(
+        last.map(|last| last.noted(&format!("Only the first {MOST_PAGES} pages are drawn."))),
+    );
+    pages
+}
+
+fn in_order(series: &Series, median: f64) -> Panel {
+    let scale = Scale::new(series.unit, median);
+    let points =
+        series.values.iter().zip(1..).map(|(value, run)| (f64::from(run), value / scale.divisor));
+    let mut panel =
+        Panel::new(series.name(), Axis::linear("").counting(), Axis::linear(scale.label));
+    panel.is_low = true;
+    panel.add("sample", Pen::NAVY, Mark::Dots(points.collect()));
+    panel.add("median", Pen::RUST, Mark::Horizontals(vec![median / scale.divisor]));
+    panel
 }

@@ -30,16 +30,11 @@ fn panel(series: &Series, row: &SeriesDeadline) -> Panel {
         .iter()
         .enumerate()
         .map(|(below, value)| (value / scale.divisor, 1.0 - below as f64 / n));
-    let predicted: Vec<Point> = row
-        .survival
-        .iter()
-        .filter(|point| point.1 >= 1.0 / (n * EXTRAPOLATION))
-        .map(|&(time, share)| (time / scale.divisor, share))
-        .collect();
-    let whisker = |&TailQuantile { q, ci, .. }: &TailQuantile| {
-        [ci.low.unwrap_or(f64::NEG_INFINITY), ci.high.unwrap_or(f64::INFINITY)]
-            .map(|end| (end / scale.divisor, 1.0 - q))
+    let curve = |points: &[(f64, f64)]| -> Vec<Point> {
+        let near = points.iter().filter(|point| point.1 >= 1.0 / (n * EXTRAPOLATION));
+        near.map(|&(time, share)| (time / scale.divisor, share)).collect()
     };
+    let [low, predicted, high] = row.survival.each_ref().map(|points| curve(points));
 
     let title = format!("{}, n = {n}", series.name());
     let mut panel = Panel::new(
@@ -49,12 +44,13 @@ fn panel(series: &Series, row: &SeriesDeadline) -> Panel {
     );
     panel.add("samples", Pen::SKY, Mark::Dots(seen.collect()));
     if !predicted.is_empty() {
+        let outline = low.into_iter().chain(high.into_iter().rev());
         panel.add("fitted model", Pen::NAVY, Mark::Line(predicted));
+        panel.add("its interval", Pen::SHADE, Mark::Band(outline.collect()));
     }
-    panel.add(
-        "interval of a quantile",
-        Pen::RUST,
-        Mark::Whiskers(row.marks.iter().map(whisker).collect()),
-    );
+    for &TailQuantile { q, ci, .. } in &row.marks {
+        let whisker = Mark::interval(1.0 - q, ci.map(|end| end / scale.divisor));
+        panel.add("interval of a quantile", Pen::RUST, whisker);
+    }
     panel
 }

@@ -116,17 +116,17 @@ fn pairs_at(base: &ExitFit, new: &ExitFit, factor: f64) -> Vec<(usize, usize)> {
         .collect()
 }
 
-fn share_error(fit: &ExitFit, which: usize) -> f64 {
+pub(crate) fn share_error(fit: &ExitFit, which: usize) -> f64 {
     fit.model.exits[which].share
         * fit.information.standard_error(&Gradient::log_share(&fit.model, which))
 }
 
-/// The time of a call with `rejections` rejections, and its standard error. An exit with no
+/// `calls` · base + `rejections` · the mean cost of one, and its standard error. An exit with no
 /// pooled share keeps its own; the pooled shares divide up the rest.
-fn expected_time(
-    times: &[f64],
+pub(crate) fn loop_time(
     fit: &ExitFit,
     pooled: &[Option<f64>],
+    calls: f64,
     rejections: f64,
 ) -> (f64, f64) {
     let model = &fit.model;
@@ -140,7 +140,7 @@ fn expected_time(
         |which: usize| pooled[which].map_or(own_share(which), |share| share / shared * (1.0 - own));
     let cost: f64 =
         model.exits.iter().enumerate().map(|(which, exit)| share(which) * exit.cost).sum();
-    let gradient = Gradient::new(model, 1.0, |which, exit| {
+    let gradient = Gradient::new(model, calls, |which, exit| {
         (rejections * share(which), rejections * own_share(which) * (exit.cost - cost))
     });
     // The other side may have this rare exit unseen, or not at all: its effect is in doubt.
@@ -148,7 +148,17 @@ fn expected_time(
         .filter(|pair| pair.1.is_none() && shared > 0.0)
         .map(|(exit, _)| rejections * exit.share * (exit.cost - cost).abs() / 3.0);
     let se = fit.information.standard_error(&gradient).hypot(unpaired.sum());
+    ((calls * model.base + rejections * cost) * fit.scale, se * fit.scale)
+}
 
+/// The time of a call with `rejections` rejections, delays included, and its standard error.
+pub(crate) fn expected_time(
+    times: &[f64],
+    fit: &ExitFit,
+    pooled: &[Option<f64>],
+    rejections: f64,
+) -> (f64, f64) {
+    let (time, se) = loop_time(fit, pooled, 1.0, rejections);
     // A build that stalls now and then is slower, at the same costs.
     let delays: Vec<f64> = (times.iter().zip(&fit.fitted).skip(1))
         .map(|(time, fitted)| time - fitted)
@@ -156,7 +166,7 @@ fn expected_time(
         .collect();
     let delays = Moments::of(&delays);
     let delay_se = delays.mean_variance().map_or(f64::INFINITY, f64::sqrt);
-    ((model.base + rejections * cost) * fit.scale + delays.mean, (se * fit.scale).hypot(delay_se))
+    (time + delays.mean, se.hypot(delay_se))
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 //! Iteration counts of a rejection loop, recovered from times alone.
 
 pub(crate) mod adjusted;
+pub(crate) mod common_shares;
+pub(crate) mod counted;
 pub mod exits;
 pub(crate) mod lattice;
 pub mod simulate;

@@ -18,6 +18,8 @@ pub(crate) enum ReportError {
     NoCaptures { folder: String, expected: String },
     #[error("captures '{base}' and '{new}' cannot be compared: {cause}")]
     Incomparable { base: String, new: String, cause: InvalidInput },
+    #[error("{kind} '{id}' of the study: {cause}")]
+    Entry { kind: &'static str, id: String, cause: InvalidInput },
     #[error(transparent)]
     Read(#[from] ReadError),
     #[error(transparent)]

@@ -2,17 +2,19 @@
 
 use super::claims::Verification;
 use super::evidence::Evidence;
+use super::projections::Projections;
 use super::run::Run;
 use super::study::Study;
 use crate::analysis::summary::SeriesSummary;
 use crate::schemes::Kind;
-use crate::table::{Cell, Scale, labelled, significant};
+use crate::table::{Cell, Scale, labelled, significant, thousands_of};
 
 const MOST_OF_A_KIND: usize = 4;
 
 pub(super) fn findings(
     study: &Study,
     evidence: &Evidence,
+    projections: &Projections,
     verification: &Verification,
 ) -> Vec<String> {
     let mut findings = Vec::new();
@@ -46,8 +48,32 @@ pub(super) fn findings(
         );
         findings.push(labelled(&sentence, comparison.origins()) + ".");
     }
+    findings.extend(asked_for(projections));
     findings.extend((!verification.is_empty()).then(|| verification.tally()));
     findings
+}
+
+fn asked_for(projections: &Projections) -> Vec<String> {
+    let tables = projections.tables_across.iter().flat_map(|answered| &answered.result);
+    let means = tables.flat_map(|table| {
+        table.geometric_mean.iter().skip(1).take(MOST_OF_A_KIND).map(move |mean| {
+            let ratio = significant(table.shown_ratio(mean.ratio, mean.ratio_ci).0, 3);
+            let sentence = format!(
+                "The {} of {} over {} is {ratio}×, as a geometric mean of {} series",
+                table.ratio_name(),
+                mean.column,
+                table.baseline,
+                mean.rows
+            );
+            labelled(&sentence, table.origins()) + "."
+        })
+    });
+    let histories = projections.histories.iter().filter_map(|answered| {
+        let history = answered.result.as_ref()?;
+        let sentence = format!("In the history {}, {}", answered.id, history.answer());
+        Some(labelled(&sentence, history.origins()) + ".")
+    });
+    means.chain(histories).collect()
 }
 
 fn means(run: &Run) -> Vec<String> {
@@ -63,9 +89,10 @@ fn key_exchange(study: &Study, run: &Run) -> Vec<String> {
     let sentences =
         schemes.filter_map(|scheme| {
             let mut sentence = format!(
-                "A complete {} exchange takes {} ms",
+                "A complete {} exchange takes {} {}",
                 scheme.name,
-                significant(scheme.total_ms()?, 3)
+                significant(scheme.total_in_thousands()?, 3),
+                thousands_of(scheme.unit)
             );
             sentence.extend(
                 scheme

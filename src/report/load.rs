@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use super::error::ReportError;
 use super::study::{CaptureEntry, Role, Study};
 use crate::ingest::{self, ReadOptions};
-use crate::model::{Capture, Source, Warning, WarningKind};
+use crate::model::{Capture, InvalidInput, Source, Warning, WarningKind};
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
 
@@ -19,12 +19,67 @@ pub(crate) enum Subject<'a> {
     File { study: &'a Path, data: Option<&'a Path> },
 }
 
-pub(super) struct Inputs {
+pub(super) struct Inputs<'a> {
     pub study: Study,
     pub study_file: Option<Source>,
     pub captures: Vec<StudyCapture>,
     /// One for each optional capture that is not there.
     pub missing: Vec<Warning>,
+    pub shelf: Shelf<'a>,
+}
+
+/// Where a study's captures lie, and the flags that they are read with.
+pub(super) struct Shelf<'a> {
+    /// `None` for the bundled data.
+    folder: Option<&'a Path>,
+    pub flags: ReadOptions,
+}
+
+impl Shelf<'_> {
+    /// The first path that an optional capture lacks.
+    fn absent<'a>(&self, entry: &'a CaptureEntry) -> Option<&'a String> {
+        let is_absent = |path: &&String| self.folder.is_some_and(|at| !at.join(path).exists());
+        entry.paths.iter().find(is_absent).filter(|_| entry.optional)
+    }
+
+    /// The captures with these ids as one. `None` where any is absent.
+    pub fn joined(
+        &self,
+        study: &Study,
+        ids: &[String],
+        options: &ReadOptions,
+    ) -> Result<Option<Capture>, ReportError> {
+        let (entries, mut all) = (study.captures_named(ids), Capture::default());
+        if entries.iter().any(|entry| self.absent(entry).is_some()) {
+            return Ok(None);
+        }
+        for entry in entries {
+            all.append(self.read(entry, study, options)?);
+        }
+        Ok(Some(all))
+    }
+
+    fn read(
+        &self,
+        entry: &CaptureEntry,
+        study: &Study,
+        flags: &ReadOptions,
+    ) -> Result<Capture, ReportError> {
+        let mut capture = read_files(entry, self.folder, &options_for(entry, study, flags))?;
+        for (name, value) in &entry.labels {
+            let stated =
+                capture.series.iter().filter_map(|one| one.labels.get(&name.to_lowercase()));
+            if let Some(own) = stated.into_iter().find(|own| own != value) {
+                let cause = InvalidInput(format!(
+                    "its files give `{name}` the value '{own}', not '{value}'; name the label otherwise"
+                ));
+                return Err(ReportError::Entry { kind: "capture", id: entry.id.clone(), cause });
+            }
+            capture.series =
+                capture.series.into_iter().map(|one| one.with_label(name, value)).collect();
+        }
+        Ok(capture)
+    }
 }
 
 pub(super) struct StudyCapture {
@@ -34,7 +89,10 @@ pub(super) struct StudyCapture {
     pub capture: Capture,
 }
 
-pub(super) fn load(subject: &Subject, options: &ReadOptions) -> Result<Inputs, ReportError> {
+pub(super) fn load<'a>(
+    subject: &Subject<'a>,
+    options: &ReadOptions,
+) -> Result<Inputs<'a>, ReportError> {
     let options = ReadOptions { hash: true, ..options.clone() };
     let built_in = |name: &str| {
         (
@@ -59,6 +117,7 @@ pub(super) fn load(subject: &Subject, options: &ReadOptions) -> Result<Inputs, R
                 study_file: None,
                 captures,
                 missing: Vec::new(),
+                shelf: Shelf { folder: None, flags: options },
             });
         }
         Subject::Bundled => (built_in("bundled.toml"), None),
@@ -71,19 +130,19 @@ pub(super) fn load(subject: &Subject, options: &ReadOptions) -> Result<Inputs, R
         }
     };
     let study = Study::parse(&file, &text)?;
+    let shelf = Shelf { folder, flags: options };
     let (mut captures, mut missing) = (Vec::new(), Vec::new());
     for entry in study.captures.iter().map(|entry| entry.get_ref()) {
         let label = entry.label.clone().unwrap_or_else(|| entry.id.clone());
-        let absent = entry
-            .paths
-            .iter()
-            .find(|path| folder.is_some_and(|folder| !folder.join(path).exists()));
-        if let Some(path) = absent.filter(|_| entry.optional) {
+        if let Some(path) = shelf.absent(entry) {
             let message = format!("not found, so what needs {label} is skipped");
             missing.push(Warning::new(WarningKind::MissingCapture, message).in_file(path));
             continue;
         }
-        let capture = read(entry, folder, &options_for(entry, &study, &options))?;
+        if study.is_only_history(entry) {
+            continue;
+        }
+        let capture = shelf.read(entry, &study, &shelf.flags)?;
         captures.push(StudyCapture {
             id: entry.id.clone(),
             label,
@@ -91,7 +150,7 @@ pub(super) fn load(subject: &Subject, options: &ReadOptions) -> Result<Inputs, R
             capture,
         });
     }
-    if captures.is_empty() {
+    if missing.len() == study.captures.len() {
         let expected = missing
             .iter()
             .filter_map(|warning| warning.file.clone())
@@ -109,6 +168,7 @@ pub(super) fn load(subject: &Subject, options: &ReadOptions) -> Result<Inputs, R
         study_file: Some(Source { file: name, sha256, ..Source::default() }),
         captures,
         missing,
+        shelf,
     })
 }
 
@@ -123,11 +183,13 @@ fn options_for(entry: &CaptureEntry, study: &Study, flags: &ReadOptions) -> Read
         } else {
             entry.skip_first.unwrap_or(0)
         },
+        path_labels: flags.path_labels.clone().or(entry.path_labels.clone()),
+        pool: flags.pool || entry.pool,
         ..flags.clone()
     }
 }
 
-fn read(
+fn read_files(
     entry: &CaptureEntry,
     folder: Option<&Path>,
     options: &ReadOptions,

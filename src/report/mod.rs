@@ -7,12 +7,13 @@ mod exhibits;
 mod findings;
 mod load;
 mod page;
+mod projections;
 mod results;
 mod run;
 mod study;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -21,14 +22,15 @@ use self::error::ReportError;
 use self::evidence::Evidence;
 use self::exhibits::{Body, Context, Exhibit, Made};
 pub(crate) use self::load::Subject;
+use self::projections::Projections;
 use self::results::{Provenance, Results, Skipped};
 use self::run::Settings;
 use self::values::Values;
 use crate::analysis::compare::CompareOptions;
 use crate::ingest::ReadOptions;
-use crate::plot::{Image, ImageFormat, PlotError};
+use crate::plot::{self, Image, ImageFormat, PlotError};
 use crate::stats::rng::DEFAULT_SEED;
-use crate::table::{self, Cell, Table};
+use crate::table::{self, Cell, Print, Table};
 
 pub(crate) const PAGE: &str = "index.html";
 /// Its `files` key lists what the report wrote, so that the next run knows what is its own.
@@ -39,6 +41,7 @@ pub(crate) struct Overrides {
     pub read: ReadOptions,
     pub seed: Option<u64>,
     pub power_mw: Option<f64>,
+    pub print: Print,
 }
 
 pub(crate) struct Report {
@@ -53,10 +56,10 @@ pub(crate) fn build(
     overrides: &Overrides,
     step: &(dyn Fn(&str) + Sync),
 ) -> Result<Report, ReportError> {
-    let load::Inputs { study, study_file, captures, missing } =
+    let load::Inputs { study, study_file, captures, missing, shelf } =
         load::load(subject, &overrides.read)?;
     let quoted_power = study.power.as_ref().map(|power| (power.mw.0, power.source.as_str()));
-    let power = overrides.power_mw.map(|mw| (mw, "as given with --power-mw")).or(quoted_power);
+    let power = overrides.power_mw.map(|mw| (mw, "as given for this report")).or(quoted_power);
     let settings = Settings {
         seed: overrides.seed.or(study.seed).unwrap_or(DEFAULT_SEED),
         margin_pct: study.margin_pct.map_or(CompareOptions::default().margin, |margin| margin.0),
@@ -64,12 +67,24 @@ pub(crate) fn build(
         power_mw: power.map(|power| power.0),
     };
     let evidence = Evidence::gather(&study, captures, &settings, step)?;
+    let projections = Projections::of(&study, &shelf, &settings)?;
+    let print = &Print {
+        width_pt: overrides.print.width_pt.or(study.print.width_pt),
+        bare: overrides.print.bare || study.print.bare,
+        ..Print::default()
+    };
     let values = Values::of(&evidence, &study);
     let claims = Verification::of(&study, &values);
     let power_note =
         power.map(|(mw, source)| format!("Estimated as time at a constant {mw} mW ({source})."));
-    let sections =
-        exhibits::all(&Context { study: &study, evidence: &evidence, power_note }, &claims);
+    let context = Context {
+        study: &study,
+        evidence: &evidence,
+        projections: &projections,
+        print,
+        power_note,
+    };
+    let sections = exhibits::all(&context, &claims);
     let exhibits: Vec<&Exhibit> = sections.iter().flat_map(|section| &section.exhibits).collect();
 
     step("drawing the figures");
@@ -81,27 +96,33 @@ pub(crate) fn build(
     let rendered: Vec<_> = made()
         .collect::<Vec<_>>()
         .into_par_iter()
-        .map(|(id, made)| files_of(id, made))
+        .map(|(id, made)| files_of(id, made, print))
         .collect::<Result<_, _>>()?;
     let mut files: BTreeMap<String, Vec<u8>> = rendered.into_iter().flatten().collect();
-    let drawing = |(id, _)| {
-        Some((id, String::from_utf8_lossy(files.get(&format!("plots/{id}.svg"))?).into_owned()))
+    // The page is for a screen, whatever the files are set for.
+    let drawing = |(id, made): (_, &Made)| match &made.body {
+        Body::Figure(figure) => Some(plot::svg(figure, &Print::default()).map(|svg| (id, svg))),
+        Body::Table(_) => None,
     };
-    let drawings = made().filter_map(drawing).collect();
+    let drawings = made().filter_map(drawing).collect::<Result<_, _>>()?;
 
-    let inputs = study_file
-        .into_iter()
-        .chain(evidence.captures.iter().flat_map(|run| run.capture.sources.clone()))
-        .collect();
+    let of_runs = evidence.captures.iter().flat_map(|run| run.capture.sources.clone());
+    let mut inputs = Vec::from_iter(study_file.into_iter().chain(of_runs));
+    let mut listed = HashSet::<_>::from_iter(inputs.iter().map(|source| source.file.clone()));
+    inputs
+        .extend(projections.sources().filter(|source| listed.insert(source.file.clone())).cloned());
+    let mut warnings = [missing, evidence.warnings()].concat();
+    let mut said = HashSet::<_>::from_iter(warnings.iter().map(ToString::to_string));
+    warnings.extend(projections.warnings().filter(|found| said.insert(found.to_string())).cloned());
     let results = Results {
-        findings: findings::findings(&study, &evidence, &claims),
+        findings: findings::findings(&study, &evidence, &projections, &claims),
         provenance: Provenance {
             program: "pqstat",
             version: env!("CARGO_PKG_VERSION"),
             seed: settings.seed,
             inputs,
         },
-        warnings: missing.into_iter().chain(evidence.warnings()).collect(),
+        warnings,
         skipped: exhibits.iter().filter_map(|exhibit| Skipped::of(exhibit)).collect(),
         tables: made().filter_map(|(id, made)| Some((id.into(), table_json(made)?))).collect(),
         files: [PAGE, RESULTS].map(String::from).into_iter().chain(files.keys().cloned()).collect(),
@@ -110,6 +131,7 @@ pub(crate) fn build(
         claims,
         values,
         evidence,
+        projections,
     };
     files.insert(PAGE.into(), page::html(&results, &sections, &drawings)?.into_bytes());
     files.insert(RESULTS.into(), table::json(&results)?.into_bytes());
@@ -123,10 +145,10 @@ impl Skipped {
     }
 }
 
-fn files_of(id: &str, made: &Made) -> Result<Vec<(String, Vec<u8>)>, PlotError> {
+fn files_of(id: &str, made: &Made, print: &Print) -> Result<Vec<(String, Vec<u8>)>, PlotError> {
     match &made.body {
         Body::Figure(figure) => {
-            let image = Image::draw(figure)?;
+            let image = Image::draw(figure, print)?;
             ImageFormat::ALL
                 .into_iter()
                 .map(|format| {
@@ -136,10 +158,12 @@ fn files_of(id: &str, made: &Made) -> Result<Vec<(String, Vec<u8>)>, PlotError> 
         }
         Body::Table(table) => {
             // CSV has no title or notes, so each row says what its numbers are.
-            let mut marked = table.clone();
+            let mut marked = made.records.as_ref().unwrap_or(table).clone();
             marked.headers.push("data".into());
             marked.rows.iter_mut().for_each(|row| row.push(Cell::text(&made.basis)));
-            let texts = [("md", table.markdown()), ("csv", marked.csv()), ("tex", table.latex())];
+            let table = print.table(table);
+            let latex = table.latex(print, &format!("tab:{id}"));
+            let texts = [("md", table.markdown()), ("csv", marked.csv()), ("tex", latex)];
             Ok(texts
                 .map(|(extension, text)| (format!("tables/{id}.{extension}"), text.into_bytes()))
                 .to_vec())

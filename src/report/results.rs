@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::claims::Verification;
 use super::evidence::Evidence;
+use super::projections::Projections;
 use super::values::Values;
 use crate::model::{Source, Warning};
 
@@ -21,6 +22,8 @@ pub(crate) struct Results {
     pub(super) values: Values,
     #[serde(flatten)]
     pub(super) evidence: Evidence,
+    #[serde(flatten)]
+    pub(super) projections: Projections,
     pub(super) tables: BTreeMap<String, serde_json::Value>,
     pub(super) files: Vec<String>,
 }

@@ -72,12 +72,22 @@ impl ParameterSet {
         let (z, w0) = (passes(self.gamma1, self.l), passes(self.gamma2, self.k));
         [1.0 - z, z * (1.0 - w0), z * w0 * hint_rate]
     }
+
+    /// E\[k\] by those probabilities, at the usual hint rate.
+    pub fn mean_iterations(&self) -> f64 {
+        1.0 / (1.0 - self.exit_probabilities(self.hint_rate).iter().sum::<f64>())
+    }
+
+    /// How far ln(E\[k\] − 1) varies from key to key. A large sample can see that, and it is no
+    /// disagreement with the standard.
+    pub fn spread_by_key(&self) -> f64 {
+        self.hint_rate / 2.0
+    }
 }
 
 #[test]
 fn the_exit_probabilities_give_the_corrected_iterations() {
     for set in &PARAMETER_SETS {
-        let rejection: f64 = set.exit_probabilities(set.hint_rate).iter().sum();
-        crate::testing::assert_near(1.0 / (1.0 - rejection), set.corrected_iterations, 0.02);
+        crate::testing::assert_near(set.mean_iterations(), set.corrected_iterations, 0.02);
     }
 }

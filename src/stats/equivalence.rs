@@ -53,6 +53,26 @@ pub(crate) enum InconclusiveReason {
     TooFewToConfirm,
 }
 
+impl InconclusiveReason {
+    pub fn explain(self) -> &'static str {
+        use InconclusiveReason::*;
+        match self {
+            OneSample => "a side with one sample has no spread; capture at least 5 a side",
+            ZeroBase => "the base is zero, so there is no percentage; time a batch of calls",
+            Unbounded => "there are too few samples to bound it",
+            UnlikeSides => "only one side has replicates",
+            CrossesMargin => "the estimate is inside the margin, but its interval reaches past it",
+            IncludesZero => "the estimate is past the margin, but its interval includes zero",
+            WithinChance => {
+                "the interval excludes zero, but chance does that too often in a comparison of this size"
+            }
+            TooFewToConfirm => {
+                "the interval excludes zero, but so few samples can lie this far apart by chance"
+            }
+        }
+    }
+}
+
 /// A tested change in one statistic.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shift {

@@ -2,6 +2,7 @@
 
 pub(crate) mod bootstrap;
 pub(crate) mod change;
+pub(crate) mod change_points;
 pub(crate) mod dependence;
 pub(crate) mod dist;
 pub(crate) mod equivalence;

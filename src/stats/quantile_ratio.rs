@@ -27,14 +27,14 @@ pub(crate) struct QuantileRatio {
 }
 
 impl QuantileRatio {
-    pub fn new(sides: &[OrderedSide; 2], q: f64, alpha: f64) -> Self {
+    pub fn new(sides: [&OrderedSide; 2], q: f64, alpha: f64) -> Self {
         let values = sides.each_ref().map(|side| quantile::nearest_rank(&side.ascending, q));
         let ratio = Some(values[1] / values[0]).filter(|ratio| ratio.is_finite());
         let untested = |reason| Self { q, ratio, shift: Err(reason), lowest_level: 1.0 };
         match (&sides[0].sampling, &sides[1].sampling) {
             _ if ratio.is_none() => untested(InconclusiveReason::ZeroBase),
             (Sampling::Replicates(base), Sampling::Replicates(new)) => {
-                let [base, new] = [(base, &sides[0]), (new, &sides[1])]
+                let [base, new] = [(base, sides[0]), (new, sides[1])]
                     .map(|(replicates, side)| log_quantiles(replicates, side.values, q));
                 let Some(change) = by_replicates(&base, &new) else {
                     return untested(InconclusiveReason::Unbounded);
@@ -66,7 +66,7 @@ impl QuantileRatio {
 }
 
 fn by_order_statistics(
-    sides: &[OrderedSide; 2],
+    sides: [&OrderedSide; 2],
     q: f64,
     values: [f64; 2],
     worth: [u64; 2],

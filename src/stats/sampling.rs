@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::dependence::RunOrder;
+use super::welch::Difference;
 use super::{Interval, dist, quantile, sorted};
 
 /// A long run's median is taken from this many samples, evenly spread.
@@ -139,6 +140,12 @@ fn jackknife(replicates: &[(f64, f64)]) -> (f64, f64) {
     let squares: f64 = replicates.iter().map(|(w, d)| (w * d / (1.0 - w)).powi(2)).sum();
     let effective = 1.0 / replicates.iter().map(|(w, _)| w * w).sum::<f64>();
     (squares * (count - 1.0) / count, (effective - 1.0).max(1.0))
+}
+
+impl From<MeanError> for Difference {
+    fn from(MeanError { mean, variance, dof, .. }: MeanError) -> Self {
+        Self { value: mean, se: variance.sqrt(), dof }
+    }
 }
 
 impl MeanError {

@@ -19,6 +19,21 @@ impl Difference {
         Self { value, se: variance.sqrt(), dof }
     }
 
+    pub fn exact(value: f64) -> Self {
+        Self { value, se: 0.0, dof: f64::INFINITY }
+    }
+
+    /// Its logarithm, by the delta method: the error becomes se / value.
+    pub fn log(self) -> Self {
+        Self { value: self.value.ln(), se: self.se / self.value, ..self }
+    }
+
+    /// Less an independent estimate.
+    pub fn less(self, other: Self) -> Self {
+        let errors = [self, other].map(|one| (one.se.powi(2), one.dof));
+        Self::from_errors(self.value - other.value, errors)
+    }
+
     pub fn as_percent_of(self, base: f64) -> Self {
         Self { value: 100.0 * self.value / base, se: 100.0 * self.se / base, ..self }
     }

@@ -5,6 +5,10 @@ use crate::stats::Interval;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cell {
     Missing,
+    /// Nothing belongs here.
+    Blank,
+    /// Opens a group of rows, or a row that sums them up.
+    Heading(String),
     Text(String),
     /// A word for programs, and the one that people read.
     Word(String, String),
@@ -78,13 +82,18 @@ impl Cell {
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) | Self::Word(text, _) = self { Some(text) } else { None }
+        match self {
+            Self::Text(text) | Self::Heading(text) | Self::Word(text, _) => Some(text),
+            _ => None,
+        }
     }
 
     pub fn shown(&self) -> &str {
         match self {
             Self::Missing => "-",
+            Self::Blank => "",
             Self::Text(text)
+            | Self::Heading(text)
             | Self::Word(_, text)
             | Self::Number(_, text)
             | Self::Interval(_, text) => text,
@@ -95,8 +104,10 @@ impl Cell {
 impl serde::Serialize for Cell {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Missing => serializer.serialize_none(),
-            Self::Text(text) | Self::Word(text, _) => text.serialize(serializer),
+            Self::Missing | Self::Blank => serializer.serialize_none(),
+            Self::Text(text) | Self::Heading(text) | Self::Word(text, _) => {
+                text.serialize(serializer)
+            }
             Self::Number(value, _) => value.serialize(serializer),
             Self::Interval(interval, _) => interval.serialize(serializer),
         }

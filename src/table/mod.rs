@@ -1,12 +1,17 @@
 //! Results as text: one table type, and a thin dialect for each format.
 
+mod across;
 mod basis;
 mod cell;
 mod check;
 mod compare;
 mod deadline;
 mod dialect;
+mod fitting;
+mod history;
+mod latex;
 mod number;
+mod print;
 mod records;
 mod recover;
 mod scale;
@@ -15,13 +20,16 @@ mod terminal;
 
 use serde::Serialize;
 
+pub(crate) use across::ShownTableResult;
 pub(crate) use cell::Cell;
 pub(crate) use compare::{ShownComparison, comparison_notes};
+pub(crate) use history::short_name;
 pub(crate) use number::{fixed, interval_label, percent_label, significant};
-pub(crate) use scale::Scale;
+pub(crate) use print::{Print, labelled, latex_label, width_pt};
+pub(crate) use scale::{Scale, thousands_of};
 pub(crate) use terminal::{paragraph, printable};
 
-use crate::model::{Origin, Warning};
+use crate::model::Warning;
 
 /// The version of the JSON that commands print.
 const SCHEMA: u32 = 1;
@@ -111,24 +119,33 @@ pub(crate) trait Tabulate: Serialize {
         Vec::new()
     }
 
-    fn markdown(&self) -> String {
-        joined(&self.tables(), Table::markdown)
+    /// Where Markdown is more than the tables.
+    fn markdown(&self) -> Option<String> {
+        None
     }
 }
 
-fn joined(tables: &[Table], dialect: fn(&Table) -> String) -> String {
-    Vec::from_iter(tables.iter().filter(|table| !table.rows.is_empty()).map(dialect)).join("\n")
-}
-
-pub(crate) fn render(result: &impl Tabulate, format: Format) -> serde_json::Result<String> {
+pub(crate) fn render(
+    result: &impl Tabulate,
+    format: Format,
+    print: &Print,
+) -> serde_json::Result<String> {
+    let each = |dialect: &dyn Fn(Table, String) -> String| {
+        let tables = result.tables().into_iter().filter(|table| !table.rows.is_empty());
+        let set = |(index, table)| dialect(print.table(&table), print.label(&table, index));
+        Vec::from_iter(tables.enumerate().map(set)).join("\n")
+    };
     Ok(match format {
         Format::Terminal => {
             let headline = String::from_iter(result.headline().iter().map(|line| paragraph(line)));
             let gap = if headline.is_empty() { "" } else { "\n" };
-            format!("{headline}{gap}{}", joined(&result.tables(), Table::terminal))
+            format!("{headline}{gap}{}", each(&|table, _| table.terminal()))
         }
-        Format::Markdown => result.markdown(),
-        Format::Latex => joined(&result.tables(), Table::latex),
+        Format::Markdown => result
+            .markdown()
+            .filter(|_| !print.changes_text())
+            .unwrap_or_else(|| each(&|table, _| table.markdown())),
+        Format::Latex => each(&|table, label| table.latex(print, &label)),
         Format::Csv => result.records().csv(),
         Format::Json => json(result)?,
     })
@@ -142,15 +159,4 @@ pub(crate) fn json(result: &impl Serialize) -> serde_json::Result<String> {
         result: &'a T,
     }
     Ok(serde_json::to_string_pretty(&Versioned { schema: SCHEMA, result })? + "\n")
-}
-
-/// Adds to a title that its data were not measured on hardware, where that is so.
-pub(crate) fn labelled(title: &str, origins: impl IntoIterator<Item = Option<Origin>>) -> String {
-    let origins: std::collections::BTreeSet<_> = origins.into_iter().collect();
-    let labels: Vec<_> = origins.iter().flatten().map(|origin| origin.label()).collect();
-    match (labels.is_empty(), origins.contains(&None)) {
-        (true, _) => title.into(),
-        (false, true) => format!("{title} (partly {} data)", labels.join(" and ")),
-        (false, false) => format!("{title} ({} data)", labels.join(" and ")),
-    }
 }

@@ -9,8 +9,8 @@ use crate::model::Labels;
 use crate::stats::quantile;
 
 /// These become columns where they exist, and need no empty one where they do not.
-const OPTIONAL_OBJECTS: [&str; 6] =
-    ["adjusted", "geometric", "score", "expected_iterations", "grid", "degeneracy"];
+const OPTIONAL_OBJECTS: [&str; 7] =
+    ["adjusted", "geometric", "score", "expected_iterations", "grid", "degeneracy", "signing"];
 
 /// Adds a column for each label, given the labels of each row, and then the columns of `later`.
 pub(super) fn add_labels<'a>(
@@ -57,8 +57,8 @@ pub(super) fn of_series<'a, T: Serialize>(
 
 fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
     let child = |key: &str| if name.is_empty() { key.into() } else { format!("{name}_{key}") };
-    let is_interval =
-        ["_ci", "_ci_pct", "admissible_mean_iterations"].iter().any(|end| name.ends_with(end));
+    let is_interval = name == "ci"
+        || ["_ci", "_ci_pct", "admissible_mean_iterations"].iter().any(|end| name.ends_with(end));
     match value {
         _ if is_interval => ["low", "high"]
             .iter()

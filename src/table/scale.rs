@@ -5,6 +5,11 @@ use super::number::decimals;
 use crate::model::Unit;
 use crate::stats::Interval;
 
+/// The name of a thousand of `unit`.
+pub(crate) fn thousands_of(unit: Unit) -> &'static str {
+    Scale::new(unit, 1000.0).label
+}
+
 /// The unit and digits shared by one row.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scale {
@@ -25,6 +30,10 @@ impl Scale {
         let (divisor, label) =
             steps.iter().copied().find(|step| size >= step.0).unwrap_or(steps[steps.len() - 1]);
         Self { label, divisor, decimals: decimals(typical / divisor, 4) }
+    }
+
+    pub fn of(divisor: f64, label: &'static str, decimals: usize) -> Self {
+        Self { label, divisor, decimals }
     }
 
     /// Adds up to two digits, where the ends of `interval` would otherwise look alike.

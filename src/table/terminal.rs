@@ -3,7 +3,8 @@
 use comfy_table::{CellAlignment, TableComponent, presets};
 use textwrap::core::display_width;
 
-use super::Table;
+use super::fitting::ColumnWidths;
+use super::{Cell, Table};
 
 const WIDTH: usize = 100;
 const GAP: usize = 2;
@@ -25,67 +26,42 @@ pub(crate) fn paragraph(text: &str) -> String {
 
 impl Table {
     pub fn terminal(&self) -> String {
-        let mut text = paragraph(&self.title);
-        let blocks: Vec<String> =
-            self.column_groups().iter().map(|columns| self.block(columns)).collect();
-        text += &blocks.join("\n");
+        let mut text = if self.title.is_empty() { String::new() } else { paragraph(&self.title) };
+        let table = self.indented();
+        let widths = table.widths();
+        let block = |columns: &Vec<usize>| table.block(columns, &widths.of(columns));
+        text += &Vec::from_iter(widths.parts(&table).iter().map(block)).join("\n");
         text.extend(self.notes.iter().map(|note| paragraph(note)));
         text
     }
 
-    fn natural_width(&self, column: usize) -> usize {
-        let cells = self.rows.iter().map(|row| row[column].shown());
-        cells
-            .chain([self.headers[column].as_str()])
-            .map(|text| display_width(&printable(text)))
-            .max()
-            .unwrap_or(0)
-    }
-
-    fn narrowest_width(&self, column: usize) -> usize {
-        self.natural_width(column).min(if self.is_numeric(column) {
-            usize::MAX
-        } else {
-            NARROWEST_TEXT
-        })
-    }
-
-    /// Splits the columns into groups that fit, each led by the first column.
-    fn column_groups(&self) -> Vec<Vec<usize>> {
-        let mut groups = vec![vec![0]];
-        for column in 1..self.headers.len() {
-            let last = groups.len() - 1;
-            let used: usize =
-                groups[last].iter().map(|&known| self.narrowest_width(known) + GAP).sum();
-            if used + self.narrowest_width(column) <= WIDTH {
-                groups[last].push(column);
-            } else {
-                // An interval stays beside its estimate.
-                let is_interval = self.headers[column].ends_with("CI") && groups[last].len() > 2;
-                let estimate = groups[last].pop_if(|_| is_interval);
-                groups.push([0].into_iter().chain(estimate).chain([column]).collect());
+    /// With the rows under a heading set in.
+    fn indented(&self) -> Self {
+        let mut table = self.clone();
+        let grouped = table.rows.iter_mut().skip_while(|row| !matches!(row[0], Cell::Heading(_)));
+        for row in grouped {
+            if let Cell::Text(text) = &mut row[0] {
+                text.insert_str(0, "  ");
             }
         }
-        groups
+        table
     }
 
-    fn block(&self, columns: &[usize]) -> String {
-        let mut widths: Vec<usize> =
-            columns.iter().map(|&column| self.natural_width(column)).collect();
-        let floors: Vec<usize> =
-            columns.iter().map(|&column| self.narrowest_width(column)).collect();
-        widths.iter_mut().for_each(|width| *width = WIDTH.min(*width));
-        while widths.iter().sum::<usize>() + GAP * (columns.len() - 1) > WIDTH {
-            let widest = (0..widths.len())
-                .filter(|&at| widths[at] > floors[at])
-                .max_by_key(|&at| widths[at]);
-            let Some(widest) = widest else { break };
-            widths[widest] -= 1;
-        }
+    fn widths(&self) -> ColumnWidths {
+        let of_column = |(column, header): (usize, &String)| {
+            let texts = self.rows.iter().map(|row| row[column].shown()).chain([header.as_str()]);
+            let width = texts.map(|text| display_width(&printable(text))).max().unwrap_or(0);
+            (width, if self.is_numeric(column) { width } else { width.min(NARROWEST_TEXT) })
+        };
+        let (natural, narrowest) = self.headers.iter().enumerate().map(of_column).unzip();
+        ColumnWidths { natural, narrowest, gap: GAP, room: WIDTH }
+    }
+
+    fn block(&self, columns: &[usize], widths: &[usize]) -> String {
         let line = |text_of: &dyn Fn(usize) -> String| -> Vec<String> {
             columns
                 .iter()
-                .zip(&widths)
+                .zip(widths)
                 .map(|(&column, &width)| textwrap::fill(&text_of(column), width.max(1)))
                 .collect()
         };

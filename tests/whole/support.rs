@@ -147,3 +147,21 @@ pub fn bad_lines(result: &Value) -> Vec<u64> {
 pub fn each(result: &Value, key: &str) -> Vec<Value> {
     result["series"].as_array().unwrap().iter().map(|series| series[key].clone()).collect()
 }
+
+/// A path in this repository.
+pub fn in_repository(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The chances that an attempt of ML-DSA-44 leaves by each of two exits: 4.37 attempts in all.
+pub const EXIT_RATES: [f64; 2] = [0.460_851, 0.310_311];
+
+/// Simulated ML-DSA-44 signing at the standard's rates, given the base and the two exits' costs.
+pub fn signer([base, z, w0]: [f64; 3]) -> pqstat::recovery::simulate::Simulation {
+    let mut signer = pqstat::recovery::simulate::Simulation::new(
+        base,
+        &[(z, EXIT_RATES[0]), (w0, EXIT_RATES[1])],
+    );
+    signer.jitter = 0.0007 * base;
+    signer
+}

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::options::CompareOptions;
+use crate::analysis::loops::is_spread_out;
 use crate::model::{Series, Warning, WarningKind};
 use crate::recovery::Abstention;
 use crate::recovery::adjusted::{self, CostComparison};
@@ -18,8 +19,6 @@ use crate::stats::{Interval, Moments, Verdict, dist};
 /// Below this p-value the two sides reject at different rates, and cost alone would mislead.
 /// Each side is held against the standard's rate at half of it.
 const COUNTS_DIFFER: f64 = 0.01;
-/// A rejection loop that matters spreads times at least this much.
-const SMALLEST_LOOP_CV: f64 = 0.1;
 
 /// The difference in expected latency at the same exit counts.
 #[derive(Clone, Debug, Serialize)]
@@ -78,10 +77,6 @@ impl CostTest {
             inconclusive_because,
         }
     }
-}
-
-pub(super) fn is_spread_out(times: &Moments) -> bool {
-    times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
 }
 
 /// `Ok(None)` for a series with no rejection loop, and `Err` with the reason where one is withheld.

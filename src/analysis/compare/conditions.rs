@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Capture, Metadata, Series, Source, Warning, WarningKind};
+use crate::analysis::provenance;
+use crate::model::{Capture, Metadata, Series, Warning, WarningKind};
 
 pub(super) fn board_ids(capture: &Capture) -> BTreeSet<String> {
     stated(capture, |metadata| metadata.board_ids.clone())
@@ -38,12 +39,7 @@ pub(super) fn differences(base: &Capture, new: &Capture) -> Vec<Warning> {
 
 /// Where neither side has replicates, and runs may vary more than the samples of one run show.
 pub(super) fn single_run(captures: [&Capture; 2], series: [&Series; 2]) -> Option<Warning> {
-    // Only bare-metal firmware gives a banner, a board id or a clock that it read back.
-    let is_board = |Source { metadata, record, .. }: &Source| {
-        record.has_banner || !metadata.board_ids.is_empty() || metadata.clock_mhz.is_some()
-    };
-    let is_quiet =
-        |side: usize| series[side].origin.is_some() || captures[side].sources.iter().any(is_board);
+    let is_quiet = |side: usize| provenance::is_quiet(captures[side], series[side]);
     let is_single = series.iter().all(|side| side.replicates() == 1);
     let message = "one run a side leaves run-to-run noise unmeasured, and on a shared host that \
                    alone can pass for a change; run each side five times or more, in turns, a file \

@@ -4,6 +4,7 @@ use super::adjusted::{self, CostTest};
 use super::options::CompareOptions;
 use super::pairing;
 use super::series_result::{QuantileComparison, SeriesComparison};
+use crate::analysis::loops::is_spread_out;
 use crate::model::{InvalidInput, Series, Warning, WarningKind};
 use crate::recovery::Abstention;
 use crate::recovery::exits::ExitFit;
@@ -71,7 +72,7 @@ impl<'a> PairTests<'a> {
             let shift = mean.shift(options.alpha);
             (mean, shift)
         });
-        let quantile = |&q: &f64| QuantileRatio::new(&sides, q, options.alpha);
+        let quantile = |&q: &f64| QuantileRatio::new(sides.each_ref(), q, options.alpha);
         Ok(Self {
             series,
             moments,
@@ -124,7 +125,7 @@ impl<'a> PairTests<'a> {
                 ratio: tested.ratio,
                 ratio_ci: tested.shift.map_or(Interval::OPEN, |own| own.interval_pct.as_ratio()),
                 verdict: verdict.unwrap_or(Verdict::Inconclusive),
-                reason: verdict.err().map(explain),
+                reason: verdict.err().map(InconclusiveReason::explain),
                 is_testable: tested.lowest_level < levels.quantiles,
             }
         };
@@ -148,13 +149,16 @@ impl<'a> PairTests<'a> {
             p_mann_whitney: self.p_ranks,
             p_mann_whitney_holm: None,
             verdict: verdict.unwrap_or(Verdict::Inconclusive),
-            reason: verdict.err().map(explain),
+            reason: verdict.err().map(InconclusiveReason::explain),
             n_needed: needed.filter(|_| !by_replicates),
             n_needed_if_equal: if_equal.filter(|_| !by_replicates),
             adjusted_withheld: cost.as_ref().err().cloned(),
             adjusted: cost.ok().flatten().map(|cost| {
                 let verdict = cost.shift.verdict(margin, alpha);
-                cost.result(verdict.unwrap_or(Verdict::Inconclusive), verdict.err().map(explain))
+                cost.result(
+                    verdict.unwrap_or(Verdict::Inconclusive),
+                    verdict.err().map(InconclusiveReason::explain),
+                )
             }),
             ratio,
             ratio_ci: mean.map_or(Interval::OPEN, |mean| mean.ratio.interval_pct(alpha).as_ratio()),
@@ -195,7 +199,7 @@ fn unshared_luck(series: [&Series; 2], [base, new]: &[Moments; 2]) -> Option<War
     let pairs = series[0].values.iter().zip(&series[1].values);
     let products: f64 = pairs.map(|(old, fresh)| (old - base.mean) * (fresh - new.mean)).sum();
     let correlation = products / (base.squares() * new.squares()).sqrt();
-    let loops = series[0].looping() == Looping::Yes && adjusted::is_spread_out(base);
+    let loops = series[0].looping() == Looping::Yes && is_spread_out(base);
     (loops && correlation < LEAST_SHARED_LUCK).then(|| {
         let message = format!(
             "the pairs do not share their rejections (correlation {correlation:.2}); give both \
@@ -203,22 +207,4 @@ fn unshared_luck(series: [&Series; 2], [base, new]: &[Moments; 2]) -> Option<War
         );
         Warning::new(WarningKind::Unmatched, message)
     })
-}
-
-fn explain(why_inconclusive: InconclusiveReason) -> &'static str {
-    use InconclusiveReason::*;
-    match why_inconclusive {
-        OneSample => "a side with one sample has no spread; capture at least 5 a side",
-        ZeroBase => "the base is zero, so there is no percentage; time a batch of calls",
-        Unbounded => "there are too few samples to bound it",
-        UnlikeSides => "only one side has replicates",
-        CrossesMargin => "the estimate is inside the margin, but its interval reaches past it",
-        IncludesZero => "the estimate is past the margin, but its interval includes zero",
-        WithinChance => {
-            "the interval excludes zero, but chance does that too often in a comparison of this size"
-        }
-        TooFewToConfirm => {
-            "the interval excludes zero, but so few samples can lie this far apart by chance"
-        }
-    }
 }

@@ -53,7 +53,7 @@ pub(super) fn level_caution(
              fitted; check the level, and that each call has its own message or randomness",
             fit.mean_iterations.value,
             set.level,
-            basis::standard_iterations(set),
+            set.mean_iterations(),
             basis::ALPHA
         ));
     }

@@ -27,13 +27,13 @@ pub enum Probabilities {
 }
 
 /// The model to predict from, and those at the ends of the interval.
-pub(super) struct Basis {
+pub(super) struct TailModels {
     pub probabilities: Probabilities,
     /// Low, central and high.
     pub models: [Model; 3],
 }
 
-impl Basis {
+impl TailModels {
     pub fn new(fit: &ExitFit, set: Option<&ParameterSet>, confidence: f64) -> Self {
         let model = &Model { acceptance: 1.0 / fit.mean_iterations.value, ..fit.model.clone() };
         let set = set.filter(|set| agrees_on_acceptance(fit, set));
@@ -73,15 +73,10 @@ impl Basis {
     }
 }
 
-pub(super) fn standard_iterations(set: &ParameterSet) -> f64 {
-    1.0 / (1.0 - set.exit_probabilities(set.hint_rate).iter().sum::<f64>())
-}
-
 fn agrees_on_acceptance(fit: &ExitFit, set: &ParameterSet) -> bool {
-    let log_ratio = ((fit.mean_iterations.value - 1.0) / (standard_iterations(set) - 1.0)).ln();
-    // A large sample can tell one key's hint rate from another's, and that is no disagreement.
-    let by_key = set.hint_rate / 2.0;
-    log_ratio.abs() <= dist::normal_isf(ALPHA / 2.0) * fit.log_rejections_se.hypot(by_key)
+    let log_ratio = ((fit.mean_iterations.value - 1.0) / (set.mean_iterations() - 1.0)).ln();
+    let se = fit.log_rejections_se.hypot(set.spread_by_key());
+    log_ratio.abs() <= dist::normal_isf(ALPHA / 2.0) * se
 }
 
 /// Whether the exits are the z and w0 checks, whole and in that order, and perhaps the hint check.

@@ -7,8 +7,8 @@ mod result;
 use rayon::prelude::*;
 
 use self::assumptions::{assumptions, contradiction, level_caution};
-use self::basis::Basis;
 pub use self::basis::Probabilities;
+use self::basis::TailModels;
 pub use self::result::{Deadline, DeadlineResult, Prediction, SeriesDeadline, TailQuantile};
 use super::heading::Heading;
 use super::{loops, provenance};
@@ -19,8 +19,8 @@ use crate::recovery::tail::{Latency, attempts_for};
 use crate::schemes::{self, mldsa::ParameterSet};
 use crate::stats::{DEFAULT_CONFIDENCE, Interval, Moments, quantile, rng, sorted};
 
-/// Points of the predicted survival curve.
-const CURVE_POINTS: usize = 400;
+/// Points of the predicted survival curve, between those of its interval's ends.
+const CURVE_POINTS: [usize; 3] = [150, 400, 150];
 /// The predicted tail is laid out, and tested, no further than this.
 pub(crate) const RAREST_MISS: f64 = 1e-40;
 /// The quantiles that a figure marks, where the sample reaches them.
@@ -132,7 +132,7 @@ fn deadline_from_fit(
             .collect(),
         sample_max: times[times.len() - 1],
         marks: marked.map(|q| own_quantile(q, DEFAULT_CONFIDENCE)).collect(),
-        survival: Vec::new(),
+        survival: Default::default(),
         warnings: Vec::new(),
     };
     if let Ok(fit) = fit {
@@ -151,9 +151,9 @@ fn predict(
     fit: &ExitFit,
     set: Option<&ParameterSet>,
     options: &DeadlineOptions,
-) -> (Prediction, Vec<(f64, f64)>) {
+) -> (Prediction, [Vec<(f64, f64)>; 3]) {
     let n = fit.iterations.len() as f64;
-    let Basis { probabilities, models } = Basis::new(fit, set, options.confidence);
+    let TailModels { probabilities, models } = TailModels::new(fit, set, options.confidence);
     let misses = options.quantiles.iter().map(|q| 1.0 - q).chain(options.misses.iter().copied());
     let rarest = misses.fold(0.1 / n, f64::min);
     let latencies = models.each_ref().map(|model| Latency::new(model, fit.scale, rarest));
@@ -185,7 +185,7 @@ fn predict(
         mean_iterations: Some(1.0 / models[1].acceptance),
         assumptions: assumptions(probabilities, set),
     };
-    (prediction, latencies[1].curve(rarest, CURVE_POINTS))
+    (prediction, [0, 1, 2].map(|model| latencies[model].curve(rarest, CURVE_POINTS[model])))
 }
 
 /// Times come in steps, so the three models' values need not be in order.

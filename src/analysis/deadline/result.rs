@@ -38,9 +38,10 @@ pub struct SeriesDeadline {
     /// The sample's own quantiles that a figure marks, with 95% intervals.
     #[serde(skip)]
     pub(crate) marks: Vec<TailQuantile>,
-    /// Times, each with the predicted probability of taking longer.
+    /// Times, each with the predicted probability of taking longer: the low end of its interval,
+    /// the estimate and the high end.
     #[serde(skip)]
-    pub(crate) survival: Vec<(f64, f64)>,
+    pub(crate) survival: [Vec<(f64, f64)>; 3],
     #[serde(skip)]
     pub(crate) warnings: Vec<Warning>,
 }

@@ -71,5 +71,5 @@ fn an_abstention_keeps_the_samples_own_figures() {
         (row.heading.status, row.prediction.mean, row.sample_quantiles[0].value),
         ("abstained", None, 5.0)
     );
-    assert!(row.prediction.deadlines.is_empty() && row.survival.is_empty());
+    assert!(row.prediction.deadlines.is_empty() && row.survival.iter().all(Vec::is_empty));
 }

@@ -79,7 +79,7 @@ fn as_text(column: &Column) -> StringChunked {
 }
 
 fn typed(column: &Column, index: usize, layout: &Layout) -> PolarsResult<TypedColumn> {
-    let is_text = layout.is_key(index) || [layout.unit, layout.replicate].contains(&Some(index));
+    let is_text = layout.is_text(index);
     let unit = match column.dtype() {
         // A first column of text may say that its row is a total.
         dtype if !layout.uses(index) && (index > 0 || !dtype.is_string()) => {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::{criterion, google, hyperfine};
+use super::{action, criterion, google, hyperfine};
 use crate::ingest::builder::Builder;
 use crate::ingest::{ReadError, limits, text};
 
@@ -18,6 +18,7 @@ static NOT_FINITE: LazyLock<Regex> =
 struct Document {
     results: Option<Vec<hyperfine::TimedCommand>>,
     benchmarks: Option<Vec<google::BenchmarkRun>>,
+    entries: Option<action::Suites>,
     iters: Option<Vec<f64>>,
     times: Option<Vec<f64>>,
 }
@@ -32,17 +33,19 @@ pub fn recognises(head: &str, file: &str) -> bool {
 }
 
 pub fn read(json: &str, builder: &mut Builder) -> Result<(), ReadError> {
-    const KNOWN: &str = "pqstat reads the JSON of hyperfine, Google Benchmark and criterion's \
-                         sample.json; save other samples as CSV";
+    const KNOWN: &str = "pqstat reads the JSON of hyperfine, Google Benchmark, criterion \
+                         (sample.json) and github-action-benchmark; save other samples as CSV";
     limits::JSON_DEPTH.check(depth(json), builder.file())?;
     if json.trim_start().starts_with('[') {
         return Err(builder.no_samples(format!("a JSON array is no known format: {KNOWN}")));
     }
     let json = NOT_FINITE.replace_all(json, "\": null");
-    let is_known = ["\"times\"", "\"real_time\""].iter().any(|key| json.contains(key));
+    let is_known =
+        ["\"times\"", "\"real_time\"", "\"benches\""].iter().any(|key| json.contains(key));
     match serde_json::from_str(&json) {
         Ok(Document { results: Some(commands), .. }) => hyperfine::read(commands, builder),
         Ok(Document { benchmarks: Some(runs), .. }) => google::read(runs, builder),
+        Ok(Document { entries: Some(suites), .. }) => action::read(suites, builder),
         Ok(Document { iters: Some(iters), times: Some(times), .. }) => {
             criterion::read(&iters, &times, builder)
         }

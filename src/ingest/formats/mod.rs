@@ -1,5 +1,6 @@
 //! Every format but the generic table, one file each.
 
+pub(super) mod action;
 pub(super) mod criterion;
 pub(crate) mod exported;
 pub(super) mod frame;

@@ -220,7 +220,8 @@ impl<'a> Columns<'a> {
                     format!("{names} could each be the duration; choose with --time-column");
                 return Err(builder.ambiguous(reason));
             }
-            [only] if is_clock(only) && self.names.len() > 1 => {
+            // Along a history, times that rise on every row are a creep.
+            [only] if is_clock(only) && self.names.len() > 1 && !self.has(Meaning::Point) => {
                 let mut others = self.with(Meaning::Unknown).chain(self.with(Meaning::Other));
                 let message = format!("{names} rises on every row, as a clock reading does");
                 if others.any(|index| self.mostly(index, is_number))

@@ -29,6 +29,7 @@ pub(in crate::ingest) struct Layout {
     pub(super) position: Option<usize>,
     pub unit: Option<usize>,
     pub replicate: Option<usize>,
+    pub point: Option<usize>,
     /// `None` until the user or a number settles it.
     pub(super) decimal: Option<DecimalMark>,
     /// The mark that the delimiter implies.
@@ -51,9 +52,18 @@ impl Layout {
         columns.meanings = known.unwrap_or(columns.meanings);
         let replicate = names.iter().position(|name| builder.options.is_replicate(name));
         replicate.into_iter().for_each(|index| columns.meanings[index] = Meaning::Replicate);
+        let point = names.iter().position(|name| builder.options.is_point(name));
+        point.into_iter().for_each(|index| columns.meanings[index] = Meaning::Point);
         let durations = columns.durations(builder)?;
         durations.iter().for_each(|column| columns.meanings[column.index] = Meaning::Other);
-        let keys = key_columns(&columns, is_inferred, builder)?;
+        let mut keys = key_columns(&columns, is_inferred, builder)?;
+        let is_across = |&index: &usize| {
+            builder.options.is_across(&names[index])
+                && replicate != Some(index)
+                && durations.iter().all(|column| column.index != index)
+                && keys.iter().all(|key| key.0 != index)
+        };
+        keys.extend((0..names.len()).find(is_across).map(|index| (index, Meaning::Label)));
         let is_free =
             |&index: &usize| !columns.is_text(index) && keys.iter().all(|key| key.0 != index);
         // With two counters, such as a run and a sample within it, neither need be unique.
@@ -81,6 +91,7 @@ impl Layout {
             position: columns.with(Meaning::Position).next(),
             unit: columns.with(Meaning::Unit).next(),
             replicate,
+            point,
             decimal: (builder.options.decimal).or_else(|| {
                 number::decimal_mark(numbers.collect(), all_cells, usual_decimal, are_cycles)
             }),
@@ -110,9 +121,13 @@ impl Layout {
 
     /// Whether any use is made of a column.
     pub fn uses(&self, column: usize) -> bool {
-        let singly =
-            [self.run, self.iterations, self.calls, self.position, self.unit, self.replicate];
-        self.is_key(column) || self.is_duration(column) || singly.contains(&Some(column))
+        let counts = [self.run, self.iterations, self.calls, self.position];
+        self.is_text(column) || self.is_duration(column) || counts.contains(&Some(column))
+    }
+
+    /// Whether a column is used as text, even where it holds numbers.
+    pub fn is_text(&self, column: usize) -> bool {
+        self.is_key(column) || [self.unit, self.replicate, self.point].contains(&Some(column))
     }
 
     /// The series of one of a row's durations. Its key `cells` end with its comment mark.
@@ -213,6 +228,7 @@ impl Layout {
             ("read durations from", Vec::from_iter(durations).join(", ")),
             (", in series by", listed(self.keys.iter().map(|key| &self.names[key.0]))),
             (", in replicates by", listed(self.replicate.map(|index| &self.names[index]))),
+            (", at points by", listed(self.point.map(|index| &self.names[index]))),
             ("; not used:", listed(unused.map(|(_, name)| name))),
         ];
         let parts = parts.iter().filter(|(_, names)| !names.is_empty());

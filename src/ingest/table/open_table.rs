@@ -72,6 +72,7 @@ impl OpenTable {
         let numbered = (0..header.names.len()).find(|&at| {
             (at == 0 || is_clock(&header.names[at]))
                 && !layout.is_key(at)
+                && layout.point != Some(at)
                 && !layout.is_duration(at)
                 && 2 * rows.iter().filter(|row| row[at].contains(char::is_numeric)).count()
                     > rows.len()

@@ -15,7 +15,7 @@ const MOST_ITERATIONS: u64 = 1000;
 /// A longer cell is no run number or loop count.
 const LONGEST_COUNT: usize = 24;
 
-/// A key, a unit or a replicate is always text.
+/// A key, a unit, a replicate or a point is always text.
 #[derive(Clone, Copy)]
 pub(in crate::ingest) enum Field<'a> {
     Text(&'a str),
@@ -33,12 +33,12 @@ pub(in crate::ingest) enum RowFault {
     TwoReadings(String),
 }
 
-/// A sample, with its places among a batch's keys and replicates and the layout's durations.
+/// A sample, with its places among a batch's keys and settings and the layout's durations.
 struct BatchSample {
     reading: Reading,
     position: Option<u64>,
     key: u32,
-    replicate: u32,
+    setting: u32,
     column: u32,
 }
 
@@ -58,7 +58,8 @@ pub(in crate::ingest) struct Batch {
     joined: Vec<u8>,
     /// The place in `keys` of the row being taken.
     pub last_key: u32,
-    replicates: Vec<String>,
+    /// The replicate and the point of each stretch of rows, where the table has either.
+    settings: Vec<[Option<String>; 2]>,
     /// The draft of each key's durations, for as long as the unit stays the same.
     drafts: Vec<Option<(Option<InputUnit>, usize)>>,
 }
@@ -104,12 +105,14 @@ impl Batch {
             Some(index) if layout.position.is_none() => return Err(damaged(index, "")),
             _ => {}
         }
-        if let Some(name) = layout
-            .replicate
-            .map(text)
-            .filter(|name| self.replicates.last().is_none_or(|last| last != name))
-        {
-            self.replicates.push(name.into());
+        if layout.replicate.is_some() || layout.point.is_some() {
+            if let Some(index) = layout.point.filter(|&index| text(index).is_empty()) {
+                return Err(damaged(index, ""));
+            }
+            let setting = [layout.replicate, layout.point].map(|column| column.map(text));
+            if self.settings.last().is_none_or(|last| borrowed(last) != setting) {
+                self.settings.push(setting.map(|name| name.map(String::from)));
+            }
         }
         let (run, position) = (layout.run.and_then(count), layout.position.and_then(count));
         let iterations =
@@ -134,8 +137,8 @@ impl Batch {
                 layout.calls.map_or(value, |index| value / count(index).unwrap_or(0) as f64);
             let reading =
                 Reading { value, unit: unit.or(row_unit).or(duration.unit), line, run, iterations };
-            let (key, replicate) = (self.last_key, self.replicates.len().wrapping_sub(1) as u32);
-            self.samples.push(BatchSample { reading, position, key, replicate, column });
+            let (key, setting) = (self.last_key, self.settings.len().wrapping_sub(1) as u32);
+            self.samples.push(BatchSample { reading, position, key, setting, column });
             Ok(())
         });
         if outcome.is_err() || self.samples.len() == start {
@@ -175,10 +178,8 @@ impl Batch {
         {
             let (key, column, unit) =
                 (sample.key as usize, sample.column as usize, sample.reading.unit);
-            builder.move_to(
-                sample.position,
-                self.replicates.get(sample.replicate as usize).map(String::as_str),
-            );
+            let setting = self.settings.get(sample.setting as usize);
+            builder.move_to(sample.position, setting.map(borrowed).unwrap_or_default());
             let known = &mut self.drafts[key * layout.durations.len() + column];
             let draft = match *known {
                 Some((known, draft)) if known == unit => draft,
@@ -196,6 +197,10 @@ impl Batch {
         }
         Ok(last.map(|key| &self.keys[key][..]))
     }
+}
+
+fn borrowed(setting: &[Option<String>; 2]) -> [Option<&str>; 2] {
+    setting.each_ref().map(Option::as_deref)
 }
 
 /// `expected` completes "is not".

@@ -171,7 +171,7 @@ fn usable_grid(
             "grid",
             format!(
                 "a step of {} would mean over {LARGEST_MEAN_COUNT} iterations a sample; bare \
-                 numbers in --grid are microseconds, so name the unit, as in 5ms:60ms:0.05ms",
+                 numbers in a grid are microseconds, so name the unit, as in 5ms:60ms:0.05ms",
                 grid.from
             ),
         );
@@ -190,7 +190,7 @@ fn choose(
             "geometric",
             format!(
                 "none of the {} lattices gives geometric counts (p > {ADMISSIBLE_P}); try \
-                 --method exits, a quieter capture or another --grid",
+                 the exits method, a quieter capture or another grid",
                 scores.len()
             ),
         );
@@ -209,7 +209,7 @@ fn choose(
             return abstain(
                 "grid_edge",
                 "even the finest steps scanned pass the geometric test, so the grid and not the \
-                 data would set the answer; capture more signatures or use --method exits"
+                 data would set the answer; capture more signatures or use the exits method"
                     .into(),
             );
         }

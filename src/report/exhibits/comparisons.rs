@@ -1,12 +1,12 @@
 //! The main run against its replications, and units against each other.
 
 use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
-use super::latency::milliseconds;
+use super::latency::thousands;
 use crate::model::Unit;
 use crate::plot::{self, Figure};
 use crate::report::evidence::RunPair;
 use crate::stats::Verdict;
-use crate::table::{Cell, Scale, Table, comparison_notes};
+use crate::table::{Cell, Scale, Table, comparison_notes, thousands_of};
 
 type Constructor = fn(String, &'static str, Outcome) -> Exhibit;
 type Maker = fn(&Context, &RunPair) -> Outcome;
@@ -55,11 +55,12 @@ fn title(context: &Context, pair: &RunPair, what: &str) -> String {
 
 fn replication(context: &Context, pair: &RunPair) -> Outcome {
     let mut table = Table::new(title(context, pair, "Replication"));
-    for row in pair.comparison.series.iter().filter(|row| row.unit == Unit::Microseconds) {
+    for row in pair.comparison.series.iter().filter(|row| row.unit != Unit::Unknown) {
+        let unit = thousands_of(row.unit);
         table.row([
             ("series", Cell::text(&row.name)),
-            ("main (ms)", milliseconds(Some(row.mean[0] / 1000.0))),
-            ("replication (ms)", milliseconds(Some(row.mean[1] / 1000.0))),
+            (&format!("main ({unit})"), thousands(Some(row.mean[0] / 1000.0))),
+            (&format!("replication ({unit})"), thousands(Some(row.mean[1] / 1000.0))),
             ("change %", Cell::number(row.diff_pct, |change| format!("{change:+.1}"))),
             (&pair.comparison.interval_label(), Cell::interval(row.tost_ci_pct, 1)),
             ("replication's CV %", Cell::fixed(row.cv_pct[1], 2)),
@@ -68,7 +69,7 @@ fn replication(context: &Context, pair: &RunPair) -> Outcome {
     Made::table(
         table,
         pair.comparison.origins(),
-        "the two captures share no series of times; give the study a clock",
+        "the two captures share no series of times or cycles; give them a unit",
     )
 }
 

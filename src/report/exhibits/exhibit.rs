@@ -3,9 +3,10 @@
 use crate::model::Origin;
 use crate::plot::Figure;
 use crate::report::evidence::Evidence;
+use crate::report::projections::Projections;
 use crate::report::run::Run;
 use crate::report::study::Study;
-use crate::table::{Table, labelled};
+use crate::table::{Print, Table, labelled};
 
 pub(super) const NO_SIGNING: &str = "no capture has a post-quantum signing series";
 
@@ -15,6 +16,8 @@ pub(super) const ALL_ABSTAINED: &str =
 pub(in crate::report) struct Context<'a> {
     pub study: &'a Study,
     pub evidence: &'a Evidence,
+    pub projections: &'a Projections,
+    pub print: &'a Print,
     pub power_note: Option<String>,
 }
 
@@ -27,6 +30,8 @@ pub(in crate::report) enum Body {
 pub(in crate::report) struct Made {
     pub body: Body,
     pub basis: String,
+    /// For CSV, where the table for people holds several figures in a cell.
+    pub records: Option<Table>,
 }
 
 /// `Err` says why the exhibit is skipped.
@@ -105,13 +110,13 @@ impl Made {
         }
         let basis: Vec<_> =
             origins.into_iter().map(|origin| origin.map_or("measured", Origin::label)).collect();
-        Self { body, basis: basis.join(" and ") }
+        Self { body, basis: basis.join(" and "), records: None }
     }
 
     pub(super) fn quoted(mut table: Table, source: &str) -> Self {
         table.title += " (quoted)";
         table.note(format!("Quoted from {source}."));
-        Self { body: Body::Table(table), basis: "quoted".into() }
+        Self { body: Body::Table(table), basis: "quoted".into(), records: None }
     }
 
     pub(super) fn also(self, basis: &str) -> Self {

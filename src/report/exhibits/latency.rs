@@ -3,11 +3,13 @@
 use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::analysis::precision::STEADY;
 use crate::analysis::scheme_totals::SchemeTotals;
+use crate::model::Unit;
 use crate::plot::{self, Axis, Figure, Mark, Panel, Pen};
 use crate::report::run::Run;
 use crate::schemes::Kind;
-use crate::table::{Cell, Scale, Table, significant};
+use crate::table::{Cell, Scale, Table, significant, thousands_of};
 
+const WHISKERS: &str = "Whiskers are 95% intervals of the mean.";
 const NO_CLASSICAL: &str = "the main capture has no times of a classical scheme";
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
@@ -49,8 +51,11 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
             "How tightly the captures pin down the means of steady series.",
             precision(context),
         ),
-        figure("run-order", "Drift, steps and slow first runs show here.", run_order(context)),
     ];
+    exhibits.extend(run_order(context).into_iter().zip(1..).map(|(page, number)| {
+        let id = if number == 1 { "run-order".into() } else { format!("run-order-{number}") };
+        figure(id, "Drift, steps and slow first runs show here.", page)
+    }));
     for run in &context.evidence.captures {
         for (name, caption, body) in [
             ("summary", "Every series of this capture.", run.summary.spread_table()),
@@ -83,9 +88,27 @@ fn none_with(kind: Kind) -> String {
     )
 }
 
-/// Milliseconds to two decimals, or to three digits where that is more.
-pub(super) fn milliseconds(ms: Option<f64>) -> Cell {
-    if ms.is_some_and(|ms| ms < 1.0) { Cell::significant(ms, 3) } else { Cell::fixed(ms, 2) }
+/// Milliseconds or kilocycles, to two decimals or to three digits where that is more.
+pub(super) fn thousands(value: Option<f64>) -> Cell {
+    if value.is_some_and(|own| own < 1.0) {
+        Cell::significant(value, 3)
+    } else {
+        Cell::fixed(value, 2)
+    }
+}
+
+/// A panel for the schemes of each unit, since times and cycles share no axis.
+fn by_unit(
+    schemes: &[&SchemeTotals],
+    axis: fn(&str) -> Axis,
+    draw: impl Fn(&mut Panel, &SchemeTotals),
+) -> Vec<Panel> {
+    let panel = |unit: Unit| {
+        let mut panel = Panel::new("", axis(thousands_of(unit)), Axis::default());
+        schemes.iter().filter(|own| own.unit == unit).for_each(|own| draw(&mut panel, own));
+        (!panel.rows.is_empty()).then_some(panel)
+    };
+    [Unit::Microseconds, Unit::Cycles].into_iter().filter_map(panel).collect()
 }
 
 fn by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
@@ -94,14 +117,12 @@ fn by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
     for scheme in of_kind(run, kind) {
         let mean = |name: &&str| {
             (
-                format!("{name} (ms)"),
-                milliseconds(
-                    scheme.operation(name).map(|each| each.summary.statistics.mean / 1000.0),
-                ),
+                format!("{name} ({})", thousands_of(scheme.unit)),
+                thousands(scheme.operation(name).map(|each| each.summary.statistics.mean / 1000.0)),
             )
         };
         let totals = [
-            ("total (ms)".into(), milliseconds(scheme.total_ms())),
+            ("total (ms)".into(), thousands(scheme.total_ms())),
             ("total (kcycles)".into(), Cell::fixed(scheme.total_kcycles(), 0)),
         ];
         table.row(
@@ -116,27 +137,18 @@ fn by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
 
 fn bars_by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
     let run = context.evidence.main()?;
-    let mut panel = Panel::new("", Axis::from_zero("mean time (ms)"), Axis::default());
-    for scheme in of_kind(run, kind) {
-        for (index, operation) in kind
-            .operations()
-            .iter()
-            .enumerate()
-            .filter_map(|(index, name)| Some((index, scheme.operation(name)?)))
-        {
+    let axis = |unit: &str| Axis::from_zero(format!("mean time ({unit})"));
+    let panels = by_unit(&Vec::from_iter(of_kind(run, kind)), axis, |panel, scheme| {
+        for (index, name) in kind.operations().iter().enumerate() {
+            let Some(operation) = scheme.operation(name) else { continue };
             let statistics = &operation.summary.statistics;
-            let mean = statistics.mean / 1000.0;
-            let y = panel.row(&operation.summary.name, format!("{} ms", significant(mean, 4)));
-            let whisker = statistics
-                .mean_ci
-                .bounds()
-                .map(|(low, high)| [(low / 1000.0, y), (high / 1000.0, y)]);
+            let (mean, unit) = (statistics.mean / 1000.0, thousands_of(scheme.unit));
+            let y = panel.row(&operation.summary.name, format!("{} {unit}", significant(mean, 4)));
             panel.add(&operation.name, Pen::nth(index), Mark::bar(y, 0.0, mean));
-            panel.add("", Pen::INK, Mark::Whiskers(whisker.into_iter().collect()));
+            panel.add("", Pen::INK, Mark::interval(y, statistics.mean_ci.map(|end| end / 1000.0)));
         }
-    }
-    let figure = Figure::new(context.title(title, run), 1, [panel])
-        .noted("Whiskers are 95% intervals of the mean.");
+    });
+    let figure = Figure::new(context.title(title, run), 1, panels).noted(WHISKERS);
     Made::figure(figure, run.origins(), &none_with(kind))
 }
 
@@ -153,7 +165,10 @@ fn classical(context: &Context) -> Outcome {
         table.row([
             ("series", Cell::text(&operation.summary.name)),
             ("n", Cell::count(statistics.n)),
-            ("mean (ms)", milliseconds(Some(statistics.mean / 1000.0))),
+            (
+                &format!("mean ({})", thousands_of(operation.summary.unit)),
+                thousands(Some(statistics.mean / 1000.0)),
+            ),
             ("CV %", Cell::fixed(statistics.cv_pct, 2)),
         ]);
     }
@@ -170,8 +185,14 @@ fn against_baseline(context: &Context) -> Outcome {
     for scheme in of_kind(run, Kind::Kem) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
-            ("total (ms)", milliseconds(scheme.total_ms())),
-            ("baseline (ms)", milliseconds(baseline.total_ms())),
+            (
+                &format!("total ({})", thousands_of(scheme.unit)),
+                thousands(scheme.total_in_thousands()),
+            ),
+            (
+                &format!("baseline ({})", thousands_of(baseline.unit)),
+                thousands(baseline.total_in_thousands()),
+            ),
             ("times as fast", Cell::significant(scheme.speedup_over(baseline), 3)),
             ("estimated energy saved %", Cell::fixed(scheme.energy_saving_pct(baseline), 1)),
         ]);
@@ -191,24 +212,23 @@ fn against_classical(context: &Context) -> Outcome {
                 .into(),
         );
     }
-    let mut panel = Panel::new("", Axis::log("mean time (ms, log scale)"), Axis::default());
-    for (label, pen, schemes) in
-        [("post-quantum", Pen::NAVY, post_quantum), ("classical", Pen::RUST, classical)]
-    {
-        for summary in
-            schemes.iter().flat_map(|scheme| &scheme.operations).map(|operation| &operation.summary)
-        {
-            let mean = summary.statistics.mean;
+    let axis = |unit: &str| Axis::log(format!("mean time ({unit}, log scale)"));
+    let panels = by_unit(&[post_quantum, classical].concat(), axis, |panel, scheme| {
+        let (label, pen) = match scheme.is_classical {
+            true => ("classical", Pen::RUST),
+            false => ("post-quantum", Pen::NAVY),
+        };
+        for summary in scheme.operations.iter().map(|operation| &operation.summary) {
+            let (mean, interval) = (summary.statistics.mean, summary.statistics.mean_ci);
             let y = panel.row(&summary.name, Scale::new(summary.unit, mean).quantity(mean));
-            panel.add("", Pen::GREY, Mark::Horizontals(vec![y])).add(
-                label,
-                pen,
-                Mark::Markers(vec![(mean / 1000.0, y)]),
-            );
+            panel.add("", Pen::GREY, Mark::Horizontals(vec![y]));
+            panel.add("", pen, Mark::interval(y, interval.map(|end| end / 1000.0)));
+            panel.add(label, pen, Mark::Markers(vec![(mean / 1000.0, y)]));
         }
-    }
+    });
     Made::figure(
-        Figure::new(context.title("Post-quantum against classical", run), 1, [panel]),
+        Figure::new(context.title("Post-quantum against classical", run), 1, panels)
+            .noted(&format!("{WHISKERS} Most hide behind their marks.")),
         run.origins(),
         NO_CLASSICAL,
     )
@@ -232,12 +252,19 @@ fn precision(context: &Context) -> Outcome {
     Made::table(table, run.origins(), &format!("the main capture has no series with {steady}"))
 }
 
-fn run_order(context: &Context) -> Outcome {
-    let run = context.evidence.main()?;
-    let figure = plot::run_order((0..run.capture.series.len()).map(|index| run.described(index)));
-    Made::figure(
-        Figure { title: context.title("Time by run order", run), ..figure },
-        run.origins(),
-        "",
-    )
+/// A figure for each page.
+fn run_order(context: &Context) -> Vec<Outcome> {
+    let run = match context.evidence.main() {
+        Ok(run) => run,
+        Err(absent) => return vec![Err(absent.into())],
+    };
+    let series = Vec::from_iter((0..run.capture.series.len()).map(|index| run.described(index)));
+    let page = |figure: Figure| {
+        Made::figure(
+            Figure { title: context.title(&figure.title, run), ..figure },
+            run.origins(),
+            "",
+        )
+    };
+    plot::run_order_pages(&series, context.print).into_iter().map(page).collect()
 }

@@ -4,6 +4,7 @@ mod comparisons;
 mod exhibit;
 mod latency;
 mod noise;
+mod projections;
 mod recovery;
 mod resources;
 mod signing;
@@ -23,7 +24,11 @@ pub(super) fn all(context: &Context, verification: &Verification) -> Vec<Section
     let claims =
         Made::table(verification.table(true), context.origins(), "the study makes no claims")
             .map(|made| made.also("published values quoted"));
-    let sections = [
+    let asked_for = [
+        ("Side by side", projections::tables(context)),
+        ("History", projections::histories(context)),
+    ];
+    let mut usual = [
         ("Latency", latency::exhibits(context)),
         ("Energy, memory and other chips", resources::exhibits(context)),
         ("Signing times", signing::exhibits(context)),
@@ -35,7 +40,16 @@ pub(super) fn all(context: &Context, verification: &Verification) -> Vec<Section
             vec![table("claims", "Each published value, recomputed from the captures.", claims)],
         ),
     ];
-    sections.into_iter().map(|(heading, exhibits)| Section { heading, exhibits }).collect()
+    // A study of tables and histories alone does not miss the rest.
+    let has_roles = context.study.captures.iter().any(|entry| !entry.get_ref().roles.is_empty());
+    if !has_roles && asked_for.iter().any(|section| !section.1.is_empty()) {
+        usual.iter_mut().for_each(|section| section.1.retain(|exhibit| exhibit.outcome.is_ok()));
+    }
+    asked_for
+        .into_iter()
+        .chain(usual)
+        .map(|(heading, exhibits)| Section { heading, exhibits })
+        .collect()
 }
 
 fn quoted(study: &Study) -> Vec<Exhibit> {

@@ -7,7 +7,8 @@ use crate::report::run::Run;
 use crate::report::study::{Reference, in_order};
 use crate::table::{Cell, Table, fixed, significant};
 
-const NO_COMPLETE_USE: &str = "no scheme of the main capture has times for all its operations";
+const NO_COMPLETE_USE: &str =
+    "no scheme of the main capture has times for all its operations; cycles need a clock";
 const NO_STACK: &str = "the main capture has no `# STACK` lines";
 const NO_SHARED_CYCLES: &str = "no scheme has cycles on both chips; the main capture needs a clock";
 const ESTIMATED: &str = "energy estimated";

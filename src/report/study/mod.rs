@@ -1,10 +1,16 @@
 //! What a study file may hold.
 
 mod parse;
+mod positive;
+mod projections;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Spanned;
 
+use self::positive::Positive;
+pub(super) use self::projections::{HistoryEntry, PrintEntry, TableEntry};
 use crate::ingest::InputUnit;
 use crate::model::Series;
 use crate::recovery::lattice::Grid;
@@ -30,6 +36,12 @@ pub(crate) struct Study {
     classical: Option<Vec<String>>,
     #[serde(rename = "capture")]
     pub captures: Vec<Spanned<CaptureEntry>>,
+    #[serde(default, rename = "table")]
+    pub tables: Vec<Spanned<TableEntry>>,
+    #[serde(default, rename = "history")]
+    pub histories: Vec<Spanned<HistoryEntry>>,
+    #[serde(default)]
+    pub print: PrintEntry,
     #[serde(default)]
     pub lattice: LatticeSettings,
     pub reference: Option<Reference>,
@@ -40,23 +52,6 @@ pub(crate) struct Study {
     pub claims: Vec<Claims>,
     #[serde(default, rename = "discrepancy")]
     pub discrepancies: Vec<Spanned<Discrepancy>>,
-}
-
-/// A finite number above zero.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(try_from = "f64")]
-pub(crate) struct Positive(pub f64);
-
-impl TryFrom<f64> for Positive {
-    type Error = String;
-
-    fn try_from(value: f64) -> Result<Self, String> {
-        if value.is_finite() && value > 0.0 {
-            Ok(Self(value))
-        } else {
-            Err(format!("{value} is out of range; give a number above 0"))
-        }
-    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -97,6 +92,12 @@ pub(crate) struct CaptureEntry {
     #[serde(default, deserialize_with = "unit")]
     pub unit: Option<InputUnit>,
     pub skip_first: Option<usize>,
+    /// Given to each of its series.
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+    pub path_labels: Option<String>,
+    #[serde(default)]
+    pub pool: bool,
 }
 
 fn unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<InputUnit>, D::Error> {
@@ -163,7 +164,7 @@ pub(crate) struct Discrepancy {
 }
 
 /// A TOML table whose keys are names.
-pub(crate) type Named<T> = std::collections::BTreeMap<Spanned<String>, T>;
+pub(crate) type Named<T> = BTreeMap<Spanned<String>, T>;
 
 /// The entries of `table` in the order they were written.
 pub(super) fn in_order<T: Copy>(table: &Named<T>) -> Vec<(&str, T)> {
@@ -176,6 +177,21 @@ impl Study {
     /// The study that a list of paths implies.
     pub fn of_paths() -> Self {
         Self { title: "Timing report".into(), ..Self::default() }
+    }
+
+    /// The captures with these ids, in that order. No ids are all of them.
+    pub fn captures_named(&self, ids: &[String]) -> Vec<&CaptureEntry> {
+        let all = || self.captures.iter().map(Spanned::get_ref);
+        let named = ids.iter().filter_map(|id| all().find(|entry| entry.id == *id));
+        if ids.is_empty() { all().collect() } else { named.collect() }
+    }
+
+    /// Such a capture is read along its label and in no other way, since it may have too many
+    /// points for each to be a series.
+    pub fn is_only_history(&self, capture: &CaptureEntry) -> bool {
+        let lists = self.histories.iter().map(|history| &history.get_ref().captures);
+        let mut followed = lists.flat_map(|ids| self.captures_named(ids));
+        capture.roles.is_empty() && followed.any(|entry| entry.id == capture.id)
     }
 
     /// What the study quotes for `series` on its reference chip.

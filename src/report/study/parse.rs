@@ -53,9 +53,7 @@ impl Study {
         for entry in &self.captures {
             let CaptureEntry { id, paths, roles, .. } = entry.get_ref();
             mains += usize::from(roles.contains(&Role::Main));
-            let fault = if !(1..=40).contains(&id.len())
-                || !id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
-            {
+            let fault = if !is_id(id) {
                 "needs an id of up to 40 letters, digits, - and _; put other text in `label`"
             } else if !ids.insert(id.to_lowercase()) {
                 "has the id of an earlier capture; give each its own"
@@ -67,6 +65,9 @@ impl Study {
                 continue;
             };
             return Some((entry.span().start, format!("capture '{id}' {fault}")));
+        }
+        if let Some(fault) = self.projection_fault() {
+            return Some(fault);
         }
         let is_ragged = |table: &QuotedTable| {
             table.columns.is_empty()
@@ -95,6 +96,37 @@ impl Study {
         ];
         faults.into_iter().find_map(|(offset, message)| Some((offset?, message.into())))
     }
+
+    fn projection_fault(&self) -> Option<(usize, String)> {
+        let tables = self
+            .tables
+            .iter()
+            .map(|one| ("table", one.span(), &one.get_ref().id, &one.get_ref().captures));
+        let histories = self
+            .histories
+            .iter()
+            .map(|one| ("history", one.span(), &one.get_ref().id, &one.get_ref().captures));
+        let mut ids = BTreeSet::new();
+        tables.chain(histories).find_map(|(kind, span, id, captures)| {
+            let mut named = BTreeSet::new();
+            let is_known = |id: &String| self.captures.iter().any(|entry| entry.get_ref().id == *id);
+            let fault = if !is_id(id) {
+                "needs an id of up to 40 letters, digits, - and _; put other text in `title`".into()
+            } else if !ids.insert((kind, id.to_lowercase())) {
+                format!("has the id of an earlier {kind}; give each its own")
+            } else {
+                let wrong = captures.iter().find(|id| !is_known(id) || !named.insert(*id))?;
+                format!("names the capture '{wrong}' twice, or no capture has that id; list each id once")
+            };
+            Some((span.start, format!("{kind} '{id}' {fault}")))
+        })
+    }
+}
+
+/// An id goes into file names.
+fn is_id(id: &str) -> bool {
+    (1..=40).contains(&id.len())
+        && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
 }
 
 /// Where in the file the first entry with `fault` starts.

@@ -72,7 +72,7 @@ fn fold(summary: &str, body: &str) -> String {
     let (kept, cut) = body.split_at(end.unwrap_or_default());
     let rest = match cut.lines().count() {
         0 => String::new(),
-        lines => format!("\n{lines} more lines do not fit; `--format json` has them all.\n"),
+        lines => format!("\n{lines} more lines do not fit; the JSON has them all.\n"),
     };
     format!("<details><summary>{summary}</summary>\n\n{kept}{rest}\n</details>\n")
 }

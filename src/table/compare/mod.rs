@@ -58,8 +58,8 @@ impl Tabulate for ShownComparison<'_> {
         vec![means, quantiles]
     }
 
-    fn markdown(&self) -> String {
-        comment::markdown(self.comparison)
+    fn markdown(&self) -> Option<String> {
+        Some(comment::markdown(self.comparison))
     }
 
     fn warnings(&self) -> &[Warning] {

@@ -1,0 +1,74 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::input::InputArgs;
+use super::output::OutputArgs;
+use super::{progress, values};
+use crate::analysis::table::{Statistic, TableOptions, table};
+use crate::ingest::{self, ReadOptions};
+use crate::plot;
+use crate::table::ShownTableResult;
+
+const STATISTICS: &[(&str, Statistic)] = &[
+    ("mean", Statistic::Mean),
+    ("p50", Statistic::P50),
+    ("median", Statistic::P50),
+    ("p99", Statistic::P99),
+    ("stack", Statistic::Stack),
+];
+
+/// Set implementations, boards or builds side by side, with their speed-ups
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pqstat table results/ --path-labels '{board}/{impl}' --across impl --baseline clean
+  pqstat table all.csv --across toolchain --cycles --format latex
+  pqstat table O3.csv Os.csv --across file --statistic stack")]
+pub(super) struct TableArgs {
+    /// Capture files, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The label whose values are the columns: a column, a path label, or file
+    #[arg(long, value_name = "LABEL")]
+    across: String,
+    /// The column that the others are measured against [default: the first]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    baseline: Option<String>,
+    /// What the cells hold
+    #[arg(long, default_value = "mean", value_parser = values::one_of(STATISTICS))]
+    statistic: Statistic,
+    /// Give cycles in place of times, at each capture's clock
+    #[arg(long)]
+    cycles: bool,
+    /// Under each signing row, give the time of a first-try signature and of one attempt
+    #[arg(long)]
+    attempts: bool,
+    /// The largest difference that does not matter, in percent of the baseline
+    #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
+    #[arg(value_parser = values::percent, allow_negative_numbers = true)]
+    margin: f64,
+    /// The level of each one-sided test of equivalence, and of all tests of a difference together
+    #[arg(long, default_value_t = 0.05)]
+    #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
+    alpha: f64,
+    /// Give the textbook intervals, whatever the order or the replicates show
+    #[arg(long)]
+    independent: bool,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub(super) fn run(args: &TableArgs, quiet: bool) -> anyhow::Result<ExitCode> {
+    let &TableArgs { statistic, cycles, attempts, margin, alpha, independent, .. } = args;
+    let (across, baseline, seed) = (args.across.clone(), args.baseline.clone(), args.output.seed);
+    let reading = ReadOptions { across: Some(across.clone()), ..args.input.options() };
+    let capture = ingest::read(&args.paths, &reading)?;
+    let options =
+        TableOptions { across, baseline, statistic, cycles, margin, alpha, independent, seed };
+    let result = progress::during("comparing", quiet, |_| table(&capture, &options))?;
+    let shown = ShownTableResult { result: &result, attempts };
+    args.output.emit(&shown, || plot::speed_ups(&result), quiet)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,53 @@
+//! The entries of a study that ask for a table or a history, and how they are printed.
+
+use serde::{Deserialize, Deserializer};
+
+use super::positive::Positive;
+use crate::analysis::table::Statistic;
+use crate::table::width_pt;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TableEntry {
+    pub id: String,
+    pub title: Option<String>,
+    /// Their ids. None is all of them.
+    #[serde(default)]
+    pub captures: Vec<String>,
+    #[serde(default)]
+    pub select: Vec<String>,
+    pub across: String,
+    pub baseline: Option<String>,
+    #[serde(default)]
+    pub statistic: Statistic,
+    #[serde(default)]
+    pub cycles: bool,
+    #[serde(default)]
+    pub attempts: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct HistoryEntry {
+    pub id: String,
+    pub title: Option<String>,
+    #[serde(default)]
+    pub captures: Vec<String>,
+    #[serde(default)]
+    pub select: Vec<String>,
+    pub along: String,
+    pub margin_pct: Option<Positive>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PrintEntry {
+    #[serde(default, rename = "width", deserialize_with = "width")]
+    pub width_pt: Option<f64>,
+    #[serde(default)]
+    pub bare: bool,
+}
+
+fn width<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    width_pt(&String::deserialize(deserializer)?).map(Some).map_err(serde::de::Error::custom)
+}

@@ -1,0 +1,136 @@
+//! Where a sequence of logarithms steps, creeps or spikes.
+
+mod levels;
+mod lines;
+mod noise;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use self::lines::{LineSums, Segment};
+pub(crate) use self::noise::ENOUGH_POINTS;
+use self::noise::PointNoise;
+use super::welch::Difference;
+
+/// A segment costs this times ln n. Schwarz's criterion has 2, which real noise trips.
+const PENALTY: f64 = 5.0;
+/// Noise is taken as no less than this share of the margin, so that exact figures can be weighed.
+const LEAST_NOISE: f64 = 0.02;
+/// Least squares sees a point no further than this many standard deviations from its level.
+const WINSORISED: f64 = 3.0;
+/// A point this many standard deviations from its level is a spike.
+const SPIKE: f64 = 5.0;
+/// A few points measure their noise badly, so a change must also pass Student's test at this level.
+const CONFIRMING_LEVEL: f64 = 0.01;
+
+/// A history as levels and straight lines. Every size is a difference of logarithms.
+pub(crate) struct Segmentation {
+    values: Vec<f64>,
+    winsorised: Vec<f64>,
+    scatter: PointNoise,
+    segments: Vec<Segment>,
+    penalty: f64,
+    margin: f64,
+}
+
+impl Segmentation {
+    /// `None` where the points are too few to tell noise from change. A point with no error of its
+    /// own has an infinite `se`. What is smaller than `margin` is fitted, and not reported.
+    pub fn of(points: &[Difference], margin: f64) -> Option<Self> {
+        let scatter = PointNoise::of(points, (LEAST_NOISE * margin).max(f64::EPSILON.sqrt()))?;
+        let values = Vec::from_iter(points.iter().map(|point| point.value));
+        let (penalty, sds) = (PENALTY * (values.len() as f64).ln(), &scatter.of_points);
+        let (mut winsorised, mut blocks) = (values.clone(), Vec::new());
+        for (range, level) in levels::partition(&values, &scatter, penalty) {
+            for at in range.clone() {
+                let reach = WINSORISED * sds[at];
+                winsorised[at] = values[at].clamp(level - reach, level + reach);
+            }
+            let sums = LineSums::of(range.clone(), &winsorised, sds);
+            blocks.push(Segment { range, sums, is_sloped: false });
+        }
+        // A line may not hide a step of the margin between two points.
+        let segments = lines::join(&blocks, penalty, margin / 2.0);
+        Some(Self { values, winsorised, scatter, segments, penalty, margin })
+    }
+
+    /// The standard deviation of a typical point.
+    pub fn noise(&self) -> f64 {
+        super::quantile::nearest_rank(&super::sorted(&self.scatter.of_points), 0.5)
+    }
+
+    /// The fit at each point.
+    pub fn levels(&self) -> impl Iterator<Item = f64> {
+        self.segments.iter().flat_map(|own| own.range.clone().map(|at| own.at(at as f64).0))
+    }
+
+    fn estimate(&self, (value, variance): (f64, f64)) -> Difference {
+        Difference { value, se: variance.sqrt(), dof: self.scatter.dof }
+    }
+
+    fn rise(&self, from: (f64, f64), to: (f64, f64)) -> Difference {
+        self.estimate((to.0 - from.0, to.1 + from.1))
+    }
+
+    /// From a segment's first point to its last, on a line through it.
+    fn along(&self, segment: &Segment) -> Difference {
+        self.estimate(segment.sums.combined(true, 0.0, segment.range.len() as f64 - 1.0))
+    }
+
+    fn reaches_margin(&self, size: f64) -> bool {
+        size.exp_m1().abs() >= self.margin.exp_m1() * (1.0 - 1e-9)
+    }
+
+    fn stands_out(&self, change: &Difference) -> bool {
+        self.reaches_margin(change.value)
+            && (change.value / change.se).powi(2) >= self.penalty
+            && change.p_value() < CONFIRMING_LEVEL
+    }
+
+    /// The first point after each step, and the step's size.
+    pub fn steps(&self) -> impl Iterator<Item = (usize, Difference)> {
+        let step = |pair: &[Segment]| {
+            let between = pair[1].range.start as f64 - 0.5;
+            (pair[1].range.start, self.rise(pair[0].at(between), pair[1].at(between)))
+        };
+        self.segments.windows(2).map(step).filter(|step| self.stands_out(&step.1))
+    }
+
+    /// The points of each gradual change, and its size over all of them.
+    pub fn creeps(&self) -> impl Iterator<Item = (Range<usize>, Difference)> {
+        let sloped = self.segments.iter().filter(|segment| segment.is_sloped);
+        sloped.map(|own| (own.range.clone(), self.along(own))).filter(|own| self.stands_out(&own.1))
+    }
+
+    /// Each point that lies far from the level of its neighbours, and how far.
+    pub fn spikes(&self) -> impl Iterator<Item = (usize, f64)> {
+        let residuals = self.values.iter().zip(self.levels()).map(|(value, level)| value - level);
+        residuals.enumerate().filter(|&(at, residual)| {
+            self.reaches_margin(residual) && residual.abs() >= SPIKE * self.scatter.of_points[at]
+        })
+    }
+
+    /// The newest level less the oldest. Where they are one level, that is zero, and the second
+    /// value is what a line through the points would give.
+    pub fn overall(&self) -> (f64, Difference) {
+        let change = match &self.segments[..] {
+            [first, .., last] => self.rise(first.at(0.0), last.at(self.values.len() as f64 - 1.0)),
+            all => self.along(&all[0]),
+        };
+        let is_level = self.segments.len() == 1 && !self.segments[0].is_sloped;
+        (if is_level { 0.0 } else { change.value }, change)
+    }
+
+    /// The newest point less the level just before it, and the least p-value that it can have: the
+    /// share of points that spiked half as far that way, one such being let off.
+    pub fn newest(&self) -> (Difference, f64) {
+        let (last, sds) = (self.values.len() - 1, &self.scatter.of_points);
+        let before = &self.segments[self.segments.partition_point(|own| own.range.end < last)];
+        let sums = LineSums::of(before.range.start..last, &self.winsorised, sds);
+        let level = sums.at(before.is_sloped, last as f64);
+        let change = self.rise(level, (self.values[last], sds[last].powi(2)));
+        let alike = self.spikes().filter(|&(at, size)| at < last && size / change.value >= 0.5);
+        (change, alike.count().saturating_sub(1) as f64 / last as f64)
+    }
+}

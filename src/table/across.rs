@@ -1,0 +1,262 @@
+//! The table of an implementation paper: a column for each value of a label, with its speed-up.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::fitting::RATIO_HEADERS;
+use super::number::decimals;
+use super::{Cell, Scale, Table, Tabulate, basis, labelled, percent_label, records, significant};
+use crate::analysis::table::{Statistic, TableCell, TableResult};
+use crate::analysis::{CommonRate, CountSource, SigningCost};
+use crate::model::{Warning, listed};
+use crate::stats::{Interval, Verdict};
+
+/// A value shows its own interval where an arm of that is longer than this share of it.
+const WIDE_VALUE: f64 = 0.01;
+/// An interval with a longer arm than this share is too lopsided for ±.
+const LONGEST_ARM: f64 = 0.1;
+const KIB: f64 = 1024.0;
+
+#[derive(Serialize)]
+pub(crate) struct ShownTableResult<'a> {
+    #[serde(flatten)]
+    pub result: &'a TableResult,
+    /// Adds the parts of each signing time.
+    #[serde(skip)]
+    pub attempts: bool,
+}
+
+/// `value ±0.3%`, or the ends of a wide interval. Nothing is added where no arm reaches `least`.
+fn with_interval(
+    value: f64,
+    interval: Interval,
+    least: f64,
+    show: impl Fn(f64) -> String,
+    sign: &str,
+) -> String {
+    let arm = interval.bounds().map(|(low, high)| (high - value).max(value - low) / value);
+    let spread = match (arm, interval.low.map(&show), interval.high.map(&show)) {
+        (Some(arm), ..) if arm <= least || arm.is_nan() => String::new(),
+        (Some(arm), ..) if arm < LONGEST_ARM => {
+            let digits = decimals(100.0 * arm, 1).min(2);
+            let step = 0.1_f64.powi(digits as i32);
+            format!(" ±{:.digits$}%", (100.0 * arm / step).ceil() * step)
+        }
+        (_, Some(low), Some(high)) => format!(" ({low}–{high})"),
+        (_, Some(low), None) => format!(" (≥ {low})"),
+        (_, None, Some(high)) => format!(" (≤ {high})"),
+        (_, None, None) => String::new(),
+    };
+    format!("{}{sign}{spread}", show(value))
+}
+
+impl TableResult {
+    fn is_stack(&self) -> bool {
+        self.statistic == Statistic::Stack
+    }
+
+    /// What people read of a ratio: the speed-up, or for a stack the ratio itself.
+    pub(crate) fn shown_ratio(&self, ratio: f64, interval: Interval) -> (f64, Interval) {
+        let ends = interval.low.filter(|&low| low > 0.0).map(f64::recip);
+        let inverse = Interval { low: interval.high.map(f64::recip), high: ends };
+        if self.is_stack() { (ratio, interval) } else { (ratio.recip(), inverse) }
+    }
+
+    pub(crate) fn ratio_name(&self) -> &'static str {
+        RATIO_HEADERS[usize::from(self.is_stack())]
+    }
+
+    pub(crate) fn title(&self) -> String {
+        let is_cycles = self.series.iter().all(|cell| cell.unit == Some("cycles"));
+        let what = if is_cycles { "cycles" } else { "time" };
+        let statistic = match self.statistic {
+            Statistic::Mean => format!("Mean {what}"),
+            Statistic::P50 => format!("Median {what}"),
+            Statistic::P99 => format!("p99 of {what}"),
+            Statistic::Stack => "Peak stack".into(),
+        };
+        let (across, ratio, baseline) = (&self.across, self.ratio_name(), &self.baseline);
+        labelled(
+            &format!("{statistic} by {across}, with the {ratio} over {baseline}"),
+            self.origins(),
+        )
+    }
+
+    fn ratio_cell(&self, ratio: Option<f64>, interval: Interval, verdict: Option<Verdict>) -> Cell {
+        let Some((ratio, interval)) = ratio.map(|ratio| self.shown_ratio(ratio, interval)) else {
+            return Cell::Missing;
+        };
+        let mark = match verdict {
+            Some(Verdict::Equivalent) => "≈ ",
+            Some(Verdict::Inconclusive) => "? ",
+            _ => "",
+        };
+        let is_narrow = interval.bounds().is_some_and(|(low, high)| high - low < 0.02 * ratio);
+        let show = |value| significant(value, if is_narrow && value >= 1.0 { 4 } else { 3 });
+        Cell::number(ratio, |ratio| {
+            format!("{mark}{}", with_interval(ratio, interval, 0.0, show, "×"))
+        })
+    }
+
+    /// `parts` gives each column's value and, but for the baseline, its ratio.
+    fn line(&self, name: Cell, unit: Cell, parts: impl Fn(&str) -> [Cell; 2]) -> Vec<Cell> {
+        let cells = self.columns.iter().flat_map(|column| {
+            parts(column).into_iter().take(if *column == self.baseline { 1 } else { 2 })
+        });
+        [name, unit].into_iter().chain(cells).collect()
+    }
+
+    fn value_line(&self, row: &[TableCell]) -> Vec<Cell> {
+        let least = row.iter().map(|cell| cell.value).fold(f64::MAX, f64::min);
+        let scale = match self.is_stack() {
+            true => Scale::of(KIB, "KiB", 2),
+            false => Scale::new(row[0].time_unit, least),
+        };
+        let mark = if row.iter().any(|cell| cell.signing.is_some()) { "*" } else { "" };
+        self.line(Cell::text(format!("{}{mark}", row[0].subject)), scale.unit(), |column| {
+            let Some(cell) = row.iter().find(|cell| cell.column == column) else {
+                return [Cell::Missing, Cell::Missing];
+            };
+            let show = |value: f64| scale.cell(value).shown().to_owned();
+            let text = with_interval(cell.value, cell.ci, WIDE_VALUE, show, "");
+            let ratio = self.ratio_cell(cell.ratio, cell.ratio_ci, cell.verdict);
+            [Cell::Number(cell.value / scale.divisor, text), ratio]
+        })
+    }
+
+    fn attempt_lines(&self, row: &[TableCell]) -> Vec<Vec<Cell>> {
+        type SigningPart = fn(&SigningCost) -> f64;
+        let parts: [(&str, SigningPart); 2] = [
+            ("first try", |cost| cost.first_try.value),
+            ("one attempt", |cost| cost.attempt.value),
+        ];
+        let line = |(name, part): (&str, SigningPart)| {
+            let least =
+                row.iter().filter_map(|cell| cell.signing.as_ref()).map(part).reduce(f64::min)?;
+            let scale = Scale::new(row[0].time_unit, least);
+            Some(self.line(
+                Cell::text(format!("{}, {name}", row[0].subject)),
+                scale.unit(),
+                |column| {
+                    let cost = row
+                        .iter()
+                        .find(|cell| cell.column == column)
+                        .and_then(|cell| cell.signing.as_ref());
+                    [scale.cell(cost.map(part)), Cell::Blank]
+                },
+            ))
+        };
+        parts.into_iter().filter_map(line).collect()
+    }
+
+    fn mean_line(&self) -> Option<Vec<Cell>> {
+        self.geometric_mean.first().filter(|mean| mean.rows > 1 && self.columns.len() > 1)?;
+        Some(self.line(Cell::Heading("geometric mean".into()), Cell::Blank, |column| {
+            let mean = self.geometric_mean.iter().find(|mean| mean.column == column);
+            [
+                Cell::Blank,
+                mean.map_or(Cell::Missing, |own| {
+                    self.ratio_cell(Some(own.ratio), own.ratio_ci, None)
+                }),
+            ]
+        }))
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let has = |verdict| self.series.iter().any(|cell| cell.verdict == Some(verdict));
+        let (level, margin) = (percent_label(1.0 - 2.0 * self.alpha), self.margin_pct);
+        let mut key = match self.is_stack() {
+            true => "A ratio under 1 is less stack.".into(),
+            false => format!(
+                "Speed-ups have {level} intervals, and values 95% ones where those pass ±1%."
+            ),
+        };
+        key.extend(
+            has(Verdict::Equivalent).then(|| format!(" ≈ is equivalent within ±{margin}%.")),
+        );
+        key.extend(has(Verdict::Inconclusive).then_some(" ? is inconclusive."));
+        key.extend(
+            has(Verdict::Different)
+                .then(|| format!(" With no mark, it differs by {margin}% or more.")),
+        );
+        let mut notes = vec![key];
+        notes.extend(self.signing_note());
+        let mut raw: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for cell in &self.series {
+            cell.raw_because.iter().for_each(|why| raw.entry(why).or_default().push(&cell.name));
+        }
+        notes.extend(raw.into_iter().map(|(why, names)| {
+            format!(
+                "{}: the raw mean, luck included; {}.",
+                listed(&names),
+                why.trim_end_matches('.')
+            )
+        }));
+        let shared = self.geometric_mean.first().map(|mean| mean.rows);
+        notes.extend(shared.filter(|&rows| 1 < rows && rows < self.rows().count()).map(|rows| {
+            format!("The geometric mean is over the {rows} rows that all columns share.")
+        }));
+        if !self.is_stack() {
+            notes.extend(basis::notes(&Vec::from_iter(
+                self.series.iter().map(|cell| (&*cell.name, cell.basis)),
+            )));
+        }
+        notes
+    }
+
+    pub(crate) fn signing_note(&self) -> Option<String> {
+        let costs = || self.series.iter().filter_map(|cell| Some((cell, cell.signing.as_ref()?)));
+        costs().next()?;
+        let mut rates = Vec::new();
+        for (cell, cost) in costs() {
+            let whose =
+                if cost.rate == CommonRate::Standard { "the standard's" } else { "the row's own" };
+            let rate = format!("{:.2} for {} ({whose})", cost.mean_iterations, cell.subject);
+            rates.extend((!rates.contains(&rate)).then_some(rate));
+        }
+        let sources = [
+            (CountSource::Recovered, "recovered from the times"),
+            (CountSource::Counted, "counted by the device"),
+        ];
+        let used = sources.iter().filter(|source| costs().any(|(_, cost)| cost.source == source.0));
+        Some(format!(
+            "* The time expected at a common number of attempts a signature: {}. Attempts were {}.",
+            listed(&Vec::from_iter(rates.iter().map(String::as_str))),
+            Vec::from_iter(used.map(|source| source.1)).join(", or ")
+        ))
+    }
+}
+
+impl Tabulate for ShownTableResult<'_> {
+    fn tables(&self) -> Vec<Table> {
+        let result = self.result;
+        let header = |column: &str| [column, result.ratio_name()].map(Cell::text);
+        let headers = result.line(Cell::text("series"), Cell::text("unit"), header);
+        let mut table = Table::new(result.title());
+        table.headers = headers.iter().map(|cell| cell.shown().into()).collect();
+        let mut group = "";
+        for row in result.rows() {
+            if row[0].group != group {
+                group = &row[0].group;
+                let heading = Cell::Heading(if group.is_empty() { "others" } else { group }.into());
+                table.rows.push(result.line(heading, Cell::Blank, |_| [Cell::Blank, Cell::Blank]));
+            }
+            table.rows.push(result.value_line(row));
+            if self.attempts {
+                table.rows.extend(result.attempt_lines(row));
+            }
+        }
+        table.rows.extend(result.mean_line());
+        table.notes = result.notes();
+        vec![table]
+    }
+
+    fn warnings(&self) -> &[Warning] {
+        &self.result.warnings
+    }
+
+    fn records(&self) -> Table {
+        records::of_series(&self.result.series, |cell| &cell.labels, &["/signing"])
+    }
+}

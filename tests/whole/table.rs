@@ -1,0 +1,247 @@
+use pqstat::recovery::simulate::Simulation;
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Its name, the times of keygen and verify, and the costs of signing.
+type Implementation = (&'static str, [f64; 2], [f64; 3]);
+
+/// Each board's factor on all times.
+const BOARDS: [(&str, f64); 2] = [("board-a", 1.0), ("board-b", 0.4)];
+/// Their costs do not scale together.
+const IMPLEMENTATIONS: [Implementation; 3] = [
+    ("ref", [40_000.0, 44_000.0], [71_000.0, 25_600.0, 31_000.0]),
+    ("fast", [26_000.0, 27_500.0], [42_000.0, 12_000.0, 15_500.0]),
+    ("small", [40_100.0, 61_000.0], [88_000.0, 52_000.0, 68_000.0]),
+];
+const WALK_THROUGH: [&str; 6] =
+    ["--path-labels", "{board}/{impl}", "--across", "impl", "--baseline", "ref"];
+
+/// A simulated capture of each implementation on each board, by its path.
+fn captures(seed: u64) -> Vec<(String, String)> {
+    let pairs = BOARDS.iter().flat_map(|board| IMPLEMENTATIONS.map(|own| (board, own)));
+    let capture = |(&(board, speed), (name, steady, costs)): (&(&str, f64), Implementation),
+                   seed: u64| {
+        let mut text = format!("# origin: simulated\n{HEADER}");
+        let [keygen, verify] = steady.map(|time| {
+            let mut steady = Simulation::new(speed * time, &[]);
+            steady.jitter = 0.002 * steady.base;
+            steady
+        });
+        let sign = signer(costs.map(|cost| speed * cost));
+        for (stream, (operation, model)) in
+            (0..).zip([("keygen", keygen), ("sign", sign), ("verify", verify)])
+        {
+            let times = model.run(100, 3 * seed + stream).times.into_iter().map(f64::round);
+            text += &rows(&format!("ML-DSA,{operation},44"), &Vec::from_iter(times));
+        }
+        (format!("{board}/{name}.csv"), text)
+    };
+    pairs.zip(6 * seed..).map(|(pair, seed)| capture(pair, seed)).collect()
+}
+
+fn true_ratio(cell: &Value) -> f64 {
+    let [at_z, at_w0] = EXIT_RATES;
+    let time = |name: &str| {
+        let (_, [keygen, verify], [base, z, w0]) =
+            *IMPLEMENTATIONS.iter().find(|own| own.0 == name).unwrap();
+        match cell["labels"]["operation"].as_str().unwrap() {
+            "keygen" => keygen,
+            "verify" => verify,
+            _ => base + (at_z * z + at_w0 * w0) / (1.0 - at_z - at_w0),
+        }
+    };
+    time(cell["column"].as_str().unwrap()) / time("ref")
+}
+
+#[test]
+#[ignore = "writes data/simulated"]
+fn write_the_walk_throughs_captures() {
+    for (path, text) in captures(0) {
+        let path = std::path::PathBuf::from(in_repository("data/simulated")).join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, &text).unwrap();
+        assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+    }
+}
+
+#[test]
+fn the_walk_through_prints_what_the_docs_show() {
+    let shown = run(&[&["table", &in_repository("data/simulated")], &WALK_THROUGH[..]].concat());
+    let docs = std::fs::read_to_string(in_repository("docs/tables-and-histories.md")).unwrap();
+    let shown = shown.succeeded().stdout;
+    assert!(docs.contains(&shown), "{shown}");
+}
+
+#[test]
+fn three_implementations_on_two_boards_are_each_within_one_percent() {
+    let trials: u64 = std::env::var("PQSTAT_TRIALS").map_or(1, |times| times.parse().unwrap());
+    let (mut worst, mut covered, mut cells) = (0.0_f64, 0, 0);
+    for seed in 0..4 * trials {
+        let scratch = Scratch::new();
+        captures(seed).iter().for_each(|(path, text)| drop(scratch.file(path, text)));
+        let result = json(&[&["table", &scratch.path("")], &WALK_THROUGH[..]].concat());
+        assert_eq!(each(&result, "n"), vec![Value::from(100); 18]);
+        for cell in result["series"].as_array().unwrap() {
+            assert_eq!(
+                cell["signing"]["rate"] == "standard",
+                cell["labels"]["operation"] == "sign",
+                "{cell}"
+            );
+            if cell["column"] != "ref" {
+                let truth = true_ratio(cell);
+                worst = worst.max((number(&cell["ratio"]) / truth - 1.0).abs());
+                covered += u64::from(
+                    (number(&cell["ratio_ci"][0])..number(&cell["ratio_ci"][1])).contains(&truth),
+                );
+                cells += 1;
+                assert_eq!(
+                    cell["verdict"],
+                    if (truth - 1.0).abs() < 0.01 { "equivalent" } else { "different" }
+                );
+            }
+        }
+    }
+    println!("worst error {:.2}%; {covered} of {cells} intervals cover", 100.0 * worst);
+    assert!(worst < 0.01 && covered * 10 >= cells * 8, "{worst}, {covered} of {cells}");
+}
+
+/// `impl,operation,time_us`, from each series' key and mean.
+fn long(scratch: &Scratch, series: &[(&str, f64)]) -> String {
+    let lines = series.iter().flat_map(|(key, mean)| {
+        around(*mean, 44).into_iter().map(move |time| format!("{key},{time}\n"))
+    });
+    scratch.file("all.csv", "impl,operation,time_us\n".to_owned() + &String::from_iter(lines))
+}
+
+#[test]
+fn a_missing_cell_is_a_dash_and_stays_out_of_the_geometric_mean() {
+    let scratch = Scratch::new();
+    let means = [
+        ("a,x", 8000.0),
+        ("a,y", 8000.0),
+        ("a,z", 8000.0),
+        ("b,x", 4000.0),
+        ("b,y", 1000.0),
+        ("b,w", 900.0),
+    ];
+    let path = long(&scratch, &means);
+    let result = json(&["table", &path, "--across", "IMPL"]);
+    assert_eq!(result["geometric_mean"][1]["rows"], 2);
+    assert_near(number(&result["geometric_mean"][1]["ratio"]), 0.25, 1e-9);
+    assert!(series(&result, "w [b]")["ratio"].is_null());
+    let shown = run(&["table", &path, "--across", "impl", "--format", "markdown"]).stdout;
+    assert!(
+        shown.contains("| z | ms | 8.000 | - | - |") && shown.contains("| 4.000× ±"),
+        "{shown}"
+    );
+    run(&["table", &path, "--across", "board"]).refused("no series has a label `board`");
+    run(&["table", &path, "--across", "impl", "--baseline", "c"]).refused("choose from a, b");
+    run(&["table", &path, "--across", "impl", "--cycles"]).refused("give its clock");
+    run(&["table", &path, "--across", "impl", "--statistic", "stack"]).refused("# STACK");
+    let cycles = json(&["table", &path, "--across", "impl", "--cycles", "--clock-mhz", "125"]);
+    assert_eq!(
+        (&cycles["series"][0]["value"], &cycles["series"][0]["unit"]),
+        (&1e6.into(), &"cycles".into())
+    );
+}
+
+#[test]
+fn a_cell_has_the_ratio_and_the_verdict_of_compare() {
+    let folders = ["run-1", "os-build"].map(|name| in_repository(&format!("data/emulated/{name}")));
+    let inputs = [&folders[0], &folders[1], "--select", "ML-KEM-512*"];
+    let compared = json(&[&["compare"], &inputs[..], &["--quantiles", "0.5"]].concat());
+    for (statistic, path) in [("mean", ""), ("p50", "/quantiles/0")] {
+        let flags = ["--path-labels", "{build}/*", "--across", "build", "--statistic", statistic];
+        let table = json(&[&["table"], &inputs[..], &flags].concat());
+        for row in 0..3 {
+            let theirs = compared["series"][row].pointer(path).unwrap();
+            for key in ["ratio", "ratio_ci", "verdict"] {
+                assert_eq!(table["series"][2 * row + 1][key], theirs[key], "{statistic} {key}");
+            }
+        }
+    }
+}
+
+#[test]
+fn stack_is_what_each_file_states() {
+    let scratch = Scratch::new();
+    for (name, bytes) in [("big", 8192), ("lean", 2048)] {
+        let body = rows("ML-KEM,keygen,512", &around(f64::from(bytes), 10));
+        scratch.file(
+            &format!("{name}.csv"),
+            format!("{HEADER}{body}# STACK ML-KEM-512 keygen: {bytes} bytes\n"),
+        );
+    }
+    let result = json(&["table", &scratch.path(""), "--across", "file", "--statistic", "stack"]);
+    let lean = &result["series"][1];
+    assert_eq!((&lean["value"], &lean["ratio"]), (&2048.0.into(), &0.25.into()));
+    assert_eq!((&lean["unit"], &lean["verdict"]), (&"bytes".into(), &"different".into()));
+}
+
+#[test]
+fn counts_take_the_luck_out_of_signing_where_times_alone_cannot() {
+    let scratch = Scratch::new();
+    for (seed, (name, factor)) in (1..).zip([("old", 1.0), ("new", 0.9)]) {
+        let mut busy = signer([700.0, 260.0, 300.0].map(|cost| cost * factor));
+        busy.jitter = 110.0;
+        let drawn = busy.run(200, seed);
+        let lines = drawn
+            .times
+            .iter()
+            .zip(&drawn.iterations)
+            .map(|(time, k)| format!("ML-DSA-44,sign,{time},{k}\n"));
+        let text = String::from_iter(lines);
+        scratch.file(
+            &format!("counted/{seed}-{name}.csv"),
+            format!("scheme,operation,time_us,iterations\n{text}"),
+        );
+        let bare = String::from_iter(
+            text.lines().map(|line| format!("{}\n", line.rsplit_once(',').unwrap().0)),
+        );
+        scratch
+            .file(&format!("bare/{seed}-{name}.csv"), format!("scheme,operation,time_us\n{bare}"));
+    }
+    let [counted, bare] = ["counted", "bare"].map(|folder| {
+        json(&["table", &scratch.path(folder), "--across", "file"])["series"][1].clone()
+    });
+    assert_eq!(counted["signing"]["source"], "counted");
+    assert_near(number(&counted["ratio"]), 0.9, 0.015);
+    assert_near(number(&counted["signing"]["first_try"]["value"]), 630.0, 25.0);
+    assert!(bare["signing"].is_null() && bare["raw_because"].is_string(), "{bare}");
+    assert!(number(&bare["ratio_ci"][1]) - number(&bare["ratio_ci"][0]) > 0.1);
+}
+
+#[test]
+fn a_signer_that_rejects_more_often_keeps_its_raw_mean() {
+    let scratch = Scratch::new();
+    let usual = signer([71_000.0, 25_600.0, 31_000.0]);
+    let mut wasteful = usual.clone();
+    wasteful.exits[0].1 = 0.56;
+    for (seed, model) in [(1, usual), (2, wasteful)] {
+        scratch.file(
+            &format!("{seed}.csv"),
+            HEADER.to_owned() + &rows("ML-DSA,sign,44", &model.run(1000, seed).times),
+        );
+    }
+    let cell = &json(&["table", &scratch.path(""), "--across", "file"])["series"][1];
+    assert!(number(&cell["ratio"]) > 1.4 && cell["signing"].is_null(), "{cell}");
+}
+
+#[test]
+fn columns_that_differ_in_a_second_label_are_warned_of() {
+    let scratch = Scratch::new();
+    scratch.capture("pico/ref.csv", &around(9000.0, 20));
+    scratch.capture("esp32/opt.csv", &around(4000.0, 20));
+    let result = json(&[&["table", &scratch.path("")], &WALK_THROUGH[..]].concat());
+    assert!(has_warning(&result, "confounded"), "{result}");
+}
+
+#[test]
+fn a_counted_long_run_is_luck_and_no_delay() {
+    // Two runs of one build. In the first, one signature of ML-DSA-65 takes 1.97 s.
+    let [one, two] = ["run-1", "run-2"].map(|run| in_repository(&format!("data/emulated/{run}")));
+    let flags = ["--path-labels", "{run}/*", "--across", "run", "--select", "ML-DSA-65 sign*"];
+    let cell = &json(&[&["table", &one, &two], &flags[..]].concat())["series"][1];
+    assert_eq!(cell["verdict"], "equivalent", "{cell}");
+}
