@@ -165,7 +165,7 @@ impl FittedLoop {
         };
         let estimate = |part: Difference| Estimate {
             value: part.value,
-            ci: part.interval((1.0 - DEFAULT_CONFIDENCE) / 2.0),
+            ci: part.log_interval(DEFAULT_CONFIDENCE),
         };
         let cost = SigningCost {
             source,

@@ -164,11 +164,8 @@ impl MeanError {
         t(self.dof) / t(self.n as f64 - 1.0) * (self.variance / self.textbook_variance).sqrt()
     }
 
-    /// Student's interval for the logarithm of the mean, which stays above zero however wide it is.
     pub fn log_interval(&self, confidence: f64) -> Interval {
-        let half_width = dist::t_isf((1.0 - confidence) / 2.0, self.dof) * self.variance.sqrt();
-        let factor = if half_width > 0.0 { (half_width / self.mean).exp() } else { 1.0 };
-        Interval::new(self.mean / factor, self.mean * factor)
+        Difference::from(*self).log_interval(confidence)
     }
 }
 

@@ -43,6 +43,13 @@ impl Difference {
         Interval::around(self.value, dist::t_isf(tail, self.dof) * self.se)
     }
 
+    /// Student's interval for its logarithm, which stays above zero however wide it is.
+    pub fn log_interval(self, confidence: f64) -> Interval {
+        let half_width = dist::t_isf((1.0 - confidence) / 2.0, self.dof) * self.se;
+        let factor = if half_width > 0.0 { (half_width / self.value).exp() } else { 1.0 };
+        Interval::new(self.value / factor, self.value * factor)
+    }
+
     /// The two-sided p-value against no difference.
     pub fn p_value(self) -> f64 {
         (2.0 * self.tail_beyond(self.value.abs())).min(1.0)

@@ -157,7 +157,12 @@ impl TableResult {
             [
                 Cell::Blank,
                 mean.map_or(Cell::Missing, |own| {
-                    self.ratio_cell(Some(own.ratio), own.ratio_ci, None)
+                    let is_open = own.ratio_ci.bounds().is_none();
+                    self.ratio_cell(
+                        Some(own.ratio),
+                        own.ratio_ci,
+                        is_open.then_some(Verdict::Inconclusive),
+                    )
                 }),
             ]
         }))

@@ -74,7 +74,7 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
                 match key.as_str() {
                     "q" | "miss" | "observed" | "expected" | "exit_costs" => {}
                     "labels" | "differing_labels" => {}
-                    "value" => walk(name, field, cells),
+                    "value" if !name.is_empty() => walk(name, field, cells),
                     _ => walk(&child(key), field, cells),
                 }
             }

@@ -1,5 +1,8 @@
 use std::fmt::Write;
 
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
 use serde_json::Value;
 
 use crate::support::*;
@@ -163,4 +166,39 @@ fn each_sharp_step_of_a_real_history_is_placed_exactly() {
     }
     println!("{sharp} sharp steps");
     assert!(sharp > 50);
+}
+
+#[test]
+#[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
+fn real_noise_seldom_raises_an_alarm_and_hides_no_step_of_two_percent() {
+    const POINTS: usize = 22;
+    let path = published("other-tools/mlkem-native-history.csv").display().to_string();
+    let result = json(&["history", &path, "--along", "commit", "--select", "*xeon*"]);
+    // The last level of each series, where it scatters by about 0.6%.
+    let mut levels = Vec::from_iter(result["series"].as_array().unwrap().iter().map(|series| {
+        let points = series["points"].as_array().unwrap().iter().rev().take(POINTS);
+        Vec::from_iter(points.map(|point| number(&point["value"])))
+    }));
+    levels.retain(|level| {
+        let mean = level.iter().sum::<f64>() / POINTS as f64;
+        let squares: f64 = level.iter().map(|value| (value / mean - 1.0).powi(2)).sum();
+        (0.005..0.007).contains(&(squares / (POINTS - 1) as f64).sqrt())
+    });
+    let (scratch, mut stream) = (Scratch::new(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let [alarms, placed] = [1.0, 1.02].map(|factor| {
+        let mut text = String::from("commit,benchmark,cycles\n");
+        for (trial, mut level) in levels.iter().cloned().cycle().take(1000).enumerate() {
+            level.shuffle(&mut stream);
+            level[POINTS / 2..].iter_mut().for_each(|value| *value *= factor);
+            text.extend((0..POINTS).map(|at| format!("c{at},trial {trial},{:.0}\n", level[at])));
+        }
+        let result = json(&["history", &scratch.file("all.csv", text), "--along", "commit"]);
+        let found = |series: &&Value| match factor == 1.0 {
+            true => series["changes"][0].is_object() || series["creeps"][0].is_object(),
+            false => matches!(changes(series)[..], ["c10" | "c11" | "c12"]),
+        };
+        result["series"].as_array().unwrap().iter().filter(found).count()
+    });
+    println!("{} levels: {alarms} false alarms and {placed} placed in 1,000", levels.len());
+    assert!(alarms <= 50 && placed >= 900, "{alarms}, {placed}");
 }

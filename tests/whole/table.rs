@@ -135,6 +135,10 @@ fn a_missing_cell_is_a_dash_and_stays_out_of_the_geometric_mean() {
         shown.contains("| z | ms | 8.000 | - | - |") && shown.contains("| 4.000× ±"),
         "{shown}"
     );
+    let csv = run(&["table", &path, "--across", "impl", "--format", "csv"]).stdout;
+    assert!(csv.contains(",basis,value,ci_low,ci_high,ratio,"), "{csv}");
+    let tail = run(&["table", &path, "--across", "impl", "--statistic", "p99"]).stdout;
+    assert!(tail.lines().any(|line| line.starts_with("geometric") && line.contains('?')), "{tail}");
     run(&["table", &path, "--across", "board"]).refused("no series has a label `board`");
     run(&["table", &path, "--across", "impl", "--baseline", "c"]).refused("choose from a, b");
     run(&["table", &path, "--across", "impl", "--cycles"]).refused("give its clock");
@@ -244,4 +248,16 @@ fn a_counted_long_run_is_luck_and_no_delay() {
     let flags = ["--path-labels", "{run}/*", "--across", "run", "--select", "ML-DSA-65 sign*"];
     let cell = &json(&[&["table", &one, &two], &flags[..]].concat())["series"][1];
     assert_eq!(cell["verdict"], "equivalent", "{cell}");
+}
+
+#[test]
+#[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
+fn two_like_boards_sign_alike_and_three_wild_draws_tilt_no_geometric_mean() {
+    let path = published("pqc-cortex-m0-benchmark/results/campaign_c").display().to_string();
+    let result = json(&["table", &path, "--path-labels", "{board}/*", "--across", "board"]);
+    for level in [44, 65, 87] {
+        let cell = series(&result, &format!("ML-DSA-{level} sign [board2]"));
+        assert_near(number(&cell["ratio"]), 1.0, 0.001);
+    }
+    assert!(number(&result["geometric_mean"][1]["ratio_ci"][0]) < 1.0);
 }

@@ -41,8 +41,10 @@ pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
     if drifts {
         let way = if change > 0.0 { "rise" } else { "fall" };
-        let message =
-            format!("times {way} by {} from the first run to the last", percent(change_pct.abs()));
+        let message = format!(
+            "times {way} by {} of their mean from the first run to the last",
+            percent(change_pct.abs())
+        );
         let remedy = "let the board settle, and interleave whatever you compare";
         findings.push(advice(WarningKind::Drift, change_pct, message, remedy));
     }

@@ -79,8 +79,7 @@ pub(super) fn measure(
         match (point.n() > 1).then(|| captures.next()).flatten() {
             None => {}
             Some((_, FairMean::Expected(time, cost))) => {
-                (mean, ci, signing) =
-                    (time, time.interval((1.0 - DEFAULT_CONFIDENCE) / 2.0), Some(cost));
+                (mean, ci, signing) = (time, time.log_interval(DEFAULT_CONFIDENCE), Some(cost));
             }
             Some((series, fair)) => {
                 let sampling = Sampling::of(&series.values, series.replicate_stretches());

@@ -112,6 +112,17 @@ fn single_run(capture: &Capture, row: &Projected) -> Option<Warning> {
         .then(|| Warning::new(WarningKind::SingleRun, message).about(row.name()))
 }
 
+/// A ratio that is inconclusive may be 1, whatever its interval says.
+fn possible(cell: &TableCell) -> Interval {
+    let Interval { low, high } = cell.ratio_ci;
+    match cell.verdict {
+        Some(Verdict::Inconclusive) => {
+            Interval { low: low.map(|low| low.min(1.0)), high: high.map(|high| high.max(1.0)) }
+        }
+        _ => cell.ratio_ci,
+    }
+}
+
 fn geometric_means(table: &TableResult) -> Vec<ColumnMean> {
     let is_whole = |row: &&[TableCell]| {
         row.len() == table.columns.len() && row.iter().all(|cell| cell.ratio > Some(0.0))
@@ -122,7 +133,7 @@ fn geometric_means(table: &TableResult) -> Vec<ColumnMean> {
             let logs: Option<f64> = rows.iter().map(|row| part(&row[at]).map(f64::ln)).sum();
             logs.map(|sum| (sum / rows.len() as f64).exp()).filter(|mean| mean.is_finite())
         };
-        let [low, high] = [mean(|cell| cell.ratio_ci.low), mean(|cell| cell.ratio_ci.high)];
+        let [low, high] = [mean(|cell| possible(cell).low), mean(|cell| possible(cell).high)];
         let ratio = mean(|cell| cell.ratio)?;
         Some(ColumnMean {
             column: column.clone(),

@@ -47,9 +47,7 @@ impl<'a> Measured<'a> {
             false => Sampling::of(values, series.replicate_stretches()),
         };
         let ascending = options.statistic.q().map_or(Vec::new(), |_| sorted(values));
-        let known = |own: Difference| {
-            (own.value, own.interval((1.0 - DEFAULT_CONFIDENCE) / 2.0), Some(own))
-        };
+        let known = |own: Difference| (own.value, own.log_interval(DEFAULT_CONFIDENCE), Some(own));
         let (value, ci, error) = match (stack, options.statistic.q(), &fair) {
             (Some(bytes), ..) => known(Difference::exact(bytes as f64)),
             (_, Some(q), _) => {
