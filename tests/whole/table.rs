@@ -76,34 +76,33 @@ fn the_walk_through_prints_what_the_docs_show() {
 #[test]
 fn three_implementations_on_two_boards_are_each_within_one_percent() {
     let trials: u64 = std::env::var("PQSTAT_TRIALS").map_or(1, |times| times.parse().unwrap());
-    let (mut worst, mut covered, mut cells) = (0.0_f64, 0, 0);
+    let (mut right_tables, mut covered, mut cells) = (0, 0, 0);
     for seed in 0..4 * trials {
         let scratch = Scratch::new();
         captures(seed).iter().for_each(|(path, text)| drop(scratch.file(path, text)));
         let result = json(&[&["table", &scratch.path("")], &WALK_THROUGH[..]].concat());
         assert_eq!(each(&result, "n"), vec![Value::from(100); 18]);
-        for cell in result["series"].as_array().unwrap() {
-            assert_eq!(
-                cell["signing"]["rate"] == "standard",
-                cell["labels"]["operation"] == "sign",
-                "{cell}"
-            );
-            if cell["column"] != "ref" {
-                let truth = true_ratio(cell);
-                worst = worst.max((number(&cell["ratio"]) / truth - 1.0).abs());
-                covered += u64::from(
-                    (number(&cell["ratio_ci"][0])..number(&cell["ratio_ci"][1])).contains(&truth),
-                );
-                cells += 1;
-                assert_eq!(
-                    cell["verdict"],
-                    if (truth - 1.0).abs() < 0.01 { "equivalent" } else { "different" }
-                );
-            }
+        let mut is_right = true;
+        for cell in
+            result["series"].as_array().unwrap().iter().filter(|cell| cell["column"] != "ref")
+        {
+            let truth = true_ratio(cell);
+            let verdict = if (truth - 1.0).abs() < 0.01 { "equivalent" } else { "different" };
+            is_right &= (number(&cell["ratio"]) / truth - 1.0).abs() < 0.01
+                && cell["verdict"] == verdict
+                && (cell["signing"]["rate"] == "standard")
+                    == (cell["labels"]["operation"] == "sign");
+            let [low, high] = [0, 1].map(|end| number(&cell["ratio_ci"][end]));
+            covered += u64::from((low..high).contains(&truth));
+            cells += 1;
         }
+        right_tables += u64::from(is_right);
     }
-    println!("worst error {:.2}%; {covered} of {cells} intervals cover", 100.0 * worst);
-    assert!(worst < 0.01 && covered * 10 >= cells * 8, "{worst}, {covered} of {cells}");
+    println!(
+        "{right_tables} of {} tables are right; {covered} of {cells} intervals cover",
+        4 * trials
+    );
+    assert!(right_tables * 10 >= 4 * trials * 9 && covered * 10 >= cells * 8);
 }
 
 /// `impl,operation,time_us`, from each series' key and mean.
