@@ -13,7 +13,12 @@ from speed import run
 NOISE = 0.006
 STEP = 0.05
 # Series, commits, and commits between steps.
-SIZES = [(200, 2_000, 250), (200, 20_000, 250), (200, 20_000, 20_000)]
+SIZES = [
+    (200, 2_000, 250),
+    (200, 20_000, 250),
+    (200, 2_000, 2_000),
+    (200, 20_000, 20_000),
+]
 
 
 def write_history(path: Path, series: int, commits: int, stretch: int) -> None:

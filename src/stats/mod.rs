@@ -31,13 +31,20 @@ pub(crate) use moments::Moments;
 pub use sampling::Basis;
 
 pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
+/// From this many values on, a second core pays for finding their median first.
+const SORTED_IN_HALVES: usize = 1 << 18;
 
 /// An ascending copy of `values`.
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
     // These integers have the order of `f64::total_cmp`, and are quicker to compare.
     let flip = |bits: i64| bits ^ ((bits >> 63) as u64 >> 1) as i64;
     let mut keys: Vec<i64> = values.iter().map(|value| flip(value.to_bits() as i64)).collect();
-    keys.sort_unstable();
+    if keys.len() < SORTED_IN_HALVES {
+        keys.sort_unstable();
+    } else {
+        let (below, _, above) = keys.select_nth_unstable(values.len() / 2);
+        rayon::join(|| below.sort_unstable(), || above.sort_unstable());
+    }
     keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
 }
 
@@ -97,4 +104,11 @@ fn holm_is_monotone_and_skips_absent_tests() {
 fn sorting_orders_both_signs() {
     let values = [2.5, -1.0, 0.0, f64::INFINITY, -7.0, 1e-300];
     assert_eq!(sorted(&values), [-7.0, -1.0, 0.0, 1e-300, 2.5, f64::INFINITY]);
+}
+
+#[test]
+fn a_series_long_enough_for_two_cores_is_sorted_whole() {
+    let n = SORTED_IN_HALVES + 1;
+    let values = Vec::from_iter((0..n).map(|at| (at * 7919 % n) as f64 - 9.0));
+    assert!(sorted(&values).into_iter().eq((0..n).map(|at| at as f64 - 9.0)));
 }

@@ -22,7 +22,7 @@ use crate::ingest::text::{Block, lines};
 /// A layout is judged from this many rows.
 pub const PREVIEWED_ROWS: usize = 1000;
 /// Each thread parses this much at a time.
-const CHUNK_BYTES: usize = 1 << 17;
+const CHUNK_BYTES: usize = 1 << 18;
 
 pub(super) struct OpenTable {
     pub header: Header,
@@ -95,7 +95,7 @@ impl OpenTable {
         let mut parsed = Parsed { end: bytes.end, ..Parsed::default() };
         let text = &block.text[bytes.clone()];
         let mut splitter = Splitter::new(self.header.delimiter);
-        splitter.expects_quotes = text.contains('"');
+        splitter.expects_quotes = memchr::memchr(b'"', text.as_bytes()).is_some();
         let (is_printable, key_width) = (clean::is_printable(text), self.layout.leading_keys());
         // A row that begins with a known key is split from there on, which halves the time.
         let may_lead = is_printable && !splitter.expects_quotes && self.numbered.is_none();
