@@ -1,6 +1,5 @@
 //! A name for each sample of a series, held once for each stretch of samples that share it.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 /// The index at which each stretch starts, and its name or nothing.
@@ -26,7 +25,7 @@ impl Stretches {
         let named = self.0.iter().map(|(start, name)| (*start, &**name));
         let starts = [(0, "")].into_iter().chain(named.clone());
         let ends = named.map(|(start, _)| start).chain([n]);
-        let (mut places, mut groups) = (HashMap::new(), Vec::new());
+        let (mut places, mut groups) = (foldhash::HashMap::default(), Vec::new());
         for ((start, name), end) in starts.zip(ends).filter(|((start, _), end)| start < end) {
             let place = *places.entry(name).or_insert(groups.len());
             groups.resize(places.len(), (name, Vec::new()));

@@ -67,9 +67,14 @@ def pair(n_base: int, n_new: int, shift: float) -> dict[str, Any]:
     above = stats.ttest_ind(new + margin, base, equal_var=False, alternative="greater")
     below = stats.ttest_ind(new - margin, base, equal_var=False, alternative="less")
     # The delta method: the log of the ratio has the error of the relative times' difference.
-    relative, log_ratio = (new / new.mean(), base / base.mean()), np.log(new.mean() / base.mean())
+    relative, log_ratio = (
+        (new / new.mean(), base / base.mean()),
+        np.log(new.mean() / base.mean()),
+    )
     unpaired = stats.ttest_ind(*relative, equal_var=False).confidence_interval(0.9)
-    paired = stats.ttest_rel(*relative).confidence_interval(0.9) if n_base == n_new else ()
+    paired = (
+        stats.ttest_rel(*relative).confidence_interval(0.9) if n_base == n_new else ()
+    )
     every_split = stats.PermutationMethod(n_resamples=10**6)
     method: Any = every_split if min(n_base, n_new) < 30 else "asymptotic"
     return {

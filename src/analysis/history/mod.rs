@@ -4,8 +4,7 @@ mod follow;
 mod points;
 mod result;
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::follow::{Followed, follow};
@@ -76,18 +75,19 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
     let along = points_label(capture, &options.along)?;
     let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
     let lines = project(&place(capture, &along, &mut warnings), &along, &[]);
-    let samples = lines.iter().map(|line| points::of_line(line, &along));
-    let samples = samples.collect::<Result<Vec<_>, _>>()?;
+    let samples: Vec<_> = lines.par_iter().map(|line| points::of_line(line, &along)).collect();
+    let samples = samples.into_iter().collect::<Result<Vec<_>, _>>()?;
     let follow = |(line, own): (_, &Vec<_>)| follow(line, own, margin, alpha, seed);
     let mut followed: Vec<Followed> = lines.par_iter().zip(&samples).map(follow).collect();
 
-    let older = samples.iter().flat_map(|own| &own[..own.len() - 1]).map(|point| point.at);
-    let older = HashSet::<_>::from_iter(older);
+    let ends = HashSet::from_iter(samples.iter().filter_map(|own| Some(own.last()?.at)));
+    let older = samples.par_iter().flat_map_iter(|own| &own[..own.len() - 1]).map(|point| point.at);
+    let passed_ends: HashSet<_> = older.filter(|at| ends.contains(at)).collect();
     for (one, own) in followed.iter_mut().zip(&samples) {
         warnings.append(&mut one.warnings);
         let misordered = points::sorted_by_name(capture, own);
         warnings.extend(misordered.map(|found| found.about(&one.history.name)));
-        if let Some(last) = own.last().filter(|last| older.contains(last.at)) {
+        if let Some(last) = own.last().filter(|last| passed_ends.contains(last.at)) {
             let message = format!("it ends at {}, before the newest point", last.at);
             warnings.push(Warning::new(WarningKind::Unmatched, message).about(&one.history.name));
             one.newest = None;

@@ -1,6 +1,5 @@
 //! The points of one series: their order, and the value of each.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::result::HistoryPoint;
@@ -51,7 +50,7 @@ pub(super) fn of_line<'a>(
     let points = line.members.iter().flat_map(|member| PointSamples::all(member.series, label));
     let mut points = Vec::from_iter(points.filter(|point| !point.at.is_empty()));
     points.sort_by_key(|point| point.series.positions[point.stretches[0].start]);
-    let mut seen = HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     if let Some(again) = points.iter().find(|point| !seen.insert(point.at)) {
         return Err(InvalidInput(format!(
             "two series are {} at {}; give them a label that differs",
