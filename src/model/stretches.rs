@@ -2,27 +2,42 @@
 
 use std::ops::Range;
 
-/// The index at which each stretch starts, and its name or nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Stretches(Vec<(usize, Box<str>)>);
+pub(super) struct Stretches {
+    /// The sample at which each stretch starts, and the byte of `names` at which its name does.
+    starts: Vec<(usize, usize)>,
+    /// End to end, since a history has a name a sample, and reads them in order.
+    names: String,
+}
 
 impl Stretches {
+    /// Empty where the stretch has none.
+    fn name(&self, stretch: usize) -> &str {
+        let end = self.starts.get(stretch + 1).map_or(self.names.len(), |next| next.1);
+        &self.names[self.starts[stretch].1..end]
+    }
+
+    /// That of the last among the first `stretches`.
+    fn last_name(&self, stretches: usize) -> Option<&str> {
+        Some(self.name(stretches.checked_sub(1)?)).filter(|name| !name.is_empty())
+    }
+
     /// Names the sample at `index`, which follows all that are named so far.
     #[inline]
     pub fn push(&mut self, index: usize, name: Option<&str>) {
-        if self.0.last().map(|(_, name)| &**name).filter(|name| !name.is_empty()) != name {
-            self.0.push((index, name.unwrap_or_default().into()));
+        if self.last_name(self.starts.len()) != name {
+            self.starts.push((index, self.names.len()));
+            self.names += name.unwrap_or_default();
         }
     }
 
     pub fn name_at(&self, index: usize) -> Option<&str> {
-        let begun = self.0.partition_point(|(start, _)| *start <= index);
-        self.0[..begun].last().map(|(_, name)| &**name).filter(|name| !name.is_empty())
+        self.last_name(self.starts.partition_point(|(start, _)| *start <= index))
     }
 
     /// Each name of `n` samples, in order of first use, with its stretches. One name may be empty.
     pub fn by_name(&self, n: usize) -> Vec<(&str, Vec<Range<usize>>)> {
-        let named = self.0.iter().map(|(start, name)| (*start, &**name));
+        let named = self.starts.iter().enumerate().map(|(at, (start, _))| (*start, self.name(at)));
         let starts = [(0, "")].into_iter().chain(named.clone());
         let ends = named.map(|(start, _)| start).chain([n]);
         let (mut places, mut groups) = (foldhash::HashMap::default(), Vec::new());
