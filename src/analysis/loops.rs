@@ -13,6 +13,11 @@ pub(super) fn is_spread_out(times: &Moments) -> bool {
     times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
 }
 
+/// How far apart two values of E\[k\] are on the scale that their tests use, ln(E\[k\] − 1).
+pub(super) fn rate_distance(found: f64, expected: f64) -> f64 {
+    ((found - 1.0) / (expected - 1.0)).ln().abs()
+}
+
 /// The signing series if there are any, else all. `every_series` takes all in any case.
 pub(crate) fn chosen(capture: &Capture, every_series: bool) -> Vec<&Series> {
     let takes_all = every_series || !capture.series.iter().any(Series::is_signing);

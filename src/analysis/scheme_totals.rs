@@ -4,7 +4,7 @@ use super::summary::{SeriesSummary, Summary};
 use crate::model::{Capture, Series, Unit};
 use crate::schemes::{Kind, identity};
 
-const KIB: f64 = 1024.0;
+pub(crate) const KIB: f64 = 1024.0;
 
 pub(crate) struct Operation {
     pub name: String,

@@ -206,8 +206,7 @@ impl SharedRate {
     /// A z-test of ln(E\[k\] − 1).
     fn admits(&self, fitted: &FittedLoop) -> bool {
         let (mean, se) = fitted.mean_iterations();
-        ((mean - 1.0) / (self.mean_iterations - 1.0)).ln().abs()
-            <= self.critical * se.hypot(self.leeway)
+        loops::rate_distance(mean, self.mean_iterations) <= self.critical * se.hypot(self.leeway)
     }
 }
 

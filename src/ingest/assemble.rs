@@ -34,7 +34,7 @@ pub(super) fn assemble(
         pool(&mut capture, &replicates);
     }
     // A table or a history sorts series by their labels, and so expects them to differ.
-    if options.along.is_some() || options.across.is_some() {
+    if options.is_projected() {
         name_by_labels(&mut capture);
     } else if is_pooled {
         let used = name_by_labels(&mut capture);

@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         }
         let depth = self.path_labels.as_ref().map_or(0, PathLabels::depth);
         let mut files = files_in(path, depth)?;
-        if self.options.along.is_some() || self.options.across.is_some() {
+        if self.options.is_projected() {
             // So that `v10` follows `v9`.
             let bare = |path: &PathBuf| path.with_extension("").to_string_lossy().into_owned();
             files.sort_by(|a, b| natord::compare(&bare(a), &bare(b)));

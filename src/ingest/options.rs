@@ -47,8 +47,7 @@ pub struct ReadOptions {
     /// The label of a history, such as `commit`. Its values become
     /// [points](crate::model::Sample::point) of one series, and files are pooled.
     pub along: Option<String>,
-    /// The label of a table. A column of that name is read as a label,
-    /// whatever it holds.
+    /// The label of a table. A column of that name is read as a label, whatever it holds.
     pub across: Option<String>,
     /// Records each file's SHA-256.
     pub(crate) hash: bool,
@@ -65,6 +64,11 @@ impl ReadOptions {
 
     pub(super) fn is_across(&self, name: &str) -> bool {
         self.across.as_ref().is_some_and(|across| squashed(across) == squashed(name))
+    }
+
+    /// Whether the capture is for a table or a history.
+    pub(super) fn is_projected(&self) -> bool {
+        self.along.is_some() || self.across.is_some()
     }
 
     pub(super) fn pools(&self) -> bool {

@@ -74,11 +74,11 @@ impl PathLabels {
                 replicate = Some(value);
                 continue;
             }
+            let is_point = builder.options.is_point(name);
             for Draft { key, series, .. } in &mut *drafts {
-                let (labels, is_point) = (key.to_labels(), builder.options.is_point(name));
-                let other_point = series
-                    .samples()
-                    .find_map(|sample| sample.point.filter(|point| is_point && *point != value));
+                let labels = key.to_labels();
+                let points = || series.samples().filter_map(|sample| sample.point);
+                let other_point = is_point.then(|| points().find(|own| *own != value)).flatten();
                 match other_point.or(labels.get(name)) {
                     Some(own) if identity(own) == identity(&value) => {}
                     Some(own) => {

@@ -17,5 +17,5 @@ pub use series::{Sample, Series, Unit};
 pub use source::Origin;
 pub(crate) use source::{Metadata, Source};
 pub(crate) use validate::InvalidInput;
-pub(crate) use warning::listed;
 pub use warning::{Warning, WarningKind};
+pub(crate) use warning::{counted, listed};

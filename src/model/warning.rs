@@ -16,6 +16,11 @@ pub(crate) fn listed(names: &[&str]) -> String {
     }
 }
 
+/// `count` and its noun: `1 row`, `3 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The kinds of [`Warning`]. JSON spells them in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,5 +1,7 @@
 //! Figures of the samples themselves.
 
+use std::collections::HashMap;
+
 use super::figure::MOST_PANELS;
 use super::layout::low_rows_a_page;
 use super::{Axis, Figure, Mark, Panel, Pen};
@@ -56,26 +58,31 @@ fn histogram(series: &Series, &Statistics { mean, p99, .. }: &Statistics) -> Pan
 const RUN_ORDER: &str = "Time by run order";
 const RUN_ORDER_COLUMNS: usize = 3;
 
-/// Each scheme starts a row of panels.
-fn rows_by_scheme(series: &[(&Series, &Statistics)]) -> Vec<Panel> {
-    let mut schemes: Vec<(String, Vec<Panel>)> = Vec::new();
+/// A place in the grid, which may be empty. Only those that are shown get a panel.
+type GridPlace<'a> = Option<(&'a Series, &'a Statistics)>;
+
+/// Each scheme starts a row.
+fn rows_by_scheme<'a>(series: &[(&'a Series, &'a Statistics)]) -> Vec<GridPlace<'a>> {
+    let (mut indices, mut schemes) = (HashMap::new(), Vec::<Vec<GridPlace>>::new());
     for &(series, statistics) in series {
         let scheme = series.qualified(series.labels.scheme());
-        let known = schemes.iter().position(|known| known.0 == scheme);
-        let at = known.unwrap_or(schemes.len());
-        schemes.extend(known.is_none().then(|| (scheme, Vec::new())));
-        schemes[at].1.push(in_order(series, statistics.median));
+        let index = *indices.entry(scheme).or_insert(schemes.len());
+        schemes.resize(indices.len(), Vec::new());
+        schemes[index].push(Some((series, statistics)));
     }
-    let row = |(_, mut panels): (String, Vec<Panel>)| {
-        panels.resize_with(panels.len().next_multiple_of(RUN_ORDER_COLUMNS), Panel::blank);
-        panels
-    };
-    schemes.into_iter().flat_map(row).collect()
+    for places in &mut schemes {
+        places.resize(places.len().next_multiple_of(RUN_ORDER_COLUMNS), None);
+    }
+    schemes.concat()
 }
 
-fn run_order_figure(title: &str, panels: &[Panel]) -> Figure {
-    let used = panels.iter().rposition(|panel| !panel.is_blank()).map_or(0, |last| last + 1);
-    Figure::new(title, RUN_ORDER_COLUMNS, panels[..used].iter().cloned())
+fn run_order_figure(title: &str, places: &[GridPlace]) -> Figure {
+    let used = places.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+    let panels = places[..used].iter().map(|place| match place {
+        Some((series, statistics)) => in_order(series, statistics.median),
+        None => Panel::blank(),
+    });
+    Figure::new(title, RUN_ORDER_COLUMNS, panels)
         .noted("Each panel has its runs from left to right.")
 }
 
@@ -87,8 +94,8 @@ pub(crate) fn run_order(series: &[(&Series, &Statistics)]) -> Figure {
 /// The titles do not say where the data come from.
 pub(crate) fn run_order_pages(series: &[(&Series, &Statistics)], print: &Print) -> Vec<Figure> {
     const MOST_PAGES: usize = 6;
-    let panels = rows_by_scheme(series);
-    let pages = panels.chunks((RUN_ORDER_COLUMNS * low_rows_a_page(print)).min(MOST_PANELS));
+    let places = rows_by_scheme(series);
+    let pages = places.chunks((RUN_ORDER_COLUMNS * low_rows_a_page(print)).min(MOST_PANELS));
     let is_cut = pages.len() > MOST_PAGES;
     let mut pages =
         Vec::from_iter(pages.take(MOST_PAGES).map(|page| run_order_figure(RUN_ORDER, page)));

@@ -100,9 +100,14 @@ pub(crate) fn build(
         .collect::<Result<_, _>>()?;
     let mut files: BTreeMap<String, Vec<u8>> = rendered.into_iter().flatten().collect();
     // The page is for a screen, whatever the files are set for.
-    let drawing = |(id, made): (_, &Made)| match &made.body {
-        Body::Figure(figure) => Some(plot::svg(figure, &Print::default()).map(|svg| (id, svg))),
-        Body::Table(_) => None,
+    let for_screen = Print::default();
+    let drawing = |(id, made): (_, &Made)| {
+        let Body::Figure(figure) = &made.body else { return None };
+        let svg = match files.get(&format!("plots/{id}.svg")).filter(|_| *print == for_screen) {
+            Some(drawn) => Ok(String::from_utf8_lossy(drawn).into_owned()),
+            None => plot::svg(figure, &for_screen),
+        };
+        Some(svg.map(|svg| (id, svg)))
     };
     let drawings = made().filter_map(drawing).collect::<Result<_, _>>()?;
 

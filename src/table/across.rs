@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::fitting::RATIO_HEADERS;
 use super::number::decimals;
 use super::{Cell, Scale, Table, Tabulate, basis, labelled, percent_label, records, significant};
+use crate::analysis::scheme_totals::KIB;
 use crate::analysis::table::{Statistic, TableCell, TableResult};
 use crate::analysis::{CommonRate, CountSource, SigningCost};
 use crate::model::{Warning, listed};
@@ -16,7 +17,6 @@ use crate::stats::{Interval, Verdict};
 const WIDE_VALUE: f64 = 0.01;
 /// An interval with a longer arm than this share is too lopsided for ±.
 const LONGEST_ARM: f64 = 0.1;
-const KIB: f64 = 1024.0;
 
 #[derive(Serialize)]
 pub(crate) struct ShownTableResult<'a> {

@@ -2,7 +2,7 @@
 
 use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records};
 use crate::analysis::history::{History, LevelRatio, SeriesHistory, is_hash};
-use crate::model::{Origin, Warning, listed};
+use crate::model::{Origin, Warning, counted, listed};
 
 /// The digits of a commit's hash that people read.
 const SHORT_HASH: usize = 8;
@@ -14,10 +14,6 @@ pub(crate) fn short_name(point: &str) -> &str {
 
 fn percent(size: &LevelRatio) -> (Cell, Cell) {
     Cell::change(size.percent(), size.ratio_ci.map(|ratio| 100.0 * (ratio - 1.0)))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl History {
@@ -94,12 +90,12 @@ impl History {
         let count = |series: &SeriesHistory| series.changes.len() + series.creeps.len();
         let searched = self.series.iter().filter(|series| series.reason.is_none()).count();
         let changed = self.series.iter().filter(|series| count(series) > 0).count();
-        let tally = match self.series.iter().map(count).sum() {
+        let tally = match self.series.iter().map(count).sum::<usize>() {
             0 if searched == 0 => "no series could be searched for changes".into(),
             0 => {
                 format!("no change of {}% or more stands out in {searched} series", self.margin_pct)
             }
-            all => format!("{} in {changed} of {searched} series", counted(all, "change")),
+            all => format!("{} in {changed} of {searched} series", counted(all as u64, "change")),
         };
         match self.gate.as_ref().map(|gate| (gate.failed, gate.blind_to.len())) {
             None => tally,

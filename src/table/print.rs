@@ -7,7 +7,7 @@ use crate::model::Origin;
 const POINTS: [(&str, f64); 4] =
     [("mm", 2.845_276), ("cm", 28.452_756), ("in", 72.27), ("pt", 1.0)];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Print {
     pub width_pt: Option<f64>,
     /// Leaves the title and the notes out.

@@ -1,10 +1,10 @@
 //! What in a whole capture still calls for care. Each finding must be both beyond chance and
 //! large enough to matter. docs/check.md gives the thresholds.
 
-use super::finding::{Finding, advice, counted, percent};
+use super::finding::{Finding, advice, percent};
 use super::order;
 use super::profile::Profile;
-use crate::model::{Capture, Series, Unit, WarningKind};
+use crate::model::{Capture, Series, Unit, WarningKind, counted};
 use crate::schemes::Looping;
 use crate::stats::quantile;
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::finding::{Finding, RECAPTURE, Severity, counted, damage};
+use super::finding::{Finding, RECAPTURE, Severity, damage};
 use super::statements;
 use crate::model::record::RunNumbers;
-use crate::model::{Capture, Part, Series, Source, Warning, WarningKind};
+use crate::model::{Capture, Part, Series, Source, Warning, WarningKind, counted};
 
 /// Findings of one kind past this many in a file are left unsaid.
 const LISTED: usize = 20;

@@ -57,11 +57,6 @@ impl Finding {
     }
 }
 
-/// `count` and its noun: `1 row`, `3 rows`.
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub(super) const RECAPTURE: &str = "capture the run again";
 
 pub(super) fn damage(kind: WarningKind, size: u64, message: String, remedy: &str) -> Finding {

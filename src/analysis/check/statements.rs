@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
-use super::finding::{Finding, RECAPTURE, counted, damage};
-use crate::model::WarningKind;
+use super::finding::{Finding, RECAPTURE, damage};
 use crate::model::record::{Printed, Record, RowTotals, Stated, Statement, StatementPlace};
+use crate::model::{WarningKind, counted};
 
 const REMEDY: &str = "rows were lost or edited, so go back to the raw log or capture again";
 

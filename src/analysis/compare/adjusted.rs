@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::options::CompareOptions;
-use crate::analysis::loops::is_spread_out;
+use crate::analysis::loops::{is_spread_out, rate_distance};
 use crate::model::{Series, Warning, WarningKind};
 use crate::recovery::Abstention;
 use crate::recovery::adjusted::{self, CostComparison};
@@ -154,7 +154,7 @@ fn off_standard(side: &str, series: [&Series; 2], fit: &ExitFit) -> Option<Warni
     let set = series.iter().find_map(|side| side.parameter_set())?;
     let found = fit.mean_iterations.value;
     let nearest = found.clamp(set.expected_iterations, set.corrected_iterations);
-    let z = ((found - 1.0) / (nearest - 1.0)).ln().abs() / fit.log_rejections_se;
+    let z = rate_distance(found, nearest) / fit.log_rejections_se;
     (2.0 * dist::normal_sf(z) < COUNTS_DIFFER / 2.0).then(|| {
         let message = format!(
             "{side} side: {found:.2} attempts a signature, where FIPS 204 expects {}; check its \

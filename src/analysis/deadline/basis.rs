@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::analysis::loops::rate_distance;
 use crate::recovery::exits::ExitFit;
 use crate::recovery::exits::information::Gradient;
 use crate::recovery::exits::model::{Model, ModelExit};
@@ -74,9 +75,9 @@ impl TailModels {
 }
 
 fn agrees_on_acceptance(fit: &ExitFit, set: &ParameterSet) -> bool {
-    let log_ratio = ((fit.mean_iterations.value - 1.0) / (set.mean_iterations() - 1.0)).ln();
+    let distance = rate_distance(fit.mean_iterations.value, set.mean_iterations());
     let se = fit.log_rejections_se.hypot(set.spread_by_key());
-    log_ratio.abs() <= dist::normal_isf(ALPHA / 2.0) * se
+    distance <= dist::normal_isf(ALPHA / 2.0) * se
 }
 
 /// Whether the exits are the z and w0 checks, whole and in that order, and perhaps the hint check.
