@@ -135,7 +135,13 @@ impl FittedLoop {
         if let Self::Exits(fit, _) = self { Some(fit) } else { None }
     }
 
-    fn at(&self, series: &Series, rate: SharedRate, common: Option<CommonShares>) -> FairMean {
+    fn at(
+        &self,
+        series: &Series,
+        rate: SharedRate,
+        common: Option<CommonShares>,
+        independent: bool,
+    ) -> FairMean {
         let (times, rejections) = (&series.values, rate.mean_iterations - 1.0);
         let CommonShares { shares, cost_se } =
             common.unwrap_or(CommonShares { shares: Vec::new(), cost_se: 0.0 });
@@ -155,7 +161,9 @@ impl FittedLoop {
             }
         };
         // Both fits take their residuals as independent. Replicates or neighbours add to that.
-        let drawn = Sampling::of(&residuals, series.replicate_stretches()).error(&residuals, |e| e);
+        let sampling =
+            (!independent).then(|| Sampling::of(&residuals, series.replicate_stretches()));
+        let drawn = sampling.and_then(|sampling| sampling.error(&residuals, |e| e));
         let (shared, shared_dof) =
             drawn.map_or((0.0, dof), |e| ((e.variance - e.textbook_variance).max(0.0), e.dof));
         let with_error = |(value, se): (f64, f64), rejections: f64| {
@@ -211,7 +219,7 @@ impl SharedRate {
 }
 
 /// One for each of `series`. Those of one scheme and level share a rate.
-pub(super) fn fair_means(series: &[&Series], seed: u64) -> Vec<FairMean> {
+pub(super) fn fair_means(series: &[&Series], independent: bool, seed: u64) -> Vec<FairMean> {
     let mut probes = series.iter().step_by(series.len().div_ceil(PROBES).max(1));
     let is_worth_fitting = series.len() <= PROBES
         || series.iter().any(|one| one.looping() == Looping::Yes)
@@ -247,7 +255,8 @@ pub(super) fn fair_means(series: &[&Series], seed: u64) -> Vec<FairMean> {
         let with_exits = Vec::from_iter(members.iter().filter_map(|member| member.1.exits()));
         let mut shares = common_shares::of(&with_exits, standard).into_iter();
         for (at, fit) in members {
-            means[at] = fit.at(series[at], rate, fit.exits().and_then(|_| shares.next()));
+            means[at] =
+                fit.at(series[at], rate, fit.exits().and_then(|_| shares.next()), independent);
         }
     }
     means

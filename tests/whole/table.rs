@@ -260,3 +260,20 @@ fn two_like_boards_sign_alike_and_three_wild_draws_tilt_no_geometric_mean() {
     }
     assert!(number(&result["geometric_mean"][1]["ratio_ci"][0]) < 1.0);
 }
+
+#[test]
+fn independent_gives_signing_its_textbook_interval_too() {
+    let mut drifting = signer([700.0, 260.0, 300.0]);
+    (drifting.jitter, drifting.drift) = (40.0, 0.5);
+    let drawn = drifting.run(400, 1);
+    let lines = drawn.times.iter().zip(&drawn.iterations);
+    let lines = String::from_iter(lines.map(|(time, k)| format!("ML-DSA-44,sign,{time},{k}\n")));
+    let scratch = Scratch::new();
+    let path = scratch.file("host.csv", format!("scheme,operation,time_us,iterations\n{lines}"));
+    let [allowing, textbook] = [&[][..], &["--independent"]].map(|flags| {
+        let cell = &json(&[&["table", &path, "--across", "file"], flags].concat())["series"][0];
+        assert_eq!(cell["signing"]["source"], "counted");
+        number(&cell["ci"][1]) - number(&cell["ci"][0])
+    });
+    assert!(2.0 * textbook < allowing, "{textbook}, {allowing}");
+}

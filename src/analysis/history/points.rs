@@ -69,7 +69,7 @@ pub(super) fn measure(
 ) -> (Vec<(HistoryPoint, Difference)>, Vec<Warning>) {
     let captures = points.iter().filter(|point| point.n() > 1).map(PointSamples::to_series);
     let captures = Vec::from_iter(captures);
-    let mut captures = captures.iter().zip(fair_means(&Vec::from_iter(&captures), seed));
+    let mut captures = captures.iter().zip(fair_means(&Vec::from_iter(&captures), false, seed));
     let mut raw = Vec::new();
     let measured = Vec::from_iter(points.iter().map(|point| {
         let first = point.series.values[point.stretches[0].start];

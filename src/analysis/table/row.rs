@@ -111,7 +111,7 @@ pub(super) fn cells(
 ) -> Vec<TestedCell> {
     let series = Vec::from_iter(row.members.iter().map(|member| member.series));
     let fair = match options.statistic {
-        Statistic::Mean => fair_means(&series, options.seed),
+        Statistic::Mean => fair_means(&series, options.independent, options.seed),
         _ => vec![FairMean::NoLoop; series.len()],
     };
     let is_stack = options.statistic == Statistic::Stack;
