@@ -4,18 +4,26 @@ use core::cell::RefCell;
 use core::fmt::{self, Write};
 
 use cortex_m::interrupt::{self, Mutex};
-use rp2040_hal::gpio::{FunctionUart, Pin, PullNone, PullUp, bank0};
-use rp2040_hal::usb::UsbBus;
-use rp2040_hal::{Timer, pac, uart};
 use usb_device::bus::UsbBusAllocator;
 use usb_device::prelude::*;
 use usbd_serial::{SerialPort, USB_CLASS_CDC};
+
+use crate::chip::hal::gpio::{FunctionUart, Pin, PullNone, PullUp, bank0};
+use crate::chip::hal::usb::UsbBus;
+use crate::chip::hal::{pac, uart};
+use crate::chip::{self, Timer};
 
 /// What a Pico running the SDK's USB serial reports, and so what host programs look for.
 const PICO_SERIAL: UsbVidPid = UsbVidPid(0x2E8A, 0x000A);
 
 /// Hosts raise DTR first, then set the port up and discard what has arrived.
 const HOST_SETUP_US: u32 = 250_000;
+
+/// Erratum RP2040-E15 can hang the controller, but only while it sends over 50 bytes in a packet.
+const PACKET_BYTES: usize = 32;
+
+/// By the SDK's convention, a host that sets this rate asks for the BOOTSEL drive.
+const BOOTSEL_BAUD: u32 = 1200;
 
 /// The pull-up keeps an unconnected receive pin idle.
 type UartPins =
@@ -43,11 +51,12 @@ struct Usb {
 }
 
 impl Usb {
-    fn new(bus: UsbBus) -> Self {
+    fn new(bus: UsbBus, board_id: Option<u64>) -> Self {
         let bus = cortex_m::singleton!(: UsbBusAllocator<UsbBus> = UsbBusAllocator::new(bus))
             .expect("first use");
         let port = SerialPort::new(bus);
         let names = StringDescriptors::default().manufacturer("pqstat").product("pqstat firmware");
+        let names = board_id.map_or(names, |id| names.serial_number(hexadecimal(id)));
         let device = UsbDeviceBuilder::new(bus, PICO_SERIAL)
             .strings(&[names])
             // The HAL advises this size: with a smaller one, Windows may fail to enumerate.
@@ -64,7 +73,18 @@ impl Usb {
             // Input means nothing here, but left unread it would block the host.
             let _ = self.port.read(&mut [0; 64]);
         }
+        if self.port.line_coding().data_rate() == BOOTSEL_BAUD {
+            self.restart_to_bootsel();
+        }
         self.port.dtr()
+    }
+
+    fn restart_to_bootsel(&mut self) -> ! {
+        // The host is still to hear that its request succeeded.
+        for _ in 0..10_000 {
+            self.device.poll(&mut [&mut self.port]);
+        }
+        chip::restart_to_bootsel()
     }
 
     fn retry<T>(
@@ -81,11 +101,19 @@ impl Usb {
     }
 }
 
+fn hexadecimal(id: u64) -> &'static str {
+    let digit = |place: usize| b"0123456789ABCDEF"[(id >> (60 - 4 * place)) as usize & 15];
+    let digits = cortex_m::singleton!(: [u8; 16] = core::array::from_fn(digit));
+    str::from_utf8(digits.expect("first use")).expect("ASCII")
+}
+
 impl Write for Usb {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let mut rest = text.as_bytes();
-        while !rest.is_empty() {
-            rest = &rest[self.retry(|port| port.write(rest))?..];
+        for mut rest in text.as_bytes().chunks(PACKET_BYTES) {
+            while !rest.is_empty() {
+                rest = &rest[self.retry(|port| port.write(rest))?..];
+            }
+            self.retry(SerialPort::flush)?;
         }
         Ok(())
     }
@@ -104,10 +132,7 @@ impl Console {
 
     fn line(&mut self, text: fmt::Arguments) -> fmt::Result {
         match &mut self.usb {
-            Some(usb) if self.host_is_on_usb => {
-                writeln!(usb, "{text}")?;
-                usb.retry(SerialPort::flush)
-            }
+            Some(usb) if self.host_is_on_usb => writeln!(usb, "{text}"),
             _ => {
                 writeln!(self.uart, "{text}")?;
                 while self.uart.uart_is_busy() {}
@@ -122,8 +147,9 @@ fn with<T>(action: impl FnOnce(&mut Console) -> T) -> Option<T> {
     interrupt::free(|section| CONSOLE.borrow(section).try_borrow_mut().ok()?.as_mut().map(action))
 }
 
-pub fn open(uart: Uart, usb: Option<UsbBus>) {
-    let console = Console { uart, usb: usb.map(Usb::new), host_is_on_usb: false };
+pub fn open(uart: Uart, usb: Option<UsbBus>, board_id: Option<u64>) {
+    let console =
+        Console { uart, usb: usb.map(|bus| Usb::new(bus, board_id)), host_is_on_usb: false };
     interrupt::free(|section| CONSOLE.borrow(section).replace(Some(console)));
 }
 

@@ -5,27 +5,41 @@ use core::ffi::{c_int, c_void};
 use core::slice;
 
 use cortex_m::interrupt::{self, Mutex};
-use plan::{Generator, RngCore};
+use plan::Stream;
 
-static GENERATOR: Mutex<RefCell<Option<Generator>>> = Mutex::new(RefCell::new(None));
+static STREAM: Mutex<RefCell<Option<Stream>>> = Mutex::new(RefCell::new(None));
 
-pub fn set(generator: Generator) {
-    interrupt::free(|section| GENERATOR.borrow(section).replace(Some(generator)));
+pub fn set(stream: Stream) {
+    interrupt::free(|section| STREAM.borrow(section).replace(Some(stream)));
 }
 
-pub fn fill(bytes: &mut [u8]) {
+pub fn with(action: impl FnOnce(&mut Stream)) {
     interrupt::free(|section| {
-        GENERATOR.borrow(section).borrow_mut().as_mut().expect("seeded").fill_bytes(bytes);
+        action(STREAM.borrow(section).borrow_mut().as_mut().expect("seeded"))
     });
 }
 
+/// The tool routes every call of `randombytes` to this function or the next.
+///
 /// # Safety
 /// `output` points to `length` writable bytes.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn PQCLEAN_randombytes(output: *mut u8, length: usize) -> c_int {
-    // SAFETY: the caller's promise.
-    fill(unsafe { slice::from_raw_parts_mut(output, length) });
+unsafe extern "C" fn pqstat_randombytes(output: *mut u8, length: usize) -> c_int {
+    if length != 0 {
+        // SAFETY: the caller's promise.
+        with(|stream| stream.fill_for_step(unsafe { slice::from_raw_parts_mut(output, length) }));
+    }
     0
+}
+
+/// NIST's own prototype, whose length arrives in other registers.
+///
+/// # Safety
+/// `output` points to `length` writable bytes.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn pqstat_randombytes_64(output: *mut u8, length: u64) -> c_int {
+    // SAFETY: the caller's promise.
+    unsafe { pqstat_randombytes(output, length as usize) }
 }
 
 /// # Safety
@@ -33,5 +47,6 @@ unsafe extern "C" fn PQCLEAN_randombytes(output: *mut u8, length: usize) -> c_in
 #[unsafe(no_mangle)]
 unsafe extern "C" fn baseline_random(_: *mut c_void, output: *mut u8, length: usize) -> c_int {
     // SAFETY: the caller's promise.
-    unsafe { PQCLEAN_randombytes(output, length) }
+    with(|stream| stream.fill_input(unsafe { slice::from_raw_parts_mut(output, length) }));
+    0
 }

@@ -1,24 +1,33 @@
 //! Runs a plan and prints its log.
 
-use core::fmt;
+use core::{fmt, mem};
 
-use plan::{END_MARKER, OUTPUT_CRC, Plan, Scheme, Series, Step};
+use plan::{Counts, END_MARKER, OUTPUT_CRC, Plan, Step, Stream};
 
 use crate::board::Board;
 use crate::console::say;
-use crate::measure::measure;
+use crate::contents::{CONTENTS, Scheme, Text};
+use crate::measure::{Call, Measurement};
 use crate::random;
-use crate::schemes::{self, SigningCounts, Subject};
+use crate::schemes::Subject;
+use crate::signing_counts::SigningCounts;
+
+const COLUMNS: &str =
+    "algorithm,operation,security_level,time_us,run_number,iterations,n_z,n_w0,n_ct0,n_hint";
 
 /// An error means that the host has gone.
 pub fn run(plan: &Plan, board: &Board) -> fmt::Result {
     let seed = plan.seed().unwrap_or_else(|| board.oscillator_seed());
     print_header(plan, board, seed)?;
-    for scheme in plan.schemes() {
-        random::set(scheme.generator(seed));
-        schemes::with_subject(scheme, &mut |subject| run_scheme(plan, board, scheme, subject))?;
+    for (scheme, &counts) in planned(plan) {
+        random::set(Stream::new(scheme.name.as_str(), seed));
+        (scheme.kind.with_subject)(scheme.api, &mut |it| run_scheme(board, scheme, counts, it))?;
     }
     say!("{END_MARKER}")
+}
+
+fn planned(plan: &Plan) -> impl Iterator<Item = (&'static Scheme, &Counts)> {
+    CONTENTS.schemes().iter().zip(plan.counts()).filter(|(_, counts)| **counts != [0; _])
 }
 
 fn print_header(plan: &Plan, board: &Board, seed: u64) -> fmt::Result {
@@ -31,71 +40,99 @@ fn print_header(plan: &Plan, board: &Board, seed: u64) -> fmt::Result {
         Some(id) => say!("# board_id: {id:016X}")?,
         None => say!("# board_id: unknown")?,
     }
-    say!("# build: {}", env!("C_BUILD"))?;
-    say!("# sources: {}", env!("C_SOURCES"))?;
+    print_notes(CONTENTS.notes)?;
     say!("# seed: {seed}")?;
     say!("# seed_source: {}", if plan.seed().is_some() { "fixed" } else { "ring oscillator" })?;
     say!("# generator: xoshiro128++ (for benchmarks only, never for real keys)")?;
-    for series in plan.series() {
-        say!("# PLAN {series}: {}", plan.count(series))?;
+    for (scheme, counts) in planned(plan) {
+        for step in Step::ALL.into_iter().filter(|&step| counts[step as usize] > 0) {
+            say!("# PLAN {}: {}", Series(scheme, step), counts[step as usize])?;
+        }
     }
-    say!("algorithm,operation,security_level,time_us,run_number,iterations,n_z,n_w0,n_ct0,n_hint")
+    say!("{COLUMNS}{}", if CONTENTS.prints_cycles { ",cycles" } else { "" })
+}
+
+fn print_notes(notes: Text) -> fmt::Result {
+    notes.as_str().lines().try_for_each(|note| say!("# {note}"))
 }
 
 fn run_scheme(
-    plan: &Plan,
     board: &Board,
-    scheme: Scheme,
+    scheme: &Scheme,
+    counts: Counts,
     subject: &mut dyn Subject,
 ) -> fmt::Result {
-    say!("# --- {scheme} ---")?;
+    let (name, checked) = (scheme.name, scheme.kind.checked);
+    let failed = |step: Step, fault: fmt::Arguments| {
+        let operation = scheme.operations[step as usize];
+        say!("# CORRECTNESS: {name} {checked} FAILED ({operation} {fault})")
+    };
+    say!("# --- {name} ---")?;
     subject.print_sizes()?;
-    let checked = subject.checked();
+    print_notes(scheme.notes)?;
     let mut peak_stack = 0;
     let mut outputs = OUTPUT_CRC.digest();
-    for round in plan::rounds(plan, scheme) {
+    for (steps, timed) in plan::schedule(counts) {
         let mut row = None;
-        for &step in round.steps {
+        for &step in steps {
             subject.prepare(step);
-            let succeeded = match round.timed {
-                Some((series, run)) if series.step == step => {
-                    let measured = measure(board.timer, &mut || subject.run(step));
-                    peak_stack = peak_stack.max(measured.stack_bytes);
-                    subject.digest_outputs(step, &mut outputs);
-                    row = Some((series, run, measured.time_us, subject.signing_counts(step)));
-                    measured.succeeded
-                }
-                _ => subject.run(step),
-            };
+            random::with(|stream| stream.begin(step));
+            let Some(call) = subject.call(step) else { continue };
+            SigningCounts::take();
+            let measured = timed.filter(|&(timed, _)| timed == step).map(|_| call.measure(board));
+            let status = measured.as_ref().map_or_else(|| call.run(), |measured| measured.status);
+            let signing_counts = SigningCounts::take();
             // The time of a wrong answer is not printed.
-            if !succeeded || (step == Step::Receive && !subject.agrees()) {
-                return say!("# CORRECTNESS: {scheme} {checked} FAILED");
+            if status != 0 {
+                return failed(step, format_args!("returned {status}"));
+            } else if let Some(fault) = subject.fault(step) {
+                return failed(step, format_args!("{fault}"));
+            }
+            if let Some(measured) = measured {
+                subject.digest_outputs(step, &mut outputs);
+                row = Some((measured, (step == Step::Send).then_some(signing_counts)));
             }
         }
-        let Some((series, run, time_us, counts)) = row else { continue };
-        print_row(series, run, time_us, counts)?;
-        if run == plan.count(series) {
-            say!("# STACK {series}: {} bytes", core::mem::take(&mut peak_stack))?;
-            let crc = core::mem::replace(&mut outputs, OUTPUT_CRC.digest()).finalize();
+        let Some(((step, run), (measured, signing_counts))) = timed.zip(row) else { continue };
+        let series = Series(scheme, step);
+        print_row(series, run, &measured, signing_counts.unwrap_or_default())?;
+        peak_stack = peak_stack.max(measured.stack_bytes);
+        if run == counts[step as usize] {
+            say!("# STACK {series}: {} bytes", mem::take(&mut peak_stack))?;
+            let crc = mem::replace(&mut outputs, OUTPUT_CRC.digest()).finalize();
             // Zero is the CRC of nothing.
             if crc != 0 {
                 say!("# OUTPUT {series}: {crc:016x}")?;
             }
         }
     }
-    let verdict = if subject.notices_damage() { "OK" } else { "FAILED" };
-    say!("# CORRECTNESS: {scheme} {checked} {verdict}")
+    if subject.damage() && subject.call(Step::Receive).map(Call::run) == Some(0) {
+        return failed(Step::Receive, format_args!("accepted a changed message"));
+    }
+    say!("# CORRECTNESS: {name} {checked} OK")
 }
 
-fn print_row(series: Series, run: u32, time_us: u64, counts: Option<SigningCounts>) -> fmt::Result {
-    let (algorithm, level) = series.scheme.columns();
-    let operation = series.operation;
-    match counts {
-        Some(SigningCounts { iterations, z, w0, ct0, hint }) => {
-            say!(
-                "{algorithm},{operation},{level},{time_us},{run},{iterations},{z},{w0},{ct0},{hint}"
-            )
-        }
-        None => say!("{algorithm},{operation},{level},{time_us},{run},,,,,"),
+fn print_row(
+    Series(scheme, step): Series,
+    run: u32,
+    &Measurement { time_us, cycles, .. }: &Measurement,
+    counts: SigningCounts,
+) -> fmt::Result {
+    assert!(counts.add_up(), "the signing counts do not add up");
+    let Scheme { algorithm, level, operations, .. } = scheme;
+    let operation = operations[step as usize];
+    let row = format_args!("{algorithm},{operation},{level},{time_us},{run},{counts}");
+    if CONTENTS.prints_cycles { say!("{row},{cycles}") } else { say!("{row}") }
+}
+
+#[derive(Clone, Copy)]
+struct Series<'a>(&'a Scheme, Step);
+
+/// As the log's `#` lines name it: `ML-KEM keygen 512`.
+impl fmt::Display for Series<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(Scheme { algorithm, level, operations, .. }, step) = self;
+        let gap = if level.as_str().is_empty() { "" } else { " " };
+        write!(f, "{algorithm} {}{gap}{level}", operations[*step as usize])
     }
 }

@@ -3,14 +3,15 @@
 #![no_std]
 
 mod round;
+mod stream;
 
 use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 pub use rand_xoshiro::Xoshiro128PlusPlus as Generator;
 pub use rand_xoshiro::rand_core::RngCore;
-use rand_xoshiro::rand_core::SeedableRng;
-pub use round::{Round, Step, rounds};
+pub use round::{Round, Step, rounds, schedule};
+pub use stream::{Stream, same_name};
 
 /// The last line of every log.
 pub const END_MARKER: &str = "# === benchmarks complete ===";
@@ -24,7 +25,13 @@ pub static OUTPUT_CRC: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
 /// A running [`OUTPUT_CRC`].
 pub type OutputDigest = crc::Digest<'static, u64>;
 
-/// An algorithm at one security level.
+/// The runs of each [`Step`] of one scheme.
+pub type Counts = [u32; 3];
+
+/// The schemes that one image can hold.
+pub const MOST_SCHEMES: usize = Scheme::ALL.len();
+
+/// An algorithm of the default image, at one security level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
     MlKem512,
@@ -51,6 +58,19 @@ impl Scheme {
         Self::Ecdsa,
         Self::Rsa,
     ];
+
+    /// As people say it: `ML-KEM-512`, `RSA-2048`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MlKem512 => "ML-KEM-512",
+            Self::MlKem768 => "ML-KEM-768",
+            Self::MlKem1024 => "ML-KEM-1024",
+            Self::MlDsa44 => "ML-DSA-44",
+            Self::MlDsa65 => "ML-DSA-65",
+            Self::MlDsa87 => "ML-DSA-87",
+            Self::Ecdh | Self::Ecdsa | Self::Rsa => self.columns().0,
+        }
+    }
 
     /// The `algorithm` and `security_level` columns.
     pub fn columns(self) -> (&'static str, u16) {
@@ -86,22 +106,13 @@ impl Scheme {
 
     /// Each scheme has its own stream, so its inputs do not depend on which others run.
     pub fn generator(self, seed: u64) -> Generator {
-        let mut generator = Generator::seed_from_u64(seed);
-        for _ in 0..self as usize {
-            generator.jump();
-        }
-        generator
+        Stream::new(self.name(), seed).inputs
     }
 }
 
-/// As people say it: `ML-KEM-512`, `RSA-2048`.
 impl fmt::Display for Scheme {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (algorithm, level) = self.columns();
-        match self {
-            Self::Ecdh | Self::Ecdsa | Self::Rsa => f.write_str(algorithm),
-            _ => write!(f, "{algorithm}-{level}"),
-        }
+        f.write_str(self.name())
     }
 }
 
@@ -135,7 +146,7 @@ pub struct Plan {
     seed: [u8; 8],
     has_seed: u32,
     starts_at_once: u32,
-    counts: [[u32; 3]; Scheme::ALL.len()],
+    counts: [Counts; MOST_SCHEMES],
 }
 
 impl Plan {
@@ -159,6 +170,15 @@ impl Plan {
 
     pub fn start_at_once(&mut self) {
         self.starts_at_once = 1;
+    }
+
+    /// By each scheme's place in the image. The default image has the order of [`Scheme::ALL`].
+    pub fn counts(&self) -> &[Counts] {
+        &self.counts
+    }
+
+    pub fn counts_mut(&mut self) -> &mut [Counts] {
+        &mut self.counts
     }
 
     pub fn count(&self, series: Series) -> u32 {

@@ -1,8 +1,6 @@
 //! The order of steps within a scheme. It fixes what each step draws from the generator.
 
-use core::iter;
-
-use crate::{Plan, Scheme, Series};
+use crate::{Counts, Plan, Scheme, Series};
 
 /// Every scheme is run as these three steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +12,10 @@ pub enum Step {
     Receive,
 }
 
+impl Step {
+    pub const ALL: [Self; 3] = [Self::Keygen, Self::Send, Self::Receive];
+}
+
 /// Steps that run together, of which at most one is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Round {
@@ -22,24 +24,29 @@ pub struct Round {
     pub timed: Option<(Series, u32)>,
 }
 
-/// Everything that `plan` runs for `scheme`.
-pub fn rounds(plan: &Plan, scheme: Scheme) -> impl Iterator<Item = Round> {
-    let timed = move |series: Series| {
-        let count = plan.count(series);
+/// The steps of each round of a scheme, with the one that is timed and its run number.
+pub fn schedule(counts: Counts) -> impl Iterator<Item = (&'static [Step], Option<(Step, u32)>)> {
+    let timed = move |step: Step| {
+        let count = counts[step as usize];
         (1..=count).map(move |run| {
-            let steps: &[Step] = match series.step {
+            let steps: &[Step] = match step {
                 // The last key is tried out, so that keygen alone is checked too.
-                Step::Keygen if run == count => &[Step::Keygen, Step::Send, Step::Receive],
+                Step::Keygen if run == count => &Step::ALL,
                 Step::Keygen => &[Step::Keygen],
                 Step::Send | Step::Receive => &[Step::Send, Step::Receive],
             };
-            Round { steps, timed: Some((series, run)) }
+            (steps, Some((step, run)))
         })
     };
-    let has_key = plan.series().any(|s| s.scheme == scheme && s.step == Step::Keygen);
-    iter::once(Round { steps: &[Step::Keygen], timed: None })
-        .filter(move |_| !has_key)
-        .chain(scheme.series().flat_map(timed))
+    let first_key = (counts[Step::Keygen as usize] == 0).then_some((&[Step::Keygen][..], None));
+    first_key.into_iter().chain(Step::ALL.into_iter().flat_map(timed))
+}
+
+/// The [`schedule`] that `plan` has for `scheme`.
+pub fn rounds(plan: &Plan, scheme: Scheme) -> impl Iterator<Item = Round> {
+    let series = move |(step, run)| Some((scheme.series().find(|s| s.step == step)?, run));
+    schedule(plan.counts()[scheme as usize])
+        .map(move |(steps, timed)| Round { steps, timed: timed.and_then(series) })
 }
 
 #[cfg(test)]

@@ -1,58 +1,126 @@
-//! Runs an image in rp2040-emu and collects what it prints on the UART.
+//! Runs an image in its board's emulator and collects what it prints on the UART.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail};
 use plan::END_MARKER;
-use rp2040_emu::{Config, Emulator};
 
+use crate::board::{RAM_START, pico};
 use crate::image::Image;
 
-/// Cargo.toml pins this version.
-const ORIGIN: &str = "# origin: emulated (rp2040-emu 0.1.5)";
+/// Far beyond the slowest bundled step, which is an unlucky RSA key.
+pub const PATIENT_SECONDS: u64 = 1800;
 
-/// Where the vector table follows boot2. The emulator has no boot ROM to get there by itself.
-const VECTOR_TABLE: u32 = 0x100;
+/// Less than the UART takes to send a byte.
+const SLICE_CYCLES: u64 = 8192;
 
-const CYCLES_PER_SECOND: u64 = 125_000_000;
-const SLICE_CYCLES: u64 = CYCLES_PER_SECOND / 100;
+/// The state after an instruction.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Core {
+    pub pc: u32,
+    pub sp: u32,
+    pub cycles: u64,
+}
 
-/// Far beyond the slowest step, which is an unlucky RSA key.
-const SILENCE_SECONDS: u64 = 1800;
+pub(crate) enum Stop {
+    Overflow,
+    Stuck,
+}
+
+pub(crate) trait Chip {
+    fn step(&mut self) -> Core;
+
+    /// What the UART has sent since the last call.
+    fn printed(&mut self) -> Vec<u8>;
+
+    /// Every instruction is watched, since neither emulator faults on a write below RAM.
+    fn run_slice(&mut self, core: &mut Core) -> Option<Stop> {
+        let end = core.cycles + SLICE_CYCLES;
+        while core.cycles < end {
+            let before = std::mem::replace(core, self.step());
+            if core.sp < RAM_START {
+                return Some(Stop::Overflow);
+            }
+            // No interrupt will come to move it on.
+            if core.pc == before.pc {
+                return Some(Stop::Stuck);
+            }
+        }
+        None
+    }
+}
+
+/// What a run printed, marked as emulated.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Run {
+    pub log: String,
+    /// Why it was ended before the end marker. The log's last line says so too.
+    pub stopped: Option<String>,
+}
+
+impl Run {
+    /// What each failed check says.
+    pub fn failures(&self) -> impl Iterator<Item = &str> {
+        let checks = self.log.lines().filter_map(|line| line.strip_prefix("# CORRECTNESS: "));
+        checks.filter(|check| !check.ends_with(" OK"))
+    }
+}
 
 /// An RP2040 about to run the image's first instruction.
-pub fn power_up(image: &Image) -> Emulator {
-    let mut chip = Emulator::new(Config::default());
-    chip.load_flash(&image.flash);
-    chip.reset();
-    chip.direct_boot_from_flash(VECTOR_TABLE);
-    chip
+pub fn power_up(image: &Image) -> rp2040_emu::Emulator {
+    pico::power_up(&image.flash)
 }
 
 /// The whole log, marked as emulated. The image's plan must start at once.
-pub fn capture(image: &Image, mut on_line: impl FnMut(&str)) -> Result<String> {
-    let mut chip = power_up(image);
-    let mut log = String::new();
-    let mut pending = Vec::new();
-    let mut last_heard = 0;
-    loop {
-        chip.run(SLICE_CYCLES).map_err(|error| anyhow!("the emulator stopped: {error:?}"))?;
-        ensure!(!chip.core(0).is_halted(), "the emulated core locked up after:\n{log}");
-        pending.extend(chip.drain_uart0_tx_log());
+pub fn capture(image: &Image, on_line: impl FnMut(&str)) -> Result<String> {
+    match run(image, PATIENT_SECONDS, on_line) {
+        Run { log, stopped: None } => Ok(log),
+        Run { log, .. } => bail!("the run did not finish:\n{log}"),
+    }
+}
+
+/// As [`capture`], but keeps what came before a stop, such as `timeout` emulated seconds of silence.
+pub fn run(image: &Image, timeout: u64, mut on_line: impl FnMut(&str)) -> Run {
+    let facts = image.board.facts();
+    let mut chip = (facts.emulate)(&image.flash);
+    let (mut log, mut pending) = (String::new(), Vec::new());
+    let (mut core, mut last_heard) = (Core::default(), 0);
+    let reason = loop {
+        let stop = chip.run_slice(&mut core);
+        pending.extend(chip.printed());
         while let Some(end) = pending.iter().position(|&byte| byte == b'\n') {
-            let line = String::from_utf8(pending.drain(..=end).collect())?;
+            let line = String::from_utf8_lossy(&Vec::from_iter(pending.drain(..=end))).into_owned();
             let is_banner = log.is_empty();
             log += &line;
             if is_banner {
-                log += &format!("{ORIGIN}\n");
+                log += &format!("# origin: {}\n", facts.origin);
             }
             on_line(line.trim_end());
             if line.trim_end() == END_MARKER {
-                return Ok(log);
+                return Run { log, stopped: None };
             }
-            last_heard = chip.cycles();
+            last_heard = core.cycles;
         }
-        ensure!(
-            chip.cycles() - last_heard < SILENCE_SECONDS * CYCLES_PER_SECOND,
-            "the image printed nothing for {SILENCE_SECONDS} emulated seconds after:\n{log}"
-        );
-    }
+        let place = || image.describe(core.pc);
+        match stop {
+            Some(Stop::Overflow) => {
+                let bytes = image.stack_bytes;
+                break format!(
+                    "stack overflow in {}: the code needs more than {bytes} bytes",
+                    place()
+                );
+            }
+            Some(Stop::Stuck) => break format!("the code never returns from {}", place()),
+            None if (core.cycles - last_heard) / facts.clock_hz >= timeout => {
+                break format!(
+                    "no return after {timeout} emulated seconds, in {}: if the code is only \
+                     slow, raise --timeout",
+                    place()
+                );
+            }
+            None => {}
+        }
+    };
+    let line = format!("# CORRECTNESS: firmware FAILED ({reason})");
+    on_line(&line);
+    Run { log: format!("{log}{line}\n"), stopped: Some(reason) }
 }

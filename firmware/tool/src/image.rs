@@ -1,17 +1,18 @@
 //! Builds the image and lays it out as it lies in flash.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::{env, fs};
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use object::read::elf::{ElfFile32, ProgramHeader};
-use object::{LittleEndian, Object, ObjectSymbol};
+use object::{LittleEndian, Object, ObjectSymbol, SymbolKind};
 use plan::Plan;
-use serde_json::Value;
+
+use crate::board::Board;
+use crate::compiler::Compiler;
+use crate::contents::Entry;
+use crate::implementation::Implementation;
+use crate::link::{Linked, link};
+use crate::{baselines, harness, in_firmware};
 
 pub const FLASH_START: u32 = 0x1000_0000;
-const TARGET: &str = "thumbv6m-none-eabi";
 
 /// How the C is optimised.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -31,39 +32,64 @@ pub struct Image {
     /// The linker's account of what went where.
     pub map: String,
     elf: Vec<u8>,
+    pub(crate) board: Board,
+    pub(crate) schemes: Vec<Entry>,
+    /// What the code under test may use.
+    pub(crate) stack_bytes: u32,
 }
 
 impl Image {
-    /// Compiles the image, whose plan is then empty.
+    /// Compiles the default image: PQClean and the baselines, for the Pico. Its plan is empty.
     pub fn build(optimisation: Optimisation) -> Result<Self> {
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        cargo.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("image"));
-        cargo.args(["build", "--locked", "--profile=image", "--target", TARGET]);
-        cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-        if let Optimisation::Size = optimisation {
-            cargo.arg("--features=small");
+        Self::assemble(
+            &Implementation::at(&in_firmware("implementations/pqclean"))?,
+            None,
+            optimisation,
+        )
+    }
+
+    /// Compiles an image of one implementation, whose log has labels, cycles and sizes.
+    pub fn of(
+        implementation: &Implementation,
+        board: Board,
+        optimisation: Optimisation,
+    ) -> Result<Self> {
+        Self::assemble(implementation, Some(board), optimisation)
+    }
+
+    fn assemble(
+        implementation: &Implementation,
+        chosen: Option<Board>,
+        optimisation: Optimisation,
+    ) -> Result<Self> {
+        let board = chosen.unwrap_or_default();
+        let flag = match optimisation {
+            Optimisation::Speed => "-O3",
+            Optimisation::Size => "-Os",
+        };
+        let compiler = Compiler::new(board.facts(), flag)?;
+        let (mut contents, sha256) = implementation.compile(&compiler)?;
+        if chosen.is_none() {
+            baselines::add(&compiler, &mut contents)?;
         }
-        let output = cargo.output().context("cannot run cargo")?;
-        ensure!(
-            output.status.success(),
-            "the image did not build. It needs `rustup target add {TARGET}`, and \
-             arm-none-eabi-gcc with newlib (Debian: gcc-arm-none-eabi libnewlib-arm-none-eabi)"
-        );
-        let messages: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout)
-            .into_iter()
-            .collect::<Result<_, _>>()?;
-        let (package, executable) = messages
-            .iter()
-            .find_map(|message| Some((&message["package_id"], message["executable"].as_str()?)))
-            .context("cargo reported no executable")?;
-        let out_dir = messages
-            .iter()
-            .filter(|message| message["package_id"] == *package)
-            .find_map(|message| message["out_dir"].as_str())
-            .context("cargo reported no build folder")?;
-        let elf = fs::read(executable)?;
-        let map = fs::read_to_string(Path::new(out_dir).join("image.map"))?;
-        Ok(Self { flash: flash_contents(&elf)?, map, elf })
+        let build = [&[compiler.describe()?], implementation.flags()].concat().join(" ");
+        let packages = contents.packages.iter().map(|it| format!("{} {}", it.name, it.version));
+        let packages = Vec::from_iter(packages).join(", ");
+        contents.notes.push(format!("build: {build}"));
+        contents.notes.extend((!packages.is_empty()).then(|| format!("sources: {packages}")));
+        if chosen.is_some() {
+            contents.is_detailed = true;
+            contents.notes.extend([
+                format!("sources_sha256: {sha256}"),
+                format!("implementation: {}", implementation.name()),
+                format!("board: {}", board.facts().name),
+            ]);
+        }
+        let harness = harness::build(board.facts())?;
+        let Linked { elf, map, stack_bytes } =
+            link(&compiler, &harness, &contents, implementation.heap_kib())?;
+        let schemes = contents.schemes;
+        Ok(Self { flash: flash_contents(&elf)?, map, elf, board, schemes, stack_bytes })
     }
 
     pub fn with_plan(&self, plan: &Plan) -> Result<Self> {
@@ -80,14 +106,35 @@ impl Image {
     }
 
     pub fn address_of(&self, symbol: &str) -> Result<u32> {
-        let elf = ElfFile32::<LittleEndian>::parse(&*self.elf)?;
-        let found = elf.symbol_by_name(symbol).with_context(|| format!("no symbol {symbol}"))?;
-        // A function's lowest bit only marks it as Thumb code.
-        Ok(u32::try_from(found.address())? & !1)
+        address_in(&self.elf, symbol)
+    }
+
+    /// The function that holds an address, or else the address.
+    pub fn describe(&self, address: u32) -> String {
+        let function = || {
+            let elf = ElfFile32::<LittleEndian>::parse(&*self.elf).ok()?;
+            // Assembly often gives its functions neither type nor size.
+            let code = elf.symbols().filter(|symbol| {
+                symbol.kind() != SymbolKind::Data
+                    && symbol.name().is_ok_and(|name| !name.is_empty() && !name.starts_with('$'))
+                    && (FLASH_START.into()..=address.into()).contains(&(symbol.address() & !1))
+            });
+            let nearest = code.max_by_key(|symbol| (symbol.address() & !1, symbol.size()))?;
+            let is_in_flash = ((address - FLASH_START) as usize) < self.flash.len();
+            Some(nearest.name().ok()?.to_owned()).filter(|_| is_in_flash)
+        };
+        function().unwrap_or_else(|| format!("{address:#010x}"))
     }
 }
 
-fn flash_contents(elf: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn address_in(elf: &[u8], symbol: &str) -> Result<u32> {
+    let elf = ElfFile32::<LittleEndian>::parse(elf)?;
+    let found = elf.symbol_by_name(symbol).with_context(|| format!("no symbol {symbol}"))?;
+    // A function's lowest bit only marks it as Thumb code.
+    Ok(u32::try_from(found.address())? & !1)
+}
+
+pub(crate) fn flash_contents(elf: &[u8]) -> Result<Vec<u8>> {
     let mut flash = Vec::new();
     for segment in ElfFile32::<LittleEndian>::parse(elf)?.elf_program_headers() {
         let bytes = segment.data(LittleEndian, elf).ok().context("the ELF file is cut short")?;

@@ -7,13 +7,15 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use plan::Scheme;
+use plan::Plan;
+use pqstat_firmware::board::Board;
 use pqstat_firmware::image::{Image, Optimisation};
+use pqstat_firmware::implementation::Implementation;
 use pqstat_firmware::suite::{self, Suite};
 use pqstat_firmware::{emulator, reference, sizes, uf2};
 use tempfile::NamedTempFile;
 
-/// Builds, emulates and cross-checks pqstat's firmware for the Raspberry Pi Pico
+/// Builds, emulates and cross-checks pqstat's firmware for the Raspberry Pi Pico and Pico 2
 #[derive(Parser)]
 #[command(version)]
 enum Command {
@@ -26,7 +28,13 @@ enum Command {
         no_wait: bool,
     },
     /// Run the image in an emulator and write its log, marked as emulated
-    Emulate(Job),
+    Emulate {
+        #[command(flatten)]
+        job: Job,
+        /// Give up after this many emulated seconds with no row [default: 60 for a folder, else 1800]
+        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+        timeout: Option<u64>,
+    },
     /// Check a log's ML-KEM and ML-DSA outputs against RustCrypto's
     CrossCheck { log: PathBuf },
 }
@@ -39,6 +47,15 @@ struct Job {
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+    /// A folder of C and assembly with the NIST API, or a name from firmware/implementations
+    ///
+    /// With this flag or --board, the log has labels, cycles and flash sizes. With neither, the
+    /// image is the paper's suite: PQClean and the classical baselines, on the Pico.
+    #[arg(long = "impl", value_name = "NAME|FOLDER")]
+    implementation: Option<PathBuf>,
+    /// The board [default: pico]
+    #[arg(long)]
+    board: Option<Board>,
     /// How to optimise the C
     #[arg(short = 'O', long, value_name = "LEVEL", default_value = "3")]
     optimise: Optimisation,
@@ -46,7 +63,27 @@ struct Job {
     suite: Suite,
 }
 
+const FOLDER_TIMEOUT_SECONDS: u64 = 60;
+
 impl Job {
+    /// `None` for the default image.
+    fn implementation(&self) -> Result<Option<Implementation>> {
+        let implied = self.board.map(|_| Path::new("pqclean"));
+        self.implementation.as_deref().or(implied).map(Implementation::find).transpose()
+    }
+
+    fn image(&self, implementation: Option<&Implementation>) -> Result<(Image, Plan)> {
+        // Dropped at once, so that an interrupted run leaves nothing behind.
+        self.draft()?;
+        let Some(implementation) = implementation else {
+            let plan = self.suite.plan()?;
+            return Ok((Image::build(self.optimise)?, plan));
+        };
+        let image = Image::of(implementation, self.board.unwrap_or_default(), self.optimise)?;
+        let plan = self.suite.plan_for(&image)?;
+        Ok((image, plan))
+    }
+
     /// Made before the work, which is long, so that a bad path fails at once.
     fn draft(&self) -> Result<NamedTempFile> {
         let out = self.out.display();
@@ -58,7 +95,8 @@ impl Job {
             .with_context(|| format!("cannot write {out}"))
     }
 
-    fn save(&self, mut draft: NamedTempFile, contents: &[u8]) -> Result<()> {
+    fn save(&self, contents: &[u8]) -> Result<()> {
+        let mut draft = self.draft()?;
         draft.write_all(contents)?;
         draft.persist(&self.out).with_context(|| format!("cannot write {}", self.out.display()))?;
         Ok(())
@@ -68,7 +106,7 @@ impl Job {
 fn main() -> ExitCode {
     let passed = match Command::parse() {
         Command::Build { job, no_wait } => build(&job, no_wait).map(|()| true),
-        Command::Emulate(job) => emulate(&job),
+        Command::Emulate { job, timeout } => emulate(&job, timeout),
         Command::CrossCheck { log } => cross_check(&log),
     };
     match passed {
@@ -81,45 +119,79 @@ fn main() -> ExitCode {
 }
 
 fn build(job: &Job, no_wait: bool) -> Result<()> {
-    let mut plan = job.suite.plan()?;
+    let (image, mut plan) = job.image(job.implementation()?.as_ref())?;
     if no_wait {
         plan.start_at_once();
     }
-    let draft = job.draft()?;
-    let image = Image::build(job.optimise)?.with_plan(&plan)?;
-    job.save(draft, &uf2::encode(&image.flash))?;
-    println!("{:<12} {:>8} {:>12}  shares", "flash, bytes", "own", "with shared");
-    for scheme in Scheme::ALL {
-        let size = sizes::flash_size(&image.map, scheme);
-        let (name, shared) = (scheme.to_string(), sizes::shared_parts(scheme).join(", "));
-        println!("{name:<12} {:>8} {:>12}  {shared}", size.own, size.with_shared);
-    }
-    println!("{:<12} {:>21}", "whole image", image.flash.len());
-    eprintln!("Hold BOOTSEL, plug the Pico in, and copy {} to RPI-RP2.", job.out.display());
+    let board = job.board.unwrap_or_default();
+    job.save(&uf2::encode_for(board, &image.with_plan(&plan)?.flash))?;
+    print!("{}", sizes::table(&image));
+    let (out, drive) = (job.out.display(), board.drive());
+    eprintln!("Hold BOOTSEL, plug the Pico in, and copy {out} to {drive}.");
     Ok(())
 }
 
-fn emulate(job: &Job) -> Result<bool> {
-    let mut plan = job.suite.plan()?;
+fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
+    let implementation = job.implementation()?;
+    let (image, mut plan) = job.image(implementation.as_ref())?;
     plan.start_at_once();
     // The emulated ring oscillator gives only zeros.
     plan.set_seed(plan.seed().unwrap_or(1));
-    // Dropped at once, so that an interrupted run leaves nothing behind.
-    job.draft()?;
-    let image = Image::build(job.optimise)?.with_plan(&plan)?;
-    let log = emulator::capture(&image, |line| eprintln!("{line}"))?;
-    job.save(job.draft()?, log.as_bytes())?;
-    Ok(!log.contains("FAILED"))
+    let is_folder = implementation.is_some_and(|it| !it.is_bundled());
+    let usual = if is_folder { FOLDER_TIMEOUT_SECONDS } else { emulator::PATIENT_SECONDS };
+    let show = |line: &str| eprintln!("{line}");
+    let run = emulator::run(&image.with_plan(&plan)?, timeout.unwrap_or(usual), show);
+    job.save(run.log.as_bytes())?;
+    for failure in run.failures() {
+        let address = failure.split_once("hard fault at 0x").and_then(|(_, rest)| rest.get(..8));
+        let address = address.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let place = address.map(|address| {
+            let function = image.describe(address);
+            format!(
+                ", in {function}: a bad or unaligned address, or an instruction of another core"
+            )
+        });
+        eprintln!("error: {failure}{}", place.unwrap_or_default());
+    }
+    let passed = run.failures().next().is_none();
+    if !passed {
+        eprintln!("What was measured is in {}.", job.out.display());
+    } else if is_folder {
+        // A log with no scheme that RustCrypto has is an error there.
+        for (line, _) in verdicts(&run.log).unwrap_or_default() {
+            eprintln!("note: {line}");
+        }
+    }
+    Ok(passed)
 }
 
 fn cross_check(path: &Path) -> Result<bool> {
     let verdicts = fs::read_to_string(path)
         .map_err(anyhow::Error::from)
-        .and_then(|log| reference::cross_check(&log))
+        .and_then(|log| verdicts(&log))
         .with_context(|| path.display().to_string())?;
-    for &(series, equal) in &verdicts {
-        let verdict = if equal { "equals" } else { "DIFFERS from" };
-        println!("{} {verdict} RustCrypto", suite::name(series));
+    for (line, _) in &verdicts {
+        println!("{line}");
     }
     Ok(verdicts.iter().all(|&(_, equal)| equal))
+}
+
+/// A line for each series, and whether it passes.
+fn verdicts(log: &str) -> Result<Vec<(String, bool)>> {
+    let hedged = reference::cross_check(log)?;
+    let mut deterministic = Vec::new();
+    if hedged.iter().any(|&(_, equal)| !equal) {
+        deterministic = reference::cross_check_deterministic(log)?;
+    }
+    let verdict = |(series, equal)| {
+        let (words, passes) = if equal {
+            ("equals RustCrypto", true)
+        } else if deterministic.contains(&(series, true)) {
+            ("equals RustCrypto's deterministic signing, which does not pair with hedged", true)
+        } else {
+            ("DIFFERS from RustCrypto", false)
+        };
+        (format!("{} {words}", suite::name(series)), passes)
+    };
+    Ok(hedged.into_iter().map(verdict).collect())
 }

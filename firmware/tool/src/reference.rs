@@ -39,7 +39,7 @@ macro_rules! replay_mlkem {
     }};
 }
 
-fn replay_mldsa<P: ml_dsa::MlDsaParams + 'static>() -> Replay {
+fn replay_mldsa<P: ml_dsa::MlDsaParams + 'static>(is_hedged: bool) -> Replay {
     /// FIPS 204 puts these before the message: pure signing, and the context's length.
     const EMPTY_CONTEXT: [u8; 2] = [0, 0];
     let (mut key, mut signature) = (None, Vec::new());
@@ -54,7 +54,7 @@ fn replay_mldsa<P: ml_dsa::MlDsaParams + 'static>() -> Replay {
             }
             Step::Send => {
                 let message = draw::<MESSAGE_BYTES>(generator);
-                let hedge = draw::<32>(generator).into();
+                let hedge = draw::<32>(generator).map(|byte| byte * u8::from(is_hedged)).into();
                 signature =
                     private.sign_internal(&[&EMPTY_CONTEXT, &message], &hedge).encode().to_vec();
                 signature.clone()
@@ -64,14 +64,14 @@ fn replay_mldsa<P: ml_dsa::MlDsaParams + 'static>() -> Replay {
     })
 }
 
-fn replay(scheme: Scheme) -> Option<Replay> {
+fn replay(scheme: Scheme, is_hedged: bool) -> Option<Replay> {
     Some(match scheme {
         Scheme::MlKem512 => replay_mlkem!(ml_kem::DecapsulationKey512),
         Scheme::MlKem768 => replay_mlkem!(ml_kem::DecapsulationKey768),
         Scheme::MlKem1024 => replay_mlkem!(ml_kem::DecapsulationKey1024),
-        Scheme::MlDsa44 => replay_mldsa::<ml_dsa::MlDsa44>(),
-        Scheme::MlDsa65 => replay_mldsa::<ml_dsa::MlDsa65>(),
-        Scheme::MlDsa87 => replay_mldsa::<ml_dsa::MlDsa87>(),
+        Scheme::MlDsa44 => replay_mldsa::<ml_dsa::MlDsa44>(is_hedged),
+        Scheme::MlDsa65 => replay_mldsa::<ml_dsa::MlDsa65>(is_hedged),
+        Scheme::MlDsa87 => replay_mldsa::<ml_dsa::MlDsa87>(is_hedged),
         Scheme::Ecdh | Scheme::Ecdsa | Scheme::Rsa => return None,
     })
 }
@@ -84,6 +84,15 @@ pub fn note<'a>(log: &'a str, key: &str) -> Option<&'a str> {
 
 /// Each ML-KEM and ML-DSA series in the log, and whether its outputs equal RustCrypto's.
 pub fn cross_check(log: &str) -> Result<Vec<(Series, bool)>> {
+    check(log, true)
+}
+
+/// The same for FIPS 204's deterministic variant, which signs with zeros for its randomness.
+pub fn cross_check_deterministic(log: &str) -> Result<Vec<(Series, bool)>> {
+    check(log, false)
+}
+
+fn check(log: &str, is_hedged: bool) -> Result<Vec<(Series, bool)>> {
     let seed = note(log, "seed").and_then(|seed| seed.parse().ok());
     let seed = seed.context("no `# seed:` line: give a whole log of this firmware")?;
     let mut plan = Plan::EMPTY;
@@ -95,7 +104,7 @@ pub fn cross_check(log: &str) -> Result<Vec<(Series, bool)>> {
     }
     let mut verdicts = Vec::new();
     for scheme in plan.schemes() {
-        let Some(mut replay) = replay(scheme) else { continue };
+        let Some(mut replay) = replay(scheme, is_hedged) else { continue };
         let mut generator = scheme.generator(seed);
         let mut digests = [(); 3].map(|()| OUTPUT_CRC.digest());
         for round in plan::rounds(&plan, scheme) {

@@ -2,6 +2,9 @@
 
 use plan::Scheme;
 
+use crate::contents::Entry;
+use crate::image::Image;
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct FlashSize {
     /// Code and constants that only this scheme uses.
@@ -11,12 +14,32 @@ pub struct FlashSize {
 }
 
 pub fn flash_size(map: &str, scheme: Scheme) -> FlashSize {
-    let own = archive_bytes(map, &scheme.to_string());
-    let shared: u64 = shared_parts(scheme).iter().map(|part| archive_bytes(map, part)).sum();
-    FlashSize { own, with_shared: own + shared }
+    flash_size_of(map, scheme.name(), shared_parts(scheme))
 }
 
-/// The archives, as the image's build script names them.
+pub(crate) fn flash_size_of(map: &str, name: &str, shared: &[&str]) -> FlashSize {
+    let in_flash = |part: &&str| archive_bytes(map, part, &[".text", ".rodata", ".data"]);
+    let own = in_flash(&name);
+    FlashSize { own, with_shared: own + shared.iter().map(in_flash).sum::<u64>() }
+}
+
+pub(crate) fn static_ram(map: &str, name: &str) -> u64 {
+    archive_bytes(map, name, &[".data", ".bss"])
+}
+
+/// Each scheme's flash, as `build` prints it.
+pub fn table(image: &Image) -> String {
+    let width = image.schemes.iter().map(|scheme| scheme.name.len()).fold(12, usize::max);
+    let mut table =
+        format!("{:<width$} {:>8} {:>12}  shares\n", "flash, bytes", "own", "with shared");
+    for Entry { name, shared, .. } in &image.schemes {
+        let FlashSize { own, with_shared } = flash_size_of(&image.map, name, shared);
+        table += &format!("{name:<width$} {own:>8} {with_shared:>12}  {}\n", shared.join(", "));
+    }
+    table + &format!("{:<width$} {:>21}\n", "whole image", image.flash.len())
+}
+
+/// The archives of the default image.
 pub fn shared_parts(scheme: Scheme) -> &'static [&'static str] {
     match scheme {
         Scheme::Ecdh | Scheme::Ecdsa => &["curves", "bignum"],
@@ -26,12 +49,15 @@ pub fn shared_parts(scheme: Scheme) -> &'static [&'static str] {
 }
 
 /// A map line reads: address, load address, size, alignment, `archive(object):(section)`.
-fn archive_bytes(map: &str, part: &str) -> u64 {
+fn archive_bytes(map: &str, part: &str, sections: &[&str]) -> u64 {
     let archive = format!("lib{part}.a(");
-    let in_flash =
-        |line: &str| [":(.text", ":(.rodata", ":(.data"].iter().any(|s| line.contains(s));
+    // The harness's own adapter lies in the scheme's archive.
+    let is_counted = |section: &str| {
+        sections.iter().any(|name| section.starts_with(name)) && !section.contains(".pqstat_")
+    };
     map.lines()
-        .filter(|line| line.contains(&archive) && in_flash(line))
+        .filter(|line| line.contains(&archive))
+        .filter(|line| line.rsplit_once(":(").is_some_and(|(_, section)| is_counted(section)))
         .filter_map(|line| u64::from_str_radix(line.split_whitespace().nth(2)?, 16).ok())
         .sum()
 }

@@ -4,6 +4,9 @@ use anyhow::{Context, Result, ensure};
 use plan::{Plan, Scheme, Series, Step};
 use wildmatch::WildMatch;
 
+use crate::contents;
+use crate::image::Image;
+
 #[derive(Debug, Default, clap::Args)]
 pub struct Suite {
     /// Time only the series that match, such as 'ML-KEM*' or 'ML-DSA-44 sign' (repeatable)
@@ -21,27 +24,49 @@ pub struct Suite {
     pub seed: Option<u64>,
 }
 
+/// A series' name, its scheme's place in the image, and its step.
+type Timed = (String, usize, Step);
+
 impl Suite {
+    /// For the default image.
     pub fn plan(&self) -> Result<Plan> {
-        let mut plan = Plan::EMPTY;
-        for series in Series::all() {
-            plan.set_count(series, default_count(series));
+        self.plan_among(Scheme::ALL.map(|scheme| (scheme.name(), contents::operations(scheme))))
+    }
+
+    pub fn plan_for(&self, image: &Image) -> Result<Plan> {
+        self.plan_among(image.schemes.iter().map(|it| (&*it.name, it.kind.operations())))
+    }
+
+    fn plan_among<'a>(
+        &self,
+        schemes: impl IntoIterator<Item = (&'a str, [&'a str; 3])>,
+    ) -> Result<Plan> {
+        let (mut plan, mut all) = (Plan::EMPTY, Vec::new());
+        let mut set =
+            |&(_, place, step): &Timed, count| plan.counts_mut()[place][step as usize] = count;
+        for (place, (scheme, operations)) in schemes.into_iter().enumerate() {
+            for (step, operation) in Step::ALL.into_iter().zip(operations) {
+                if !operation.is_empty() {
+                    let series = (format!("{scheme} {operation}"), place, step);
+                    set(&series, default_count(scheme, step));
+                    all.push(series);
+                }
+            }
         }
         for setting in &self.count {
             let (glob, count) = setting.rsplit_once('=').unwrap_or(("*", setting));
             let count = count.trim().parse().with_context(|| {
                 format!("--count {setting}: write a whole number, or GLOB=N as in '*sign=100'")
             })?;
-            matching(glob)?.into_iter().for_each(|series| plan.set_count(series, count));
+            matching(glob, &all)?.into_iter().for_each(|series| set(series, count));
         }
         if !self.select.is_empty() {
-            let selected = self.select.iter().map(|glob| matching(glob));
+            let selected = self.select.iter().map(|glob| matching(glob, &all));
             let selected = selected.collect::<Result<Vec<_>>>()?.concat();
-            for series in Series::all().filter(|series| !selected.contains(series)) {
-                plan.set_count(series, 0);
-            }
+            all.iter().filter(|series| !selected.contains(series)).for_each(|it| set(it, 0));
         }
-        ensure!(plan.series().next().is_some(), "every count is 0, so there is nothing to time");
+        let has_runs = plan.counts().as_flattened().iter().any(|&count| count > 0);
+        ensure!(has_runs, "every count is 0, so there is nothing to time");
         if let Some(seed) = self.seed {
             plan.set_seed(seed);
         }
@@ -54,22 +79,22 @@ pub fn name(series: Series) -> String {
     format!("{} {}", series.scheme, series.operation)
 }
 
-fn default_count(series: Series) -> u32 {
-    match (series.scheme, series.step) {
-        (Scheme::MlDsa44 | Scheme::MlDsa65 | Scheme::MlDsa87, Step::Send) => 300,
-        (Scheme::Rsa, Step::Keygen) => 3,
-        (Scheme::Rsa, _) => 10,
+fn default_count(scheme: &str, step: Step) -> u32 {
+    match step {
+        Step::Send if scheme.starts_with("ML-DSA-") => 300,
+        Step::Keygen if scheme == Scheme::Rsa.name() => 3,
+        _ if scheme == Scheme::Rsa.name() => 10,
         _ => 30,
     }
 }
 
-fn matching(glob: &str) -> Result<Vec<Series>> {
+fn matching<'a>(glob: &str, all: &'a [Timed]) -> Result<Vec<&'a Timed>> {
     let pattern = WildMatch::new_case_insensitive(glob);
-    let found: Vec<_> = Series::all().filter(|&series| pattern.matches(&name(series))).collect();
+    let found: Vec<_> = all.iter().filter(|(name, ..)| pattern.matches(name)).collect();
     ensure!(
         !found.is_empty(),
         "no series matches '{glob}'. The series are: {}",
-        Series::all().map(name).collect::<Vec<_>>().join(", ")
+        Vec::from_iter(all.iter().map(|(name, ..)| &**name)).join(", ")
     );
     Ok(found)
 }

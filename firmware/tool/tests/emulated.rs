@@ -7,7 +7,6 @@ use pqstat_firmware::image::{Image, Optimisation};
 use pqstat_firmware::suite::Suite;
 use pqstat_firmware::{emulator, reference, sizes};
 
-/// Built one after the other, because Cargo gives both the same path.
 static IMAGES: LazyLock<[Image; 2]> = LazyLock::new(|| {
     [Optimisation::Speed, Optimisation::Size].map(|level| Image::build(level).unwrap())
 });
@@ -158,4 +157,14 @@ fn every_scheme_is_found_in_the_link_map_and_shrinks_with_os() {
         assert!(0 < small.own && small.own < small.with_shared, "{scheme}");
         assert!(small.with_shared < fast.with_shared, "{scheme}");
     }
+}
+
+#[test]
+fn the_default_log_has_its_ten_columns_and_counts_only_for_signing() {
+    let select = vec!["ML-DSA-44 verify".into(), "ECDH*".into()];
+    let mut plan = Suite { select, count: vec!["1".into()], seed: Some(1) }.plan().unwrap();
+    plan.start_at_once();
+    let log = emulator::capture(&fast_image().with_plan(&plan).unwrap(), |_| {}).unwrap();
+    assert_eq!(Vec::from_iter(rows(&log).iter().map(|row| &row[5..])), [[""; 5]; 2]);
+    assert_eq!(reference::note(&log, "implementation"), None);
 }

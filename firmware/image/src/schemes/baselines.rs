@@ -5,8 +5,9 @@ use core::fmt;
 
 use plan::{MESSAGE_BYTES, Step};
 
-use super::Subject;
+use super::{Action, Kind, Subject, disagreement};
 use crate::console::say;
+use crate::measure::Call;
 use crate::random;
 
 const RSA_PLAINTEXT_BYTES: usize = 128;
@@ -15,46 +16,50 @@ unsafe extern "C" {
     safe fn baseline_p256_open() -> c_int;
     safe fn baseline_p256_close();
 
-    safe fn baseline_ecdh_agree(secrets: &mut [[u8; 32]; 2]) -> c_int;
+    fn baseline_ecdh_agree(secrets: &mut [[u8; 32]; 2]) -> c_int;
 
-    safe fn baseline_ecdsa_keygen() -> c_int;
-    safe fn baseline_ecdsa_sign(hash: &[u8; 32]) -> c_int;
-    safe fn baseline_ecdsa_verify(hash: &[u8; 32]) -> c_int;
+    fn baseline_ecdsa_keygen() -> c_int;
+    fn baseline_ecdsa_sign(hash: &[u8; 32]) -> c_int;
+    fn baseline_ecdsa_verify(hash: &[u8; 32]) -> c_int;
 
     safe fn baseline_rsa_forget();
-    safe fn baseline_rsa_keygen() -> c_int;
-    fn baseline_rsa_encrypt(plaintext: *const u8, length: usize) -> c_int;
-    fn baseline_rsa_decrypt(plaintext: *mut u8, length: usize) -> c_int;
+    fn baseline_rsa_keygen() -> c_int;
+    fn baseline_rsa_encrypt(plaintext: &[u8; RSA_PLAINTEXT_BYTES]) -> c_int;
+    fn baseline_rsa_decrypt(plaintext: &mut [u8; RSA_PLAINTEXT_BYTES]) -> c_int;
 }
 
-/// Keeps the curve loaded.
-struct P256;
+#[unsafe(export_name = "pqstat_ecdh")]
+static ECDH: Kind = Kind {
+    checked: "shared secrets",
+    with_subject: |_, action| with_curve(&mut Ecdh::default(), action),
+};
 
-impl Default for P256 {
-    fn default() -> Self {
-        assert!(baseline_p256_open() == 0, "cannot load P-256");
-        Self
-    }
-}
+#[unsafe(export_name = "pqstat_ecdsa")]
+static ECDSA: Kind = Kind {
+    checked: "signatures",
+    with_subject: |_, action| with_curve(&mut Ecdsa::default(), action),
+};
 
-impl Drop for P256 {
-    fn drop(&mut self) {
-        baseline_p256_close();
-    }
+#[unsafe(export_name = "pqstat_rsa")]
+static RSA: Kind = Kind {
+    checked: "plaintexts",
+    with_subject: |_, action| action(&mut Rsa { sent: [0; _], received: [0; _] }),
+};
+
+fn with_curve(subject: &mut dyn Subject, action: Action) -> fmt::Result {
+    assert!(baseline_p256_open() == 0, "cannot load P-256");
+    let result = action(subject);
+    baseline_p256_close();
+    result
 }
 
 /// The whole agreement is its one step.
 #[derive(Default)]
-pub struct Ecdh {
-    _curve: P256,
+struct Ecdh {
     secrets: [[u8; 32]; 2],
 }
 
 impl Subject for Ecdh {
-    fn checked(&self) -> &'static str {
-        "shared secrets"
-    }
-
     /// Each side sends an uncompressed point.
     fn print_sizes(&self) -> fmt::Result {
         say!("# PK=65 SK=32 CT=65 SS=32 bytes")
@@ -66,26 +71,23 @@ impl Subject for Ecdh {
         }
     }
 
-    fn run(&mut self, step: Step) -> bool {
-        step != Step::Send || baseline_ecdh_agree(&mut self.secrets) == 0
+    fn call(&mut self, step: Step) -> Option<Call> {
+        // SAFETY: as declared above.
+        (step == Step::Send)
+            .then(|| unsafe { Call::new(baseline_ecdh_agree as _, &mut self.secrets) })
     }
 
-    fn agrees(&self) -> bool {
-        self.secrets[0] == self.secrets[1]
+    fn fault(&self, step: Step) -> Option<&'static str> {
+        (step == Step::Send && self.secrets[0] != self.secrets[1]).then_some("gave two secrets")
     }
 }
 
 #[derive(Default)]
-pub struct Ecdsa {
-    _curve: P256,
+struct Ecdsa {
     hash: [u8; MESSAGE_BYTES],
 }
 
 impl Subject for Ecdsa {
-    fn checked(&self) -> &'static str {
-        "signatures"
-    }
-
     /// The signature is DER, and this is its longest.
     fn print_sizes(&self) -> fmt::Result {
         say!("# PK=65 SK=32 SIG=72 bytes")
@@ -93,41 +95,32 @@ impl Subject for Ecdsa {
 
     fn prepare(&mut self, step: Step) {
         if step == Step::Send {
-            random::fill(&mut self.hash);
+            random::with(|stream| stream.fill_input(&mut self.hash));
         }
     }
 
-    fn run(&mut self, step: Step) -> bool {
-        let status = match step {
-            Step::Keygen => baseline_ecdsa_keygen(),
-            Step::Send => baseline_ecdsa_sign(&self.hash),
-            Step::Receive => baseline_ecdsa_verify(&self.hash),
+    fn call(&mut self, step: Step) -> Option<Call> {
+        let function = match step {
+            Step::Keygen => baseline_ecdsa_keygen as _,
+            Step::Send => baseline_ecdsa_sign as _,
+            Step::Receive => baseline_ecdsa_verify as _,
         };
-        status == 0
+        // SAFETY: as declared above.
+        Some(unsafe { Call::new(function, &mut self.hash) })
     }
 
-    fn notices_damage(&mut self) -> bool {
+    fn damage(&mut self) -> bool {
         self.hash[0] ^= 1;
-        !self.run(Step::Receive)
+        true
     }
 }
 
-pub struct Rsa {
+struct Rsa {
     sent: [u8; RSA_PLAINTEXT_BYTES],
     received: [u8; RSA_PLAINTEXT_BYTES],
 }
 
-impl Rsa {
-    pub fn new() -> Self {
-        Self { sent: [0; _], received: [0; _] }
-    }
-}
-
 impl Subject for Rsa {
-    fn checked(&self) -> &'static str {
-        "plaintexts"
-    }
-
     /// The modulus and the private exponent.
     fn print_sizes(&self) -> fmt::Result {
         say!("# PK=256 SK=256 CT=256 SS={RSA_PLAINTEXT_BYTES} bytes")
@@ -136,27 +129,23 @@ impl Subject for Rsa {
     fn prepare(&mut self, step: Step) {
         match step {
             Step::Keygen => baseline_rsa_forget(),
-            Step::Send => random::fill(&mut self.sent),
+            Step::Send => random::with(|stream| stream.fill_input(&mut self.sent)),
             Step::Receive => self.received = [0; _],
         }
     }
 
-    fn run(&mut self, step: Step) -> bool {
-        // SAFETY: each pointer comes with its buffer's length.
-        let status = unsafe {
-            match step {
-                Step::Keygen => baseline_rsa_keygen(),
-                Step::Send => baseline_rsa_encrypt(self.sent.as_ptr(), RSA_PLAINTEXT_BYTES),
-                Step::Receive => {
-                    baseline_rsa_decrypt(self.received.as_mut_ptr(), RSA_PLAINTEXT_BYTES)
-                }
-            }
+    fn call(&mut self, step: Step) -> Option<Call> {
+        let (function, plaintext) = match step {
+            Step::Keygen => (baseline_rsa_keygen as _, &mut self.sent),
+            Step::Send => (baseline_rsa_encrypt as _, &mut self.sent),
+            Step::Receive => (baseline_rsa_decrypt as _, &mut self.received),
         };
-        status == 0
+        // SAFETY: as declared above.
+        Some(unsafe { Call::new(function, plaintext) })
     }
 
-    fn agrees(&self) -> bool {
-        self.sent == self.received
+    fn fault(&self, step: Step) -> Option<&'static str> {
+        disagreement(step, &self.sent, &self.received)
     }
 }
 

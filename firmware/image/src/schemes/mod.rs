@@ -1,55 +1,50 @@
 //! The code under test, behind one interface.
 
 mod baselines;
-mod mldsa;
-mod mlkem;
+mod buffers;
+mod nist;
 
 use core::fmt;
 
-pub use mldsa::SigningCounts;
-use plan::{OutputDigest, Scheme, Step};
+pub use buffers::Api;
+use plan::{OutputDigest, Step};
 
-/// A scheme with its keys and buffers. Only [`Subject::run`] is ever timed.
-pub trait Subject {
+use crate::measure::Call;
+
+pub type Action<'a> = &'a mut dyn FnMut(&mut dyn Subject) -> fmt::Result;
+
+/// A shape of scheme. The tool names one for each scheme, and the linker drops the others.
+#[repr(C)]
+pub struct Kind {
     /// What the checks cover, for the log.
-    fn checked(&self) -> &'static str;
+    pub checked: &'static str,
+    pub with_subject: fn(Option<&'static Api>, Action) -> fmt::Result,
+}
 
+/// A scheme with its keys and buffers.
+pub trait Subject {
     fn print_sizes(&self) -> fmt::Result;
 
     /// Draws the step's input and clears its output.
     fn prepare(&mut self, step: Step);
 
-    /// Whether the library reported success.
-    fn run(&mut self, step: Step) -> bool;
+    /// The only part that is ever timed. `None` for a step that the scheme lacks.
+    fn call(&mut self, step: Step) -> Option<Call>;
 
-    /// Whether the receiver got what the sender meant, where success alone does not say so.
-    fn agrees(&self) -> bool {
-        true
+    /// What is wrong with the step's result, although the library reported success.
+    fn fault(&self, _step: Step) -> Option<&'static str> {
+        None
     }
 
-    /// Whether a changed message is refused, where the check rests on the library's own verdict.
-    fn notices_damage(&mut self) -> bool {
-        true
+    /// Changes the message, where the check rests on the library's own verdict.
+    fn damage(&mut self) -> bool {
+        false
     }
 
     /// Adds what the step produced.
     fn digest_outputs(&self, _step: Step, _digest: &mut OutputDigest) {}
-
-    fn signing_counts(&self, _step: Step) -> Option<SigningCounts> {
-        None
-    }
 }
 
-pub fn with_subject<T>(scheme: Scheme, action: &mut dyn FnMut(&mut dyn Subject) -> T) -> T {
-    match scheme {
-        Scheme::MlKem512 => action(&mut mlkem::MlKem::new(&mlkem::LEVEL_512)),
-        Scheme::MlKem768 => action(&mut mlkem::MlKem::new(&mlkem::LEVEL_768)),
-        Scheme::MlKem1024 => action(&mut mlkem::MlKem::new(&mlkem::LEVEL_1024)),
-        Scheme::MlDsa44 => action(&mut mldsa::MlDsa::new(&mldsa::LEVEL_44)),
-        Scheme::MlDsa65 => action(&mut mldsa::MlDsa::new(&mldsa::LEVEL_65)),
-        Scheme::MlDsa87 => action(&mut mldsa::MlDsa::new(&mldsa::LEVEL_87)),
-        Scheme::Ecdh => action(&mut baselines::Ecdh::default()),
-        Scheme::Ecdsa => action(&mut baselines::Ecdsa::default()),
-        Scheme::Rsa => action(&mut baselines::Rsa::new()),
-    }
+fn disagreement(step: Step, sent: &[u8], received: &[u8]) -> Option<&'static str> {
+    (step == Step::Receive && sent != received).then_some("gave another result than was sent")
 }

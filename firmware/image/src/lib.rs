@@ -1,18 +1,21 @@
-//! Times cryptography on an RP2040 and prints a log that pqstat reads. See docs/firmware.md.
+//! Times the code that it is linked to, and prints a log that pqstat reads. See docs/firmware.md.
 //!
 //! One core runs, and interrupts are never on: USB is polled between measurements.
 
 #![no_std]
-#![no_main]
 
 mod board;
+#[cfg_attr(feature = "pico", path = "../../boards/pico/image.rs")]
+#[cfg_attr(feature = "pico2", path = "../../boards/pico2/image.rs")]
+mod chip;
 mod console;
+mod contents;
 mod measure;
 mod random;
 mod schemes;
+mod signing_counts;
 mod suite;
 
-use core::ffi::c_int;
 use core::panic::PanicInfo;
 
 use cortex_m_rt::{ExceptionFrame, exception};
@@ -20,21 +23,15 @@ use plan::{END_MARKER, Plan};
 
 use crate::board::Board;
 use crate::console::say;
-
-core::arch::global_asm!(include_str!("multiply.s"), options(raw));
-
-/// Sets up the Pico's flash chip. The boot ROM checks and runs it.
-#[unsafe(link_section = ".boot2")]
-#[unsafe(no_mangle)]
-#[used]
-static BOOT2: [u8; 256] = rp2040_boot2::BOOT_LOADER_W25Q080;
+use crate::contents::Text;
 
 /// Overwritten in the linked image by the tool.
 #[unsafe(link_section = ".rodata.plan")]
 #[unsafe(no_mangle)]
 static PLAN: Plan = Plan::EMPTY;
 
-#[rp2040_hal::entry]
+#[cfg_attr(feature = "pico", rp2040_hal::entry)]
+#[cfg_attr(feature = "pico2", rp235x_hal::entry)]
 fn main() -> ! {
     cortex_m::interrupt::disable();
     // SAFETY: a valid static. The read is volatile because the compiler's value is out of date.
@@ -63,11 +60,13 @@ fn panic(info: &PanicInfo) -> ! {
 
 #[exception]
 unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
+    // A frame below RAM was never written.
+    measure::check_stack(core::ptr::from_ref(frame).cast());
     panic!("hard fault at {:#010x}", frame.pc());
 }
 
-/// PQClean calls this when malloc fails.
+/// How c/runtime.c ends a run.
 #[unsafe(no_mangle)]
-extern "C" fn exit(status: c_int) -> ! {
-    panic!("C code called exit({status})");
+extern "C" fn pqstat_fail(reason: Text) -> ! {
+    panic!("{reason}");
 }

@@ -2,6 +2,7 @@
 @ The Cortex-M0+ keeps only the low 32 bits of a product, so r0 * r2 is built from 16-bit halves.
 @ ML-DSA spends much of its time here. Like the Pico SDK, we replace the compiler's slower routine.
 
+.syntax unified
 .section .text.__aeabi_lmul, "ax", %progbits
 .global __aeabi_lmul
 .type __aeabi_lmul, %function

@@ -12,7 +12,7 @@
 #define WRAPPER(name) SYMBOL(__wrap_, PREFIX, name)
 #define ORIGINAL(name) SYMBOL(__real_, PREFIX, name)
 
-/* Defined in src/schemes/mldsa.rs. */
+/* The harness prints these beside each signature's time. */
 extern struct {
     uint32_t iterations, z, w0, ct0, hint;
 } SIGNING_COUNTS;
