@@ -7,20 +7,20 @@
 #include <stdio.h>
 #include <time.h>
 
-static uint64_t nanoseconds(void) {
+/* This thread's own time, which stands still while a busy host runs something else. */
+static uint64_t microseconds(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000u + (uint64_t)now.tv_nsec / 1000u;
 }
 
-#define PQSTAT_NOW() nanoseconds()
-#define PQSTAT_UNIT "time_ns"
-#define PQSTAT_TIMER_BITS 64
+#define PQSTAT_NOW() microseconds()
+#define PQSTAT_UNIT "time_us"
 #include "pqstat_log.h"
 
-static void work(uint64_t microseconds) {
-    const uint64_t end = nanoseconds() + 1000 * microseconds;
-    while (nanoseconds() < end) {
+static void work(uint64_t duration) {
+    const uint64_t end = microseconds() + duration;
+    while (microseconds() < end) {
     }
 }
 

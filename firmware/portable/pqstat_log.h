@@ -64,7 +64,8 @@ static inline void pqstat_pair(const char *one, const char *other) {
  */
 static inline void pqstat_begin(const char *implementation, const char *board, uint64_t clock_hz,
                                 const pqstat_series *series, unsigned count) {
-    pqstat_pair("# pqstat-log 1\n# implementation: ", implementation);
+    PQSTAT_WRITE("# pqstat-firmware 1\n# harness: pqstat_log.h");
+    pqstat_pair("\n# implementation: ", implementation);
     pqstat_pair("\n# board: ", board);
     if (clock_hz != 0) {
         PQSTAT_WRITE("\n# clock_measured_hz: ");

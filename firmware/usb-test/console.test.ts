@@ -35,6 +35,7 @@ test("waits for the USB port to open, then prints one whole log", () => {
   pico.runFor(400);
   assertWhole(pico.usbText);
   assert.equal(pico.uartText, "");
+  assert.ok(pico.longestPacket <= 50, "erratum RP2040-E15");
 });
 
 test("starts afresh for a host that follows one that left", () => {
@@ -47,6 +48,27 @@ test("starts afresh for a host that follows one that left", () => {
   pico.setPortOpen(true);
   pico.runUntil(() => pico.usbText.endsWith(END_MARKER));
   assertWhole(pico.usbText);
+});
+
+test("carries on for a host that comes during the call in which another left", () => {
+  const pico = pluggedIn();
+  pico.setPortOpen(true);
+  pico.runUntil(() => pico.usbText.includes("ML-KEM,keygen"));
+  pico.runFor(8);
+  pico.setPortOpen(false);
+  pico.runFor(1);
+  pico.usbText = "";
+  pico.setPortOpen(true);
+  pico.runUntil(() => pico.usbText.endsWith(END_MARKER));
+  assert.match(pico.usbText, /^ML-KEM,keygen,512,\d+,2,/);
+});
+
+test("asks the boot ROM for its USB drive at 1200 baud, and at no other rate", () => {
+  const pico = pluggedIn();
+  pico.setBaud(115200);
+  assert.equal(pico.romFunctionCalled(100), undefined);
+  pico.setBaud(1200);
+  assert.equal(pico.romFunctionCalled(100), "UB");
 });
 
 test("prints on the UART once a line ending arrives there", () => {

@@ -17,7 +17,10 @@ import { blockSize, decodeBlock, familyMap } from "uf2";
 const FLASH_START = 0x10000000;
 const VECTOR_TABLE = FLASH_START + 0x100;
 const NANOS_PER_CYCLE = 8;
+const SET_LINE_CODING = 0x20;
 const SET_CONTROL_LINE_STATE = 0x22;
+const ROM_LOOKUP_POINTER = 0x18;
+const ROM_LOOKUP = 0x100;
 const SYSINFO = 0x40000;
 
 /** On earlier chips the HAL works round erratum RP2040-E5, by line states that rp2040js lacks. */
@@ -31,6 +34,7 @@ export class Pico {
   usbText = "";
   uartText = "";
   enumerated = false;
+  longestPacket = 0;
   private readonly simulator = new Simulator();
   private readonly chip = this.simulator.rp2040;
   private readonly serial = new USBCDC(this.chip.usbCtrl);
@@ -45,6 +49,7 @@ export class Pico {
     };
     this.serial.onSerialData = (bytes: Uint8Array): void => {
       this.usbText += String.fromCharCode(...bytes);
+      this.longestPacket = Math.max(this.longestPacket, bytes.length);
     };
     this.uart.onByte = (byte: number): void => {
       this.uartText += String.fromCharCode(byte);
@@ -63,17 +68,27 @@ export class Pico {
 
   /** What a host does when a program opens or closes the port. */
   setPortOpen(open: boolean): void {
-    this.chip.usbCtrl.sendSetupPacket(
-      createSetupPacket({
-        dataDirection: DataDirection.HostToDevice,
-        type: SetupType.Class,
-        recipient: SetupRecipient.Interface,
-        bRequest: SET_CONTROL_LINE_STATE,
-        wValue: Number(open),
-        wIndex: 0,
-        wLength: 0,
-      }),
-    );
+    this.request(SET_CONTROL_LINE_STATE, Number(open), 0);
+  }
+
+  setBaud(rate: number): void {
+    const coding = Uint8Array.of(rate, rate >> 8, rate >> 16, 0, 0, 0, 8);
+    this.request(SET_LINE_CODING, 0, coding.length);
+    this.runFor(1);
+    this.chip.usbCtrl.endpointReadDone(0, coding);
+  }
+
+  /** Runs until the firmware looks up a function of the boot ROM, and gives its two letters. */
+  romFunctionCalled(milliseconds: number): string | undefined {
+    const { clock } = this.simulator;
+    const { core } = this.chip;
+    this.chip.bootrom[ROM_LOOKUP_POINTER / 4] = ROM_LOOKUP | 1;
+    const end = clock.nanos + milliseconds * 1e6;
+    while (clock.nanos < end && core.PC !== ROM_LOOKUP) {
+      clock.tick(core.executeInstruction() * NANOS_PER_CYCLE);
+    }
+    const code = core.registers[1] ?? 0;
+    return core.PC === ROM_LOOKUP ? String.fromCharCode(code & 0xff, code >> 8) : undefined;
   }
 
   sendOverUsb(byte: number): void {
@@ -93,6 +108,20 @@ export class Pico {
       assert.ok(milliseconds < 3000, `stuck after:\n${this.usbText}${this.uartText}`);
       this.runFor(1);
     }
+  }
+
+  private request(bRequest: number, wValue: number, wLength: number): void {
+    this.chip.usbCtrl.sendSetupPacket(
+      createSetupPacket({
+        dataDirection: DataDirection.HostToDevice,
+        type: SetupType.Class,
+        recipient: SetupRecipient.Interface,
+        bRequest,
+        wValue,
+        wIndex: 0,
+        wLength,
+      }),
+    );
   }
 
   /** Holds the file to what the boot ROM demands of it. */

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Capture, Series, Source, Warning, WarningKind};
+use crate::model::{Capture, Origin, Series, Source, Warning, WarningKind};
 
 /// What reading found, and a label for each file that was not measured on hardware.
 pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
     let in_use: BTreeSet<usize> =
         capture.series.iter().flat_map(|series| series.sources()).collect();
     let labels = in_use.into_iter().map(|index| &capture.sources[index]).filter_map(|source| {
-        let message = format!("{} data, not measured on hardware", source.metadata.origin?.label());
+        let origin = source.metadata.origin?;
+        let mut message = format!("{} data, not measured on hardware", origin.label());
+        if origin == Origin::Approximate {
+            message += ": this emulator's times, and their ratios, can be far from a board's";
+        }
         Some(Warning::new(WarningKind::NotMeasured, message).in_file(&source.file))
     });
     capture.warnings.iter().cloned().chain(labels).collect()
@@ -17,9 +21,11 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
 
 /// Whether `series` is from a board or an emulator, whose runs differ no more than their samples.
 pub(super) fn is_quiet(capture: &Capture, series: &Series) -> bool {
-    // Only bare-metal firmware gives a banner, a board id or a clock that it read back.
+    // Bare-metal firmware gives a board id, a banner or a clock that it read back. The portable
+    // header gives the last two on a host too.
     let is_board = |Source { metadata, record, .. }: &Source| {
-        record.has_banner || !metadata.board_ids.is_empty() || metadata.clock_mhz.is_some()
+        !metadata.board_ids.is_empty()
+            || !record.is_portable && (record.has_banner || metadata.clock_mhz.is_some())
     };
     series.origin.is_some() || capture.sources.iter().any(is_board)
 }

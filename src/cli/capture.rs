@@ -37,7 +37,7 @@ pub(super) struct CaptureArgs {
     #[arg(long, value_name = "SECONDS", default_value = "900", value_parser = seconds)]
     timeout: Duration,
 
-    /// Speed of a UART. USB ignores it
+    /// Speed of a UART. USB ignores it, but for 1200, which restarts a Pico to BOOTSEL
     #[arg(long, value_name = "RATE", default_value_t = 115_200)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     baud: u32,
@@ -78,6 +78,7 @@ pub(super) fn run(args: &CaptureArgs, quiet: bool) -> Result<ExitCode> {
         bar.set_message(printable(&status));
     };
     let (ending, tally) = serial::record(&mut port, &mut file, args.timeout, interrupted, show);
+    serial::close(port);
     bar.finish_and_clear();
 
     let faults: Vec<_> = early_end(ending, args).into_iter().chain(tally.faults()).collect();

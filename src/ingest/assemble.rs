@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::error::{ReadError, listed};
 use super::finish::FileContents;
+use super::log_line::RUN_LABELS;
 use super::options::ReadOptions;
 use super::{copies, key, selection};
 use crate::model::{
@@ -28,7 +29,11 @@ pub(super) fn assemble(
         apply_metadata(series, &capture.sources, options.clock_mhz);
     }
     selection::skip_first(&mut capture, options.skip_first, options.replicates.is_some())?;
-    show_where_they_vary(&mut capture.series, path_labels);
+    let mut shown = Vec::from_iter(path_labels.iter().map(String::as_str));
+    if capture.sources.iter().any(|source| source.record.has_run_labels) {
+        shown.extend(RUN_LABELS);
+    }
+    show_where_they_vary(&mut capture.series, &shown);
     let is_pooled = options.pools() || replicates.iter().any(Option::is_some);
     if is_pooled {
         pool(&mut capture, &replicates);
@@ -58,13 +63,14 @@ fn apply_metadata(series: &mut Series, sources: &[Source], clock_mhz: Option<f64
     }
 }
 
-fn show_where_they_vary(all: &mut [Series], names: &[String]) {
+fn show_where_they_vary(all: &mut [Series], names: &[&str]) {
     let varying = Labels::varying(all.iter().map(Series::labels));
-    let shown: Vec<&String> =
-        names.iter().filter(|name| varying.contains(&name.as_str())).collect();
+    let shown = Vec::from_iter(names.iter().filter(|name| varying.contains(name)));
     for series in all {
-        let labels = series.labels.others().filter(|(name, _)| shown.iter().any(|s| s == name));
-        series.qualifiers.extend(labels.map(|(name, value)| qualifier(name, value)));
+        let labels = series.labels.others().filter(|(name, _)| shown.contains(&name));
+        let mut new = Vec::from_iter(labels.map(|(name, value)| qualifier(name, value)));
+        new.retain(|qualifier| !series.qualifiers.contains(qualifier));
+        series.qualifiers.extend(new);
     }
 }
 
@@ -99,7 +105,7 @@ fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
             pooled.push(Sample { replicate: both.as_deref().or(Some(&outer)), ..sample });
         }
         pooled.clock_mhz = pooled.clock_mhz.filter(|&mhz| Some(mhz) == series.clock_mhz);
-        pooled.origin = pooled.origin.or(series.origin);
+        pooled.origin = pooled.origin.max(series.origin);
         pooled.parts.extend(series.parts);
         if series.qualifiers.len() > pooled.qualifiers.len() {
             pooled.qualifiers = series.qualifiers;

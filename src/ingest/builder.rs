@@ -69,6 +69,10 @@ pub(super) struct Builder<'a> {
     pub skipped: Option<(u64, u64)>,
     /// The line of a banner whose end marker has not come yet.
     pub open_run: Option<u64>,
+    /// What the `#` lines of the latest run call its rows.
+    run_labels: Vec<(&'static str, String)>,
+    /// Set when they change, for a reader that remembers which draft a row goes to.
+    pub is_relabelled: bool,
     pub first_bad_row: Option<String>,
     /// How many samples earlier files gave.
     earlier_samples: usize,
@@ -94,6 +98,8 @@ impl<'a> Builder<'a> {
             text_lines: TextLines::default(),
             skipped: None,
             open_run: None,
+            run_labels: Vec::new(),
+            is_relabelled: false,
             first_bad_row: None,
             earlier_samples,
             lines: Vec::new(),
@@ -109,6 +115,9 @@ impl<'a> Builder<'a> {
     /// The index of the draft for samples of `key` that are read in `unit`. It is begun if it is
     /// new. A label that stands for the replicate or the point becomes the current one instead.
     pub fn draft(&mut self, mut key: Key, unit: Option<InputUnit>) -> Result<usize, ReadError> {
+        for (name, value) in &self.run_labels {
+            key.label_unless_present(name, value);
+        }
         for label in key.labels.extract_if(.., |label| self.options.is_point(&label.name)) {
             self.point = Some(label.value);
         }
@@ -214,7 +223,11 @@ impl<'a> Builder<'a> {
     /// Takes a `#` line: metadata, a title, or both.
     pub fn comment(&mut self, line: u64, text: &str) {
         let said = classify(text);
-        if let LogLine::Comment | LogLine::Section(_) | LogLine::Build(_) = said {
+        let is_text = match said {
+            LogLine::Label(..) => self.open_run.is_none(),
+            _ => matches!(said, LogLine::Comment | LogLine::Section(_) | LogLine::Build(_)),
+        };
+        if is_text {
             self.text(line, text.trim_start().trim_start_matches('#'), TextRole::Comment);
         }
         self.log(line, said);
@@ -267,12 +280,20 @@ impl<'a> Builder<'a> {
         match said {
             LogLine::Banner => {
                 record.has_banner = true;
+                self.is_relabelled |= !std::mem::take(&mut self.run_labels).is_empty();
                 if let Some(earlier) = self.open_run.replace(line) {
                     push_bounded(&mut record.unfinished, earlier);
                 }
             }
             LogLine::End => self.open_run = None,
-            LogLine::Origin(origin) => metadata.origin = Some(origin),
+            LogLine::Portable => record.is_portable = true,
+            LogLine::Label(name, value) if self.open_run.is_some() => {
+                self.run_labels.retain(|(known, _)| *known != name);
+                self.run_labels.push((name, value));
+                (self.is_relabelled, record.has_run_labels) = (true, true);
+            }
+            // Of several runs in a file, the roughest speaks for all.
+            LogLine::Origin(origin) => metadata.origin = metadata.origin.max(Some(origin)),
             LogLine::MeasuredClock(mhz) => push_distinct(&mut record.clocks_mhz, mhz),
             LogLine::StatedClock(mhz) => metadata.stated_clock_mhz = Some(mhz),
             LogLine::BoardId(id) => push_distinct(&mut metadata.board_ids, id),

@@ -88,6 +88,7 @@ pub(super) fn finish(
         name(&mut drafts);
         note_near_namesakes(&drafts, &mut builder);
     }
+    forget_shared_stacks(&drafts, &mut builder);
     sum_up_lines(&mut builder);
     let Builder { mut source, mut warnings, numbering, counts_from_one, open_run, .. } = builder;
     // Some damage shows only at the end.
@@ -177,6 +178,17 @@ fn name(drafts: &mut [Draft]) {
             *count += 1;
             series.qualifiers.extend((*count > 1).then(|| count.to_string()));
         }
+    }
+}
+
+/// A file keeps one stack for each operation, which cannot stand for two runs' code.
+fn forget_shared_stacks(drafts: &[Draft], builder: &mut Builder) {
+    let Source { metadata, record, .. } = &mut builder.source;
+    let mut seen = HashSet::new();
+    let again = drafts.iter().map(|draft| &draft.series.subject).filter(|it| !seen.insert(*it));
+    let again = again.filter(|_| record.has_run_labels);
+    if again.filter_map(|subject| metadata.stack_bytes.remove(subject)).count() > 0 {
+        builder.note("left out the stacks that several of its runs state; keep a file a run");
     }
 }
 

@@ -53,6 +53,13 @@ impl Key {
         self.labels.extend((!label.value.is_empty()).then_some(label));
     }
 
+    /// Adds a label from outside the row, which the row's own outranks.
+    pub fn label_unless_present(&mut self, name: &str, value: &str) {
+        if !self.labels.iter().any(|label| label.name.eq_ignore_ascii_case(name)) {
+            self.label(name, value, Shown::WhereNeeded);
+        }
+    }
+
     /// What was timed: `ML-KEM-512 keygen`.
     pub fn subject(&self) -> String {
         let parts = [&self.scheme, &self.name, &self.operation];
@@ -115,7 +122,7 @@ impl Key {
             self.operation = operation.into();
         }
         if let Some((_, implementation)) = pqm4 {
-            self.label("implementation", implementation, Shown::WhereNeeded);
+            self.label_unless_present("implementation", implementation);
         }
     }
 }

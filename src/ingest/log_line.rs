@@ -9,11 +9,18 @@ use crate::schemes::spelling::{is_among, squashed, words};
 pub(crate) const FIRMWARE_COLUMNS: [&str; 6] =
     ["algorithm", "operation", "security_level", "time_us", "run_number", "iterations"];
 
+/// The labels that a `#` line after a banner gives to the rows of its run.
+pub(super) const RUN_LABELS: [&str; 2] = ["implementation", "board"];
+
 /// What one line of a log says.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum LogLine {
     /// A known firmware has started.
     Banner,
+    /// The banner came from `pqstat_log.h`.
+    Portable,
+    /// One of [`RUN_LABELS`], and its value.
+    Label(&'static str, String),
     Origin(Origin),
     /// A clock that was read back, in MHz.
     MeasuredClock(f64),
@@ -70,6 +77,9 @@ fn meaning(text: &str) -> Option<LogLine> {
     }
     let Some((name, value)) = text.split_once(':') else { return sizes(text) };
     let value = value.trim();
+    if let Some(name) = RUN_LABELS.into_iter().find(|label| *label == name) {
+        return Some(LogLine::Label(name, value.into()));
+    }
     let leading_count = || value.split_whitespace().next()?.parse().ok();
     match name.split_once(' ') {
         Some(("PLAN", series)) => Some(LogLine::Plan { key: key(series)?, runs: leading_count()? }),
@@ -91,6 +101,10 @@ pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
     let name = squashed(name);
     let says = |list| words(value).iter().any(|word| is_among(&word.text, list));
     match name.as_str() {
+        "harness" if value == "pqstat_log.h" => Some(LogLine::Portable),
+        "origin" if says("emulated") && says("approximate") => {
+            Some(LogLine::Origin(Origin::Approximate))
+        }
         "origin" if says("emulated") => Some(LogLine::Origin(Origin::Emulated)),
         "origin" if says("simulated") => Some(LogLine::Origin(Origin::Simulated)),
         "clockmeasuredhz" | "clksyshz" => megahertz(value, 1e6).map(LogLine::MeasuredClock),

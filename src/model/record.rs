@@ -10,6 +10,10 @@ pub(crate) struct Record {
     pub lone_rows: Vec<LoneRow>,
     /// Whether a known firmware's banner is in it.
     pub has_banner: bool,
+    /// Whether `pqstat_log.h` printed it, which runs on hosts as well as boards.
+    pub is_portable: bool,
+    /// Whether its `#` lines gave labels to its rows.
+    pub has_run_labels: bool,
     /// Whether its format keeps its points oldest first.
     pub is_in_time_order: bool,
     /// The line of each banner that no end marker follows.

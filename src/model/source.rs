@@ -29,19 +29,24 @@ pub enum Origin {
     Emulated,
     /// Drawn from a model.
     Simulated,
+    /// Run in an emulator whose log says that its times are only approximate. JSON calls it
+    /// `emulated`, and has a warning beside it.
+    #[serde(rename(serialize = "emulated"))]
+    Approximate,
 }
 
 impl Origin {
+    pub(crate) const ALL: [Self; 3] = [Self::Emulated, Self::Simulated, Self::Approximate];
+
     pub(crate) fn spelt(text: &str) -> Option<Self> {
-        [Self::Emulated, Self::Simulated]
-            .into_iter()
-            .find(|one| text.eq_ignore_ascii_case(one.label()))
+        Self::ALL.into_iter().find(|one| text.eq_ignore_ascii_case(one.label()))
     }
 
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Emulated => "emulated",
             Self::Simulated => "simulated",
+            Self::Approximate => "approximate emulated",
         }
     }
 }

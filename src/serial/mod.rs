@@ -8,6 +8,6 @@ mod tally;
 
 pub(crate) use log_file::LogFile;
 pub(crate) use pace::time_left;
-pub(crate) use port::{find_pico, open};
+pub(crate) use port::{close, find_pico, open};
 pub(crate) use record::{Ending, record};
 pub(crate) use tally::Tally;

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use serialport::{ErrorKind, SerialPort, SerialPortInfo, SerialPortType};
+use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortInfo, SerialPortType};
 
 const RASPBERRY_PI_VENDOR: u16 = 0x2E8A;
 
@@ -13,6 +13,14 @@ const PICO_SERIAL_PRODUCT: u16 = 0x000A;
 
 /// How long a read may block, and so how soon Ctrl-C is noticed.
 const READ_TIMEOUT: Duration = Duration::from_millis(100);
+
+const USUAL_PORT: &str = if cfg!(windows) {
+    "COM3"
+} else if cfg!(target_os = "macos") {
+    "/dev/cu.usbmodem101"
+} else {
+    "/dev/ttyACM0"
+};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PortError {
@@ -41,7 +49,7 @@ pub(crate) enum PortError {
          `sudo usermod -aG dialout $USER`, then log in again"
     )]
     Forbidden(String),
-    #[error("cannot use {0} as a serial port ({1}). Give --port a device such as /dev/ttyACM0")]
+    #[error("cannot use {0} as a serial port ({1}). Give --port a device such as {USUAL_PORT}")]
     Unusable(String, serialport::Error),
 }
 
@@ -79,16 +87,29 @@ fn choose_pico(ports: Vec<SerialPortInfo>) -> Result<String, PortError> {
 /// Opens the port for our use alone. This raises DTR, which starts the firmware.
 pub(crate) fn open(name: &str, baud: u32) -> Result<Box<dyn SerialPort>, PortError> {
     let settings = serialport::new(name, baud).timeout(READ_TIMEOUT).dtr_on_open(true);
-    settings.open().map_err(|error| explain(name, error))
+    settings.open().map_err(|error| explain(name, error, || cfg!(unix) || is_listed(name)))
 }
 
-fn explain(name: &str, error: serialport::Error) -> PortError {
+/// Linux waits 30 s to close a port whose device has not taken all that was written to it.
+pub(crate) fn close(port: Box<dyn SerialPort>) {
+    // A port that has gone has nothing left to send.
+    let _ = port.clear(ClearBuffer::Output);
+}
+
+/// Windows ignores case in a port's name, and allows a prefix.
+fn is_listed(name: &str) -> bool {
+    let ports = serialport::available_ports().unwrap_or_default();
+    ports.iter().any(|port| port.port_name.eq_ignore_ascii_case(name.trim_start_matches(r"\\.\")))
+}
+
+fn explain(name: &str, error: serialport::Error, exists: impl FnOnce() -> bool) -> PortError {
     let name = name.to_owned();
     match error.kind() {
         ErrorKind::Io(io::ErrorKind::NotFound) => PortError::Missing(name),
         ErrorKind::Io(io::ErrorKind::PermissionDenied) => PortError::Forbidden(name),
-        // On Unix, serialport reports EBUSY and a held lock this way.
-        ErrorKind::NoDevice if cfg!(unix) => PortError::Busy(name),
+        // serialport reports a busy port this way, and on Windows a missing one too.
+        ErrorKind::NoDevice if exists() => PortError::Busy(name),
+        ErrorKind::NoDevice => PortError::Missing(name),
         _ => PortError::Unusable(name, error),
     }
 }
@@ -136,6 +157,16 @@ mod tests {
     #[test]
     fn a_forbidden_port_names_the_group() {
         let denied = serialport::Error::from(io::Error::from(io::ErrorKind::PermissionDenied));
-        assert!(explain("port", denied).to_string().contains("usermod -aG dialout"));
+        assert!(explain("port", denied, || true).to_string().contains("usermod -aG dialout"));
+    }
+
+    #[test]
+    fn windows_one_error_is_told_apart_by_the_list_of_ports() {
+        let said = |is_listed| {
+            let error = serialport::Error::new(ErrorKind::NoDevice, "");
+            explain("COM3", error, || is_listed).to_string()
+        };
+        assert!(said(true).starts_with("COM3 is busy"));
+        assert!(said(false).starts_with("COM3 does not exist"));
     }
 }

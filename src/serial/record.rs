@@ -8,7 +8,7 @@ use super::tally::Event;
 use super::{LogFile, Tally};
 
 /// A UART has no DTR, so the firmware starts on a line ending, and starts again on one after a
-/// reset. USB firmware that never reads has room for many more than these.
+/// reset. USB firmware that never reads takes only the first, and `close` discards the rest.
 const CALL_EVERY: Duration = Duration::from_secs(5);
 const CALLS_PER_SILENCE: u32 = 2;
 const MOST_CALLS: u32 = 100;

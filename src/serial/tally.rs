@@ -138,9 +138,7 @@ impl Tally {
                 count.planned = count.planned.or(stated.n);
             }
             LogLine::FailedSelfCheck(text) => self.failed_checks.push(text),
-            LogLine::NotComment
-                if line.split(',').take(5).eq(FIRMWARE_COLUMNS[..5].iter().copied()) =>
-            {
+            LogLine::NotComment if is_header(line) => {
                 self.columns = Some(line.split(',').count());
             }
             LogLine::NotComment if !line.is_empty() => return self.read_row(line),
@@ -188,6 +186,12 @@ impl Tally {
         });
         &mut self.series[index]
     }
+}
+
+/// The duration's column may have any unit, as `pqstat_log.h` gives it.
+fn is_header(line: &str) -> bool {
+    let names = Vec::from_iter(line.split(','));
+    [0, 1, 2, 4].into_iter().all(|index| names.get(index) == Some(&FIRMWARE_COLUMNS[index]))
 }
 
 /// A row's series and run number.

@@ -51,7 +51,7 @@ pub(crate) fn labelled(title: &str, origins: impl IntoIterator<Item = Option<Ori
 
 /// What [`labelled`] added to `title`.
 fn origin_label(title: &str) -> String {
-    let all = [None, Some(Origin::Emulated), Some(Origin::Simulated)];
+    let all = &Vec::from_iter(Origin::ALL.map(Some).into_iter().chain([None]));
     let subset =
         |bits: usize| (0..all.len()).filter(move |at| bits >> at & 1 == 1).map(|at| all[at]);
     let labels = (0..1 << all.len()).map(|bits| labelled("", subset(bits)));

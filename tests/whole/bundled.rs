@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{paper, pqstat};
+use crate::support::{json, number, paper, pqstat};
 
 const FOLDERS: [&str; 3] = ["run-1", "run-2", "os-build"];
 
@@ -19,6 +19,14 @@ fn text_of(folder: &Path, ending: &str) -> String {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let wanted = paths.filter(|path| path.to_str().unwrap().ends_with(ending));
     wanted.map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
+fn path(name: &str) -> String {
+    folder(&format!("{name}.csv")).display().to_string()
+}
+
+fn log(name: &str) -> String {
+    fs::read_to_string(path(name)).unwrap()
 }
 
 /// One column of each series, by `algorithm,operation,level`, read without pqstat's help.
@@ -80,15 +88,17 @@ fn times_alone_give_the_firmwares_counts() {
 
 #[test]
 #[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
-fn means_are_within_8_percent_of_a_real_board() {
+fn means_are_within_4_percent_of_a_real_board() {
     let mean = |times: &[u64]| times.iter().sum::<u64>() as f64 / times.len() as f64;
     let board = times(&text_of(Path::new(&paper("campaign_c/board1")), ".csv"));
-    let mut emulated = times(&text_of(&folder("run-1"), ".csv"));
-    emulated.retain(|series, _| series.starts_with("ML-") && !series.contains(",sign,"));
-    assert_eq!(emulated.len(), 15);
-    for (series, times) in emulated {
-        let ratio = mean(&times) / mean(&board[&series]);
-        assert!((ratio - 1.0).abs() < 0.08, "{series}: {ratio}");
+    for (log, count) in [(text_of(&folder("run-1"), ".csv"), 15), (log("pico/pqclean"), 11)] {
+        let mut emulated = times(&log);
+        emulated.retain(|series, _| series.starts_with("ML-") && !series.contains(",sign,"));
+        assert_eq!(emulated.len(), count);
+        for (series, times) in emulated {
+            let ratio = mean(&times) / mean(&board[&series]);
+            assert!((ratio - 1.0).abs() < 0.04, "{series}: {ratio}");
+        }
     }
 }
 
@@ -102,5 +112,32 @@ fn peak_stack_is_within_5_percent_of_a_real_board() {
     for (series, bytes) in board {
         let ratio = emulated[series] / bytes;
         assert!((ratio - 1.0).abs() < 0.05, "{series}: {ratio}");
+    }
+}
+
+#[test]
+fn every_implementation_on_either_board_had_the_same_inputs() {
+    let reference = log("pico/pqclean");
+    for board in ["pico", "pico2"] {
+        let logs = text_of(&folder(board), ".csv");
+        let outputs = Vec::from_iter(logs.lines().filter(|line| line.starts_with("# OUTPUT")));
+        assert_eq!(outputs.len(), 27);
+        assert!(outputs.iter().all(|line| reference.contains(line)));
+        assert_eq!(
+            logs.matches("times are approximate").count(),
+            4 * usize::from(board == "pico2")
+        );
+        pqstat().arg("check").arg(folder(board)).assert().success();
+    }
+}
+
+#[test]
+fn thirty_paired_signatures_set_mldsa_native_beside_pqclean() {
+    let [base, new] = ["pico/pqclean", "pico/mldsa-native"].map(path);
+    let result = json(&["compare", &base, &new, "--paired", "--select", "*sign"]);
+    let row = &result["series"][0];
+    assert_eq!(row["n"], serde_json::json!([30, 30]));
+    for end in row["ratio_ci"].as_array().unwrap() {
+        assert!((number(end) / number(&row["ratio"]) - 1.0).abs() < 0.01, "{row}");
     }
 }

@@ -235,3 +235,8 @@ fn a_bad_port_gets_its_remedy_and_leaves_no_file() {
     assert_ends(bench.spawn(&[]), 2, &["is busy", "Close the program"]);
     assert!(!bench.out().exists());
 }
+
+#[test]
+fn a_log_in_cycles_is_held_to_its_plan_too() {
+    replay(format!("{START}{REST}").replace("time_us", "cycles"), 0, &["Saved 3 of 3 rows"]);
+}

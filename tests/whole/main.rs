@@ -7,6 +7,7 @@ mod compare;
 mod exits;
 mod exits_study;
 mod export;
+mod firmware_logs;
 mod gate;
 mod history;
 mod inputs;

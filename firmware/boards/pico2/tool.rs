@@ -36,7 +36,10 @@ const LOOP_BACK: u32 = 1 << 7;
 /// How far the peripherals may lag behind the harness: a fraction of a microsecond.
 const LAG_CYCLES: u64 = 32;
 
-struct Rp2350(Emulator);
+struct Rp2350 {
+    chip: Emulator,
+    printed: Vec<u8>,
+}
 
 impl Rp2350 {
     /// The emulator has no boot ROM, so it starts at the vector table.
@@ -49,19 +52,32 @@ impl Rp2350 {
         let core = chip.core_mut(0);
         (core.regs.msp, core.regs.r[13], core.ppb.vtor) = (stack, stack, FLASH_START);
         core.regs.set_pc(reset & !1);
-        Self(chip)
+        Self { chip, printed: Vec::new() }
     }
 
     /// The core is ahead, so a step of the whole chip moves only the peripherals.
     fn catch_up(&mut self, now: u64) {
         // The emulator drives the timer from the core's clock, where the chip uses the crystal.
         let per_microsecond = (FACTS.clock_hz / 1_000_000) as u32;
-        if self.0.mmio_read32(TIMER_DIVIDER) != per_microsecond {
-            self.0.mmio_write32(TIMER_DIVIDER, per_microsecond);
+        if self.chip.mmio_read32(TIMER_DIVIDER) != per_microsecond {
+            self.chip.mmio_write32(TIMER_DIVIDER, per_microsecond);
         }
-        while self.0.cycles() < now {
-            self.0.step_quantum = (now - self.0.cycles()).min(1 << 16) as u32;
-            self.0.step().expect("one thread");
+        while self.chip.cycles() < now {
+            self.chip.step_quantum = (now - self.chip.cycles()).min(1 << 16) as u32;
+            self.chip.step().expect("one thread");
+        }
+        self.listen();
+    }
+
+    /// The emulator keeps no record of what the UART sent. So it is looped back, and read before
+    /// the harness can.
+    fn listen(&mut self) {
+        let control = self.chip.mmio_read32(UART_CONTROL);
+        if control & ENABLED != 0 {
+            self.chip.mmio_write32(UART_CONTROL, control | LOOP_BACK);
+            while self.chip.mmio_read32(UART_FLAGS) & NOTHING_RECEIVED == 0 {
+                self.printed.push(self.chip.mmio_read32(UART_DATA) as u8);
+            }
         }
     }
 }
@@ -69,7 +85,7 @@ impl Rp2350 {
 impl Chip for Rp2350 {
     #[inline]
     fn step(&mut self) -> Core {
-        let Emulator { cores, bus, clock, .. } = &mut self.0;
+        let Emulator { cores, bus, clock, .. } = &mut self.chip;
         let core = &mut cores.expect_arm_mut()[0];
         core.ppb.update_latest_cycles(core.cycles());
         core.step(bus);
@@ -85,17 +101,7 @@ impl Chip for Rp2350 {
         state
     }
 
-    /// The emulator keeps no record of what the UART sent, so it is looped back and read.
     fn printed(&mut self) -> Vec<u8> {
-        let chip = &mut self.0;
-        let control = chip.mmio_read32(UART_CONTROL);
-        let mut bytes = Vec::new();
-        if control & ENABLED != 0 {
-            chip.mmio_write32(UART_CONTROL, control | LOOP_BACK);
-            while chip.mmio_read32(UART_FLAGS) & NOTHING_RECEIVED == 0 {
-                bytes.push(chip.mmio_read32(UART_DATA) as u8);
-            }
-        }
-        bytes
+        std::mem::take(&mut self.printed)
     }
 }

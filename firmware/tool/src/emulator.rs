@@ -9,8 +9,7 @@ use crate::image::Image;
 /// Far beyond the slowest bundled step, which is an unlucky RSA key.
 pub const PATIENT_SECONDS: u64 = 1800;
 
-/// Less than the UART takes to send a byte.
-const SLICE_CYCLES: u64 = 8192;
+const SLICE_CYCLES: u64 = 100_000;
 
 /// The state after an instruction.
 #[derive(Clone, Copy, Default)]

@@ -4,6 +4,7 @@ mod baselines;
 pub mod board;
 mod compiler;
 mod contents;
+pub mod counts;
 pub mod emulator;
 mod harness;
 pub mod image;

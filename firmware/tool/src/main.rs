@@ -12,7 +12,7 @@ use pqstat_firmware::board::Board;
 use pqstat_firmware::image::{Image, Optimisation};
 use pqstat_firmware::implementation::Implementation;
 use pqstat_firmware::suite::{self, Suite};
-use pqstat_firmware::{emulator, reference, sizes, uf2};
+use pqstat_firmware::{counts, emulator, reference, sizes, uf2};
 use tempfile::NamedTempFile;
 
 /// Builds, emulates and cross-checks pqstat's firmware for the Raspberry Pi Pico and Pico 2
@@ -37,16 +37,31 @@ enum Command {
     },
     /// Check a log's ML-KEM and ML-DSA outputs against RustCrypto's
     CrossCheck { log: PathBuf },
+    /// Give a log the true iteration counts of another that has the same signatures
+    CarryCounts {
+        log: PathBuf,
+        /// A log with counts, as of `pqclean`
+        #[arg(long, value_name = "LOG")]
+        from: PathBuf,
+        #[command(flatten)]
+        output: Output,
+    },
 }
 
 #[derive(clap::Args)]
-struct Job {
+struct Output {
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+}
+
+#[derive(clap::Args)]
+struct Job {
+    #[command(flatten)]
+    output: Output,
     /// A folder of C and assembly with the NIST API, or a name from firmware/implementations
     ///
     /// With this flag or --board, the log has labels, cycles and flash sizes. With neither, the
@@ -74,7 +89,7 @@ impl Job {
 
     fn image(&self, implementation: Option<&Implementation>) -> Result<(Image, Plan)> {
         // Dropped at once, so that an interrupted run leaves nothing behind.
-        self.draft()?;
+        self.output.draft()?;
         let Some(implementation) = implementation else {
             let plan = self.suite.plan()?;
             return Ok((Image::build(self.optimise)?, plan));
@@ -83,7 +98,9 @@ impl Job {
         let plan = self.suite.plan_for(&image)?;
         Ok((image, plan))
     }
+}
 
+impl Output {
     /// Made before the work, which is long, so that a bad path fails at once.
     fn draft(&self) -> Result<NamedTempFile> {
         let out = self.out.display();
@@ -108,6 +125,9 @@ fn main() -> ExitCode {
         Command::Build { job, no_wait } => build(&job, no_wait).map(|()| true),
         Command::Emulate { job, timeout } => emulate(&job, timeout),
         Command::CrossCheck { log } => cross_check(&log),
+        Command::CarryCounts { log, from, output } => {
+            carry_counts(&from, &log, &output).map(|()| true)
+        }
     };
     match passed {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
@@ -124,9 +144,9 @@ fn build(job: &Job, no_wait: bool) -> Result<()> {
         plan.start_at_once();
     }
     let board = job.board.unwrap_or_default();
-    job.save(&uf2::encode_for(board, &image.with_plan(&plan)?.flash))?;
+    job.output.save(&uf2::encode_for(board, &image.with_plan(&plan)?.flash))?;
     print!("{}", sizes::table(&image));
-    let (out, drive) = (job.out.display(), board.drive());
+    let (out, drive) = (job.output.out.display(), board.drive());
     eprintln!("Hold BOOTSEL, plug the Pico in, and copy {out} to {drive}.");
     Ok(())
 }
@@ -141,7 +161,7 @@ fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
     let usual = if is_folder { FOLDER_TIMEOUT_SECONDS } else { emulator::PATIENT_SECONDS };
     let show = |line: &str| eprintln!("{line}");
     let run = emulator::run(&image.with_plan(&plan)?, timeout.unwrap_or(usual), show);
-    job.save(run.log.as_bytes())?;
+    job.output.save(run.log.as_bytes())?;
     for failure in run.failures() {
         let address = failure.split_once("hard fault at 0x").and_then(|(_, rest)| rest.get(..8));
         let address = address.and_then(|digits| u32::from_str_radix(digits, 16).ok());
@@ -155,7 +175,7 @@ fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
     }
     let passed = run.failures().next().is_none();
     if !passed {
-        eprintln!("What was measured is in {}.", job.out.display());
+        eprintln!("What was measured is in {}.", job.output.out.display());
     } else if is_folder {
         // A log with no scheme that RustCrypto has is an error there.
         for (line, _) in verdicts(&run.log).unwrap_or_default() {
@@ -165,11 +185,17 @@ fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
     Ok(passed)
 }
 
+fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| path.display().to_string())
+}
+
+fn carry_counts(from: &Path, log: &Path, output: &Output) -> Result<()> {
+    let carried = counts::carry(&read(from)?, &read(log)?);
+    output.save(carried.with_context(|| log.display().to_string())?.as_bytes())
+}
+
 fn cross_check(path: &Path) -> Result<bool> {
-    let verdicts = fs::read_to_string(path)
-        .map_err(anyhow::Error::from)
-        .and_then(|log| verdicts(&log))
-        .with_context(|| path.display().to_string())?;
+    let verdicts = verdicts(&read(path)?).with_context(|| path.display().to_string())?;
     for (line, _) in &verdicts {
         println!("{line}");
     }

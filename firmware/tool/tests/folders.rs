@@ -75,11 +75,11 @@ fn outputs(log: &str) -> Vec<&str> {
     log.lines().filter(|line| line.starts_with("# OUTPUT")).collect()
 }
 
-/// A turn is a subtraction and a taken branch: 3 cycles by Arm's manual of the Cortex-M0+, and 2 in
-/// rp2350-emu. Ten million turns wrap the Pico's counter.
+/// A turn is a subtraction and a taken branch: 4 cycles in rp2040-emu's source, and 2 in
+/// rp2350-emu's. Ten million turns wrap the Pico's counter.
 #[test]
 fn known_cycles_stack_and_flash_are_measured_on_both_boards() {
-    for (board, turn, mhz) in [("pico", 3, 125), ("pico2", 2, 150)] {
+    for (board, turn, mhz) in [("pico", 4, 125), ("pico2", 2, 150)] {
         let [short, long] = [(1000, 4096), (10_000_000, 100_000)].map(|(turns, frame)| {
             let manifest = format!("flags = ['-DTURNS={turns}', '-DFRAME={frame}']");
             let api = API.replace("CRYPTO_BYTES 32", "CRYPTO_BYTES 1");
@@ -242,7 +242,11 @@ fn the_supplied_sha3_equals_rustcrypto() {
 #[test]
 fn a_fault_is_named_and_what_came_before_is_kept() {
     for (code, expected, boards) in [
-        ("volatile char big[600000]; big[0] = 1;", "stack overflow in crypto_kem_dec", &BOARDS[..]),
+        (
+            "volatile char big[n * 200000]; big[0] = 1;",
+            "stack overflow in crypto_kem_dec",
+            &BOARDS[..],
+        ),
         ("__builtin_trap();", "in crypto_kem_dec: a bad", &BOARDS),
         ("for (;;) {}", "never returns from crypto_kem_dec", &BOARDS),
         ("for (volatile char i = 0;; i++) {}", "no return after 1 emulated seconds", &BOARDS),
@@ -293,8 +297,12 @@ fn a_manifest_gives_the_layout_flags_and_names() {
                     [[variant]]\nscheme = 'Toy 64'\nflags = ['-DSIZE=64']\n";
     let api = API.replace("SECRETKEYBYTES 32", "SECRETKEYBYTES SIZE");
     let kem = KEM.replace("api.h", "kem.h");
-    let files =
-        [("pqstat.toml", manifest), ("include/kem.h", &api), ("src/kem.c", &kem), ("src/avx.c", "?")];
+    let files = [
+        ("pqstat.toml", manifest),
+        ("include/kem.h", &api),
+        ("src/kem.c", &kem),
+        ("src/avx.c", "?"),
+    ];
     let log = Folder::at("toy", &files).log(&[]);
     assert_eq!(note(&log, "implementation"), Some("tuned"));
     assert!(note(&log, "build").unwrap().ends_with(" -O1"));

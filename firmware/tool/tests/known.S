@@ -9,17 +9,19 @@
 \name:
     movs r3, #7
     strb r3, [\secret]
-    ldr r3, =FRAME
+    ldr r3, 2f
     mov r2, sp
     subs r3, r2, r3
     mov sp, r3
     str r3, [sp]
-    ldr r0, =TURNS
+    ldr r0, 3f
 1:  subs r0, #1
     bne 1b
     mov sp, r2
     bx lr
-.ltorg
+.balign 4
+2:  .word FRAME
+3:  .word TURNS
 .endm
 
 step crypto_kem_keypair, r1

@@ -171,6 +171,10 @@ impl Batch {
         drafts: &mut Drafts,
         builder: &mut Builder,
     ) -> Result<Option<&[String]>, ReadError> {
+        if std::mem::take(&mut builder.is_relabelled) {
+            drafts.clear();
+            self.drafts.clear();
+        }
         self.drafts.resize(self.keys.len() * layout.durations.len(), None);
         let mut last = None;
         while let Some(sample) =
