@@ -1,7 +1,10 @@
 //! What the tool needs of the Pico 2, and its emulator.
 
+mod gaps;
+
 use rp2350_emu::{Config, Emulator};
 
+use self::gaps::Gaps;
 use crate::board::Facts;
 use crate::emulator::{Chip, Core};
 use crate::image::FLASH_START;
@@ -35,9 +38,12 @@ const LOOP_BACK: u32 = 1 << 7;
 
 /// How far the peripherals may lag behind the harness: a fraction of a microsecond.
 const LAG_CYCLES: u64 = 32;
+/// The code under test needs them only to report a fault.
+const LAG_IN_A_CALL: u64 = 4096;
 
 struct Rp2350 {
     chip: Emulator,
+    gaps: Gaps,
     printed: Vec<u8>,
 }
 
@@ -52,7 +58,7 @@ impl Rp2350 {
         let core = chip.core_mut(0);
         (core.regs.msp, core.regs.r[13], core.ppb.vtor) = (stack, stack, FLASH_START);
         core.regs.set_pc(reset & !1);
-        Self { chip, printed: Vec::new() }
+        Self { chip, gaps: Gaps::new(flash), printed: Vec::new() }
     }
 
     /// The core is ahead, so a step of the whole chip moves only the peripherals.
@@ -62,10 +68,8 @@ impl Rp2350 {
         if self.chip.mmio_read32(TIMER_DIVIDER) != per_microsecond {
             self.chip.mmio_write32(TIMER_DIVIDER, per_microsecond);
         }
-        while self.chip.cycles() < now {
-            self.chip.step_quantum = (now - self.chip.cycles()).min(1 << 16) as u32;
-            self.chip.step().expect("one thread");
-        }
+        self.chip.step_quantum = (now - self.chip.cycles()) as u32;
+        self.chip.step().expect("one thread");
         self.listen();
     }
 
@@ -85,6 +89,7 @@ impl Rp2350 {
 impl Chip for Rp2350 {
     #[inline]
     fn step(&mut self) -> Core {
+        self.gaps.fill(&mut self.chip);
         let Emulator { cores, bus, clock, .. } = &mut self.chip;
         let core = &mut cores.expect_arm_mut()[0];
         core.ppb.update_latest_cycles(core.cycles());
@@ -94,8 +99,8 @@ impl Chip for Rp2350 {
             bus.pending_cache_invalidations.clear();
         }
         let state = Core { pc: core.regs.pc(), sp: core.regs.sp(), cycles: core.cycles() };
-        // The code under test has the other stack, and no use for peripherals.
-        if !core.regs.active_sp_is_psp() && state.cycles - clock.cycles >= LAG_CYCLES {
+        let lag = if core.regs.active_sp_is_psp() { LAG_IN_A_CALL } else { LAG_CYCLES };
+        if state.cycles - clock.cycles >= lag {
             self.catch_up(state.cycles);
         }
         state

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
@@ -14,6 +14,8 @@ use crate::board::Facts;
 
 /// For the project's own C and the libraries that it pins.
 pub const STRICT: [&str; 3] = ["-Wall", "-Wextra", "-Werror"];
+
+const ERROR_LINES: usize = 40;
 
 pub struct Compiler {
     pub board: &'static Facts,
@@ -148,7 +150,12 @@ pub fn run(command: &mut Command) -> Result<String> {
         anyhow!("cannot run {} ({error}): {INSTALL}", command.get_program().display())
     })?;
     let messages = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "\n{}", messages.trim_end());
+    if !output.status.success() {
+        // Code for another processor fails on every line.
+        let mut lines = messages.lines();
+        let first = Vec::from_iter(lines.by_ref().take(ERROR_LINES)).join("\n");
+        bail!("\n{first}{}", if lines.next().is_some() { "\n(and more)" } else { "" });
+    }
     eprint!("{messages}");
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

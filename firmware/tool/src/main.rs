@@ -168,7 +168,7 @@ fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
         let place = address.map(|address| {
             let function = image.describe(address);
             format!(
-                ", in {function}: a bad or unaligned address, or an instruction of another core"
+                ", in {function}: a bad or unaligned address, or an instruction that this core or its emulator lacks"
             )
         });
         eprintln!("error: {failure}{}", place.unwrap_or_default());

@@ -239,6 +239,23 @@ fn the_supplied_sha3_equals_rustcrypto() {
     assert_eq!(note(&log, "OUTPUT Toy-KEM keygen"), Some(&*expected));
 }
 
+/// The secret is turned round and back on its way through the FPU's registers and packed halves.
+#[test]
+fn the_pico_2_runs_instructions_that_its_emulator_lacks() {
+    let moves = r#"__asm__ volatile(
+        "vpush {d8-d9}; vldmia %0, {d8-d9}; vldr d1, [%0, #16]; vmov r1, r2, d1;"
+        "vmov s5, s6, r2, r1; vmov r1, r2, s5, s6; vmov d0, r2, r1; vpush {d8-d9};"
+        "movs r1, #0; movs r2, #0; vmov d8, r1, r2; vstr d8, [%0]; vstr d8, [%0, #16];"
+        "vpop {d2-d3}; add r1, %0, #16; vstmdb r1!, {d2-d3}; vstr d0, [r1, #16];"
+        "cmp r1, %0; it ne; vstrne d8, [%0]; vpop {d8-d9}; ldrd r1, r2, [%0];"
+        "pkhbt r3, r1, r2, lsl #16; pkhtb r2, r2, r1, asr #16;"
+        "pkhbt r1, r3, r2, lsl #16; pkhtb r2, r2, r3, asr #16; strd r1, r2, [%0]"
+        :: "r"(ss) : "r1", "r2", "r3", "d0", "d1", "d2", "d3", "cc", "memory"); return 0;"#;
+    let (start, _) = KEM.rsplit_once("return 0;").unwrap();
+    let folder = Folder::at("toy", &[("api.h", API), ("kem.c", &format!("{start}{moves}}}"))]);
+    assert!(folder.log(&["--board=pico2"]).contains("shared secrets OK"));
+}
+
 #[test]
 fn a_fault_is_named_and_what_came_before_is_kept() {
     for (code, expected, boards) in [
@@ -248,12 +265,13 @@ fn a_fault_is_named_and_what_came_before_is_kept() {
             &BOARDS[..],
         ),
         ("__builtin_trap();", "in crypto_kem_dec: a bad", &BOARDS),
+        (r#"__asm__ volatile("uqsub8 r0, r0, r0" ::: "r0");"#, "its emulator lacks", &["pico2"]),
         ("for (;;) {}", "never returns from crypto_kem_dec", &BOARDS),
         ("for (volatile char i = 0;; i++) {}", "no return after 1 emulated seconds", &BOARDS),
         ("return -3;", "decaps returned -3", &["pico"]),
         ("return 0;", "decaps gave another result", &["pico"]),
         ("ss[32] = 0;", "decaps wrote past the end of a buffer", &["pico"]),
-        ("while (malloc(999)) {}", "the heap is full", &["pico"]),
+        ("while (malloc(999)) {}", "the heap is full", &BOARDS),
         ("assert(n < 0);", "an assertion of the C code failed", &["pico"]),
         ("puts(\"here\"); fflush(stdout);", "the C code printed", &["pico"]),
     ] {
