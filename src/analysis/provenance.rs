@@ -8,15 +8,17 @@ use crate::model::{Capture, Origin, Series, Source, Warning, WarningKind};
 pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
     let in_use: BTreeSet<usize> =
         capture.series.iter().flat_map(|series| series.sources()).collect();
-    let labels = in_use.into_iter().map(|index| &capture.sources[index]).filter_map(|source| {
-        let origin = source.metadata.origin?;
-        let mut message = format!("{} data, not measured on hardware", origin.label());
+    let mut warnings = capture.warnings.clone();
+    for source in in_use.into_iter().map(|index| &capture.sources[index]) {
+        let Some(origin) = source.metadata.origin else { continue };
+        let message = format!("{} data, not measured on hardware", origin.label());
+        warnings.push(Warning::new(WarningKind::NotMeasured, message).in_file(&source.file));
         if origin == Origin::Approximate {
-            message += ": this emulator's times, and their ratios, can be far from a board's";
+            let message = "this emulator's times, and their ratios, can be far from a board's";
+            warnings.push(Warning::new(WarningKind::Approximate, message).in_file(&source.file));
         }
-        Some(Warning::new(WarningKind::NotMeasured, message).in_file(&source.file))
-    });
-    capture.warnings.iter().cloned().chain(labels).collect()
+    }
+    warnings
 }
 
 /// Whether `series` is from a board or an emulator, whose runs differ no more than their samples.

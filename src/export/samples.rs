@@ -142,7 +142,7 @@ pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
                 unit,
                 true_iterations,
                 clock,
-                series.origin,
+                series.origin.map(Origin::label),
             ))?;
         }
         Ok(writer.flush()?)

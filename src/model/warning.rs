@@ -61,6 +61,8 @@ pub enum WarningKind {
 
     /// The samples are emulated or simulated.
     NotMeasured,
+    /// The samples are from an emulator whose times can be far from a board's.
+    Approximate,
     /// Every sample has the same value.
     Constant,
     /// There are too few samples for what was asked.

@@ -41,6 +41,12 @@ struct Checked {
 pub(crate) struct Verification(Vec<Checked>);
 
 impl Verification {
+    /// Whether a claim's name starts `ID/`, `ID:NEW/` or `BASE:ID/`.
+    pub(super) fn draws_on(&self, id: &str) -> bool {
+        let captures = self.0.iter().filter_map(|checked| checked.value.split('/').next());
+        captures.flat_map(|ids| ids.split(':')).any(|named| named == id)
+    }
+
     pub(super) fn of(study: &Study, values: &Values) -> Self {
         let check = |about: &str,
                      value: &str,

@@ -29,7 +29,7 @@ pub(crate) use print::{Print, labelled, latex_label, width_pt};
 pub(crate) use scale::{Scale, thousands_of};
 pub(crate) use terminal::{paragraph, printable};
 
-use crate::model::Warning;
+use crate::model::{Warning, WarningKind};
 
 /// The version of the JSON that commands print.
 const SCHEMA: u32 = 1;
@@ -146,9 +146,18 @@ pub(crate) fn render(
             .filter(|_| !print.changes_text())
             .unwrap_or_else(|| each(&|table, _| table.markdown())),
         Format::Latex => each(&|table, label| table.latex(print, &label)),
-        Format::Csv => result.records().csv(),
+        Format::Csv => with_caveat(result.records(), result.warnings()).csv(),
         Format::Json => json(result)?,
     })
+}
+
+/// A CSV file has no title to say that its times are approximate, and is kept without its warnings.
+fn with_caveat(mut records: Table, warnings: &[Warning]) -> Table {
+    if warnings.iter().any(|warning| warning.kind == WarningKind::Approximate) {
+        let caveat = Cell::text("this table has approximate emulated times");
+        records.column("caveat", std::iter::repeat(caveat));
+    }
+    records
 }
 
 pub(crate) fn json(result: &impl Serialize) -> serde_json::Result<String> {

@@ -131,6 +131,7 @@ fn every_implementation_on_either_board_had_the_same_inputs() {
     }
 }
 
+/// The change is printed in percent of PQClean's time, and its interval is held to ±1 of those.
 #[test]
 fn thirty_paired_signatures_set_mldsa_native_beside_pqclean() {
     let [base, new] = ["pico/pqclean", "pico/mldsa-native"].map(path);
@@ -138,6 +139,6 @@ fn thirty_paired_signatures_set_mldsa_native_beside_pqclean() {
     let row = &result["series"][0];
     assert_eq!(row["n"], serde_json::json!([30, 30]));
     for end in row["ratio_ci"].as_array().unwrap() {
-        assert!((number(end) / number(&row["ratio"]) - 1.0).abs() < 0.01, "{row}");
+        assert!((number(end) - number(&row["ratio"])).abs() < 0.01, "{row}");
     }
 }

@@ -62,15 +62,13 @@ fn approximate_times_say_so_in_every_format_and_after_export() {
         &["compare", &one, &other],
         &["table", &one, &other, "--across", "implementation"],
     ] {
-        for format in
-            [&["--format=markdown"][..], &["--format=latex", "--bare"], &["--format=json"]]
-        {
-            let outcome = run(&[command, format].concat()).succeeded();
+        for format in ["markdown", "latex --bare", "json", "csv"] {
+            let format = Vec::from_iter(["--format"].into_iter().chain(format.split(' ')));
+            let outcome = run(&[command, &format].concat()).succeeded();
             assert!(outcome.stdout.contains("approximate"), "{command:?} {format:?}");
         }
     }
     assert_eq!(each(&json(&["summary", &one]), "origin"), ["emulated"]);
-    assert!(run(&["summary", &one, "--format=csv"]).stdout.contains("approximate emulated"));
 }
 
 #[test]

@@ -54,8 +54,14 @@ pub(super) fn figure(id: impl Into<String>, caption: &'static str, outcome: Outc
 }
 
 impl Context<'_> {
-    pub(super) fn origins(&self) -> impl Iterator<Item = Option<Origin>> {
-        self.evidence.captures.iter().flat_map(Run::origins)
+    /// Of the captures that `is_shown`, or of all where none is.
+    pub(super) fn origins(
+        &self,
+        is_shown: impl Fn(&Run) -> bool,
+    ) -> impl Iterator<Item = Option<Origin>> {
+        let all = &self.evidence.captures;
+        let shows_none = !all.iter().any(&is_shown);
+        all.iter().filter(move |run| shows_none || is_shown(run)).flat_map(Run::origins)
     }
 
     pub(super) fn runs_with_loops(&self) -> impl Iterator<Item = &Run> {

@@ -21,9 +21,9 @@ pub(super) struct Section {
 }
 
 pub(super) fn all(context: &Context, verification: &Verification) -> Vec<Section> {
-    let claims =
-        Made::table(verification.table(true), context.origins(), "the study makes no claims")
-            .map(|made| made.also("published values quoted"));
+    let origins = context.origins(|run| verification.draws_on(&run.id));
+    let claims = Made::table(verification.table(true), origins, "the study makes no claims")
+        .map(|made| made.also("published values quoted"));
     let asked_for = [
         ("Side by side", projections::tables(context)),
         ("History", projections::histories(context)),

@@ -109,7 +109,7 @@ fn iterations(context: &Context) -> Outcome {
         "FIPS 204 and corrected are quoted: the standard of 2024, and NIST's potential \
          corrections of July 2026. The lattice rule is unreliable on small samples.",
     );
-    Made::table(table, context.origins(), NO_SIGNING)
+    Made::table(table, context.origins(|run| !run.exits.series.is_empty()), NO_SIGNING)
 }
 
 fn lattice(context: &Context) -> Outcome {
