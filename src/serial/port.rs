@@ -8,8 +8,8 @@ use serialport::{ClearBuffer, ErrorKind, SerialPort, SerialPortInfo, SerialPortT
 
 const RASPBERRY_PI_VENDOR: u16 = 0x2E8A;
 
-/// The USB serial port of the Pico SDK, and of our firmware.
-const PICO_SERIAL_PRODUCT: u16 = 0x000A;
+/// The USB serial port of our firmware and of the Pico SDK, then the SDK's on a Pico 2.
+const PICO_SERIAL_PRODUCTS: [u16; 2] = [0x000A, 0x0009];
 
 /// How long a read may block, and so how soon Ctrl-C is noticed.
 const READ_TIMEOUT: Duration = Duration::from_millis(100);
@@ -74,7 +74,7 @@ fn choose_pico(ports: Vec<SerialPortInfo>) -> Result<String, PortError> {
             continue;
         }
         let SerialPortType::UsbPort(usb) = port_type else { continue };
-        let is_pico = (usb.vid, usb.pid) == (RASPBERRY_PI_VENDOR, PICO_SERIAL_PRODUCT);
+        let is_pico = usb.vid == RASPBERRY_PI_VENDOR && PICO_SERIAL_PRODUCTS.contains(&usb.pid);
         if is_pico { &mut picos } else { &mut others }.push(port_name);
     }
     match picos.len() {
@@ -140,6 +140,7 @@ mod tests {
     #[test]
     fn the_one_pico_is_chosen() {
         assert_eq!(choice(&[("probe", DEBUG_PROBE), ("pico", PICO)]).unwrap(), "pico");
+        assert_eq!(choice(&[("pico2", (0x2E8A, 0x0009))]).unwrap(), "pico2");
         assert_eq!(
             choice(&[("/dev/tty.usb", PICO), ("/dev/cu.usb", PICO)]).unwrap(),
             "/dev/cu.usb"

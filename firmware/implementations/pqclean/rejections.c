@@ -19,7 +19,8 @@ extern struct {
 
 int ORIGINAL(polyvecl_chknorm)(const polyvecl *vector, int32_t bound);
 int ORIGINAL(polyveck_chknorm)(const polyveck *vector, int32_t bound);
-unsigned int ORIGINAL(polyveck_make_hint)(polyveck *hint, const polyveck *low, const polyveck *high);
+unsigned int ORIGINAL(polyveck_make_hint)(polyveck *hint, const polyveck *low,
+                                          const polyveck *high);
 
 /*
  * Every iteration reaches the test of z. The bound is checked because at -Os, where both vectors
@@ -44,7 +45,8 @@ int WRAPPER(polyveck_chknorm)(const polyveck *vector, int32_t bound) {
     return rejected;
 }
 
-unsigned int WRAPPER(polyveck_make_hint)(polyveck *hint, const polyveck *low, const polyveck *high) {
+unsigned int WRAPPER(polyveck_make_hint)(polyveck *hint, const polyveck *low,
+                                         const polyveck *high) {
     const unsigned int ones = ORIGINAL(polyveck_make_hint)(hint, low, high);
     SIGNING_COUNTS.hint += ones > OMEGA;
     return ones;

@@ -50,7 +50,8 @@ mod tests {
     fn log(counts: [&str; 2], output: &str) -> String {
         let [first, second] = counts;
         format!(
-            "# pqstat-firmware 1\n# seed: 1\nML-DSA,sign,44,90,1,{first}\nML-DSA,sign,44,70,2,{second}\n\
+            "# pqstat-firmware 1\n# seed: 1\n\
+             ML-DSA,sign,44,90,1,{first}\nML-DSA,sign,44,70,2,{second}\n\
              # OUTPUT ML-DSA sign 44: {output}\n"
         )
     }

@@ -77,7 +77,7 @@ pub fn capture(image: &Image, on_line: impl FnMut(&str)) -> Result<String> {
     }
 }
 
-/// As [`capture`], but keeps what came before a stop, such as `timeout` emulated seconds of silence.
+/// As [`capture`], but keeps what came before a stop, such as `timeout` seconds of silence.
 pub fn run(image: &Image, timeout: u64, mut on_line: impl FnMut(&str)) -> Run {
     let facts = image.board.facts();
     let mut chip = (facts.emulate)(&image.flash);

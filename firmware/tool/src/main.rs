@@ -31,7 +31,7 @@ enum Command {
     Emulate {
         #[command(flatten)]
         job: Job,
-        /// Give up after this many emulated seconds with no row [default: 60 for a folder, else 1800]
+        /// Emulated seconds to wait for a row [default: 60 for a folder, else 1800]
         #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
         timeout: Option<u64>,
     },
@@ -168,7 +168,8 @@ fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
         let place = address.map(|address| {
             let function = image.describe(address);
             format!(
-                ", in {function}: a bad or unaligned address, or an instruction that this core or its emulator lacks"
+                ", in {function}: a bad or unaligned address, or an instruction that this core \
+                 or its emulator lacks"
             )
         });
         eprintln!("error: {failure}{}", place.unwrap_or_default());
@@ -178,8 +179,8 @@ fn emulate(job: &Job, timeout: Option<u64>) -> Result<bool> {
         eprintln!("What was measured is in {}.", job.output.out.display());
     } else if is_folder {
         // A log with no scheme that RustCrypto has is an error there.
-        for (line, _) in verdicts(&run.log).unwrap_or_default() {
-            eprintln!("note: {line}");
+        for (line, passes) in verdicts(&run.log).unwrap_or_default() {
+            eprintln!("{}: {line}", if passes { "note" } else { "warning" });
         }
     }
     Ok(passed)

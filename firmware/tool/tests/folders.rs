@@ -152,7 +152,8 @@ fn signature(prefix: &str, suffix: &str, length: &str, context: &str, is_attache
          {keypair} {{ randombytes(sk, 32); memcpy(pk, sk, 32); return 0; }}\n\
          {sign} {{ for (int i = 0; i < 32; i++) s[i] = m[i] ^ key[i];\n\
              randombytes(s + 31, 1); *sn = 32; {attach} return 0; }}\n\
-         {verify} {{ {detach} for (int i = 0; i < 31; i++) if (s[i] != (m[i] ^ key[i])) return -1;\n\
+         {verify} {{ {detach}\n\
+             for (int i = 0; i < 31; i++) if (s[i] != (m[i] ^ key[i])) return -1;\n\
              return 0; }}\n"
     );
     let api = format!("#include <stddef.h>\n{sizes}{};\n", heads.join(";\n"));
@@ -305,6 +306,25 @@ fn what_cannot_be_built_is_refused_with_the_reason() {
         assert!(code == 2 && messages.contains(expected), "{expected}: {messages}");
         assert_eq!(log, "");
     }
+}
+
+/// PQClean's ML-DSA on the other SHA-3, with zeros for all randomness after the key's.
+#[test]
+fn a_deterministic_signer_is_recognised() {
+    let manifest = format!(
+        "packages = '{}/../implementations/pqclean'\nsha3_state = 'in-place'\n\
+         folder = '{{pqcrypto-mldsa}}/pqclean/crypto_sign/ml-dsa-44/clean'\n\
+         sources = ['zeros.c']\nflags = ['-DPQCLEAN_randombytes=zeros']",
+        env!("CARGO_MANIFEST_DIR")
+    );
+    let zeros = "#include <string.h>\nint randombytes(void *, size_t);\n\
+                 int zeros(void *out, size_t size) {\n\
+                 static int calls;\n\
+                 return calls++ ? !memset(out, 0, size) : randombytes(out, size); }";
+    let folder = Folder::at("signer", &[("pqstat.toml", &manifest), ("zeros.c", zeros)]);
+    let Outcome { code, messages, .. } = folder.run("emulate", &["--count=1"]);
+    assert!(code == 0 && messages.contains("ML-DSA-44 keygen equals RustCrypto\n"), "{messages}");
+    assert!(messages.contains("sign equals RustCrypto's deterministic signing"), "{messages}");
 }
 
 #[test]
