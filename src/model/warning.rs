@@ -61,8 +61,6 @@ pub enum WarningKind {
 
     /// The samples are emulated or simulated.
     NotMeasured,
-    /// The samples are from an emulator whose times can be far from a board's.
-    Approximate,
     /// Every sample has the same value.
     Constant,
     /// There are too few samples for what was asked.
@@ -99,6 +97,8 @@ pub enum WarningKind {
     Confounded,
     /// The points of a history seem to be sorted by name, and not by time.
     PointOrder,
+    /// The samples are from an emulator whose times can be far from a board's.
+    Approximate,
 }
 
 /// Something the user should know before relying on a result.

@@ -99,6 +99,8 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
         capture.warnings.iter().cloned().partition(|warning| warning.kind == WarningKind::BadRow);
     let mut findings: Vec<Finding> = bad_rows.into_iter().map(damage::bad_row).collect();
     notes.retain(|warning| warning.kind != WarningKind::LoneRow);
+    let of_origin = super::provenance::warnings(capture).into_iter();
+    notes.extend(of_origin.filter(|warning| warning.kind == WarningKind::Approximate));
     findings.extend(capture.sources.iter().flat_map(damage::lone_rows));
     findings.extend(standing_findings(capture, options.clock_mhz));
     findings.extend(
