@@ -61,7 +61,7 @@ mod tests {
         let (from, bare) = (log(["3,1,1", "1,0,0"], "ab"), log([",,"; 2], "ab"));
         let carried = carry(&from, &bare).unwrap();
         assert_eq!(carried.replace("# iterations_from: pqclean\n", ""), log(["3,,", "1,,"], "ab"));
-        let refusal = |from, log| carry(from, log).unwrap_err().to_string();
+        let refusal = |from: &str, log: &str| carry(from, log).unwrap_err().to_string();
         assert!(refusal(&from, &log([",,"; 2], "cd")).contains("one --seed"));
         assert!(refusal(&bare, &bare).contains("no count for run 1"));
     }
