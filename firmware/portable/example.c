@@ -27,12 +27,11 @@ static void work(uint64_t duration) {
 static unsigned toy_sign(void) {
     static uint64_t state = 1;
     unsigned attempts = 0;
-    work(100);
     do {
-        work(200);
         attempts++;
         state = state * 6364136223846793005u + 1442695040888963407u;
     } while (state >> 62 != 0);
+    work(100 + 200 * attempts);
     return attempts;
 }
 
