@@ -31,7 +31,9 @@ static unsigned toy_sign(void) {
         attempts++;
         state = state * 6364136223846793005u + 1442695040888963407u;
     } while (state >> 62 != 0);
-    work(100 + 200 * attempts);
+    /* Real code scatters too. A host's small delays are lost in this. */
+    const uint64_t scatter = (state >> 32 & 15) + (state >> 40 & 15) + (state >> 48 & 15);
+    work(100 + 200 * attempts + scatter);
     return attempts;
 }
 
