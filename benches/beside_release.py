@@ -2,13 +2,15 @@
 
     python benches/beside_release.py build FOLDER
     python benches/beside_release.py read FOLDER RESULTS
+    python benches/beside_release.py recover FOLDER RESULTS
 
 `build` clones both into the new FOLDER and times their first builds. `read` times the two
-programs on large inputs. RESULTS is as for speed.py.
+programs on large inputs, and `recover` on signing. RESULTS is as for speed.py.
 """
 
 import argparse
 import random
+import statistics
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +20,7 @@ from speed import REPEATS, Run, agree, repeated, run, run_once
 
 REVISIONS = {"release": "e74ed16", "head": "HEAD"}
 ROWS = 5_000_000
+HOSTS = Path(__file__).parents[1] / "tests" / "host-capture"
 
 
 def first_build(clone: Path) -> float:
@@ -104,18 +107,46 @@ def read(folder: Path, results: Path) -> None:
             print(f"| {count:,} | {pooled.seconds:.2f} | {pooled.megabytes:.0f} |")
 
 
+def recover(folder: Path, results: Path) -> None:
+    release, head = (folder / name / "target/release/pqstat" for name in REVISIONS)
+    board = results / "campaign_b" / "rp2040_campaign_b.csv"
+    turns = [
+        [run_once(program, "recover", board) for program in (head, release)]
+        for _ in range(REPEATS)
+    ]
+    new, old = (statistics.median(one.seconds for one in side) for side in zip(*turns))
+    print(f"campaign B: {new:.3f} s against {old:.3f} s, {new / old:.2f}×")
+
+    hosts = sorted([*HOSTS.glob("*-idle.csv"), *HOSTS.glob("*-loaded.csv")])
+    seconds = sorted(run_once(head, "recover", host).seconds for host in hosts)
+    middle = statistics.median(seconds)
+    print(f"2,000 on a host: {middle:.2f} s, {seconds[0]:.2f} to {seconds[-1]:.2f}")
+    with tempfile.TemporaryDirectory() as name:
+        for capture in (board, HOSTS / "mldsa65-idle.csv"):
+            for rows in (30_000, 300_000, 3_000_000):
+                path = repeated(capture, rows, Path(name))
+                one = run_once(head, "recover", path, "--format", "json")
+                (row,) = one.series().values()
+                print(
+                    f"{capture.stem}, n = {row['n']:,}: {row['status']}, "
+                    f"{one.seconds:.2f} s, {one.megabytes:.0f} MB"
+                )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     steps = parser.add_subparsers(dest="step", required=True)
     steps.add_parser("build").add_argument("folder", type=Path)
-    reading = steps.add_parser("read")
-    reading.add_argument("folder", type=Path)
-    reading.add_argument("results", type=Path)
+    timings = {"read": read, "recover": recover}
+    for name in timings:
+        timing = steps.add_parser(name)
+        timing.add_argument("folder", type=Path)
+        timing.add_argument("results", type=Path)
     args = parser.parse_args()
     if args.step == "build":
         build(args.folder)
     else:
-        read(args.folder, args.results)
+        timings[args.step](args.folder, args.results)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::loops;
 use crate::model::Series;
-use crate::recovery::adjusted::{expected_time, loop_time};
+use crate::recovery::adjusted::{deviations, expected_time, loop_time};
 use crate::recovery::common_shares::{self, CommonShares};
 use crate::recovery::counted::CountedFit;
 use crate::recovery::exits::{ExitFit, ExitOptions};
@@ -22,6 +22,8 @@ use crate::stats::{DEFAULT_CONFIDENCE, Estimate, Moments, dist, quantile, sorted
 const OFF_RATE: f64 = 0.001;
 /// A recovery stands for the device's own counts where it has this share of the attempts right.
 const MATCHING_ATTEMPTS: f64 = 0.99;
+/// Below this many calls the errors of a line through the counts are not to be trusted.
+const FEWEST_COUNTED: usize = 10;
 /// Series that are not known to loop are fitted only if one of this many shows a loop.
 const PROBES: usize = 3;
 
@@ -118,6 +120,7 @@ impl FittedLoop {
         match fit.ok().filter(matches) {
             Some(fit) => Ok(Self::Exits(fit.into(), CountSource::Counted)),
             None => CountedFit::new(&series.values, counts)
+                .filter(|_| counts.len() >= FEWEST_COUNTED)
                 .map(Self::Counted)
                 .ok_or_else(|| raw("its counts are too few, or do not explain its times".into())),
         }
@@ -147,13 +150,12 @@ impl FittedLoop {
             common.unwrap_or(CommonShares { shares: Vec::new(), cost_se: 0.0 });
         let (source, dof, residuals, [whole, attempt, first_try]) = match self {
             Self::Exits(fit, source) => {
-                let residuals = times.iter().zip(&fit.fitted).map(|(time, site)| time - site);
                 let parts = [
-                    expected_time(times, fit, &shares, rejections),
+                    expected_time(fit, &shares, rejections),
                     loop_time(fit, &shares, 0.0, 1.0),
                     loop_time(fit, &shares, 1.0, 0.0),
                 ];
-                (*source, fit.dof(), residuals.collect(), parts)
+                (*source, fit.dof(), deviations(times, fit), parts)
             }
             Self::Counted(fit) => {
                 let parts = [fit.time(1.0, rejections), fit.time(0.0, 1.0), fit.time(1.0, 0.0)];

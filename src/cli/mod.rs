@@ -4,6 +4,7 @@ mod capture;
 mod check;
 mod common;
 mod compare;
+mod cutoff;
 mod deadline;
 mod export;
 mod files;

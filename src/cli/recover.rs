@@ -1,7 +1,9 @@
 use std::process::ExitCode;
 
 use super::common::CommonArgs;
+use super::cutoff::CutoffArgs;
 use super::{progress, values};
+use crate::analysis::loops;
 use crate::analysis::recover::{Method, RecoverOptions, recover};
 use crate::plot::{self, RecoveryView};
 use crate::recovery::lattice::{Grid, PAPER_REPEATS};
@@ -34,6 +36,8 @@ pub(super) struct RecoverArgs {
     #[arg(long, value_name = "N", value_parser = values::resamples)]
     resamples: Option<usize>,
     #[command(flatten)]
+    cutoff: CutoffArgs,
+    #[command(flatten)]
     common: CommonArgs,
 }
 
@@ -43,24 +47,28 @@ pub(super) fn run(args: &RecoverArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         method == Method::Lattice || (grid.is_none() && args.resamples.is_none()),
         "--grid and --resamples belong to the lattice; add --method lattice"
     );
+    anyhow::ensure!(
+        method == Method::Exits || !args.cutoff.is_given(),
+        "the lattice cannot allow for a cutoff; leave out --method lattice"
+    );
+    let (capture, every_series) = (args.common.read()?, args.common.input.selects());
     let (bins, repeats) = (args.bins.map(usize::from), args.resamples.unwrap_or(PAPER_REPEATS));
     let options = RecoverOptions {
         method,
-        every_series: args.common.input.selects(),
+        every_series,
         per_sample,
         grid,
         bins,
         repeats,
         confidence: args.common.confidence,
         seed: args.common.output.seed,
+        cutoff: args.cutoff.of(&loops::chosen(&capture, every_series))?,
     };
-    let capture = args.common.read()?;
     let result = progress::during("recovering counts", quiet, |_| recover(&capture, &options))?;
     let views = RecoveryView::all(method);
-    let columns = if method == Method::Lattice { 2 } else { 3 };
     args.common.output.emit(
         &result,
-        || plot::recovery("Recovered iteration counts", &result.series, views, columns),
+        || plot::recovery("Recovered iteration counts", &result.series, views, 2),
         quiet,
     )?;
     Ok(ExitCode::SUCCESS)

@@ -15,6 +15,7 @@ pub(crate) enum RecoveryView {
     Sites,
     Counts,
     Residuals,
+    Speed,
     ResidualByStep,
     CountByStep,
 }
@@ -22,7 +23,7 @@ pub(crate) enum RecoveryView {
 impl RecoveryView {
     pub fn all(method: Method) -> &'static [Self] {
         match method {
-            Method::Exits => &[Self::Sites, Self::Counts, Self::Residuals],
+            Method::Exits => &[Self::Sites, Self::Counts, Self::Speed, Self::Residuals],
             Method::Lattice => {
                 &[Self::Sites, Self::Counts, Self::ResidualByStep, Self::CountByStep]
             }
@@ -48,6 +49,7 @@ impl RecoveryView {
             Self::Sites => Some(sites(row, scale)),
             Self::Counts => Some(counts(row)),
             Self::Residuals => Some(residuals(row, scale)),
+            Self::Speed => Some(speed(row, scale)),
         }
     }
 }
@@ -78,12 +80,14 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
             .enumerate()
             .filter(|(_, sample)| sample.iterations <= COUNTS_WITH_SITES)
     };
-    let mut sites: Vec<f64> = shown().map(|(_, sample)| sample.site / scale.divisor).collect();
+    let divisor = |index: usize| scale.divisor * row.slowdown().map_or(1.0, |each| each[index]);
+    let mut sites: Vec<f64> = shown().map(|(index, sample)| sample.site / divisor(index)).collect();
     sites.sort_unstable_by(f64::total_cmp);
     let resolution = sites.last().map_or(0.0, |last| (last - sites[0]) / 500.0);
     sites.dedup_by(|a, b| *a - *b <= resolution);
 
-    let title = format!("{}, k ≤ {COUNTS_WITH_SITES}", row.heading.name);
+    let speed = row.slowdown().map_or("", |_| ", at the median speed");
+    let title = format!("{}, k ≤ {COUNTS_WITH_SITES}{speed}", row.heading.name);
     let mut panel = Panel::new(
         title,
         Axis::linear(sample_axis(row.heading.unit, scale)),
@@ -93,9 +97,30 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
     for k in 1..=COUNTS_WITH_SITES {
         let points = shown()
             .filter(|(_, sample)| sample.iterations == k)
-            .map(|(index, sample)| (sample.time / scale.divisor, index as f64 + 1.0));
+            .map(|(index, sample)| (sample.time / divisor(index), index as f64 + 1.0));
         panel.add(format!("k = {k}"), Pen::nth(k as usize - 1), Mark::Dots(points.collect()));
     }
+    panel
+}
+
+/// The times along the run, over the base at each call's fitted speed.
+fn speed(row: &SeriesRecovery, scale: Scale) -> Panel {
+    let (samples, base) =
+        (&row.counts.samples, row.counts.base.unwrap_or_default() / scale.divisor);
+    let found = row.slowdown().map_or("one speed", |_| "a speed that varies");
+    let y = Axis::log(sample_axis(row.heading.unit, scale));
+    let mut panel =
+        Panel::new(format!("{}: {found}", row.heading.name), Axis::linear("run").counting(), y);
+    for k in 1..=COUNTS_WITH_SITES {
+        let own = samples.iter().zip(1..).filter(|(sample, _)| sample.iterations == k);
+        let points = own.map(|(sample, run)| (f64::from(run), sample.time / scale.divisor));
+        panel.add(format!("k = {k}"), Pen::nth(k as usize - 1), Mark::Dots(points.collect()));
+    }
+    let fitted = match row.slowdown() {
+        Some(each) => (1..).map(f64::from).zip(each.iter().map(|own| own * base)).collect(),
+        None => vec![(1.0, base), (samples.len() as f64, base)],
+    };
+    panel.add("base at the fitted speed", Pen::GREY, Mark::Line(fitted));
     panel
 }
 

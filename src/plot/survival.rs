@@ -8,9 +8,6 @@ use crate::model::Series;
 use crate::stats::sorted;
 use crate::table::{Scale, labelled};
 
-/// How far below one sample's share the model is followed.
-const EXTRAPOLATION: f64 = 100.0;
-
 pub(crate) fn survival<'a>(
     rows: impl IntoIterator<Item = (&'a Series, &'a SeriesDeadline)>,
 ) -> Figure {
@@ -31,8 +28,7 @@ fn panel(series: &Series, row: &SeriesDeadline) -> Panel {
         .enumerate()
         .map(|(below, value)| (value / scale.divisor, 1.0 - below as f64 / n));
     let curve = |points: &[(f64, f64)]| -> Vec<Point> {
-        let near = points.iter().filter(|point| point.1 >= 1.0 / (n * EXTRAPOLATION));
-        near.map(|&(time, share)| (time / scale.divisor, share)).collect()
+        points.iter().map(|&(time, share)| (time / scale.divisor, share)).collect()
     };
     let [low, predicted, high] = row.survival.each_ref().map(|points| curve(points));
 
@@ -47,6 +43,14 @@ fn panel(series: &Series, row: &SeriesDeadline) -> Panel {
         let outline = low.into_iter().chain(high.into_iter().rev());
         panel.add("fitted model", Pen::NAVY, Mark::Line(predicted));
         panel.add("its interval", Pen::SHADE, Mark::Band(outline.collect()));
+    }
+    if !row.loop_survival.is_empty() {
+        panel.add("loop alone", Pen::INK, Mark::Line(curve(&row.loop_survival)));
+    }
+    let deadlines =
+        row.prediction.deadlines.iter().map(|one| (one.value / scale.divisor, one.miss));
+    if !row.prediction.deadlines.is_empty() {
+        panel.add("deadline", Pen::RUST, Mark::Markers(deadlines.collect()));
     }
     for &TailQuantile { q, ci, .. } in &row.marks {
         let whisker = Mark::interval(1.0 - q, ci.map(|end| end / scale.divisor));

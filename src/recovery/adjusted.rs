@@ -5,7 +5,7 @@ use super::exits::ExitFit;
 use super::exits::information::Gradient;
 use super::exits::model::RARE;
 use crate::stats::welch::Difference;
-use crate::stats::{Estimate, Interval, Moments, dist};
+use crate::stats::{Estimate, Interval, dist};
 
 /// Shares further apart than this many standard errors do not belong to the same exit.
 const SHARE_ERRORS: f64 = 4.0;
@@ -13,8 +13,6 @@ const SHARE_ERRORS: f64 = 4.0;
 const SAME_COST: f64 = 0.01;
 /// An exit this rare that one side lacks was most likely just not seen, so both sides leave it out.
 const EASILY_MISSED: f64 = 0.01;
-/// A residual beyond this many standard deviations is a delay that the costs leave out.
-const DELAY_SDS: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CostComparison {
@@ -33,14 +31,9 @@ pub(crate) struct CostComparison {
 ///
 /// Where the exits pair off, each pair is weighted by its pooled share. Where they do not, each
 /// side's mean cost of a rejection is used, and the error is wider by the luck in its shares.
-pub(crate) fn compare(
-    base_times: &[f64],
-    base: &ExitFit,
-    new_times: &[f64],
-    new: &ExitFit,
-    alpha: f64,
-) -> CostComparison {
-    let base_weight = base_times.len() as f64 / (base_times.len() + new_times.len()) as f64;
+pub(crate) fn compare(base: &ExitFit, new: &ExitFit, alpha: f64) -> CostComparison {
+    let [base_n, new_n] = [base, new].map(|fit| fit.iterations.len() as f64);
+    let base_weight = base_n / (base_n + new_n);
     let pooled = |base: f64, new: f64| base_weight * base + (1.0 - base_weight) * new;
     let [base_mean, new_mean] = [base, new].map(|fit| fit.mean_iterations.value);
     let rejections = pooled(base_mean, new_mean) - 1.0;
@@ -56,8 +49,8 @@ pub(crate) fn compare(
         mix += dearer * (shares[1] - shares[0]);
         mix_se += dearer.abs() * share_error(base, in_base).hypot(share_error(new, in_new));
     }
-    let (base_time, base_se) = expected_time(base_times, base, &base_shares, rejections);
-    let (new_time, new_se) = expected_time(new_times, new, &new_shares, rejections);
+    let (base_time, base_se) = expected_time(base, &base_shares, rejections);
+    let (new_time, new_se) = expected_time(new, &new_shares, rejections);
     // In a ratio, the base's error counts in proportion to the new time.
     let errors = [(base_se * new_time / base_time, base), (new_se, new)];
     let change =
@@ -151,22 +144,21 @@ pub(crate) fn loop_time(
     ((calls * model.base + rejections * cost) * fit.scale, se * fit.scale)
 }
 
-/// The time of a call with `rejections` rejections, delays included, and its standard error.
-pub(crate) fn expected_time(
-    times: &[f64],
-    fit: &ExitFit,
-    pooled: &[Option<f64>],
-    rejections: f64,
-) -> (f64, f64) {
-    let (time, se) = loop_time(fit, pooled, 1.0, rejections);
-    // A build that stalls now and then is slower, at the same costs.
-    let delays: Vec<f64> = (times.iter().zip(&fit.fitted).skip(1))
-        .map(|(time, fitted)| time - fitted)
-        .map(|residual| if residual.abs() > DELAY_SDS * fit.residual_sd { residual } else { 0.0 })
-        .collect();
-    let delays = Moments::of(&delays);
-    let delay_se = delays.mean_variance().map_or(f64::INFINITY, f64::sqrt);
-    (time + delays.mean, se.hypot(delay_se))
+/// The time of a call with `rejections` rejections, and its standard error. It is at the mean speed
+/// and with the mean delay: a build that stalls now and then is slower, at the same costs.
+pub(crate) fn expected_time(fit: &ExitFit, pooled: &[Option<f64>], rejections: f64) -> (f64, f64) {
+    let ((time, se), (delay, delay_se)) =
+        (loop_time(fit, pooled, 1.0, rejections), fit.machine.mean_delay());
+    let (slowdown, slowdown_se) = fit.machine.mean_slowdown();
+    (slowdown * (time + delay), (slowdown * se.hypot(delay_se)).hypot(slowdown_se * (time + delay)))
+}
+
+/// What each of `times` adds to the expected time, with its luck taken out: its residual, and what
+/// its speed would make of the mean call.
+pub(crate) fn deviations(times: &[f64], fit: &ExitFit) -> Vec<f64> {
+    let mean_call = fit.model.mean_time() * fit.scale;
+    let slowed = |at: usize| fit.slowdown.as_ref().map_or(0.0, |each| (each[at] - 1.0) * mean_call);
+    (0..times.len()).map(|at| times[at] - fit.fitted[at] + slowed(at)).collect()
 }
 
 #[cfg(test)]
@@ -193,7 +185,7 @@ mod tests {
         let (base, new) =
             (base.run(sizes[0], 2 * seed).times, new.run(sizes[1], 2 * seed + 1).times);
         let fit = |times| recover(times, &ExitOptions::default()).ok();
-        Some(compare(&base, &fit(&base)?, &new, &fit(&new)?, 0.05))
+        Some(compare(&fit(&base)?, &fit(&new)?, 0.05))
     }
 
     #[test]

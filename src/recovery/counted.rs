@@ -2,9 +2,6 @@
 
 use crate::stats::Moments;
 
-/// Below this many calls the errors are not to be trusted.
-const FEWEST_CALLS: usize = 10;
-
 pub(crate) struct CountedFit {
     rejections: Vec<f64>,
     moments: Moments,
@@ -25,7 +22,7 @@ impl CountedFit {
         let residuals = pairs().map(|(r, time)| time - base - cost * r).collect();
         let fit = Self { rejections, moments, base, cost, residuals };
         let is_bounded = fit.time(1.0, 0.0).1.is_finite();
-        (times.len() >= FEWEST_CALLS && cost > 0.0 && base > 0.0 && is_bounded).then_some(fit)
+        (cost > 0.0 && base > 0.0 && is_bounded).then_some(fit)
     }
 
     /// `calls` · base + `rejections` · cost, and its standard error. Long calls vary more, so that

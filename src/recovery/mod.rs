@@ -3,8 +3,11 @@
 pub(crate) mod adjusted;
 pub(crate) mod common_shares;
 pub(crate) mod counted;
+pub(crate) mod counted_run;
+pub(crate) mod cut;
 pub mod exits;
 pub(crate) mod lattice;
+pub(crate) mod machine;
 pub mod simulate;
 pub(crate) mod tail;
 

@@ -1,7 +1,8 @@
-//! The whole distribution of a loop's time, far tail included, from its fitted model.
+//! The whole distribution of a call's time, far tail included, from its loop and its machine.
 
 use super::exits::model::Model;
 use super::exits::sites::{Extent, layers};
+use super::machine::MachineLaw;
 use crate::stats::bisect;
 use crate::stats::dist::normal_sf;
 
@@ -12,15 +13,24 @@ const MAX_DEPTH: f64 = 5_000.0;
 /// The kernel's scale is about this share of the standard deviation of normal noise.
 const SCALE_TO_SD: f64 = 0.89;
 
-/// A mixture of normal distributions, one a site. It leaves the outliers out.
+/// The times at which the loop's survival is kept, for mixing over speeds and delays.
+const TABULATED: usize = 2048;
+
+/// The loop is a mixture of normal distributions, one a site. A call's time is
+/// slowdown · (that + delay), with the three independent.
 pub(crate) struct Latency {
     /// Each site's time, standard deviation and probability.
     sites: Vec<[f64; 3]>,
+    /// No call of the loop alone takes this long.
+    end: f64,
+    machine: MachineLaw,
+    /// The loop's survival at even steps from zero to `end`, unless the machine is quiet.
+    table: Vec<f64>,
 }
 
 impl Latency {
-    /// Good down to a survival probability of `rarest`. Times are the model's, times `scale`.
-    pub fn new(model: &Model, scale: f64, rarest: f64) -> Self {
+    /// Of the loop alone. Good down to a survival probability of `rarest`.
+    pub fn new(model: &Model, rarest: f64) -> Self {
         let depth = (rarest.ln() - 9.0) / (1.0 - model.acceptance).ln();
         let depth = depth.clamp(3.0, MAX_DEPTH) as usize;
         let detail = (SITES / depth).min(1024);
@@ -29,14 +39,21 @@ impl Latency {
         for layer in layers(model, &extent) {
             sites.extend(layer.sites.iter().map(|site| {
                 let sd = (layer.noise / SCALE_TO_SD.powi(2) + site.spread).sqrt();
-                [site.time * scale, sd * scale, layer.weight * site.share]
+                [site.time, sd, layer.weight * site.share]
             }));
         }
-        Self { sites }
+        let end = sites.iter().map(|[centre, sd, _]| centre + 8.0 * sd).fold(0.0, f64::max);
+        Self { sites, end, machine: MachineLaw::quiet(), table: Vec::new() }
     }
 
-    /// P(T > `time`).
-    pub fn survival(&self, time: f64) -> f64 {
+    /// The same loop on `machine`.
+    pub fn on(&self, machine: MachineLaw) -> Self {
+        let steps = (0..TABULATED).filter(|_| !machine.is_quiet());
+        let table = steps.map(|step| self.of_the_loop(self.end * step as f64 / TABULATED as f64));
+        Self { sites: self.sites.clone(), end: self.end, table: table.collect(), machine }
+    }
+
+    fn of_the_loop(&self, time: f64) -> f64 {
         let beyond = |&[centre, sd, probability]: &[f64; 3]| match (time - centre) / sd {
             ..-8.0 => probability,
             15.0.. => 0.0,
@@ -45,12 +62,29 @@ impl Latency {
         self.sites.iter().rev().map(beyond).sum()
     }
 
+    /// P(T > `time`).
+    pub fn survival(&self, time: f64) -> f64 {
+        if self.table.is_empty() {
+            return self.of_the_loop(time);
+        }
+        let interpolated = |time: f64| {
+            let place = (time / self.end * TABULATED as f64).clamp(0.0, TABULATED as f64);
+            let at = |step: usize| self.table.get(step).copied().unwrap_or(0.0);
+            at(place as usize) * (1.0 - place.fract()) + at(place as usize + 1) * place.fract()
+        };
+        let at_speed = |&(slowdown, share): &(f64, f64)| {
+            let delays = self.machine.delays.iter();
+            share * delays.map(|(delay, p)| p * interpolated(time / slowdown - delay)).sum::<f64>()
+        };
+        self.machine.slowdowns.iter().map(at_speed).sum()
+    }
+
     /// The time that is exceeded with probability `miss`.
     pub fn exceeded(&self, miss: f64) -> f64 {
-        let [base, sd, _] = self.sites[0];
-        let low = (base - 8.0 * sd).max(0.0);
-        let high = self.sites.iter().map(|[centre, sd, _]| centre + 8.0 * sd).fold(low, f64::max);
-        bisect(low, high, 36, |time| self.survival(time) <= miss)
+        let most = |law: &[(f64, f64)]| law.iter().map(|one| one.0).fold(0.0, f64::max);
+        let high = most(&self.machine.slowdowns) * (self.end + most(&self.machine.delays));
+        // On the logarithm, since a delay may be of any size.
+        bisect((1e-9 * self.end).ln(), high.ln(), 44, |log| self.survival(log.exp()) <= miss).exp()
     }
 
     /// Evenly spaced times, from just below the base to where the survival is `rarest`, each with
@@ -70,18 +104,29 @@ pub(crate) fn attempts_for(miss: f64, acceptance: f64) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::recovery::exits::model::{ModelExit, Noise};
+    use crate::recovery::exits::model::{Increment, Noise};
+
+    fn two_exits() -> Model {
+        let exits =
+            [(25_600.0, 0.6), (31_000.0, 0.4)].map(|(cost, share)| Increment { cost, share });
+        Model::new(71_000.0, exits.to_vec(), 0.23, Noise([0.01, 0.0, 0.0]))
+    }
+
+    #[test]
+    fn slow_spells_and_delays_mix_the_loops_own_tail() {
+        let (slowdowns, delays) = (vec![(1.0, 0.9), (2.0, 0.1)], vec![(0.0, 0.98), (6e5, 0.02)]);
+        let own = Latency::new(&two_exits(), 1e-9);
+        let mixed = own.on(MachineLaw { slowdowns, delays });
+        for miss in [1e-2, 1e-5, 1e-9] {
+            let time = mixed.exceeded(miss);
+            let at = |time: f64| 0.98 * own.survival(time) + 0.02 * own.survival(time - 6e5);
+            crate::testing::assert_near(0.9 * at(time) + 0.1 * at(time / 2.0), miss, 0.02 * miss);
+        }
+    }
 
     #[test]
     fn agrees_with_a_sum_over_binomials_far_into_the_tail() {
-        let model = Model {
-            base: 71.0,
-            exits: vec![ModelExit { cost: 25.6, share: 0.6 }, ModelExit { cost: 31.0, share: 0.4 }],
-            acceptance: 0.23,
-            noise: Noise([1e-8, 0.0, 0.0]),
-            outliers: Default::default(),
-        };
-        let latency = Latency::new(&model, 1000.0, 1e-9);
+        let latency = Latency::new(&two_exits(), 1e-9);
         // From scipy.stats.binom.pmf, summed over 0 to 199 rejections.
         for (miss, expected) in [(1e-2, 548_000.0), (1e-6, 1_526_400.0), (1e-9, 2_260_800.0)] {
             let time = latency.exceeded(miss);

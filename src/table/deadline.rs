@@ -13,7 +13,8 @@ impl Tabulate for DeadlineResult {
     }
 
     fn records(&self) -> Table {
-        records::of_series(&self.series, |row| &row.heading.labels, &["/replicates"])
+        let later = ["/replicates", "/counts", "/machine", "/loop_deadlines"];
+        records::of_series(&self.series, |row| &row.heading.labels, &later)
     }
 }
 
@@ -27,26 +28,32 @@ impl DeadlineResult {
         let interval = interval_label(self.confidence);
         for row in &self.series {
             let scale = scale(row);
-            for deadline in &row.prediction.deadlines {
+            let prediction = &row.prediction;
+            let is_quiet = prediction.machine.is_none_or(|machine| machine.is_quiet());
+            for (deadline, alone) in prediction.deadlines.iter().zip(&prediction.loop_deadlines) {
+                let basis = if deadline.extrapolated { "extrapolated" } else { "within sample" };
                 table.row([
                     ("series", Cell::text(&row.heading.name)),
-                    ("miss rate", Cell::number(deadline.miss, |miss| format!("{miss:e}"))),
+                    ("miss rate", Cell::number(deadline.miss, miss_rate)),
                     ("iterations", Cell::count(deadline.iterations as usize)),
                     ("unit", scale.unit()),
                     ("allow", scale.cell(deadline.value)),
                     (&interval, scale.interval(deadline.ci)),
-                    (
-                        "basis",
-                        Cell::text(if deadline.extrapolated {
-                            "extrapolated"
-                        } else {
-                            "within sample"
-                        }),
-                    ),
+                    ("basis", Cell::text(basis)),
+                    ("loop alone", scale.cell((!is_quiet).then_some(alone.value))),
+                    ("risk %", Cell::significant(deadline.risk.map(|risk| 100.0 * risk), 3)),
                 ]);
             }
         }
         table.note("For a watchdog, take the upper end of the interval.");
+        table.note(match self.calls {
+            Some(calls) => format!("Risk: the chance that any of {calls:e} calls overruns."),
+            None => {
+                "A miss rate is for one call: over 1e9 calls, 1e-9 is a 63% risk of an overrun."
+                    .into()
+            }
+        });
+        self.series.iter().filter_map(machine_note).for_each(|note| table.note(note));
         // What holds of one series comes before what holds of all.
         let predicted = || {
             self.series
@@ -98,4 +105,30 @@ impl DeadlineResult {
 
 fn scale(row: &SeriesDeadline) -> Scale {
     Scale::new(row.heading.unit, row.prediction.mean.unwrap_or(row.sample_mean))
+}
+
+/// To three digits: a fleet's rate is no round number.
+fn miss_rate(miss: f64) -> String {
+    format!("{miss:.2e}").replace(".00e", "e")
+}
+
+fn machine_note(row: &SeriesDeadline) -> Option<String> {
+    let machine = row.prediction.machine.filter(|machine| !machine.is_quiet())?;
+    let spells = (machine.slowest > 1.0)
+        .then(|| format!("slow spells of up to {:.2} times", machine.slowest));
+    let delays = (machine.delayed_pct > 0.0).then(|| {
+        let longest =
+            |delay| format!(", of up to {}", Scale::new(row.heading.unit, delay).quantity(delay));
+        let share = Cell::significant(machine.delayed_pct, 2);
+        format!(
+            "delays in {}% of calls{}",
+            share.shown(),
+            machine.longest_delay.map(longest).unwrap_or_default()
+        )
+    });
+    Some(format!(
+        "{}: includes {}. Loop alone is at the median speed, with no delay.",
+        row.heading.name,
+        Vec::from_iter(spells.into_iter().chain(delays)).join(", and ")
+    ))
 }

@@ -9,8 +9,16 @@ use crate::model::Labels;
 use crate::stats::quantile;
 
 /// These become columns where they exist, and need no empty one where they do not.
-const OPTIONAL_OBJECTS: [&str; 7] =
-    ["adjusted", "geometric", "score", "expected_iterations", "grid", "degeneracy", "signing"];
+const OPTIONAL_OBJECTS: [&str; 8] = [
+    "adjusted",
+    "geometric",
+    "score",
+    "expected_iterations",
+    "grid",
+    "degeneracy",
+    "signing",
+    "machine",
+];
 
 /// Adds a column for each label, given the labels of each row, and then the columns of `later`.
 pub(super) fn add_labels<'a>(
@@ -58,7 +66,9 @@ pub(super) fn of_series<'a, T: Serialize>(
 fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
     let child = |key: &str| if name.is_empty() { key.into() } else { format!("{name}_{key}") };
     let is_interval = name == "ci"
-        || ["_ci", "_ci_pct", "admissible_mean_iterations"].iter().any(|end| name.ends_with(end));
+        || ["_ci", "_ci_pct", "admissible_mean_iterations", "_range"]
+            .iter()
+            .any(|end| name.ends_with(end));
     match value {
         _ if is_interval => ["low", "high"]
             .iter()
@@ -84,7 +94,7 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
             for (index, item) in items.iter().enumerate() {
                 let item_name = match (item["q"].as_f64(), item["miss"].as_f64()) {
                     (Some(q), _) => name.replace("quantiles", &quantile::label(q)),
-                    (_, Some(miss)) => format!("deadline_{miss:e}"),
+                    (_, Some(miss)) => format!("{}_{miss:e}", name.trim_end_matches('s')),
                     _ if is_pair => child(["base", "new"][index]),
                     _ => child(&(index + 1).to_string()),
                 };

@@ -13,7 +13,8 @@ impl Tabulate for Recovery {
 
     fn records(&self) -> Table {
         if self.series.iter().all(|row| row.per_sample.is_none()) {
-            return records::of_series(&self.series, |row| &row.heading.labels, &["/replicates"]);
+            let later = ["/replicates", "/mean_probability", "/slowdown_range"];
+            return records::of_series(&self.series, |row| &row.heading.labels, &later);
         }
         let mut table = self.sample_table();
         let each = self
@@ -118,6 +119,14 @@ impl Recovery {
                 Scale::new(row.heading.unit, residual).quantity(residual),
                 details.outliers.unwrap_or_default()
             ));
+            if let Some(range) = details.slowdown_range {
+                table.note(format!(
+                    "{}: the machine's speed varied. Costs are at its median speed, and calls took \
+                     {} times as long.",
+                    row.heading.name,
+                    Cell::interval(range, 2).shown()
+                ));
+            }
         }
         table.note(
             "Base: a signature accepted at once. Exit: one rejected attempt, with its share of \
@@ -191,8 +200,9 @@ impl Recovery {
 
     fn sample_table(&self) -> Table {
         let mut table = self.table("Each sample");
-        table.headers =
-            ["series", "sample", "value", "iterations", "probability"].map(String::from).to_vec();
+        table.headers = ["series", "sample", "value", "iterations", "probability", "slowdown"]
+            .map(String::from)
+            .to_vec();
         table.rows = self
             .series
             .iter()
@@ -212,6 +222,7 @@ fn sample_rows(row: &SeriesRecovery) -> impl Iterator<Item = Vec<Cell>> {
             Cell::exact(sample.time),
             Cell::count(sample.iterations as usize),
             Cell::fixed(probability.map(|each| each[index]), 4),
+            Cell::fixed(row.slowdown().map(|each| each[index]), 4),
         ]
     })
 }

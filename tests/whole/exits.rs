@@ -1,9 +1,9 @@
-//! `recover`, `deadline` and the adjusted comparison, on real captures.
+//! `recover`, `deadline` and the adjusted comparison, on real microcontrollers.
 
 use serde_json::Value;
 
 use crate::support::{
-    HEADER, Scratch, assert_near, host_capture, json, number, paper, published, rows, run, series,
+    HEADER, Scratch, assert_near, json, number, paper, published, rows, run, series,
 };
 
 /// Per level, from Chhetri and Pillai: the base, z and w0 costs, and the p99 of 50,000 signatures.
@@ -18,14 +18,14 @@ fn instrumented(level: &str) -> String {
 }
 
 /// One column of the rows of a CSV file that start with `prefix`.
-fn column(path: &str, prefix: &str, index: usize) -> Vec<f64> {
+pub fn column(path: &str, prefix: &str, index: usize) -> Vec<f64> {
     let text = std::fs::read_to_string(path).unwrap();
     let rows = text.lines().skip(1).filter(|line| line.starts_with(prefix));
     rows.map(|line| line.split(',').nth(index).unwrap().parse().unwrap()).collect()
 }
 
 /// Runs a command on blocks of `times`, each a series of its own, with nothing else in the file.
-fn on_blocks(args: &[&str], times: &[f64], block: usize) -> Vec<Value> {
+pub fn on_blocks(args: &[&str], times: &[f64], block: usize) -> Vec<Value> {
     let blocks = times.chunks(block).enumerate();
     let text: String =
         blocks.map(|(index, times)| rows(&format!("block,sign,{index}"), times)).collect();
@@ -36,12 +36,12 @@ fn on_blocks(args: &[&str], times: &[f64], block: usize) -> Vec<Value> {
     each(&result).to_vec()
 }
 
-fn each(result: &Value) -> &[Value] {
+pub fn each(result: &Value) -> &[Value] {
     result["series"].as_array().unwrap()
 }
 
 #[track_caller]
-fn exact_share(row: &Value, truth: &[f64]) -> f64 {
+pub fn exact_share(row: &Value, truth: &[f64]) -> f64 {
     assert_eq!(row["status"], "recovered", "{}", row["reason"]);
     let counts = row["iterations"].as_array().unwrap();
     counts.iter().zip(truth).filter(|(k, truth)| number(k) == **truth).count() as f64
@@ -54,7 +54,7 @@ fn counts_and_costs_match_the_instrumented_runs() {
     for (level, costs, _) in INSTRUMENTED {
         let [times, truth] = [1, 2].map(|index| column(&instrumented(level), "", index));
         let row = &on_blocks(&["recover", "--per-sample"], &times, 1000)[0];
-        assert!(exact_share(row, &truth) >= 0.995);
+        assert!(exact_share(row, &truth) >= 0.999);
         for (found, cost) in
             [&row["base"], &row["exit_costs"][0], &row["exit_costs"][1]].into_iter().zip(costs)
         {
@@ -93,6 +93,25 @@ fn every_block_of_a_hundred_gives_counts_and_p99() {
 
 #[test]
 #[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
+fn eight_in_ten_blocks_of_thirty_get_an_answer() {
+    let blocks = INSTRUMENTED.map(|(level, ..)| {
+        on_blocks(&["recover"], &column(&instrumented(level), "", 1)[..990], 30)
+    });
+    let answered = blocks.iter().flatten().filter(|row| row["status"] == "recovered").count();
+    println!("{answered} of 99 blocks");
+    assert!(answered >= 80);
+}
+
+#[test]
+fn the_bundled_signature_of_49_attempts_is_counted() {
+    let result =
+        json(&["recover", &crate::support::in_repository("tests/released/e74ed16/captures/run-1")]);
+    let row = series(&result, "ML-DSA-65 sign");
+    assert_eq!((&row["max_iterations"], &row["outliers"]), (&49.into(), &0.into()));
+}
+
+#[test]
+#[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
 fn recovers_the_papers_campaigns() {
     let small = json(&["recover", &paper("raw/mldsa_pico.csv")]);
     assert_eq!(each(&small).len(), 3);
@@ -126,21 +145,6 @@ fn abstains_on_every_operation_but_signing() {
             assert_eq!(row["status"] == "recovered", has_loop, "{folder}: {name}");
         }
     }
-}
-
-#[test]
-fn abstains_on_a_busy_host_whole_and_in_blocks() {
-    let path = &host_capture("mldsa44_sign_x86.csv");
-    for block in [3000, 1000, 300, 100] {
-        for row in on_blocks(&["recover"], &column(path, "", 1), block) {
-            assert_eq!(
-                (&row["status"], &row["mean_iterations"]),
-                (&"abstained".into(), &Value::Null)
-            );
-        }
-    }
-    let table = run(&["deadline", path]).succeeded().stdout;
-    assert!(table.contains("no deadline") && table.contains("p99"), "{table}");
 }
 
 #[test]
@@ -186,31 +190,4 @@ fn a_slower_copy_and_a_copy_that_rejects_more_are_caught() {
         assert_eq!(each(&json(&["compare", &base, &more]))[0]["adjusted"], Value::Null);
         assert_eq!(run(&["compare", &base, &more, "--fail-on", "not-equivalent"]).code, Some(1));
     }
-}
-
-#[test]
-fn deadline_prints_its_contract_and_refuses_bad_flags() {
-    let mut simulation = pqstat::recovery::simulate::Simulation::new(
-        71_000.0,
-        &[(25_600.0, 0.46), (31_000.0, 0.31)],
-    );
-    simulation.jitter = 50.0;
-    let scratch = Scratch::new();
-    let file = scratch.file(
-        "sign.csv",
-        HEADER.to_string() + &rows("ML-DSA,sign,44", &simulation.run(100, 1).times),
-    );
-    let plot = scratch.path("tail.svg");
-    let result = json(&["deadline", &file, "--plot", &plot]);
-    let row = series(&result, "ML-DSA-44 sign");
-    assert_eq!((&row["status"], &row["probabilities"]), (&"recovered".into(), &"standard".into()));
-    // ⌈ln(miss) / ln(1 − 1/4.36)⌉
-    for (deadline, iterations) in row["deadlines"].as_array().unwrap().iter().zip([27, 54, 80]) {
-        assert_eq!(deadline["iterations"], iterations);
-        let attempts = 1.0 + (number(&deadline["value"]) - 71_000.0) / 27_900.0;
-        assert_near(attempts, f64::from(iterations), 1.5);
-    }
-    assert!(std::fs::read_to_string(plot).unwrap().contains("ML-DSA-44 sign"));
-    run(&["deadline", &file, "--miss", "0"]).refused("--miss");
-    run(&["deadline", &file, "--level", "3"]).refused("--level");
 }

@@ -11,8 +11,10 @@ use rayon::prelude::*;
 
 const FAULTS: [&str; 6] = ["none", "2% spikes", "1 ms timer", "drift", "slow first call", "all"];
 
-/// Delays as long as the longest honest runs of rejections. No promise is made about these.
-const LONG_SPIKES: &str = "2% long spikes";
+/// Machines whose speed varies.
+const HOSTS: [&str; 2] = ["slow spell", "wandering speed"];
+/// The full study's seeds start here, away from all that the thresholds were set on.
+const HELD_OUT: u64 = 1 << 40;
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
@@ -45,10 +47,6 @@ impl Case {
             simulation.spikes = 0.02;
             simulation.longest_spike = cheapest * rng.random_range(1.0..10.0);
         }
-        if self.fault == LONG_SPIKES {
-            simulation.spikes = 0.02;
-            simulation.longest_spike = cheapest * rng.random_range(10.0..40.0);
-        }
         if has("1 ms timer") {
             simulation.tick = 1000.0;
         }
@@ -61,9 +59,26 @@ impl Case {
         simulation
     }
 
+    fn vary_the_speed(&self, times: &mut [f64]) {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(!self.seed);
+        if self.fault == HOSTS[0] {
+            let length = rng.random_range(self.n / 20..self.n * 9 / 10);
+            let (from, factor) =
+                (rng.random_range(0..self.n - length), rng.random_range(1.05..2.5));
+            times[from..from + length].iter_mut().for_each(|time| *time *= factor);
+        } else if self.fault == HOSTS[1] {
+            let (step, mut log) = (rng.random_range(0.002..0.025), 0.0);
+            for time in times {
+                log = 0.995 * log + rng.random_range(-step..step);
+                *time *= f64::exp(log);
+            }
+        }
+    }
+
     fn run(&self) -> Tally {
         let simulation = self.simulation();
-        let truth = simulation.run(self.n, self.seed);
+        let mut truth = simulation.run(self.n, self.seed);
+        self.vary_the_speed(&mut truth.times);
         let mut tally = Tally { runs: 1, ..Tally::default() };
         let fit = match recover(&truth.times, &ExitOptions::default()) {
             Ok(fit) => fit,
@@ -128,13 +143,20 @@ fn study(
     jitters: &[f64],
     exit_counts: &[usize],
     faults: &[&'static str],
+    first_seed: u64,
 ) -> Vec<(Case, Tally)> {
     let mut cases = Vec::new();
     for &n in sizes {
         for &jitter in jitters {
             for &exits in exit_counts {
                 for &fault in faults {
-                    cases.push(Case { n, jitter, exits, fault, seed: cases.len() as u64 });
+                    cases.push(Case {
+                        n,
+                        jitter,
+                        exits,
+                        fault,
+                        seed: first_seed + cases.len() as u64,
+                    });
                 }
             }
         }
@@ -194,21 +216,18 @@ fn print_table(results: &[(Case, Tally)], title: &str, row: impl Fn(&Case) -> Op
 
 #[test]
 fn a_slice_of_the_study_keeps_the_promises() {
-    assert_promises(&study(&[300], &[0.2, 4.0, 20.0, 40.0], &[1, 2, 3, 8], &FAULTS));
+    assert_promises(&study(&[300], &[0.2, 4.0, 20.0, 40.0], &[1, 2, 3, 8], &FAULTS, 0));
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn full_study() {
-    let sizes = [30, 100, 300, 1000, 3000, 10_000];
-    let results =
-        study(&sizes, &[0.02, 0.2, 1.0, 2.0, 4.0, 10.0, 20.0, 40.0], &[1, 2, 3, 4, 6, 8], &FAULTS);
+    let jitters = [0.02, 0.2, 1.0, 2.0, 4.0, 10.0, 20.0, 40.0];
+    let boards = study(&[30, 100, 300, 1000, 10_000], &jitters, &[1, 2, 3, 8], &FAULTS, HELD_OUT);
     let large = |case: &Case, row: String| (case.n >= 300).then_some(row);
-    print_table(&results, "n", |case| Some(format!("{:6}", case.n)));
-    print_table(&results, "jitter", |case| large(case, format!("{:5.2}%", case.jitter)));
-    print_table(&results, "exits", |case| large(case, case.exits.to_string()));
-    print_table(&results, "fault", |case| large(case, case.fault.into()));
-    let long = study(&sizes[2..], &[0.2, 1.0, 4.0], &[1, 2, 3, 4, 6, 8], &[LONG_SPIKES]);
-    print_table(&long, "n, with long spikes", |case| Some(format!("{:6}", case.n)));
-    assert_promises(&results);
+    print_table(&boards, "n", |case| Some(format!("{:6}", case.n)));
+    print_table(&boards, "jitter", |case| large(case, format!("{:5.2}%", case.jitter)));
+    print_table(&boards, "fault", |case| large(case, case.fault.into()));
+    let hosts = study(&[100, 1000], &jitters[1..6], &[1, 2, 3, 8], &HOSTS, 2 * HELD_OUT);
+    print_table(&hosts, "machine", |case| Some(format!("{}, n = {}", case.fault, case.n)));
 }

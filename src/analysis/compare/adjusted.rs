@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::options::CompareOptions;
-use crate::analysis::loops::{is_spread_out, rate_distance};
+use crate::analysis::loops::{Rate, is_spread_out};
 use crate::model::{Series, Warning, WarningKind};
 use crate::recovery::Abstention;
 use crate::recovery::adjusted::{self, CostComparison};
@@ -14,7 +14,7 @@ use crate::stats::equivalence::Shift;
 use crate::stats::mean_ratio::TwoSamples;
 use crate::stats::sampling::Sampling;
 use crate::stats::welch::Difference;
-use crate::stats::{Interval, Moments, Verdict, dist};
+use crate::stats::{Interval, Moments, Verdict};
 
 /// Below this p-value the two sides reject at different rates, and cost alone would mislead.
 /// Each side is held against the standard's rate at half of it.
@@ -104,7 +104,7 @@ pub(super) fn per_attempt(
         [Err(why), _] => return Err(format!("no counts on the base side: {}", why.reason)),
         [_, Err(why)] => return Err(format!("no counts on the new side: {}", why.reason)),
     };
-    let costs = adjusted::compare(&base.values, fits[0], &new.values, fits[1], options.alpha);
+    let costs = adjusted::compare(fits[0], fits[1], options.alpha);
     let mean_iterations = fits.map(|fit| fit.mean_iterations.value);
     let withheld = |why: &str| {
         let [base, new] = mean_iterations;
@@ -136,10 +136,7 @@ pub(super) fn per_attempt(
 /// The fits take their residuals as independent. This is the variance that replicates or
 /// neighbours add to the difference of the residuals' means, with its degrees of freedom.
 fn shared_noise(series: [&Series; 2], fits: [&ExitFit; 2]) -> Option<(f64, f64)> {
-    let residuals = [0, 1].map(|side| {
-        let times = series[side].values.iter().zip(&fits[side].fitted);
-        Vec::from_iter(times.map(|(time, fitted)| time - fitted))
-    });
+    let residuals = [0, 1].map(|side| adjusted::deviations(&series[side].values, fits[side]));
     let difference = |sampling: [Sampling; 2]| {
         TwoSamples::unpaired([&residuals[0], &residuals[1]], sampling).difference()
     };
@@ -149,18 +146,8 @@ fn shared_noise(series: [&Series; 2], fits: [&ExitFit; 2]) -> Option<(f64, f64)>
     difference(drawn).map(|all| ((all.se.powi(2) - textbook.se.powi(2)).max(0.0), all.dof))
 }
 
-/// A z-test of ln(E\[k\] − 1) against the nearest rate between the standard's and its correction.
 fn off_standard(side: &str, series: [&Series; 2], fit: &ExitFit) -> Option<Warning> {
     let set = series.iter().find_map(|side| side.parameter_set())?;
-    let found = fit.mean_iterations.value;
-    let nearest = found.clamp(set.expected_iterations, set.corrected_iterations);
-    let z = rate_distance(found, nearest) / fit.log_rejections_se;
-    (2.0 * dist::normal_sf(z) < COUNTS_DIFFER / 2.0).then(|| {
-        let message = format!(
-            "{side} side: {found:.2} attempts a signature, where FIPS 204 expects {}; check its \
-             rejection bounds, and that each signature is of a fresh message",
-            set.expected_iterations
-        );
-        Warning::new(WarningKind::OffStandard, message)
-    })
+    let found = Rate::of(fit).against(set, COUNTS_DIFFER / 2.0)?;
+    Some(Warning::new(WarningKind::OffStandard, format!("{side} side: {found}")))
 }

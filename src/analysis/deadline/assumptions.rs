@@ -1,8 +1,9 @@
 //! What a prediction assumes, and the signs that it does not hold.
 
-use super::basis::{self, Probabilities};
+use super::basis::Probabilities;
 use super::result::Prediction;
-use crate::recovery::exits::ExitFit;
+use crate::model::Series;
+use crate::schemes;
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
@@ -27,38 +28,37 @@ pub(super) fn assumptions(probabilities: Probabilities, set: Option<&ParameterSe
         "Attempts are independent, and costs stay as measured: the same build, clock and \
          message length."
             .into(),
-        "Interrupts and other delays that belong to no exit are left out. Add a margin for \
-         them."
+        "Slow spells and delays are included as often and as large as the sample shows them. \
+         Worse ones are not foreseen: add a margin for those."
             .into(),
         "A miss rate below 1/n is an extrapolation of the model, not a measurement.".into(),
     ]
 }
 
-pub(super) fn level_caution(
-    fit: &ExitFit,
-    set: Option<&ParameterSet>,
-    named: Option<u8>,
-    prediction: &Prediction,
-) -> Option<String> {
-    let Some(set) = set else {
-        return Some(
-            "no ML-DSA level is named, so the probabilities are fitted and the intervals \
-             wider; if this is ML-DSA, give --level"
-                .into(),
-        );
-    };
-    if prediction.probabilities == Some(Probabilities::Fitted) {
-        return Some(format!(
-            "E[k] is {:.2} where ML-DSA-{} gives {:.2} (p < {}), so the probabilities are \
-             fitted; check the level, and that each call has its own message or randomness",
-            fit.mean_iterations.value,
-            set.level,
-            set.mean_iterations(),
-            basis::ALPHA
-        ));
+/// The ML-DSA parameter set to predict with, and what to say of that choice.
+pub(super) fn level(
+    series: &Series,
+    given: Option<u8>,
+) -> (Option<&'static ParameterSet>, Option<String>) {
+    let other =
+        series.scheme().filter(|named| named.scheme.rejection_loop.is_none_or(<[_]>::is_empty));
+    if let Some(other) = other {
+        let unused = |_| format!("--level is for ML-DSA, and was not used for {}", other.name());
+        return (None, given.map(unused));
     }
-    let named = named.filter(|&named| named != set.level)?;
-    Some(format!("--level {} was used, although the name says {named}", set.level))
+    let named = series.parameter_set().map(|set| set.level);
+    let caution = match (given, named) {
+        (None, None) => Some(
+            "no ML-DSA level is named, so the probabilities are fitted and the intervals wider; \
+             if this is ML-DSA, give --level"
+                .into(),
+        ),
+        (Some(given), Some(named)) if given != named => {
+            Some(format!("--level {given} was used, although the name says {named}"))
+        }
+        _ => None,
+    };
+    (given.or(named).and_then(schemes::parameter_set), caution)
 }
 
 /// Says so where the sample itself overruns a predicted time too often.
@@ -73,8 +73,8 @@ pub(super) fn contradiction(sorted: &[f64], prediction: &Prediction) -> Option<S
         (chance < CONTRADICTION).then(|| {
             format!(
                 "{over} of the {n} samples already overrun the time predicted for a miss rate of \
-                 {miss:.0e}; something besides the loop delays calls, so do not rely on these \
-                 deadlines until it is found"
+                 {miss:.0e}; the model misses something that delays calls, so do not rely on \
+                 these deadlines until it is found"
             )
         })
     })

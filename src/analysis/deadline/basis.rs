@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use crate::analysis::loops::rate_distance;
+use crate::analysis::loops::Rate;
+use crate::recovery::counted_run::CountedRun;
 use crate::recovery::exits::ExitFit;
 use crate::recovery::exits::information::Gradient;
-use crate::recovery::exits::model::{Model, ModelExit};
+use crate::recovery::exits::model::{Increment, Model};
+use crate::recovery::machine::MachineSeen;
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
-/// The counts must reject the standard at this level for it to be set aside.
-pub(super) const ALPHA: f64 = 0.001;
 /// A third exit with more than this share of the rejections is not the hint check.
 const MOST_HINTS: f64 = 0.05;
 
@@ -30,14 +30,45 @@ pub enum Probabilities {
 /// The model to predict from, and those at the ends of the interval.
 pub(super) struct TailModels {
     pub probabilities: Probabilities,
-    /// Low, central and high.
+    /// Low, central and high, in the unit of the times.
     pub models: [Model; 3],
+    pub machine: MachineSeen,
+    /// How the sample contradicts the standard's rate, if it does.
+    pub off_standard: Option<String>,
 }
 
+/// The standard's probabilities of its three exits, with the hint check at none, its usual rate
+/// or twice that for a `side` of −1, 0 or 1.
+fn standard_exits(set: &ParameterSet, side: f64) -> [f64; 3] {
+    set.exit_probabilities(set.hint_rate * (1.0 + side))
+}
+
+pub(super) const SIDES: [f64; 3] = [-1.0, 0.0, 1.0];
+
 impl TailModels {
-    pub fn new(fit: &ExitFit, set: Option<&ParameterSet>, confidence: f64) -> Self {
+    pub fn counted(run: &CountedRun, set: Option<&ParameterSet>, confidence: f64) -> Self {
+        let &CountedRun { ref model, log_rejections_se, log_time_se, .. } = run;
+        let rate = Rate { mean_iterations: 1.0 / model.acceptance, log_rejections_se };
+        let off_standard = set.and_then(|set| rate.against(set, Rate::CONTRADICTED));
+        let (set, critical) =
+            (set.filter(|_| off_standard.is_none()), dist::normal_isf((1.0 - confidence) / 2.0));
+        let models = SIDES.map(|side| {
+            let rejections = model.mean_rejections() * (side * critical * log_rejections_se).exp();
+            let acceptance = match set {
+                Some(set) => 1.0 - standard_exits(set, side).iter().sum::<f64>(),
+                None => 1.0 / (1.0 + rejections),
+            };
+            Model { acceptance, ..model.slowed((side * critical * log_time_se).exp()) }
+        });
+        let probabilities =
+            set.map_or(Probabilities::Fitted, |_| Probabilities::StandardAcceptance);
+        Self { probabilities, models, machine: run.machine.clone(), off_standard }
+    }
+
+    pub fn recovered(fit: &ExitFit, set: Option<&ParameterSet>, confidence: f64) -> Self {
         let model = &Model { acceptance: 1.0 / fit.mean_iterations.value, ..fit.model.clone() };
-        let set = set.filter(|set| agrees_on_acceptance(fit, set));
+        let off_standard = set.and_then(|set| Rate::of(fit).against(set, Rate::CONTRADICTED));
+        let set = set.filter(|_| off_standard.is_none());
         let probabilities = match set {
             Some(set) if agrees_on_exits(fit, set) => Probabilities::Standard,
             Some(_) => Probabilities::StandardAcceptance,
@@ -60,24 +91,19 @@ impl TailModels {
             critical *=
                 (fit.log_rejections_se / fit.information.standard_error(&log_rejections)).max(1.0);
         }
-        let models = [-1.0, 0.0, 1.0].map(|side: f64| {
-            let model = fit.information.shifted(model, &mean_time, side * critical);
+        let models = SIDES.map(|side| {
+            let model =
+                fit.information.shifted(model, &mean_time, side * critical).slowed(fit.scale);
             let Some(set) = set else { return model };
-            let exits = set.exit_probabilities(set.hint_rate * (1.0 + side));
+            let exits = standard_exits(set, side);
             let model = match probabilities {
                 Probabilities::Standard => with_standard_exits(&model, exits),
                 _ => model,
             };
             Model { acceptance: 1.0 - exits.iter().sum::<f64>(), ..model }
         });
-        Self { probabilities, models }
+        Self { probabilities, models, machine: fit.machine.clone(), off_standard }
     }
-}
-
-fn agrees_on_acceptance(fit: &ExitFit, set: &ParameterSet) -> bool {
-    let distance = rate_distance(fit.mean_iterations.value, set.mean_iterations());
-    let se = fit.log_rejections_se.hypot(set.spread_by_key());
-    distance <= dist::normal_isf(ALPHA / 2.0) * se
 }
 
 /// Whether the exits are the z and w0 checks, whole and in that order, and perhaps the hint check.
@@ -88,7 +114,8 @@ fn agrees_on_exits(fit: &ExitFit, set: &ParameterSet) -> bool {
     let log_ratio = (z.share / w0.share * expected[1] / expected[0]).ln();
     z.share + w0.share >= 1.0 - MOST_HINTS
         && log_ratio.abs()
-            <= dist::normal_isf(ALPHA / 2.0) * fit.information.standard_error(&log_odds)
+            <= dist::normal_isf(Rate::CONTRADICTED / 2.0)
+                * fit.information.standard_error(&log_odds)
 }
 
 fn with_standard_exits(model: &Model, probabilities: [f64; 3]) -> Model {
@@ -96,6 +123,6 @@ fn with_standard_exits(model: &Model, probabilities: [f64; 3]) -> Model {
     // The hint exit is seldom seen in a small sample. Its check costs about what the w0 check does.
     let hint = model.exits.get(2).map_or(2.0 * w0 - z, |exit| exit.cost);
     let exits =
-        [z, w0, hint].into_iter().zip(probabilities).map(|(cost, share)| ModelExit { cost, share });
+        [z, w0, hint].into_iter().zip(probabilities).map(|(cost, share)| Increment { cost, share });
     model.with_exits(exits.filter(|exit| exit.share > 0.0).collect())
 }

@@ -2,60 +2,31 @@
 
 mod assumptions;
 mod basis;
+mod options;
+mod predict;
 mod result;
 
 use rayon::prelude::*;
 
-use self::assumptions::{assumptions, contradiction, level_caution};
+use self::assumptions::contradiction;
 pub use self::basis::Probabilities;
 use self::basis::TailModels;
-pub use self::result::{Deadline, DeadlineResult, Prediction, SeriesDeadline, TailQuantile};
+pub use self::options::DeadlineOptions;
+pub(crate) use self::options::RAREST_MISS;
+pub use self::result::{
+    Deadline, DeadlineResult, MachineEffects, Prediction, SeriesDeadline, TailQuantile,
+};
 use super::heading::Heading;
+use super::signing::CountSource;
 use super::{loops, provenance};
-use crate::model::{Capture, InvalidInput, Series, validate};
+use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
 use crate::recovery::Abstention;
+use crate::recovery::counted_run::CountedRun;
 use crate::recovery::exits::{ExitFit, ExitOptions};
-use crate::recovery::tail::{Latency, attempts_for};
-use crate::schemes::{self, mldsa::ParameterSet};
-use crate::stats::{DEFAULT_CONFIDENCE, Interval, Moments, quantile, rng, sorted};
+use crate::stats::{DEFAULT_CONFIDENCE, Moments, quantile, sorted};
 
-/// Points of the predicted survival curve, between those of its interval's ends.
-const CURVE_POINTS: [usize; 3] = [150, 400, 150];
-/// The predicted tail is laid out, and tested, no further than this.
-pub(crate) const RAREST_MISS: f64 = 1e-40;
 /// The quantiles that a figure marks, where the sample reaches them.
 const MARKED: [f64; 5] = [0.5, 0.9, 0.99, 0.999, 0.9999];
-
-/// What to predict. Start from [`Default`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DeadlineOptions {
-    /// Takes every series. Otherwise a capture with signing gives only that.
-    pub every_series: bool,
-    /// Each between 0 and 1.
-    pub quantiles: Vec<f64>,
-    /// The shares of calls that may overrun.
-    pub misses: Vec<f64>,
-    /// The ML-DSA level, for series whose names do not give it.
-    pub level: Option<u8>,
-    /// The level of every interval.
-    pub confidence: f64,
-    /// Affects the widths of intervals, slightly.
-    pub seed: u64,
-}
-
-impl Default for DeadlineOptions {
-    fn default() -> Self {
-        Self {
-            every_series: false,
-            quantiles: vec![0.99, 0.999],
-            misses: vec![1e-3, 1e-6, 1e-9],
-            level: None,
-            confidence: DEFAULT_CONFIDENCE,
-            seed: rng::DEFAULT_SEED,
-        }
-    }
-}
 
 /// Predicts how long to allow for a signature, from the fitted costs of its rejection loop.
 ///
@@ -77,23 +48,33 @@ impl Default for DeadlineOptions {
 ///
 /// # Errors
 ///
-/// Where an option is out of range.
+/// Where an option is out of range, or counts are to be used and no series has any.
 pub fn deadline(
     capture: &Capture,
     options: &DeadlineOptions,
 ) -> Result<DeadlineResult, InvalidInput> {
-    validate::levels(options.confidence, &options.quantiles)?;
-    for &miss in &options.misses {
-        validate::between("a miss rate", miss, RAREST_MISS.next_down(), 1.0)?;
-    }
-    if let Some(level) = options.level.filter(|&level| schemes::parameter_set(level).is_none()) {
-        return Err(InvalidInput(format!("{level} is no level of ML-DSA")));
-    }
+    options.validate()?;
     let series = loops::chosen(capture, options.every_series);
-    let exit_options = ExitOptions { confidence: options.confidence, seed: options.seed };
-    let fits: Vec<_> = series.par_iter().map(|series| loops::fit(series, &exit_options)).collect();
-    let fits = series.into_iter().zip(fits.iter().map(Result::as_ref));
-    Ok(from_fits(capture, fits.collect(), options))
+    if options.use_counts && series.iter().all(|series| series.true_iterations.is_none()) {
+        return Err(InvalidInput(
+            "no series has counts of its own. Add a column `iterations` or `K` with each call's \
+             attempts, or leave out --use-counts"
+                .into(),
+        ));
+    }
+    let &DeadlineOptions { confidence, seed, cutoff, .. } = options;
+    let predicted =
+        |series: &&Series| match series.true_iterations.as_ref().filter(|_| options.use_counts) {
+            Some(counts) => {
+                let run = CountedRun::new(&series.values, counts, cutoff).ok_or_else(no_line);
+                row(series, run.as_ref().map(LoopFound::Counted), options)
+            }
+            None => {
+                let fit = loops::fit(series, &ExitOptions { confidence, seed, cutoff });
+                row(series, fit.as_ref().map(LoopFound::Recovered), options)
+            }
+        };
+    Ok(gathered(capture, series.par_iter().map(predicted).collect(), options))
 }
 
 /// As [`deadline`], given what `exits::recover` made of each series.
@@ -102,16 +83,38 @@ pub(crate) fn from_fits(
     fits: Vec<(&Series, Result<&ExitFit, &Abstention>)>,
     options: &DeadlineOptions,
 ) -> DeadlineResult {
-    let series: Vec<SeriesDeadline> =
-        fits.into_par_iter().map(|(series, fit)| deadline_from_fit(series, fit, options)).collect();
-    let mut warnings = provenance::warnings(capture);
-    warnings.extend(series.iter().flat_map(|row| row.warnings.iter().cloned()));
-    DeadlineResult { series, warnings, confidence: options.confidence }
+    let rows = fits
+        .into_par_iter()
+        .map(|(series, fit)| row(series, fit.map(LoopFound::Recovered), options));
+    gathered(capture, rows.collect(), options)
 }
 
-fn deadline_from_fit(
+fn gathered(
+    capture: &Capture,
+    series: Vec<SeriesDeadline>,
+    options: &DeadlineOptions,
+) -> DeadlineResult {
+    let mut warnings = provenance::warnings(capture);
+    warnings.extend(series.iter().flat_map(|row| row.warnings.iter().cloned()));
+    let &DeadlineOptions { confidence, calls, cutoff, .. } = options;
+    DeadlineResult { series, warnings, confidence, calls, cutoff }
+}
+
+fn no_line() -> Abstention {
+    let reason = "its own counts are too few or too alike to show what a rejection costs, or do not \
+                  rise with its times. Capture more signatures, each of a fresh message";
+    Abstention::new("no_loop", reason)
+}
+
+#[derive(Clone, Copy)]
+enum LoopFound<'a> {
+    Recovered(&'a ExitFit),
+    Counted(&'a CountedRun),
+}
+
+fn row(
     series: &Series,
-    fit: Result<&ExitFit, &Abstention>,
+    found: Result<LoopFound, &Abstention>,
     options: &DeadlineOptions,
 ) -> SeriesDeadline {
     let times = sorted(&series.values);
@@ -122,7 +125,7 @@ fn deadline_from_fit(
     };
     let marked = MARKED.into_iter().filter(|q| (1.0 - q) * times.len() as f64 > 0.99);
     let mut row = SeriesDeadline {
-        heading: Heading::new(series, fit.err()),
+        heading: Heading::new(series, found.err()),
         prediction: Prediction::default(),
         sample_mean: Moments::of(&times).mean,
         sample_quantiles: options
@@ -133,64 +136,38 @@ fn deadline_from_fit(
         sample_max: times[times.len() - 1],
         marks: marked.map(|q| own_quantile(q, DEFAULT_CONFIDENCE)).collect(),
         survival: Default::default(),
+        loop_survival: Vec::new(),
         warnings: Vec::new(),
     };
-    if let Ok(fit) = fit {
-        let named = series.parameter_set().map(|set| set.level);
-        let set = options.level.or(named).and_then(schemes::parameter_set);
-        (row.prediction, row.survival) = predict(fit, set, options);
-        let cautions = (fit.cautions.iter().cloned())
-            .chain(level_caution(fit, set, named, &row.prediction))
-            .chain(contradiction(&times, &row.prediction));
-        row.warnings = cautions.map(|caution| row.heading.caution(caution)).collect();
-    }
-    row
-}
-
-fn predict(
-    fit: &ExitFit,
-    set: Option<&ParameterSet>,
-    options: &DeadlineOptions,
-) -> (Prediction, [Vec<(f64, f64)>; 3]) {
-    let n = fit.iterations.len() as f64;
-    let TailModels { probabilities, models } = TailModels::new(fit, set, options.confidence);
-    let misses = options.quantiles.iter().map(|q| 1.0 - q).chain(options.misses.iter().copied());
-    let rarest = misses.fold(0.1 / n, f64::min);
-    let latencies = models.each_ref().map(|model| Latency::new(model, fit.scale, rarest));
-    let exceeded =
-        |miss: f64| with_interval(latencies.each_ref().map(|latency| latency.exceeded(miss)));
-    let (mean, mean_ci) =
-        with_interval(models.each_ref().map(|model| model.mean_time() * fit.scale));
-    let quantile = |&q: &f64| {
-        let (value, ci) = exceeded(1.0 - q);
-        TailQuantile { q, value, ci }
-    };
-    let deadline = |&miss: &f64| {
-        let (value, ci) = exceeded(miss);
-        Deadline {
-            miss,
-            iterations: attempts_for(miss, models[1].acceptance),
-            value,
-            ci,
-            extrapolated: n * miss < 1.0,
+    let mut cautions = Vec::from_iter(loops::cut_caution(series, options.cutoff, found.is_ok()));
+    match found {
+        Ok(found) => {
+            let (set, on_level) = assumptions::level(series, options.level);
+            let (models, counts) = match found {
+                LoopFound::Recovered(fit) => {
+                    cautions.extend(fit.cautions.iter().cloned());
+                    (TailModels::recovered(fit, set, options.confidence), CountSource::Recovered)
+                }
+                LoopFound::Counted(run) => {
+                    (TailModels::counted(run, set, options.confidence), CountSource::Counted)
+                }
+            };
+            predict::predict(&mut row, &models, set, options);
+            row.prediction.counts = Some(counts);
+            cautions.extend(on_level.into_iter().chain(contradiction(&times, &row.prediction)));
+            row.warnings.extend(models.off_standard.map(|found| {
+                let message = format!("{found}. The probabilities are fitted");
+                Warning::new(WarningKind::OffStandard, message).about(&row.heading.name)
+            }));
         }
-    };
-    let prediction = Prediction {
-        mean: Some(mean),
-        mean_ci: Some(mean_ci),
-        quantiles: options.quantiles.iter().map(quantile).collect(),
-        deadlines: options.misses.iter().map(deadline).collect(),
-        level: set.map(|set| set.level),
-        probabilities: Some(probabilities),
-        mean_iterations: Some(1.0 / models[1].acceptance),
-        assumptions: assumptions(probabilities, set),
-    };
-    (prediction, [0, 1, 2].map(|model| latencies[model].curve(rarest, CURVE_POINTS[model])))
-}
-
-/// Times come in steps, so the three models' values need not be in order.
-fn with_interval([low, value, high]: [f64; 3]) -> (f64, Interval) {
-    (value, Interval::new(low.min(value).min(high), high.max(value).max(low)))
+        Err(_) if series.true_iterations.is_some() && !options.use_counts => {
+            cautions
+                .push("it has counts of its own; --use-counts gives deadlines from those".into());
+        }
+        Err(_) => {}
+    }
+    row.warnings.extend(cautions.into_iter().map(|caution| row.heading.caution(caution)));
+    row
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::basis::Probabilities;
 use crate::analysis::heading::Heading;
+use crate::analysis::signing::CountSource;
 use crate::model::Warning;
 use crate::stats::Interval;
 
@@ -17,6 +18,10 @@ pub struct DeadlineResult {
     pub warnings: Vec<Warning>,
     /// As in the options.
     pub confidence: f64,
+    /// As in the options.
+    pub calls: Option<f64>,
+    /// As in the options.
+    pub cutoff: Option<f64>,
 }
 
 /// The prediction for one series, beside what its samples show.
@@ -42,6 +47,9 @@ pub struct SeriesDeadline {
     /// the estimate and the high end.
     #[serde(skip)]
     pub(crate) survival: [Vec<(f64, f64)>; 3],
+    /// The same for the loop alone, where the machine adds anything.
+    #[serde(skip)]
+    pub(crate) loop_survival: Vec<(f64, f64)>,
     #[serde(skip)]
     pub(crate) warnings: Vec<Warning>,
 }
@@ -66,6 +74,30 @@ pub struct Prediction {
     pub mean_iterations: Option<f64>,
     /// What must hold for the prediction to.
     pub assumptions: Vec<String>,
+    /// Where the counts of attempts come from.
+    pub counts: Option<CountSource>,
+    /// What the machine added to the loop. Every time above includes it.
+    pub machine: Option<MachineEffects>,
+    /// The deadlines of the loop alone: at the median speed, and with no delay.
+    pub loop_deadlines: Vec<Deadline>,
+}
+
+/// The slow spells and delays that a sample shows.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MachineEffects {
+    /// The largest factor on the time at the median speed; 1 where there was one speed.
+    pub slowest: f64,
+    /// The share of calls that were delayed.
+    pub delayed_pct: f64,
+    /// The longest of the delays that are more likely than not.
+    pub longest_delay: Option<f64>,
+}
+
+impl MachineEffects {
+    pub(crate) fn is_quiet(&self) -> bool {
+        self.slowest == 1.0 && self.delayed_pct == 0.0
+    }
 }
 
 /// A quantile of the times.
@@ -94,4 +126,7 @@ pub struct Deadline {
     pub ci: Interval,
     /// The sample is too small to hold even one such call, on average.
     pub extrapolated: bool,
+    /// Where a number of calls was given, the chance that any of them overruns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub risk: Option<f64>,
 }

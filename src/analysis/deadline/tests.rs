@@ -1,6 +1,8 @@
 use super::*;
 use crate::model::Unit;
-use crate::recovery::simulate::Simulation;
+use crate::schemes;
+
+use crate::recovery::simulate::{Simulated, Simulation};
 
 /// ML-DSA-44's own probabilities, times `rejecting`.
 fn signer(rejecting: f64) -> Simulation {
@@ -55,13 +57,64 @@ fn intervals_from_a_hundred_samples_cover_the_quantile_of_a_million() {
 }
 
 #[test]
-fn a_sample_that_overruns_its_own_deadline_is_warned_of() {
+fn a_delay_that_was_seen_is_in_the_deadline_and_not_in_the_loops_own() {
     let mut times = signer(1.0).run(300, 2).times;
-    assert!(!warns(&row("ML-DSA-44", times.clone(), None), "overrun"));
+    let quiet = row("ML-DSA-44", times.clone(), None).prediction;
+    assert_eq!(quiet.deadlines[2].value, quiet.loop_deadlines[2].value);
     times[40] = 1e9;
     let row = row("ML-DSA-44", times, None);
-    assert!(warns(&row, "1 of the 300 samples already overrun"));
-    assert!(row.prediction.deadlines[2].value < 3e6);
+    assert!(warns(&row, "about 1 of the 300 calls took a delay"));
+    assert!((1e9..1.01e9).contains(&row.prediction.deadlines[0].value));
+    assert!(row.prediction.loop_deadlines[2].value < 3e6);
+}
+
+#[test]
+fn a_sample_that_overruns_a_prediction_is_warned_of() {
+    let times = sorted(&signer(1.0).run(300, 2).times);
+    let prediction = row("ML-DSA-44", times.clone(), None).prediction;
+    assert_eq!(contradiction(&times, &prediction), None);
+    let doubled = Vec::from_iter(times.iter().map(|time| 2.0 * time));
+    assert!(contradiction(&doubled, &prediction).unwrap().contains("samples already overrun"));
+}
+
+/// A fifth of the calls take 1.7 times as long, and one in fifty is delayed.
+fn busy_host(n: usize, seed: u64) -> Simulated {
+    let mut run = Simulation { spikes: 0.02, longest_spike: 1.5e6, jitter: 500.0, ..signer(1.0) }
+        .run(n, seed);
+    let slow = run.times.iter_mut().enumerate().filter(|call| call.0 % 500 >= 400);
+    slow.for_each(|(_, time)| *time *= 1.7);
+    run
+}
+
+#[test]
+fn deadlines_with_spells_and_delays_are_those_of_a_long_run_by_either_counts() {
+    let long = sorted(&busy_host(2_000_000, 99).times);
+    let run = busy_host(3000, 2);
+    let mut series = Series::new("ML-DSA-44 sign", Unit::Microseconds, &run.times).unwrap();
+    series.true_iterations = Some(run.iterations);
+    let capture = Capture::new([series]).unwrap();
+    for use_counts in [false, true] {
+        let options =
+            DeadlineOptions { use_counts, misses: vec![1e-3, 1e-4], ..Default::default() };
+        let prediction = deadline(&capture, &options).unwrap().series.remove(0).prediction;
+        for (seen, alone) in prediction.deadlines.iter().zip(&prediction.loop_deadlines) {
+            let truth = quantile::nearest_rank(&long, 1.0 - seen.miss);
+            assert!(seen.ci.contains(truth) && alone.value < 0.7 * truth, "{truth}: {seen:?}");
+            assert!((0.8..1.25).contains(&(seen.value / truth)), "{truth}: {seen:?}");
+        }
+    }
+}
+
+#[test]
+fn the_captures_own_counts_allow_for_a_cutoff_too() {
+    let run = signer(1.0).run(5000, 3);
+    let times = Vec::from_iter(run.times.iter().map(|time| time.min(300_000.0)));
+    let mut series = Series::new("mine sign", Unit::Microseconds, &times).unwrap();
+    series.true_iterations = Some(run.iterations);
+    let options =
+        DeadlineOptions { use_counts: true, cutoff: Some(300_000.0), ..Default::default() };
+    let row = deadline(&Capture::new([series]).unwrap(), &options).unwrap().series.remove(0);
+    crate::testing::assert_near(row.prediction.mean_iterations.unwrap(), 4.37, 0.3);
 }
 
 #[test]

@@ -6,13 +6,14 @@ use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;
 use crate::recovery::exits::{Exit, ExitOptions};
+use crate::stats::{Interval, Moments};
 
 pub(super) fn recover(
     series: &Series,
     options: &RecoverOptions,
 ) -> (Result<Counts, Abstention>, Details) {
-    let &RecoverOptions { confidence, seed, bins, .. } = options;
-    let fit = loops::fit(series, &ExitOptions { confidence, seed });
+    let &RecoverOptions { confidence, seed, bins, cutoff, .. } = options;
+    let fit = loops::fit(series, &ExitOptions { confidence, seed, cutoff });
     let counts = fit.as_ref().map_err(Abstention::clone).map(|fit| {
         Counts::new(series, &fit.iterations, &fit.fitted, fit.mean_iterations, fit.base.value, bins)
     });
@@ -29,6 +30,13 @@ pub(super) fn recover(
         exits: found.iter().flat_map(|fit| &fit.exits).map(row).collect(),
         residual_sd: found.map(|fit| fit.residual_sd),
         outliers: found.map(|fit| fit.outliers),
+        mean_probability: found.map(|fit| Moments::of(&fit.probability).mean),
+        slowdown_range: found.and_then(|fit| fit.slowdown.as_deref()).map(|each| {
+            Interval::new(
+                each.iter().copied().fold(1.0, f64::min),
+                each.iter().copied().fold(1.0, f64::max),
+            )
+        }),
         fit: fit.map(Box::new),
     };
     (counts, Details::Exits(details))

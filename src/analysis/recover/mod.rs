@@ -15,8 +15,9 @@ pub use self::result::{
 };
 pub(crate) use self::result::{LeastSquaresFit, PlacedSample};
 use super::heading::Heading;
-use super::{loops, provenance};
-use crate::model::{Capture, InvalidInput, Series, validate};
+use super::loops::{self, Rate};
+use super::provenance;
+use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind, validate};
 pub use crate::recovery::lattice::Grid;
 pub use crate::stats::geometric::GeometricFit;
 
@@ -47,6 +48,10 @@ pub use crate::stats::geometric::GeometricFit;
 pub fn recover(capture: &Capture, options: &RecoverOptions) -> Result<Recovery, InvalidInput> {
     validate::levels(options.confidence, &[])?;
     options.bins.map(|bins| validate::between("bins", bins as f64, 1.0, 1001.0)).transpose()?;
+    options
+        .cutoff
+        .map(|cutoff| validate::between("the cutoff", cutoff, 0.0, f64::INFINITY))
+        .transpose()?;
     Ok(recover_each(capture, &loops::chosen(capture, options.every_series), options))
 }
 
@@ -55,12 +60,12 @@ pub(crate) fn recover_each(
     series: &[&Series],
     options: &RecoverOptions,
 ) -> Recovery {
-    let series: Vec<_> = series.par_iter().map(|series| recover_one(series, options)).collect();
+    let rows: Vec<_> = series.par_iter().map(|series| recover_one(series, options)).collect();
     let mut warnings = provenance::warnings(capture);
-    for row in &series {
-        warnings.extend(cautions(row).into_iter().map(|caution| row.heading.caution(caution)));
+    for (series, row) in series.iter().zip(&rows) {
+        warnings.extend(warnings_of(series, row, options.cutoff));
     }
-    Recovery { series, warnings, method: options.method, confidence: options.confidence }
+    Recovery { series: rows, warnings, method: options.method, confidence: options.confidence }
 }
 
 fn recover_one(series: &Series, options: &RecoverOptions) -> SeriesRecovery {
@@ -68,13 +73,15 @@ fn recover_one(series: &Series, options: &RecoverOptions) -> SeriesRecovery {
         Method::Exits => by_exits::recover(series, options),
         Method::Lattice => by_lattice::recover(series, options),
     };
+    let fit = match &details {
+        Details::Exits(details) => details.fit.as_ref().ok(),
+        Details::Lattice(_) => None,
+    };
     let per_sample = options.per_sample.then(|| PerSample {
         iterations: (counts.as_ref().ok())
             .map(|counts| counts.samples.iter().map(|sample| sample.iterations).collect()),
-        probability: match &details {
-            Details::Exits(ExitDetails { fit: Ok(fit), .. }) => Some(fit.probability.clone()),
-            _ => None,
-        },
+        probability: fit.map(|fit| fit.probability.clone()),
+        slowdown: fit.and_then(|fit| fit.slowdown.clone()),
     });
     let parameters = series.parameter_set().filter(|_| series.is_signing());
     SeriesRecovery {
@@ -89,12 +96,18 @@ fn recover_one(series: &Series, options: &RecoverOptions) -> SeriesRecovery {
     }
 }
 
-fn cautions(row: &SeriesRecovery) -> Vec<String> {
-    match &row.details {
-        Details::Exits(ExitDetails { fit: Ok(fit), .. }) => fit.cautions.clone(),
-        Details::Lattice(_) if row.heading.reason.is_none() => {
-            vec![by_lattice::caution(row.heading.n).into()]
-        }
-        _ => Vec::new(),
-    }
+fn warnings_of(series: &Series, row: &SeriesRecovery, cutoff: Option<f64>) -> Vec<Warning> {
+    let heading = &row.heading;
+    let Some(fit) = row.exit_fit().map(Result::ok) else {
+        let caution = heading.reason.is_none().then(|| by_lattice::caution(heading.n).into());
+        return Vec::from_iter(caution.map(|caution| heading.caution(caution)));
+    };
+    let cautions = loops::cut_caution(series, cutoff, fit.is_some()).into_iter();
+    let cautions = cautions.chain(fit.iter().flat_map(|fit| fit.cautions.clone()));
+    let set = series.parameter_set().filter(|_| series.is_signing());
+    let off_standard =
+        fit.zip(set).and_then(|(fit, set)| Rate::of(fit).against(set, Rate::CONTRADICTED));
+    let off_standard = off_standard
+        .map(|found| Warning::new(WarningKind::OffStandard, found).about(&heading.name));
+    cautions.map(|caution| heading.caution(caution)).chain(off_standard).collect()
 }

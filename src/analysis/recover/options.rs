@@ -35,6 +35,8 @@ pub struct RecoverOptions {
     pub confidence: f64,
     /// The seed of all resampling.
     pub seed: u64,
+    /// For the exits, the timeout that the capture was made under, in the unit of its series.
+    pub cutoff: Option<f64>,
 }
 
 impl Default for RecoverOptions {
@@ -48,6 +50,7 @@ impl Default for RecoverOptions {
             repeats: lattice::PAPER_REPEATS,
             confidence: DEFAULT_CONFIDENCE,
             seed: rng::DEFAULT_SEED,
+            cutoff: None,
         }
     }
 }

@@ -46,6 +46,11 @@ pub struct SeriesRecovery {
 }
 
 impl SeriesRecovery {
+    /// Each call's factor on the time at the median speed, where the speed varied.
+    pub(crate) fn slowdown(&self) -> Option<&[f64]> {
+        self.exit_fit()?.ok()?.slowdown.as_deref()
+    }
+
     /// `None` where the method was the lattice.
     pub fn exit_fit(&self) -> Option<Result<&ExitFit, &Abstention>> {
         match &self.details {
@@ -110,6 +115,8 @@ pub struct PerSample {
     pub iterations: Option<Vec<u32>>,
     /// The posterior probability of each count, by the exits method.
     pub probability: Option<Vec<f64>>,
+    /// Each call's factor on the time at the median speed, where the speed varied.
+    pub slowdown: Option<Vec<f64>>,
 }
 
 /// What one method gives. After an abstention its figures are absent.
@@ -137,6 +144,10 @@ pub struct ExitDetails {
     pub residual_sd: Option<f64>,
     /// How many samples belong to no site.
     pub outliers: Option<usize>,
+    /// The mean probability of the counts: the share of them to expect right.
+    pub mean_probability: Option<f64>,
+    /// The least and the largest factor on the time at the median speed. `None` at one speed.
+    pub slowdown_range: Option<Interval>,
     #[serde(skip)]
     pub(crate) fit: Result<Box<ExitFit>, Abstention>,
 }

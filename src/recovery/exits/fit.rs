@@ -1,9 +1,14 @@
 //! What a recovery returns.
 
-use super::assignment::Assignments;
+use super::assignment::Assignment;
+use super::decision::expected_error;
+use super::fitting::BestModel;
 use super::information::{FisherInformation, Gradient};
-use super::model::Model;
-use crate::stats::{Estimate, Interval, dist};
+use super::model::{Model, Noise};
+use super::sample::fine_layers;
+use super::{cautions, hidden_delays};
+use crate::recovery::machine::MachineSeen;
+use crate::stats::{Estimate, Interval, Moments, dist, quantile, sorted};
 
 /// One way for an attempt to be rejected.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -15,7 +20,8 @@ pub struct Exit {
     pub share: Estimate,
 }
 
-/// A rejection loop fitted to times. Every time in it is in their unit.
+/// A rejection loop fitted to times. Every time in it is in their unit, and the costs are those at
+/// the run's median speed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ExitFit {
@@ -31,8 +37,11 @@ pub struct ExitFit {
     pub iterations: Vec<u32>,
     /// The posterior probability of each of those counts.
     pub probability: Vec<f64>,
-    /// Each sample's most probable site among those with its count.
+    /// Each sample's most probable site among those with its count, at the speed of that call.
     pub fitted: Vec<f64>,
+    /// For each sample, how many times as long calls took then as at the run's median speed.
+    /// `None` where one speed explains the times best.
+    pub slowdown: Option<Vec<f64>>,
     /// The root mean square of time minus site, without the outliers and the first call. Each
     /// time is weighted over all the sites it may belong to, so that crowded sites do not
     /// flatter it.
@@ -44,6 +53,7 @@ pub struct ExitFit {
     /// Times in the model are multiples of `scale`.
     pub(crate) model: Model,
     pub(crate) scale: f64,
+    pub(crate) machine: MachineSeen,
     pub(crate) information: FisherInformation,
     /// The standard error of ln(E\[k\] − 1).
     pub(crate) log_rejections_se: f64,
@@ -51,16 +61,33 @@ pub struct ExitFit {
 
 impl ExitFit {
     pub(super) fn new(
-        model: Model,
-        information: FisherInformation,
+        best: BestModel,
+        times: &[f64],
         scale: f64,
-        assignments: Assignments,
-        cautions: Vec<String>,
-        confidence: f64,
+        (confidence, seed): (f64, u64),
     ) -> Self {
-        let (n, totals) = (assignments.size(), assignments.totals);
+        let (cautions, (mean, log_rejections_se)) =
+            (cautions::of(&best, times), rate(&best, times));
+        let BestModel { fit, sample, calls, .. } = best;
+        let each = |of: fn(&Assignment) -> f64| Vec::from_iter(calls.iter().map(of));
+        let median_of = |of| quantile::nearest_rank(&sorted(&each(of)), 0.5);
+        let (median, speed_variance) = match fit.model.speed {
+            Some(_) => (median_of(|call| call.slowdown), median_of(|call| call.speed_variance)),
+            None => (1.0, 0.0),
+        };
+        let slowdowns = calls.iter().map(|call| call.slowdown / median);
+        let slowdown = fit.model.speed.as_ref().map(|_| Vec::from_iter(slowdowns));
+        // Speeds and pauses are kept call by call from here on.
+        let model = Model { speed: None, ..fit.model.with_pauses(Vec::new()).slowed(median) };
+
+        // What is not known of a call's speed blurs the sites as noise does.
+        let noise = model.noise.plus(Noise::relative(&model, speed_variance.max(0.0).sqrt()));
+        let blurred = Model { noise, ..model.clone() };
+        let layers = fine_layers(&blurred, 1, f64::INFINITY);
+        let on_sites = sample.size * Moments::of(&each(|call| 1.0 - call.posterior.delayed)).mean;
+        let information = FisherInformation::new(&blurred, &layers, on_sites, seed);
         let tail = (1.0 - confidence) / 2.0;
-        let critical = dist::t_isf(tail, residual_dof(assignments.iterations.len(), &model));
+        let critical = dist::t_isf(tail, residual_dof(calls.len(), &model));
         let time = |value: f64, gradient: Gradient| {
             let half_width = critical * information.standard_error(&gradient);
             Estimate {
@@ -88,25 +115,26 @@ impl ExitFit {
             }
         };
 
-        // A geometric count has variance μ(μ − 1). Doubt about each count takes from what it tells.
-        let mean = assignments.mean_iterations();
-        let variance = mean * (mean - 1.0);
-        let told = (variance - totals.variance / n).max(variance / 10.0);
-        // Some delays land on a site and are counted as rejections, however large the sample.
-        let per_delay = 1.5 + 0.5 * model.outliers.distance() / model.mean_cost();
-        let unseen = per_delay * totals.outliers as f64 / n / (mean - 1.0);
-        let log_rejections_se = (mean / (n * told).sqrt()).hypot(unseen);
         let half_width = dist::normal_isf(tail) * log_rejections_se;
         let ci = Interval::around((mean - 1.0).ln(), half_width).map(|log| 1.0 + log.exp());
+
+        let inliers = calls[1..].iter().filter(|call| call.posterior.delayed <= 0.5);
+        let squares =
+            Vec::from_iter(inliers.map(|call| call.posterior.square * call.slowdown.powi(2)));
+        let delays = calls
+            .iter()
+            .map(|call| (call.posterior.held_up, call.posterior.delay * median * scale));
         Self {
             base: time(model.base, Gradient::new(&model, 1.0, |_, _| (0.0, 0.0))),
             exits: (0..model.exits.len()).map(exit).collect(),
             mean_iterations: Estimate { value: mean, ci },
-            iterations: assignments.iterations,
-            probability: assignments.probability,
-            fitted: assignments.fitted,
-            residual_sd: (totals.squared_residuals / totals.inliers as f64).sqrt() * scale,
-            outliers: totals.outliers,
+            iterations: calls.iter().map(|call| call.posterior.rejections as u32 + 1).collect(),
+            probability: each(|call| call.posterior.probability),
+            fitted: calls.iter().map(|call| call.fitted * scale).collect(),
+            machine: MachineSeen::new(slowdown.clone().unwrap_or_default(), delays.collect()),
+            slowdown,
+            residual_sd: Moments::of(&squares).mean.sqrt() * scale,
+            outliers: calls.len() - 1 - squares.len(),
             cautions,
             model,
             scale,
@@ -119,6 +147,25 @@ impl ExitFit {
     pub(crate) fn dof(&self) -> f64 {
         residual_dof(self.iterations.len(), &self.model)
     }
+}
+
+/// E\[k\], and the standard error of ln(E\[k\] − 1).
+fn rate(BestModel { fit, sample, calls, .. }: &BestModel, times: &[f64]) -> (f64, f64) {
+    let whole = calls.iter().zip(times).filter(|call| sample.timer.is_before_cutoff(*call.1));
+    let rejections = Moments::of(&Vec::from_iter(whole.map(|call| call.0.posterior.mean)));
+    // A geometric count has variance μ(μ − 1). Doubt about each count takes from what it tells,
+    // and so does a cutoff, under which only the calls seen can tell anything.
+    let (mean, told) = match sample.timer.cutoff {
+        None => {
+            let (mean, n) = (1.0 + rejections.mean, calls.len() as f64);
+            let doubt: f64 = calls.iter().map(|call| call.posterior.variance).sum();
+            (mean, n * mean * (mean - 1.0) - doubt)
+        }
+        Some(_) => (1.0 / fit.model.acceptance, rejections.squares()),
+    };
+    let miscounted =
+        (expected_error(calls) * mean).hypot(hidden_delays::standard_error(fit, sample));
+    (mean, (mean / told.max(1.0).sqrt()).hypot(miscounted / (mean - 1.0)))
 }
 
 /// The noise has a shape as well as a size, and any one cost rests on only part of the sample.

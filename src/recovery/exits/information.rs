@@ -6,14 +6,12 @@
 use rand_distr::{Distribution, StudentT};
 
 use super::linear::Symmetric;
-use super::model::{DOF, Model, ModelExit};
-use super::scaled_times::ScaledTimes;
+use super::model::{DOF, Increment, Model};
 use super::sites::SiteLayer;
-use crate::recovery::simulate::Simulation;
 use crate::stats::rng::stream;
 
 /// Times drawn from the model to average the information over.
-const DRAWS: usize = 3000;
+const DRAWS: f64 = 3000.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct FisherInformation {
@@ -29,7 +27,7 @@ impl Gradient {
     pub fn new(
         model: &Model,
         base: f64,
-        by_exit: impl Fn(usize, &ModelExit) -> (f64, f64),
+        by_exit: impl Fn(usize, &Increment) -> (f64, f64),
     ) -> Self {
         let exits = model.exits.iter().enumerate().map(|(which, exit)| by_exit(which, exit));
         let (costs, uses): (Vec<f64>, Vec<f64>) = exits.unzip();
@@ -43,51 +41,46 @@ impl Gradient {
 }
 
 impl FisherInformation {
-    /// The information in `sample`. It allows for not knowing which site each came from.
-    pub(super) fn new(
-        model: &Model,
-        layers: &[SiteLayer],
-        sample: &ScaledTimes,
-        seed: u64,
-    ) -> Self {
+    /// The information in `n` calls. It allows for not knowing which site each came from.
+    pub(super) fn new(model: &Model, layers: &[SiteLayer], n: f64, seed: u64) -> Self {
         let exit_count = model.exits.len();
-        let rejection = 1.0 - model.acceptance;
-        let attempts: Vec<(f64, f64)> =
-            model.exits.iter().map(|exit| (exit.cost, exit.share * rejection)).collect();
-        let draws = Simulation::new(model.base, &attempts).run(DRAWS, seed);
         let (mut rng, noise) = (stream(seed, 2), StudentT::new(DOF).expect("DOF is positive"));
+        // A systematic sample of the sites, each with noise of its own.
+        let (mut draws, mut so_far) = (Vec::new(), 0.5);
+        for layer in layers {
+            for site in &layer.sites {
+                so_far += DRAWS * layer.weight * site.share;
+                let draw = || site.time + layer.variance(site).sqrt() * noise.sample(&mut rng);
+                draws.resize_with(so_far as usize, draw);
+            }
+        }
 
         let mut information = Symmetric::zeros(2 * exit_count + 1);
         let mut score = vec![0.0; 2 * exit_count + 1];
-        for (site, k) in draws.times.into_iter().zip(draws.iterations) {
-            let time = site + model.noise.variance(k as usize - 1).sqrt() * noise.sample(&mut rng);
-            let mut total = model.outliers.density(&sample.shapes_at(time));
+        for time in draws {
+            let mut total = f64::MIN_POSITIVE.sqrt();
             score.fill(0.0);
             for layer in layers {
+                let chances = (layer.rejections + 1) as f64 * (1.0 - model.acceptance);
                 for (index, site) in layer.near(time) {
                     let (density, trust) = layer.kernel(site).at(time);
                     let pull = density * trust * (time - site.time) / layer.variance(site);
-                    let tries = (layer.rejections + 1) as f64;
                     total += density;
                     score[0] += pull;
-                    for (which, count) in layer.counts(index).iter().enumerate() {
+                    for (which, (exit, count)) in
+                        model.exits.iter().zip(layer.counts(index)).enumerate()
+                    {
                         score[1 + which] += pull * count;
-                        score[1 + exit_count + which] +=
-                            density * (count - tries * attempts[which].1);
+                        score[1 + exit_count + which] += density * (count - chances * exit.share);
                     }
                 }
             }
-            information.add_outer(sample.size() / DRAWS as f64 / (total * total), &score);
+            information.add_outer(n / DRAWS / (total * total), &score);
         }
         // An exit too rare to turn up in the draws was still seen at least once.
         for which in 0..exit_count {
-            for (index, least) in
-                [(1 + which, 0.1 / model.noise.variance(4)), (1 + exit_count + which, 0.3)]
-            {
-                score.fill(0.0);
-                score[index] = 1.0;
-                information.add_outer(least, &score);
-            }
+            information.add_diagonal(1 + which, 0.1 / model.noise.variance(4));
+            information.add_diagonal(1 + exit_count + which, 0.3);
         }
         Self { matrix: information }
     }
@@ -102,8 +95,8 @@ impl FisherInformation {
         let length = errors / self.standard_error(gradient);
         let change: Vec<f64> = self.matrix.solve(&gradient.0).iter().map(|x| x * length).collect();
         let exit_count = model.exits.len();
-        let exits: Vec<ModelExit> = (model.exits.iter().enumerate())
-            .map(|(which, exit)| ModelExit {
+        let exits: Vec<Increment> = (model.exits.iter().enumerate())
+            .map(|(which, exit)| Increment {
                 cost: (exit.cost + change[1 + which]).max(exit.cost / 2.0),
                 share: exit.share * model.mean_rejections() * change[1 + exit_count + which].exp(),
             })

@@ -20,6 +20,10 @@ impl Symmetric {
         }
     }
 
+    pub fn add_diagonal(&mut self, index: usize, value: f64) {
+        self.cells[index * self.size + index] += value;
+    }
+
     /// The `x` with `A x = b`, by Cholesky's method. A direction that the matrix says nothing
     /// about gets a tiny pivot, and so a huge variance, in place of a failure.
     pub fn solve(&self, b: &[f64]) -> Vec<f64> {

@@ -1,46 +1,58 @@
 //! Recovery by the cost of each exit from the loop.
 //!
 //! A rejected attempt leaves the loop by one of a few exits, each with its own cost, so a call
-//! takes `base + Σ count · cost + noise`. Attempts are independent, which gives every such sum,
-//! or *site*, a prior probability. A finer lattice pays for all its empty sites, so the likelihood
-//! identifies the costs where the residual alone cannot.
+//! takes `slowdown · (base + Σ count · cost + noise + delay)`. Attempts are independent, which
+//! gives every such sum, or *site*, a prior probability. A finer lattice pays for all its empty
+//! sites, so the likelihood identifies the costs where the residual alone cannot. The same
+//! penalised likelihood chooses the exits, the pauses, and whether the speed varies.
 //!
 //! | step | files |
 //! |---|---|
-//! | sort and scale the times | `scaled_times` |
-//! | find the exits | `search` tries `starts` and `moves`; `em` fits each; `one_rejection` vets them |
-//! | weigh a model | `model`, its `sites` and `outliers`; `smooth` is its rival |
-//! | count each sample | `assignment` |
-//! | abstain or warn | `checks`, `long_runs` |
-//! | give intervals | `information`, `linear`, `fit` |
+//! | the model | `model`, its `sites` and `delays`; `speed` and `flicker` |
+//! | weigh it | `scored` on a `sample`; `log_grid` and `forward_backward` where the speed varies |
+//! | find the best | `fitting` runs a `search` from `starts`; `em` climbs |
+//! | propose others | `moves`, `unexplained` and `rebuilt`, from a `neighbourhood` |
+//! | count each call | `assignment`, from its `posterior` |
+//! | abstain or warn | `decision`, by `loopless`, `order` and the `thresholds`; `cautions` |
+//! | give intervals | `fit`, by `information`, `linear` and `hidden_delays` |
 
 mod assignment;
-mod checks;
+mod cautions;
+mod decision;
+mod delays;
 mod em;
 mod fit;
+mod fitting;
+mod flicker;
+mod forward_backward;
+mod hidden_delays;
 pub(crate) mod information;
 mod linear;
-mod long_runs;
+mod log_grid;
+mod loopless;
 pub(crate) mod model;
 mod moves;
-mod one_rejection;
-mod outliers;
-mod scaled_times;
+mod neighbourhood;
+mod order;
+mod posterior;
+mod rebuilt;
+mod sample;
+mod scored;
 mod search;
 pub(crate) mod sites;
-mod smooth;
+mod speed;
 mod starts;
+mod thresholds;
+mod unexplained;
 
 pub use fit::{Exit, ExitFit};
 
 use super::Abstention;
 use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted, tick};
-use assignment::Assignments;
-use information::FisherInformation;
-use scaled_times::{ScaledTimes, at_share, fine_extent, scaled, thin};
+use sample::{Timer, at_share, thin};
 
-/// The most samples that the costs are fitted to. All the rest are still counted.
-const FIT_SIZE: usize = 20_000;
+/// Scaled times are held to this, so that their squares stay finite.
+const LONGEST: f64 = 1e12;
 
 /// Settings of [`recover`].
 #[derive(Clone, Debug, PartialEq)]
@@ -50,16 +62,20 @@ pub struct ExitOptions {
     pub confidence: f64,
     /// Affects the widths of intervals, slightly, and nothing else.
     pub seed: u64,
+    /// The timeout that the capture was made under. Calls that reached it may be missing, or
+    /// recorded at it; either way the loop is fitted to those that ended before.
+    pub cutoff: Option<f64>,
 }
 
 impl Default for ExitOptions {
     fn default() -> Self {
-        Self { confidence: DEFAULT_CONFIDENCE, seed: DEFAULT_SEED }
+        Self { confidence: DEFAULT_CONFIDENCE, seed: DEFAULT_SEED, cutoff: None }
     }
 }
 
 /// Recovers how many attempts each of `times` took. They may be in any unit, and should be in the
-/// order they were measured: the first is often slow, so it is counted but not fitted.
+/// order they were measured: neighbours show the speed, and the first is often slow, so it is
+/// counted but not fitted.
 ///
 /// ```
 /// use pqstat::recovery::{exits, simulate::Simulation};
@@ -76,34 +92,24 @@ impl Default for ExitOptions {
 ///
 /// An [`Abstention`] where the times show no rejection loop, or too blurred a one to count.
 pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstention> {
-    checks::input(times, options.confidence)?;
-    let kept = thin(&sorted(&times[1..]), FIT_SIZE);
+    decision::input(times, options.confidence)?;
+    let is_whole = |time: &f64| options.cutoff.is_none_or(|cutoff| *time < cutoff);
+    decision::enough(times.iter().copied().filter(is_whole).count())?;
+    let whole = Vec::from_iter(times[1..].iter().copied().filter(is_whole));
+    let kept = thin(&sorted(&whole), fitting::SIZES[2]);
     let (low, high) = (at_share(&kept, 0.03), at_share(&kept, 0.9));
     let tick = tick::tick(&kept);
-    checks::spread(low, high, tick)?;
+    decision::spread(low, high, tick)?;
+
     let scale = (high - low) / 2.0;
-    let sample = ScaledTimes::new(&kept, tick, scale);
-
-    let found = search::search(&sample)?;
-    let model = &found.best.model;
-    let shortest = scaled(times.iter().copied().fold(f64::MAX, f64::min), scale);
-    checks::base(model, shortest, times.len())?;
-    let longest = scaled(times.iter().copied().fold(0.0, f64::max), scale);
-    let layers = sites::layers(model, &fine_extent(model, times.len(), longest));
-    let assignments = Assignments::new(model, &layers, &sample, times, scale);
-    let cautions = checks::counts(model, &assignments, found.lead)?;
-    checks::steady(times, &assignments.iterations)?;
-
-    let information = FisherInformation::new(model, &layers, &sample, options.seed);
-    let fit = ExitFit::new(
-        found.best.model,
-        information,
-        scale,
-        assignments,
-        cautions,
-        options.confidence,
-    );
-    Ok(long_runs::allow_for(fit))
+    let scaled =
+        |times: &[f64]| Vec::from_iter(times.iter().map(|time| (time / scale).min(LONGEST)));
+    let timer = Timer { tick: tick / scale, cutoff: options.cutoff.map(|cutoff| cutoff / scale) };
+    let times = scaled(times);
+    let best =
+        fitting::best_model(&times, &scaled(&kept), timer).ok_or_else(decision::no_clusters)?;
+    decision::decide(&best, &times)?;
+    Ok(ExitFit::new(best, &times, scale, (options.confidence, options.seed)))
 }
 
 #[cfg(test)]

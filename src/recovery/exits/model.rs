@@ -1,9 +1,11 @@
-//! The parameters of a rejection loop, and the shape of its noise.
+//! The parameters of a rejection loop and of the machine that runs it.
 
-use super::outliers::Outliers;
+use super::delays::Delays;
+use super::speed::SpeedChain;
 
 /// The most exits that a model may have.
 pub(super) const MAX_EXITS: usize = 16;
+pub(super) const MAX_PAUSES: usize = 4;
 /// An exit with less than this share of the rejections is rare.
 pub(crate) const RARE: f64 = 0.03;
 /// Degrees of freedom of the Student t noise. At 7 its density needs no root and no power.
@@ -13,24 +15,39 @@ const PEAK: f64 = 0.384_991_450_832_267_3;
 /// Scales beyond which a site's density is taken as zero.
 pub(super) const WINDOW: f64 = 10.0;
 
-/// `time = base + Σ count · cost + noise`, with independent attempts.
+/// `time = slowdown · (base + Σ count · cost + noise + delay)`, with independent attempts.
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub base: f64,
-    /// By ascending cost.
-    pub exits: Vec<ModelExit>,
+    /// By ascending cost, with shares of all rejections.
+    pub exits: Vec<Increment>,
     /// The probability that an attempt is accepted.
     pub acceptance: f64,
+    pub law: CountLaw,
     pub noise: Noise,
-    pub outliers: Outliers,
+    /// Delays of a fixed length, such as a longer message. A call has one at most. By ascending
+    /// cost, with shares of all calls.
+    pub pauses: Vec<Increment>,
+    /// Delays of any length.
+    pub delays: Delays,
+    /// `None` is one speed throughout.
+    pub speed: Option<SpeedChain>,
 }
 
-/// An exit as the model holds it: in scaled time, and with no intervals.
+/// What an exit or a pause adds, in scaled time, and how often.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ModelExit {
+pub(crate) struct Increment {
     pub cost: f64,
-    /// Of all rejections.
     pub share: f64,
+}
+
+/// How the number of steps in a call is distributed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CountLaw {
+    /// That of a rejection loop.
+    Geometric,
+    /// That of interrupts, which is only ever a rival.
+    Poisson,
 }
 
 /// The noise's squared scale after m rejections is a quadratic in m with these coefficients.
@@ -40,21 +57,45 @@ pub(crate) struct Noise(pub [f64; 3]);
 
 impl Noise {
     pub fn variance(&self, rejections: usize) -> f64 {
-        let (m, [flat, linear, square]) = (rejections as f64, self.0);
-        flat + m * (linear + m * square)
+        self.0[0] + self.growth(rejections as f64)
+    }
+
+    /// What as much time as `m` rejections take adds to it.
+    pub fn growth(&self, m: f64) -> f64 {
+        m * (self.0[1] + m * self.0[2])
+    }
+
+    /// Noise whose scale is `share` of the time.
+    pub fn relative(model: &Model, share: f64) -> Self {
+        let (base, cost) = (share * model.base.max(0.0), share * model.mean_cost());
+        Self([base * base, 2.0 * base * cost, cost * cost])
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self([0, 1, 2].map(|term| self.0[term] + other.0[term]))
     }
 }
 
 impl Model {
+    /// A loop at one speed, with no delays.
+    pub fn new(base: f64, exits: Vec<Increment>, acceptance: f64, noise: Noise) -> Self {
+        let (law, pauses, delays) = (CountLaw::Geometric, Vec::new(), Delays::default());
+        Self { base, exits, acceptance, law, noise, pauses, delays, speed: None }
+    }
+
+    /// The probability of `rejections` rejections over that of one fewer.
+    pub fn odds_of(&self, rejections: usize) -> f64 {
+        match (self.law, rejections) {
+            (CountLaw::Geometric, 0) => self.acceptance,
+            (CountLaw::Geometric, _) => 1.0 - self.acceptance,
+            (CountLaw::Poisson, 0) => (-self.mean_rejections()).exp(),
+            (CountLaw::Poisson, _) => self.mean_rejections() / rejections as f64,
+        }
+    }
+
     /// The mean cost of a rejection.
     pub fn mean_cost(&self) -> f64 {
         self.exits.iter().map(|exit| exit.cost * exit.share).sum()
-    }
-
-    /// The variance of a rejection's cost from one exit to another.
-    pub fn cost_variance(&self) -> f64 {
-        let mean = self.mean_cost();
-        self.exits.iter().map(|exit| exit.share * (exit.cost - mean).powi(2)).sum()
     }
 
     pub fn mean_rejections(&self) -> f64 {
@@ -65,16 +106,49 @@ impl Model {
         self.base + self.mean_rejections() * self.mean_cost()
     }
 
+    /// The time of a call with `rejections` rejections over that of the mean call.
+    pub fn length_of(&self, rejections: usize) -> f64 {
+        ((self.base + rejections as f64 * self.mean_cost()) / self.mean_time()).abs()
+    }
+
+    pub fn paused_share(&self) -> f64 {
+        self.pauses.iter().map(|pause| pause.share).sum()
+    }
+
     pub fn cheapest(&self) -> f64 {
         self.exits[0].cost
     }
 
     /// The same model with other exits, put in order and with their shares scaled to add up to 1.
-    pub fn with_exits(&self, mut exits: Vec<ModelExit>) -> Self {
+    pub fn with_exits(&self, mut exits: Vec<Increment>) -> Self {
         let total: f64 = exits.iter().map(|exit| exit.share).sum();
         exits.iter_mut().for_each(|exit| exit.share /= total);
         exits.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        Self { exits, ..*self }
+        Self { exits, ..self.clone() }
+    }
+
+    /// The same model with other pauses. Where one is negative, the base moves down to it.
+    pub fn with_pauses(&self, mut pauses: Vec<Increment>) -> Self {
+        let share = 1.0 - pauses.iter().map(|pause| pause.share).sum::<f64>();
+        pauses.push(Increment { cost: 0.0, share: share.max(0.0) });
+        pauses.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let lowest = pauses.remove(0).cost;
+        pauses.iter_mut().for_each(|pause| pause.cost -= lowest);
+        Self { base: self.base + lowest, pauses, ..self.clone() }
+    }
+
+    /// The same loop on a machine that takes `factor` times as long.
+    pub fn slowed(&self, factor: f64) -> Self {
+        let slowed = |steps: &[Increment]| {
+            Vec::from_iter(steps.iter().map(|step| Increment { cost: factor * step.cost, ..*step }))
+        };
+        Self {
+            base: factor * self.base,
+            exits: slowed(&self.exits),
+            pauses: slowed(&self.pauses),
+            noise: Noise(self.noise.0.map(|term| term * factor * factor)),
+            ..self.clone()
+        }
     }
 }
 

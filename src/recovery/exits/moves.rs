@@ -1,212 +1,163 @@
-//! Changes to a model's list of exits that are worth trying.
+//! Small changes to a model's exits and pauses that are worth trying.
 
-use super::em::ScoredModel;
-use super::model::{Kernel, Model, ModelExit, RARE};
-use super::one_rejection::OneRejection;
-use super::scaled_times::{ScaledTimes, at_share};
-use super::sites::layers;
-use super::starts::from_clusters;
+use super::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
+use super::neighbourhood::Neighbourhood;
+use super::sample::FitSample;
+use super::scored::unlikeness;
 
-/// Where a rare exit may lie, as multiples of the cheapest and of the dearest common one. Every
-/// attempt does most of the same work, so a rare cost far from the others is a delay.
-const RARE_RANGE: (f64, f64) = (0.75, 1.6);
+/// The share of calls that a new model takes to be delayed.
+const DELAYED_AT_FIRST: f64 = 0.06;
+/// The uses that an exit needs, or one odd time would make one. A pause needs more, since any few
+/// long calls lie a sum of costs apart.
+const FEWEST_USES: [f64; 2] = [1.5, 7.0];
 
-fn rare_range(model: &Model) -> (f64, f64) {
-    let largest = model.exits.iter().map(|exit| exit.share).fold(0.0, f64::max);
-    let common = model.exits.iter().filter(|exit| exit.share >= largest / 8.0);
-    let (low, high) = common
-        .fold((f64::MAX, 0.0_f64), |(low, high), exit| (low.min(exit.cost), high.max(exit.cost)));
-    (RARE_RANGE.0 * low, RARE_RANGE.1 * high)
+/// With some calls free to be delayed. EM does not bring back a delay that it has given up.
+pub(super) fn loosened(model: Model) -> Model {
+    Model { delays: model.delays.plus(DELAYED_AT_FIRST), ..model }
 }
 
-/// Two exits closer than this are one exit, with noise that is not quite the assumed shape or
-/// that the timer has cut into ticks.
-fn resolution(model: &Model, sample: &ScaledTimes) -> f64 {
-    let least = (1.5 * sample.tick).min(0.12 * model.mean_cost()).max(0.012 * model.mean_cost());
-    (1.5 * model.noise.variance(1).sqrt()).max(least)
+/// Two costs closer than this are one, with noise that is not quite the assumed shape or that the
+/// timer has cut into ticks.
+pub(super) fn resolution(model: &Model, sample: &FitSample) -> f64 {
+    1.5 * model.noise.variance(1).sqrt().max(sample.timer.tick)
 }
 
-/// `model` without the exits that the rules forbid, or `None` where it has none.
-pub(super) fn tidied(model: &Model, sample: &ScaledTimes) -> Option<Model> {
-    let (low, high) = rare_range(model);
-    let uses = |exit: &ModelExit| exit.share * model.mean_rejections() * sample.size();
-    let one_rejection = OneRejection::new(model, sample);
-    let mut exits: Vec<ModelExit> = Vec::new();
-    for exit in &model.exits[usize::from(one_rejection.cheapest_is_a_pause())..] {
-        let is_far_off = exit.share < RARE && !(low..high).contains(&exit.cost);
-        match exits.last_mut() {
-            Some(last) if exit.cost - last.cost < resolution(model, sample) => {
-                *last = joined(last, exit)
+/// `model` without the steps that its sample cannot tell apart or hardly uses. `None` where it
+/// has none.
+pub(super) fn tidied(model: &Model, sample: &FitSample) -> Option<Model> {
+    let resolution = resolution(model, sample);
+    let tidy = |steps: &[Increment], least_share: f64| {
+        let mut kept: Vec<Increment> = Vec::new();
+        for step in steps {
+            match kept.last_mut() {
+                Some(last) if step.cost - last.cost < resolution => *last = joined(last, step),
+                _ if step.share < least_share => {}
+                _ => kept.push(*step),
             }
-            _ if is_far_off || uses(exit) < 1.5 || !one_rejection.stands_alone(exit.cost) => {}
-            _ => exits.push(*exit),
         }
-    }
-    (1..model.exits.len()).contains(&exits.len()).then(|| model.with_exits(exits))
+        kept
+    };
+    let exits = tidy(&model.exits, FEWEST_USES[0] / (model.mean_rejections() * sample.size));
+    let pauses = tidy(&model.pauses, FEWEST_USES[1] / sample.size);
+    let is_simpler = exits.len() + pauses.len() < model.exits.len() + model.pauses.len();
+    (is_simpler && !exits.is_empty()).then(|| model.with_exits(exits).with_pauses(pauses))
 }
 
-fn joined(a: &ModelExit, b: &ModelExit) -> ModelExit {
+fn joined(a: &Increment, b: &Increment) -> Increment {
     let share = a.share + b.share;
-    ModelExit { cost: (a.cost * a.share + b.cost * b.share) / share, share }
+    Increment { cost: (a.cost * a.share + b.cost * b.share) / share, share }
 }
 
-fn without(model: &Model, which: usize) -> Model {
-    let mut exits = model.exits.clone();
-    let gone = exits.remove(which);
-    let orphaned = (gone.share * model.mean_rejections()).min(0.2);
-    Model { outliers: model.outliers.plus(orphaned / 2.0), ..model.with_exits(exits) }
+fn with(steps: &[Increment], step: Increment) -> Vec<Increment> {
+    [steps, &[step]].concat()
 }
 
-fn with(model: &Model, cost: f64, share: f64) -> Model {
-    model.with_exits(model.exits.iter().copied().chain([ModelExit { cost, share }]).collect())
+fn without(steps: &[Increment], which: usize) -> Vec<Increment> {
+    [&steps[..which], &steps[which + 1..]].concat()
 }
 
-/// Models with fewer exits, the likeliest first.
-pub(super) fn simpler(model: &Model) -> Vec<Model> {
-    let exits = &model.exits;
-    if exits.len() < 2 {
-        return Vec::new();
+/// The exits' indices, from the rarest up.
+fn by_share(exits: &[Increment]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..exits.len());
+    order.sort_by(|&a, &b| exits[a].share.total_cmp(&exits[b].share));
+    order
+}
+
+impl Neighbourhood<'_> {
+    /// Whether two rejections together cost about `cost`.
+    pub fn is_sum(&self, cost: f64) -> bool {
+        let (exits, allowed) = (&self.model.exits, 2.0 * self.model.noise.variance(2).sqrt());
+        exits.iter().any(|a| exits.iter().any(|b| (a.cost + b.cost - cost).abs() < allowed))
     }
-    let mut models = Vec::new();
-    let single = exits.iter().filter(|exit| !is_sum(model, exit.cost));
-    let single: Vec<ModelExit> = single.copied().collect();
-    if (1..exits.len()).contains(&single.len()) {
-        models.push(model.with_exits(single));
-    }
-    let least = |count: usize, key: &dyn Fn(usize) -> f64| {
-        (0..count).min_by(|&a, &b| key(a).total_cmp(&key(b))).unwrap_or(0)
-    };
-    models.push(without(model, least(exits.len(), &|which| exits[which].share)));
 
-    // The variance that joining two neighbours hands over to the noise.
-    let lost = |left: usize| {
-        let (a, b) = (exits[left], exits[left + 1]);
-        a.share * b.share / (a.share + b.share) * (b.cost - a.cost).powi(2)
-    };
-    let left = least(exits.len() - 1, &lost);
-    let mut merged = exits.clone();
-    merged[left] = joined(&exits[left], &merged.remove(left + 1));
-    let mut merged = model.with_exits(merged);
-    merged.noise.0[1] += lost(left);
-    models.push(merged);
-    models
-}
-
-/// Models that put their sites in much the same places but count them otherwise.
-pub(super) fn harmonics(model: &Model, sample: &ScaledTimes) -> Vec<Model> {
-    let (exits, cheapest) = (&model.exits, model.cheapest());
-    let mut models = vec![with(model, 2.0 * cheapest, 0.08)];
-    let one_rejection = OneRejection::new(model, sample);
-    // A lattice finer than the real one has many steps, or steps seldom seen alone. The real costs
-    // are then among the clusters further up.
-    if model.acceptance < 0.15 || (0..exits.len()).any(|which| one_rejection.scarcity(which) < 0.1)
-    {
-        let reaches = [0.45, 0.6]
-            .map(|share| (at_share(&sample.times, share) - model.base) / model.mean_cost());
-        let fresh = Model { acceptance: 0.25, ..model.clone() };
-        models.extend(
-            reaches.into_iter().filter_map(|reach| from_clusters(&fresh, sample, 1.02 * reach)),
-        );
-    }
-    let dearest = exits[exits.len() - 1];
-    if dearest.cost < 1.5 * cheapest {
-        return models;
-    }
-    let cheap: Vec<ModelExit> =
-        exits.iter().copied().filter(|exit| exit.cost < 1.5 * cheapest).collect();
-    // In a small sample an exit may never be taken alone, and show only in its sums with others.
-    let rests = cheap.iter().map(|part| dearest.cost - part.cost).take(6);
-    for cost in rests.chain([dearest.cost / 2.0]).filter(|&cost| cost > 0.5 * cheapest) {
-        let found = ModelExit { cost, share: dearest.share.min(0.3) };
-        models.push(model.with_exits([&exits[..exits.len() - 1], &[found]].concat()));
-    }
-    models.push(model.with_exits(cheap));
-    models
-}
-
-/// Whether two rejections together cost about `cost`.
-fn is_sum(model: &Model, cost: f64) -> bool {
-    let allowed = 2.0 * model.noise.variance(2).sqrt();
-    let exits = &model.exits;
-    exits.iter().any(|a| exits.iter().any(|b| (a.cost + b.cost - cost).abs() < allowed))
-}
-
-/// Models with one more exit, the likeliest first.
-pub(super) fn richer(current: &ScoredModel, sample: &ScaledTimes) -> Vec<Model> {
-    let model = &current.model;
-    let mut models: Vec<Model> = wanted_exits(current, sample)
-        .into_iter()
-        .map(|exit| with(model, exit.cost, exit.share))
-        .collect();
-    // Noise that grows with each rejection may be two exits taken for one.
-    let growth = model.noise.variance(1) - model.noise.variance(0);
-    let mut by_share: Vec<usize> = (0..model.exits.len()).collect();
-    by_share.sort_by(|&a, &b| model.exits[b].share.total_cmp(&model.exits[a].share));
-    for &which in by_share.iter().take(2) {
-        let ModelExit { cost, share } = model.exits[which];
-        let offset = (0.8 * growth / share).sqrt().min(cost / 3.0);
-        let mut exits = model.exits.clone();
-        exits[which] = ModelExit { cost: cost - offset, share: share / 2.0 };
-        exits.push(ModelExit { cost: cost + offset, share: share / 2.0 });
-        let mut split = model.with_exits(exits);
-        split.noise.0[1] *= 0.3;
-        split.noise.0[2] *= 0.5;
-        if 2.0 * offset > resolution(&split, sample) {
-            models.push(split);
+    /// Models with an exit or a pause fewer.
+    pub fn simpler(&self) -> Vec<Model> {
+        let (model, Model { exits, pauses, .. }) = (self.model, self.model);
+        let unpaused = |which| loosened(model.with_pauses(without(pauses, which)));
+        let mut models = Vec::from_iter((0..pauses.len()).map(unpaused));
+        // The variance that joining two neighbours hands over to the noise.
+        let lost = |left: &usize| {
+            let (a, b) = (exits[*left], exits[left + 1]);
+            a.share * b.share / (a.share + b.share) * (b.cost - a.cost).powi(2)
+        };
+        let closest = (0..exits.len() - 1).min_by(|a, b| lost(a).total_cmp(&lost(b)));
+        let Some(left) = closest else { return models };
+        let mut merged = without(exits, left);
+        merged[left] = joined(&exits[left], &exits[left + 1]);
+        let mut merged = model.with_exits(merged);
+        merged.noise.0[1] += lost(&left);
+        models.extend([merged, loosened(model.with_exits(without(exits, by_share(exits)[0])))]);
+        let single = Vec::from_iter(exits.iter().copied().filter(|exit| !self.is_sum(exit.cost)));
+        if (1..exits.len()).contains(&single.len()) {
+            models.push(model.with_exits(single));
         }
+        models
     }
-    models
-}
 
-/// The new exits that the worst-explained samples vote for.
-fn wanted_exits(current: &ScoredModel, sample: &ScaledTimes) -> Vec<ModelExit> {
-    const VOTERS: usize = 64;
-    let model = &current.model;
-    let layers = layers(model, &sample.rough_extent(model));
-    let mut voters: Vec<(usize, f64)> = current.outlier_odds(sample).enumerate().collect();
-    voters.sort_by(|a, b| b.1.total_cmp(&a.1));
-    voters.truncate(VOTERS.min(sample.times.len() / 4));
-    let rejections = model.mean_rejections() * sample.size();
-    let outliers: f64 = voters.iter().map(|voter| voter.1).sum();
-    let share = (outliers.max(3.0) / rejections).clamp(0.002, 0.1);
+    /// The model with every long call a run of rejections, unless it has that already.
+    pub fn without_long_delays(&self) -> Vec<Model> {
+        let delays = self.model.delays.only_short(self.sample.size);
+        Vec::from_iter(delays.map(|delays| Model { delays, ..self.model.clone() }))
+    }
 
-    let (low, high) = (0.4 * model.cheapest(), 1.5 * rare_range(model).1);
-    let step = (0.7 * model.noise.variance(1).sqrt()).max((high - low) / 1500.0);
-    let costs: Vec<f64> =
-        (0..=((high - low) / step) as usize).map(|i| low + i as f64 * step).collect();
-    let (mut votes, mut gain) = (vec![0.0; costs.len()], vec![0.0; costs.len()]);
-    for &(voter, _) in &voters {
-        let time = sample.times[voter];
-        gain.fill(0.0);
-        for layer in &layers {
-            let orders = (layer.rejections + 1) as f64;
-            let weight = share * orders * layer.weight * (1.0 - model.acceptance);
-            for (_, site) in layer.between(time - high, time - low).filter(|s| s.1.share > 1e-3) {
-                let variance = model.noise.variance(layer.rejections + 1) + site.spread;
-                let variance = variance + step * step / 4.0;
-                let kernel = Kernel::new(time - site.time, variance, weight * site.share);
-                let (centre, reach) =
-                    ((time - site.time - low) / step, 3.0 * variance.sqrt() / step);
-                for bin in (centre - reach) as usize..costs.len().min((centre + reach) as usize + 2)
-                {
-                    gain[bin] += kernel.at(costs[bin]).0;
-                }
+    /// Models with an exit more, where the calls that lie on no site want one.
+    pub fn with_rare_exits(&self) -> Vec<Model> {
+        let (model, exits) = (self.model, &self.model.exits);
+        let wanted = self.wanted_exits().filter(|_| exits.len() < MAX_EXITS);
+        wanted.map(|exit| model.with_exits(with(exits, exit))).collect()
+    }
+
+    /// Models with an exit, a pause or a kind of delay more.
+    pub fn richer(&self) -> Vec<Model> {
+        let (model, Model { exits, pauses, .. }) = (self.model, self.model);
+        let mut models = self.with_rare_exits();
+        models.push(loosened(model.clone()));
+        let (calls, unpaused) = (self.clustered(), 1.0 - model.paused_share());
+        for cost in self.crowded_clusters().into_iter().filter(|_| pauses.len() < MAX_PAUSES) {
+            let [paused, plain] = [cost, 0.0].map(|excess| calls.near(model.base + excess) + 1.0);
+            let share = unpaused * paused / (paused + plain);
+            models.push(model.with_pauses(with(pauses, Increment { cost, share })));
+        }
+        // Noise that grows with each rejection may be two exits taken for one.
+        for which in by_share(exits).into_iter().rev().take(2).filter(|_| exits.len() < MAX_EXITS) {
+            let Increment { cost, share } = exits[which];
+            let offset = (0.8 * model.noise.growth(1.0) / share).sqrt().min(cost / 3.0);
+            let halves =
+                [-offset, offset].map(|by| Increment { cost: cost + by, share: share / 2.0 });
+            let mut split = model.with_exits([&without(exits, which)[..], &halves].concat());
+            split.noise.0[1] *= 0.3;
+            split.noise.0[2] *= 0.5;
+            if 2.0 * offset > resolution(&split, self.sample) {
+                models.push(split);
             }
         }
-        for (votes, gain) in votes.iter_mut().zip(&gain).filter(|pair| *pair.1 > 0.0) {
-            *votes += (gain / current.density[voter]).ln_1p();
-        }
+        models
     }
 
-    let mut order: Vec<usize> = (0..costs.len()).filter(|&bin| votes[bin] > 5.0).collect();
-    order.sort_by(|&a, &b| votes[b].total_cmp(&votes[a]));
-    let mut wanted: Vec<ModelExit> = Vec::new();
-    for cost in order.into_iter().map(|bin| costs[bin]) {
-        let apart = |exit: &ModelExit| (exit.cost - cost).abs() > resolution(model, sample);
-        if wanted.len() < 2 && model.exits.iter().chain(&wanted).all(apart) && !is_sum(model, cost)
-        {
-            wanted.push(ModelExit { cost, share });
+    /// Models in which a step plays another part: a pause is an exit, the rarest exit is a pause,
+    /// or an exit gives way to its sum with another or their difference, if that is likelier.
+    pub fn recast(&self) -> Vec<Model> {
+        let (model, Model { exits, pauses, .. }) = (self.model, self.model);
+        let mut models = Vec::from_iter(pauses.iter().enumerate().map(|(which, pause)| {
+            let exit = Increment { share: pause.share / model.mean_rejections(), ..*pause };
+            model.with_exits(with(exits, exit)).with_pauses(without(pauses, which))
+        }));
+        for (rank, which) in by_share(exits).into_iter().enumerate().filter(|_| exits.len() > 1) {
+            let (own, rest) = (exits[which], model.with_exits(without(exits, which)));
+            if rank == 0 && pauses.len() < MAX_PAUSES {
+                let share =
+                    (1.0 - model.paused_share()) * (own.share * model.mean_rejections()).min(0.5);
+                models.push(rest.with_pauses(with(pauses, Increment { share, ..own })));
+            }
+            let costs =
+                rest.exits.iter().flat_map(|other| [own.cost + other.cost, own.cost - other.cost]);
+            for cost in costs.filter(|&cost| unlikeness(cost, &rest) < unlikeness(own.cost, &rest))
+            {
+                models.push(loosened(
+                    model.with_exits(with(&without(exits, which), Increment { cost, ..own })),
+                ));
+            }
         }
+        models
     }
-    wanted
 }

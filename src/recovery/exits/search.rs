@@ -1,134 +1,130 @@
-//! The search over the number of exits and their costs.
+//! The search over a model's exits and pauses, by penalised likelihood.
 
-use super::checks;
-use super::em::{ScoredModel, run_em, run_em_towards};
-use super::model::{MAX_EXITS, Model};
-use super::moves::{harmonics, richer, simpler, tidied};
-use super::scaled_times::ScaledTimes;
-use super::starts::{from_clusters, one_exit_fits};
-use crate::recovery::Abstention;
+use rayon::prelude::*;
 
-/// Samples that the starting points are chosen on.
-const START_SIZE: usize = 400;
-/// Samples that the exits are searched for on.
-const SEARCH_SIZE: usize = 1200;
-/// The most changes to the list of exits in one search.
+use super::em::run_em;
+use super::model::Model;
+use super::moves::{loosened, tidied};
+use super::neighbourhood::Neighbourhood;
+use super::sample::FitSample;
+use super::scored::ScoredModel;
+use super::starts::from_clusters;
+use super::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
+
+/// The most changes in one search, and the most EM steps after each.
 const MAX_MOVES: usize = 24;
-/// Models whose mean counts differ by this share are rivals.
-const RIVAL_GAP: f64 = 0.04;
+const MAX_STEPS: usize = 20;
+/// In nats. A smaller gain is within what EM leaves unconverged.
+const BETTER: f64 = 0.5;
 
-/// In nats. With less evidence than this, a heavy tail is a few honest runs of rejections.
-const BUMP_PRICE: f64 = 5.0;
+/// The rivals that are fitted again once the noise may be as small as it is, and how many nats
+/// behind they may be for that.
+const RIVALS: usize = 3;
+const WITHIN_REACH: f64 = 12.0;
 
-pub(super) struct Found {
-    /// Fitted to the whole sample.
-    pub best: ScoredModel,
-    /// In nats, over the best of the models that give other counts.
-    pub lead: f64,
+type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
+/// Each is tried only where those before it found nothing.
+const EVERY_KIND: [MoveKind; 4] =
+    [|near| near.simpler(), |near| near.richer(), |near| near.recast(), |near| near.rebuilt()];
+
+/// The best model so far, and every other that was tried, with its score.
+pub(super) struct Search {
+    best: ScoredModel,
+    tried: Vec<(f64, Model)>,
 }
 
-/// The best model for `whole`, unless it is no model of a rejection loop.
-pub(super) fn search(whole: &ScaledTimes) -> Result<Found, Abstention> {
-    let sample = &whole.thinned(SEARCH_SIZE);
-    let rough = one_exit_fits(&whole.thinned(START_SIZE));
-    let top = best_of(&rough).ok_or_else(checks::no_clusters)?.score();
-    let mut tried: Vec<ScoredModel> = Vec::new();
-    for (rank, fit) in rough.into_iter().take(3).enumerate() {
-        let promising = rank == 0 || fit.score() > top - 15.0;
-        let fit = run_em(fit.model, sample, 20);
-        if promising {
-            let reaches: &[f64] = if rank == 0 { &[1.55, 2.6] } else { &[1.55] };
-            for &reach in reaches {
-                let target = best_of(&tried).map_or(f64::NEG_INFINITY, ScoredModel::score);
-                let start = from_clusters(&fit.model, sample, reach);
-                tried.extend(start.map(|start| settle(start, sample, target)));
-            }
-        }
-        tried.push(fit);
+impl Search {
+    /// From the first of `rough`, the best of the fits of one exit; from the next two; and from
+    /// the clusters that they show.
+    pub fn from_rough(rough: Vec<Model>, sample: &FitSample) -> Option<Self> {
+        let mut rough = rough.into_iter();
+        let mut search = Self::from_start(rough.next()?, sample);
+        let near = Neighbourhood::new(&search.best, sample);
+        let mut starts = Vec::from_iter(rough.take(2));
+        let all = [near.model].into_iter().chain(&starts);
+        starts.extend(Vec::from_iter(all.filter_map(|one| from_clusters(one, &near.times))));
+        search.try_all(starts, sample);
+        Some(search.improved(&EVERY_KIND, sample))
     }
-    let start = best_of(&tried).ok_or_else(checks::no_clusters)?.clone();
-    let mut best = improve(start, sample, &mut tried);
 
-    for _ in 0..3 {
-        let target = best.score() - checks::MIN_LEAD;
-        tried.extend(
-            harmonics(&best.model, sample).into_iter().map(|start| settle(start, sample, target)),
-        );
-        match best_of(&tried).filter(|other| other.score() > best.score() + 0.5) {
-            Some(better) => best = improve(better.clone(), sample, &mut tried),
-            None => break,
-        }
+    fn from_start(start: Model, sample: &FitSample) -> Self {
+        Self { best: settle(start, sample, f64::NEG_INFINITY), tried: Vec::new() }
     }
-    let lead = tried
-        .iter()
-        .filter(|other| count_otherwise(&best.model, &other.model))
-        .map(|other| best.score() - other.score())
-        .fold(f64::INFINITY, f64::min);
 
-    if whole.times.len() > sample.times.len() {
-        // Spares the larger fit where it could not help.
-        checks::resolution(&best.model, sample)?;
-        // More samples can show an exit that was too rare to see.
-        best = improve(settle(best.model, whole, f64::NEG_INFINITY), whole, &mut Vec::new());
+    /// The best model on `some` calls and then on `all`, with noise as small as the times show,
+    /// which can bring out a rare exit. With it, its lead in nats over the loops with other counts.
+    pub fn sharpened(mut self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
+        let sharpen = |model: &Model| Self::from_start(loosened(model.clone()), some);
+        let (sharp, close) = (sharpen(&self.best.model), self.best.score() - WITHIN_REACH);
+        self.tried
+            .retain(|(score, model)| *score > close && counts_otherwise(&self.best.model, model));
+        self.tried.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.tried.dedup_by(|a, b| b.0 - a.0 < BETTER && !counts_otherwise(&a.1, &b.1));
+        let rivals = self.tried.par_iter().take(RIVALS).map(|tried| sharpen(&tried.1).best);
+        let rivals = rivals.filter(|rival| is_rival(&sharp.best.model, &rival.model));
+        let lead = sharp.best.score()
+            - rivals.map(|rival| rival.score()).reduce(|| f64::NEG_INFINITY, f64::max);
+
+        let whole =
+            if all.size > some.size { Self::from_start(sharp.best.model, all) } else { sharp };
+        (
+            whole
+                .improved(&[|near| near.with_rare_exits(), |near| near.without_long_delays()], all)
+                .best,
+            lead,
+        )
     }
-    let bumpy = Model { outliers: best.model.outliers.with_bumps(), ..best.model.clone() };
-    let bumpy = run_em(bumpy, whole, 25);
-    if bumpy.score() > best.score() + BUMP_PRICE {
-        best = bumpy;
-    }
-    checks::model(&best, whole)?;
-    Ok(Found { best, lead })
-}
 
-/// Whether two models give a time of the usual length counts that differ by more than the gap.
-fn count_otherwise(best: &Model, other: &Model) -> bool {
-    let count = 1.0 + (best.mean_time() - other.base) / other.mean_cost();
-    (count * best.acceptance - 1.0).abs() > RIVAL_GAP
-}
-
-fn best_of(candidates: &[ScoredModel]) -> Option<&ScoredModel> {
-    let finite = candidates.iter().filter(|candidate| candidate.score().is_finite());
-    finite.max_by(|a, b| a.score().total_cmp(&b.score()))
-}
-
-/// Runs EM, dropping forbidden exits on the way.
-fn settle(start: Model, sample: &ScaledTimes, target: f64) -> ScoredModel {
-    let mut fit = run_em_towards(start, sample, 3, target - 30.0);
-    let mut converged = false;
-    loop {
-        let model = match tidied(&fit.model, sample) {
-            Some(model) => model,
-            None if converged => return fit,
-            None => fit.model,
-        };
-        fit = run_em_towards(model, sample, 12, target);
-        converged = true;
-    }
-}
-
-/// Takes exits away and adds them for as long as that raises the score.
-fn improve(
-    mut best: ScoredModel,
-    sample: &ScaledTimes,
-    tried: &mut Vec<ScoredModel>,
-) -> ScoredModel {
-    for _ in 0..MAX_MOVES {
-        let room = best.model.exits.len() < MAX_EXITS;
-        let additions =
-            std::iter::once_with(|| if room { richer(&best, sample) } else { Vec::new() });
-        let mut better = None;
-        for start in simpler(&best.model).into_iter().chain(additions.flatten()) {
-            let fit = settle(start, sample, best.score());
-            tried.push(fit.clone());
-            if fit.score() > best.score() + 0.5 {
-                better = Some(fit);
+    /// Makes moves for as long as one raises the score.
+    fn improved(mut self, kinds: &[MoveKind], sample: &FitSample) -> Self {
+        for _ in 0..MAX_MOVES {
+            let is_better = |kind: &MoveKind| {
+                let starts = kind(&Neighbourhood::new(&self.best, sample));
+                self.try_all(starts, sample)
+            };
+            if !kinds.iter().any(is_better) {
                 break;
             }
         }
-        match better {
-            Some(fit) => best = fit,
-            None => break,
-        }
+        self
     }
-    best
+
+    /// Whether any of `starts` led to a better model.
+    fn try_all(&mut self, starts: Vec<Model>, sample: &FitSample) -> bool {
+        let before = self.best.score();
+        let climb = |start: Model| {
+            // A rival matters while it is close. Any other model matters only if it wins.
+            let target = before
+                - if counts_otherwise(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
+            settle(start, sample, target)
+        };
+        for fit in starts.into_par_iter().map(climb).collect::<Vec<_>>() {
+            let beaten = match fit.score() > self.best.score().max(before + BETTER) {
+                true => std::mem::replace(&mut self.best, fit),
+                false => fit,
+            };
+            self.tried.push((beaten.score(), beaten.model));
+        }
+        self.best.score() > before
+    }
+}
+
+pub(super) fn counts_otherwise(a: &Model, b: &Model) -> bool {
+    (a.acceptance / b.acceptance).ln().abs() > OTHER_COUNTS
+}
+
+/// Whether `other` gives other counts, and not just by taking a few long calls for paused. Those
+/// are delays, which the interval of E\[k\] allows for.
+fn is_rival(best: &Model, other: &Model) -> bool {
+    let more_paused = other.paused_share() - best.paused_share();
+    counts_otherwise(best, other) && (more_paused <= 0.0 || more_paused >= MIN_SECOND_KIND)
+}
+
+/// Runs EM, dropping what the times turn out not to support.
+pub(super) fn settle(start: Model, sample: &FitSample, target: f64) -> ScoredModel {
+    let mut fit = run_em(start, sample, MAX_STEPS, target);
+    while let Some(model) = tidied(&fit.model, sample) {
+        fit = run_em(model, sample, MAX_STEPS, target);
+    }
+    fit
 }

@@ -3,6 +3,8 @@
 //! Each layer is the last one convolved with the exits. Sites closer than the noise are merged,
 //! keeping their mean and variance, so a dozen exits cost little more than three.
 
+use std::ops::Range;
+
 use super::model::{Kernel, Model, WINDOW};
 
 /// The most bins that a layer's sites are sorted into.
@@ -39,20 +41,43 @@ pub(crate) struct SiteLayer {
     pub rejections: usize,
     /// The prior probability of this many rejections.
     pub weight: f64,
+    /// The time of such a call over that of the mean call.
+    pub length: f64,
     /// The squared scale of the noise.
     pub noise: f64,
     /// By ascending time.
     pub sites: Vec<Site>,
-    /// For each site in turn, how often each exit is taken on the way to it.
+    /// For each site in turn, how often each exit and then each pause is taken on the way to it.
     counts: Vec<f64>,
-    exit_count: usize,
+    columns: usize,
     /// The widest window of any site.
     reach: f64,
 }
 
 impl SiteLayer {
     pub(super) fn counts(&self, site: usize) -> &[f64] {
-        &self.counts[site * self.exit_count..][..self.exit_count]
+        &self.counts[site * self.columns..][..self.columns]
+    }
+
+    /// The share of a site's calls that were paused, and the time that this adds on average.
+    pub(super) fn pause_at(&self, site: usize, first: &Self) -> (f64, f64) {
+        let (base, paused) = first.sites.split_first().expect("no layer is empty");
+        let shares = &self.counts(site)[self.columns - paused.len()..];
+        let added = shares.iter().zip(paused).map(|(share, site)| share * (site.time - base.time));
+        (shares.iter().sum(), added.sum())
+    }
+
+    /// The most probable site for a call that took `time`, or where it was `delayed`, the most
+    /// probable one before that.
+    pub(super) fn likeliest_site(&self, time: f64, delayed: bool) -> f64 {
+        let likeliest = |sites: &mut dyn Iterator<Item = &Site>| {
+            let densities = sites.map(|site| (self.kernel(site).at(time).0, site.time));
+            densities.max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+        };
+        let near = self.near(time).map(|near| near.1);
+        likeliest(&mut near.filter(|site| !delayed || site.time < time))
+            .or_else(|| likeliest(&mut self.sites.iter().filter(|site| site.time < time)))
+            .unwrap_or(self.sites[0].time)
     }
 
     pub fn variance(&self, site: &Site) -> f64 {
@@ -61,6 +86,29 @@ impl SiteLayer {
 
     pub(super) fn kernel(&self, site: &Site) -> Kernel {
         Kernel::new(site.time, self.variance(site), self.weight * site.share)
+    }
+
+    /// Each site that has any of the sorted `times` in its window, with their range.
+    pub(super) fn windows<'a>(
+        &'a self,
+        times: &'a [f64],
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let start = times.partition_point(|&time| time < self.sites[0].time);
+        let (mut from, mut to) = (start, start);
+        let walk = |index: &mut usize, bound: f64| {
+            while *index > 0 && times[*index - 1] >= bound {
+                *index -= 1;
+            }
+            while *index < times.len() && times[*index] < bound {
+                *index += 1;
+            }
+        };
+        self.sites.iter().enumerate().filter_map(move |(index, site)| {
+            let reach = WINDOW * self.variance(site).sqrt();
+            walk(&mut from, site.time - reach);
+            walk(&mut to, site.time + reach);
+            (from < to).then_some((index, from..to))
+        })
     }
 
     /// The sites that `time` may belong to, with their indices.
@@ -80,17 +128,7 @@ impl SiteLayer {
 
 /// The layers from no rejection upwards. None is empty.
 pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<SiteLayer> {
-    let exit_count = model.exits.len();
-    let noise = model.noise.variance(0);
-    let mut layers = vec![SiteLayer {
-        rejections: 0,
-        weight: model.acceptance,
-        noise,
-        sites: vec![Site { time: model.base, share: 1.0, spread: 0.0 }],
-        counts: vec![0.0; exit_count],
-        exit_count,
-        reach: WINDOW * noise.sqrt(),
-    }];
+    let mut layers = vec![first_layer(model)];
     let mut bins = Bins::default();
     let mut allowance = extent.detail as f64;
     while layers.len() <= extent.depth {
@@ -104,6 +142,32 @@ pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<SiteLayer> {
         allowance *= extent.taper;
     }
     layers
+}
+
+/// The base, and the base after each pause.
+fn first_layer(model: &Model) -> SiteLayer {
+    let (exits, noise) = (model.exits.len(), model.noise.variance(0));
+    let columns = exits + model.pauses.len();
+    let unpaused = 1.0 - model.paused_share();
+    let mut sites = vec![Site { time: model.base, share: unpaused.max(1e-9), spread: 0.0 }];
+    let mut counts = vec![0.0; columns];
+    for (which, pause) in model.pauses.iter().enumerate() {
+        let spread = model.noise.growth(pause.cost / model.mean_cost());
+        sites.push(Site { time: model.base + pause.cost, share: pause.share, spread });
+        counts.extend((0..columns).map(|column| f64::from(column == exits + which)));
+    }
+    let (weight, reach) =
+        (model.odds_of(0), WINDOW * (noise + sites[sites.len() - 1].spread).sqrt());
+    SiteLayer {
+        rejections: 0,
+        weight,
+        length: model.length_of(0),
+        noise,
+        sites,
+        counts,
+        columns,
+        reach,
+    }
 }
 
 /// Work space for merging, kept from one layer to the next.
@@ -125,7 +189,8 @@ impl Bins {
         extent: &Extent,
         most: usize,
     ) -> SiteLayer {
-        let (exit_count, rejections) = (parent.exit_count, parent.rejections + 1);
+        let (exit_count, columns) = (model.exits.len(), parent.columns);
+        let rejections = parent.rejections + 1;
         let noise = model.noise.variance(rejections);
         let start = parent.sites[0].time + model.cheapest();
         let span =
@@ -138,10 +203,10 @@ impl Bins {
             self.forced_width = width;
         }
 
-        let weight = parent.weight * (1.0 - model.acceptance);
+        let weight = parent.weight * model.odds_of(rejections);
         let (mut sites, mut counts, mut widest) = (Vec::new(), Vec::new(), 0.0_f64);
         for &slot in self.slots.iter().filter(|&&slot| slot > 0) {
-            let sums = &self.sums[(slot as usize - 1) * (exit_count + 3)..][..exit_count + 3];
+            let sums = &self.sums[(slot as usize - 1) * (columns + 3)..][..columns + 3];
             let (share, per_share) = (sums[0], 1.0 / sums[0]);
             let offset = sums[1] * per_share;
             let spread = (sums[2] * per_share - offset * offset).max(0.0);
@@ -156,7 +221,8 @@ impl Bins {
             }
         }
         let reach = WINDOW * (noise + widest).sqrt();
-        SiteLayer { rejections, weight, noise, sites, counts, exit_count, reach }
+        let length = model.length_of(rejections);
+        SiteLayer { rejections, weight, length, noise, sites, counts, columns, reach }
     }
 
     /// Drops each child of each of `parent`'s sites in its bin. Returns how many bins matter.
@@ -169,14 +235,13 @@ impl Bins {
         width: f64,
         negligible: f64,
     ) -> usize {
-        let (stride, per_width) = (parent.exit_count + 3, 1.0 / width);
+        let (stride, per_width) = (parent.columns + 3, 1.0 / width);
         let last = (span * per_width) as usize;
         self.slots.clear();
         self.slots.resize(last + 1, 0);
         self.sums.clear();
         let mut occupied = 0;
-        for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.exit_count))
-        {
+        for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.columns)) {
             for (which, exit) in model.exits.iter().enumerate() {
                 let (offset, share) = (site.time + exit.cost - start, site.share * exit.share);
                 let slot = &mut self.slots[((offset * per_width) as usize).min(last)];
@@ -199,19 +264,13 @@ impl Bins {
 
 #[cfg(test)]
 mod tests {
-    use super::super::model::{ModelExit, Noise};
+    use super::super::model::{Increment, Noise};
     use super::*;
 
     #[test]
     fn merging_keeps_each_layers_mass_mean_and_variance() {
-        let exits = (0..9).map(|i| ModelExit { cost: f64::from(i + 9).sqrt(), share: 1.0 / 9.0 });
-        let model = Model {
-            base: 7.0,
-            exits: exits.collect(),
-            acceptance: 0.25,
-            noise: Noise([1e-8, 0.0, 0.0]),
-            outliers: Default::default(),
-        };
+        let exits = (0..9).map(|i| Increment { cost: f64::from(i + 9).sqrt(), share: 1.0 / 9.0 });
+        let model = Model::new(7.0, exits.collect(), 0.25, Noise([1e-8, 0.0, 0.0]));
         let extent = Extent { until: 1e9, depth: 30, detail: 100, taper: 1.0, negligible: 1e-300 };
         let layers = layers(&model, &extent);
         assert_eq!((layers.len(), layers[1].sites.len()), (31, 9));
@@ -225,7 +284,8 @@ mod tests {
             assert!((sum(&|_| 1.0) - 1.0).abs() < 1e-9);
             assert!((sum(&|site| site.time) - mean).abs() < 1e-9);
             let variance = sum(&|site| (site.time - mean).powi(2) + site.spread);
-            assert!((variance - m * model.cost_variance()).abs() < 1e-8);
+            // The squares of the costs are 9 to 17.
+            assert!((variance - m * (13.0 - model.mean_cost().powi(2))).abs() < 1e-8);
             assert!((layer.counts(0).iter().sum::<f64>() - m).abs() < 1e-9);
         }
     }

@@ -1,59 +1,76 @@
 //! Where the search starts.
 
-use super::em::{ScoredModel, run_em};
-use super::model::{MAX_EXITS, Model, ModelExit, Noise};
-use super::outliers::Outliers;
-use super::scaled_times::{ScaledTimes, at_share};
+use rayon::prelude::*;
 
-/// The distinct fits of one exit whose cost varies, best first.
-///
-/// If attempts are accepted with probability p, the lowest share p of the times had no rejection
-/// and the next p(1 − p) had one. So each guess at p gives a base and a cost.
-pub(super) fn one_exit_fits(sample: &ScaledTimes) -> Vec<ScoredModel> {
-    let mut starts: Vec<Model> = Vec::new();
-    for step in 0..18 {
-        let p = 0.8 * 0.83_f64.powi(step);
-        let base = at_share(&sample.times, 0.4 * p);
-        let cost = at_share(&sample.times, p + 0.5 * p * (1.0 - p)) - base;
-        let excess = at_share(&sample.times, 0.8) - base;
-        let mut model = Model {
-            base,
-            exits: vec![ModelExit { cost, share: 1.0 }],
-            acceptance: (1.0 - 0.2_f64.powf(cost / (excess + cost))).min(0.9),
-            noise: Noise([0.08, 0.12, 0.03].map(|share| (share * cost).powi(2))),
-            outliers: Outliers::guess(0.02),
-        };
-        model.noise.0[0] += sample.noise_floor(&model);
-        if cost > 0.0
-            && model.acceptance > 0.02
-            && !starts.iter().any(|other| alike(other, &model, 0.04))
-        {
-            starts.push(model);
-        }
-    }
-    let mut fits: Vec<ScoredModel> =
-        starts.into_iter().map(|start| run_em(start, sample, 12)).collect();
+use super::delays::Delays;
+use super::em::run_em;
+use super::model::{Increment, MAX_EXITS, Model, Noise};
+use super::moves::loosened;
+use super::sample::{FitSample, at_share};
+use super::scored::ScoredModel;
+use super::speed::SpeedChain;
+
+/// Two fits are one where their costs differ by less than this share.
+const ALIKE: f64 = 0.07;
+
+fn one_exit(base: f64, cost: f64, acceptance: f64, sample: &FitSample) -> Model {
+    let noise = Noise([0.08, 0.12, 0.03].map(|share| (share * cost).powi(2)));
+    let model = Model::new(base, vec![Increment { cost, share: 1.0 }], acceptance, noise);
+    loosened(Model { noise: noise.plus(sample.noise_floor(&model)), ..model })
+}
+
+/// Loops of one exit at one speed. If attempts are accepted with probability p, the lowest share
+/// p of the times had no rejection and the next p(1 − p) had one, so each p gives a base and a cost.
+pub(super) fn by_quantiles(sample: &FitSample) -> Vec<Model> {
+    let times = sample.times();
+    let start = |p: f64| {
+        let base = at_share(times, 0.4 * p);
+        let cost = at_share(times, p + 0.5 * p * (1.0 - p)) - base;
+        let excess = at_share(times, 0.8) - base;
+        let acceptance = (1.0 - 0.2_f64.powf(cost / (excess + cost))).min(0.9);
+        (cost > 0.0 && acceptance > 0.02).then(|| one_exit(base, cost, acceptance, sample))
+    };
+    distinct((0..18).filter_map(|step| start(0.8 * 0.83_f64.powi(step))))
+}
+
+/// Loops of one exit at a speed that varies. Only cost over base shows then, so that is scanned.
+pub(super) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
+    let start = |ratio: f64| Model {
+        speed: Some(SpeedChain::default()),
+        ..one_exit(base, ratio * base, 0.25, sample)
+    };
+    (0..24).map(|step| start(2.0 * 0.87_f64.powi(step))).collect()
+}
+
+/// The distinct fits that `starts` lead to, best first.
+pub(super) fn climbed(starts: Vec<Model>, sample: &FitSample, steps: usize) -> Vec<Model> {
+    let climb = |start| run_em(start, sample, steps, f64::NEG_INFINITY);
+    let mut fits: Vec<ScoredModel> = starts.into_par_iter().map(climb).collect();
     fits.sort_by(|a, b| b.score().total_cmp(&a.score()));
-    let mut distinct: Vec<ScoredModel> = Vec::new();
-    for fit in fits {
-        if !distinct.iter().any(|other| alike(&other.model, &fit.model, 0.1)) {
-            distinct.push(fit);
+    distinct(fits.into_iter().map(|fit| fit.model))
+}
+
+fn distinct(models: impl Iterator<Item = Model>) -> Vec<Model> {
+    let mut kept: Vec<Model> = Vec::new();
+    for model in models {
+        let allowed = ALIKE * model.mean_cost();
+        let is_alike = |other: &Model| {
+            (model.base - other.base).abs() < 3.0 * allowed
+                && (model.mean_cost() - other.mean_cost()).abs() < allowed
+        };
+        if !kept.iter().any(is_alike) {
+            kept.push(model);
         }
     }
-    distinct
+    kept
 }
 
-fn alike(a: &Model, b: &Model, tolerance: f64) -> bool {
-    let allowed = tolerance * a.mean_cost();
-    (a.base - b.base).abs() < 3.0 * allowed && (a.mean_cost() - b.mean_cost()).abs() < allowed
-}
-
-/// A model with an exit at each cluster of times up to `reach` mean costs above the base.
-pub(super) fn from_clusters(rough: &Model, sample: &ScaledTimes, reach: f64) -> Option<Model> {
+/// A model with an exit at each cluster of times that lies about one rejection above the base.
+pub(super) fn from_clusters(rough: &Model, sorted: &[f64]) -> Option<Model> {
     let (cost, flat) = (rough.mean_cost(), rough.noise.variance(0));
     let lowest = (4.0 * flat.sqrt()).clamp(0.2 * cost, 0.5 * cost);
-    let excesses: Vec<f64> = (sample.times.iter().map(|time| time - rough.base))
-        .filter(|excess| (lowest..reach * cost).contains(excess))
+    let excesses: Vec<f64> = (sorted.iter().map(|time| time - rough.base))
+        .filter(|excess| (lowest..1.55 * cost).contains(excess))
         .collect();
     let mut width = (4.0 * flat.sqrt()).max(0.02 * cost);
     let mut groups = clusters(&excesses, width);
@@ -64,14 +81,14 @@ pub(super) fn from_clusters(rough: &Model, sample: &ScaledTimes, reach: f64) -> 
     if groups.is_empty() {
         return None;
     }
-    let exits = (groups.iter()).map(|group| ModelExit {
+    let exits = (groups.iter()).map(|group| Increment {
         cost: at_share(group, 0.5),
         share: (group.len() as f64).powf(1.5),
     });
     // Noise that grows fast keeps the long times from misleading costs that are still rough.
     let growth = flat.max((width / 8.0).powi(2));
     let noise = Noise([flat, growth / 2.0, growth / 8.0]);
-    Some(Model { noise, outliers: Outliers::guess(0.03), ..rough.with_exits(exits.collect()) })
+    Some(loosened(Model { noise, delays: Delays::default(), ..rough.with_exits(exits.collect()) }))
 }
 
 /// Cuts `sorted` at gaps of over half of `width`, and then any long run into pieces.

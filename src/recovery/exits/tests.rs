@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use super::{ExitFit, ExitOptions, recover};
 use crate::recovery::Abstention;
 use crate::recovery::simulate::Simulation;
+use crate::stats::Moments;
 use crate::stats::rng::{Stream, stream};
+use crate::testing::assert_near;
 
 fn fit(times: &[f64]) -> Result<ExitFit, Abstention> {
     recover(times, &ExitOptions::default())
@@ -86,12 +88,18 @@ fn names_the_check_that_failed() {
     assert_eq!(check(&run(Simulation::new(71.0, &[(25.0, 0.75)]))), "timer");
     assert_eq!(check(&run(Simulation { base: 1e6, ..two_exits() })), "small_step");
     assert_eq!(check(&run(Simulation { spikes: 0.15, ..two_exits() })), "outliers");
-    assert_eq!(check(&run(Simulation { jitter: 5_000.0, ..two_exits() })), "ambiguous");
     assert_eq!(check(&run(Simulation { jitter: 15_000.0, ..two_exits() })), "smooth");
-    let slower = Simulation { base: 86_000.0, ..two_exits() };
-    assert!(fit(&[run(two_exits()), slower.run(1000, 2).times].concat()).is_err());
-    // Twenty messages, each signed fifty times.
-    let few = two_exits().run(20, 1).times.repeat(50);
+    let blurred =
+        Simulation { attempt_jitter: 5_000.0, spikes: 0.06, longest_spike: 1.2e6, ..two_exits() };
+    assert_eq!(check(&run(blurred)), "ambiguous");
+    // The same costs, but one run rejects far less often.
+    let rejects_less =
+        Simulation { exits: vec![(25_600.0, 0.39), (31_000.0, 0.26)], ..two_exits() };
+    let rejects_more =
+        Simulation { exits: vec![(25_600.0, 0.51), (31_000.0, 0.34)], ..two_exits() };
+    assert_eq!(check(&[run(rejects_less), rejects_more.run(1000, 2).times].concat()), "unsteady");
+    // Sixty messages, each signed twenty times.
+    let few = two_exits().run(60, 1).times.repeat(20);
     let mut rng = stream(1, 0);
     let few: Vec<f64> = few.iter().map(|time| time + 50.0 * normal(&mut rng)).collect();
     assert_eq!(check(&few), "not_geometric");
@@ -221,5 +229,86 @@ fn intervals_cover_about_as_often_as_they_claim() {
     for which in 0..4 {
         let hits = covered.iter().filter(|run| run[which]).count();
         assert!((180..=198).contains(&hits), "interval {which}: {hits} of 200");
+    }
+}
+
+fn true_mean(counts: &[u32]) -> f64 {
+    crate::stats::geometric::mean_count(counts)
+}
+
+fn exact_share(fit: &ExitFit, truth: &[u32]) -> f64 {
+    fit.iterations.iter().zip(truth).filter(|(a, b)| a == b).count() as f64 / truth.len() as f64
+}
+
+fn warns(fit: &ExitFit, text: &str) -> bool {
+    fit.cautions.iter().any(|caution| caution.contains(text))
+}
+
+#[test]
+fn blurred_counts_come_with_their_low_probabilities() {
+    let run = Simulation { jitter: 5_000.0, ..two_exits() }.run(1000, 1);
+    let fit = fit(&run.times).unwrap();
+    let (exact, probability) =
+        (exact_share(&fit, &run.iterations), Moments::of(&fit.probability).mean);
+    assert!(probability < 0.93 && warns(&fit, "of the counts to be right"), "{probability}");
+    assert_near(exact, probability, 0.06);
+    assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.03);
+}
+
+#[test]
+fn long_delays_are_warned_of_and_left_out_and_honest_runs_are_neither() {
+    for (spikes, seed) in [0.0, 0.02].into_iter().flat_map(|share| (0..4).map(move |s| (share, s)))
+    {
+        let simulation =
+            Simulation { spikes, longest_spike: 750_000.0, jitter: 250.0, ..two_exits() };
+        let run = simulation.run(3000, seed);
+        let fit = fit(&run.times).unwrap();
+        assert_eq!(warns(&fit, "took a delay"), spikes > 0.0, "seed {seed}");
+        // Counted as rejections, the delays would add 6%.
+        assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.02);
+    }
+}
+
+#[test]
+fn a_slow_spell_is_followed_and_a_steady_board_has_one_speed() {
+    let mut run = two_exits().run(600, 8);
+    assert_eq!(fit(&run.times).unwrap().slowdown, None);
+    run.times[200..350].iter_mut().for_each(|time| *time *= 1.6);
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| fit(&run.times).unwrap())
+    };
+    let fit = on(1);
+    assert_eq!(format!("{fit:?}"), format!("{:?}", on(3)));
+    assert!(exact_share(&fit, &run.iterations) > 0.97);
+    assert_near(fit.base.value, 71_000.0, 500.0);
+    let slowdown = fit.slowdown.unwrap();
+    assert_near(Moments::of(&slowdown[205..345]).mean, 1.6, 0.02);
+    assert_near(Moments::of(&slowdown[..195]).mean, 1.0, 0.01);
+}
+
+#[test]
+fn a_second_kind_of_call_is_named_and_adds_no_attempts() {
+    let mut run = two_exits().run(300, 9);
+    run.times.iter_mut().step_by(2).for_each(|time| *time += 66_000.0);
+    let fit = fit(&run.times).unwrap();
+    assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.03);
+    assert!(exact_share(&fit, &run.iterations) > 0.9 && warns(&fit, "two kinds of call"));
+}
+
+#[test]
+fn a_cutoff_gives_back_the_rate_of_the_whole_loop() {
+    let (run, cutoff) = (two_exits().run(4000, 10), 300_000.0);
+    let lost = Vec::from_iter(run.times.iter().copied().filter(|&time| time < cutoff));
+    let piled = Vec::from_iter(run.times.iter().map(|time| time.min(cutoff)));
+    let slowed = Vec::from_iter(run.times.iter().enumerate().filter_map(|(call, time)| {
+        Some(time * if call % 2000 < 500 { 1.3 } else { 1.0 }).filter(|&time| time < cutoff)
+    }));
+    for times in [lost, piled, slowed] {
+        let fit =
+            recover(&times, &ExitOptions { cutoff: Some(cutoff), ..Default::default() }).unwrap();
+        // The calls that ended in time make a fifth fewer attempts.
+        assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.05);
+        assert_eq!(warns(&fit, "reached the cutoff"), times.len() == 4000);
     }
 }

@@ -65,7 +65,8 @@ impl TryFrom<String> for Grid {
     }
 }
 
-fn microseconds(text: &str) -> Option<f64> {
+/// A positive time. A bare number is taken as it is.
+pub(crate) fn microseconds(text: &str) -> Option<f64> {
     let text = text.trim();
     let scaled = [("ms", 3), ("us", 0), ("µs", 0), ("ns", -3), ("s", 6)]
         .into_iter()

@@ -7,6 +7,7 @@ mod sites;
 use rayon::prelude::*;
 
 pub use grid::Grid;
+pub(crate) use grid::microseconds;
 pub(crate) use scan::Score;
 use scan::{ADMISSIBLE_P, Distinct, Scanner, WINDOW};
 pub(crate) use sites::Lattice;

@@ -126,6 +126,15 @@ fn report(out: &Path) -> BTreeSet<String> {
     facts
 }
 
+/// Keys that a run had only through a wrong result. e74ed16 took a signature of run-2 for an
+/// outlier, and warned of its series. `deadline.rs` holds such a warning to its key.
+const CORRECTED: [(&str, &str); 4] = [
+    ("recover captures/run-2", " .warnings[].series"),
+    ("deadline captures/run-2", " .warnings[].series"),
+    ("report --study study.toml", ".deadlines.warnings[].series"),
+    ("report --study study.toml", ".exits.warnings[].series"),
+];
+
 #[test]
 fn everything_that_a_release_did_is_still_done() {
     for release in RELEASES {
@@ -137,6 +146,9 @@ fn everything_that_a_release_did_is_still_done() {
                 command = line;
                 continue;
             };
+            if CORRECTED.iter().any(|&(run, key)| command == run && promise.ends_with(key)) {
+                continue;
+            }
             let (_, facts) = today.iter().find(|(name, _)| name == command).unwrap();
             let is_header = promise.contains(" begins ");
             let next = facts.range(promise.to_owned()..).next();

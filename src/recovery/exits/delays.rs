@@ -1,0 +1,232 @@
+//! Delays of any length, added to an ordinary call.
+//!
+//! Their density is a mixture of Erlang densities λ²·d·exp(−λd), whose means are a factor of three
+//! apart. Convolving the sites with these is a recursive filter, so it takes one pass over the
+//! sorted sites and times.
+
+pub(super) const SCALES: usize = 8;
+/// The mean of the longest, in scaled time. The shortest is about a twentieth of a rejection.
+const LONGEST_MEAN: f64 = 27.0;
+/// The delayed calls that each scale is taken to hold where none is seen.
+const UNSEEN: f64 = 0.01;
+/// This many delayed calls of about one length, or fewer, count as none.
+const LONE: f64 = 1.3;
+/// The scales of one to a few rejections.
+const LIKE_BURSTS: std::ops::Range<usize> = 3..5;
+/// The most calls that may be delayed, as a share.
+const MOST_DELAYED: f64 = 0.8;
+
+/// One number for each scale of delay, from the longest down.
+pub(super) type PerScale = [f64; SCALES];
+
+/// Each scale's λ.
+const RATES: PerScale = {
+    let mut rates = [2.0 / LONGEST_MEAN; SCALES];
+    let mut scale = 1;
+    while scale < SCALES {
+        rates[scale] = 3.0 * rates[scale - 1];
+        scale += 1;
+    }
+    rates
+};
+
+pub(super) fn mean_delay(scale: usize) -> f64 {
+    2.0 / RATES[scale]
+}
+
+/// The shares of calls that are delayed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Delays {
+    by_scale: PerScale,
+    /// Times that no delay explains: below the base, or absurdly long.
+    strays: f64,
+    /// A call's chance of a delay is in proportion to its length, and the shares are the mean call's.
+    by_length: bool,
+}
+
+/// What becomes of the calls of one layer, as shares.
+#[derive(Clone, Debug)]
+pub(super) struct DelaySplit {
+    pub on_site: f64,
+    pub delayed: PerScale,
+}
+
+impl Delays {
+    /// With `share` more, spread evenly.
+    pub(super) fn plus(self, share: f64) -> Self {
+        let each = share / (SCALES + 1) as f64;
+        Self { by_scale: self.by_scale.map(|own| own + each), strays: self.strays + each, ..self }
+            .capped()
+    }
+
+    fn capped(self) -> Self {
+        let factor = (MOST_DELAYED / (self.strays + self.by_scale.iter().sum::<f64>())).min(1.0);
+        Self {
+            by_scale: self.by_scale.map(|own| own * factor),
+            strays: self.strays * factor,
+            ..self
+        }
+    }
+
+    /// A delay much shorter than the noise is part of the noise, and leaves its call on its site.
+    ///
+    /// `noise` is the layer's squared scale, and `length` its time over that of the mean call.
+    pub(super) fn split(&self, noise: f64, length: f64) -> DelaySplit {
+        let exposure = if self.by_length { length } else { 1.0 };
+        let own = Self { by_scale: self.by_scale.map(|share| share * exposure), ..*self }.capped();
+        let delayed: PerScale = std::array::from_fn(|scale| {
+            own.by_scale[scale] / (1.0 + (RATES[scale] * RATES[scale] * noise).powi(2))
+        });
+        DelaySplit { on_site: 1.0 - self.strays - delayed.iter().sum::<f64>(), delayed }
+    }
+
+    /// The strays' density at `excess` above the base: a Pareto tail on either side.
+    pub(super) fn stray_density(&self, excess: f64) -> f64 {
+        let reach = if excess < 0.0 { 1.0 } else { LONGEST_MEAN };
+        0.5 * self.strays * reach / (reach + excess.abs()).powi(2)
+    }
+
+    /// From the expected numbers of such calls among `n`. A long run of rejections must not vouch
+    /// for a delay of its own length, so the calls of each length shrink by Breiman's garrote.
+    pub(super) fn fitted(delayed: PerScale, strays: f64, n: f64) -> Self {
+        let share =
+            |calls: f64, alike: f64| (calls * (1.0 - (LONE / alike).powi(2))).max(UNSEEN) / n;
+        let by_scale = std::array::from_fn(|at| {
+            share(delayed[at], delayed[at.saturating_sub(1)..SCALES.min(at + 2)].iter().sum())
+        });
+        Self { by_scale, strays: share(strays, strays), by_length: false }.capped()
+    }
+
+    /// As they are where the speed varies. There a delay is another process's turn, which a long
+    /// call is likelier to meet. Bursts stand for the delays of one to a few rejections, and the
+    /// two together would smooth the clusters away.
+    pub(super) fn on_a_host(mut self, n: f64) -> Self {
+        self.by_scale[LIKE_BURSTS].fill(UNSEEN / n);
+        Self { by_length: true, ..self }
+    }
+
+    /// Without the delays that are long enough to pass for rejections, if a call has one.
+    pub(super) fn only_short(mut self, n: f64) -> Option<Self> {
+        let long = &mut self.by_scale[..LIKE_BURSTS.end];
+        let calls = n * long.iter().sum::<f64>();
+        long.fill(UNSEEN / n);
+        (calls > LONE / 2.0).then_some(self)
+    }
+
+    /// The price of the scales that are in use, in nats.
+    pub(super) fn penalty(&self, n: f64) -> f64 {
+        self.by_scale.iter().chain([&self.strays]).map(|share| (n * share).ln_1p()).sum()
+    }
+}
+
+/// exp(−λ·`distance`) for each λ.
+fn decay(distance: f64) -> PerScale {
+    let mut factor = (-RATES[0] * distance).exp();
+    std::array::from_fn(|_| {
+        let own = factor;
+        // Subnormal numbers are slow.
+        factor = if own > 1e-30 { own * own * own } else { 0.0 };
+        own
+    })
+}
+
+/// Σ w·exp(−λd) and Σ w·d·exp(−λd), over weights w at distances d.
+#[derive(Clone, Copy, Default)]
+struct ErlangSums([PerScale; 2]);
+
+impl ErlangSums {
+    fn advance(&mut self, distance: f64, decay: &PerScale) {
+        let [zeroth, first] = &mut self.0;
+        for scale in 0..SCALES {
+            first[scale] = (first[scale] + distance * zeroth[scale]) * decay[scale];
+            zeroth[scale] *= decay[scale];
+        }
+    }
+
+    fn add(&mut self, weights: &PerScale, distance: f64) {
+        for (scale, decay) in decay(distance).into_iter().enumerate() {
+            self.0[0][scale] += weights[scale] * decay;
+            self.0[1][scale] += weights[scale] * decay * distance;
+        }
+    }
+
+    fn densities(&self) -> PerScale {
+        std::array::from_fn(|scale| RATES[scale] * RATES[scale] * self.0[1][scale])
+    }
+}
+
+/// The times at which a density is wanted.
+#[derive(Clone, Debug)]
+pub(super) struct DelayFilter {
+    /// Ascending.
+    pub times: Vec<f64>,
+    /// From each time's predecessor to it: the gap, and the decay over it.
+    gaps: Vec<(f64, PerScale)>,
+}
+
+impl DelayFilter {
+    pub fn new(times: Vec<f64>) -> Self {
+        let gap = |at: usize| times[at] - times[at.saturating_sub(1)];
+        let gaps = (0..times.len()).map(|at| (gap(at), decay(gap(at)))).collect();
+        Self { times, gaps }
+    }
+
+    /// Calls `take` with the index of each time and the density of delayed calls there. `sources`
+    /// are ascending sites, each with its delayed shares.
+    pub fn spread(
+        &self,
+        sources: impl Iterator<Item = (f64, PerScale)>,
+        mut take: impl FnMut(usize, f64),
+    ) {
+        let (mut sources, mut sums) = (sources.peekable(), ErlangSums::default());
+        let Some(&(first, _)) = sources.peek() else { return };
+        for at in self.times.partition_point(|&time| time < first)..self.times.len() {
+            let (time, (gap, decay)) = (self.times[at], &self.gaps[at]);
+            sums.advance(*gap, decay);
+            while let Some((site, weights)) = sources.next_if(|source| source.0 <= time) {
+                sums.add(&weights, time - site);
+            }
+            take(at, sums.densities().iter().sum());
+        }
+    }
+
+    /// The transpose of [`spread`](Self::spread): for each of the descending `sites`, the sum over
+    /// the times of weight · Erlang density.
+    pub fn gather(
+        &self,
+        weights: &[f64],
+        sites: impl Iterator<Item = f64>,
+    ) -> impl Iterator<Item = PerScale> {
+        let (mut sums, mut reached) = (ErlangSums::default(), self.times.len());
+        sites.map(move |site| {
+            while reached > 0 && self.times[reached - 1] >= site {
+                if let Some((gap, decay)) = self.gaps.get(reached) {
+                    sums.advance(*gap, decay);
+                }
+                reached -= 1;
+                sums.0[0].iter_mut().for_each(|sum| *sum += weights[reached]);
+            }
+            let (mut own, distance) = (sums, self.times.get(reached).map_or(0.0, |t| t - site));
+            own.advance(distance, &decay(distance));
+            own.densities()
+        })
+    }
+}
+
+#[test]
+fn the_filter_is_the_sum_of_erlang_densities_in_both_directions() {
+    let (times, sites) = ([0.5, 1.0, 1.25, 4.0, 9.0], [0.75, 1.2, 3.0]);
+    let erlang = |d: f64| -> f64 {
+        RATES.iter().map(|rate| rate * rate * d.max(0.0) * (-rate * d.abs()).exp()).sum()
+    };
+    let (filter, mut spread) = (DelayFilter::new(times.to_vec()), [0.0; 5]);
+    filter.spread(sites.iter().map(|&site| (site, [site; SCALES])), |at, sum| spread[at] = sum);
+    for (time, found) in times.iter().zip(spread) {
+        let expected: f64 = sites.iter().map(|site| site * erlang(time - site)).sum();
+        crate::testing::assert_near(found, expected, 1e-12);
+    }
+    for (site, found) in sites.iter().rev().zip(filter.gather(&times, sites.into_iter().rev())) {
+        let expected: f64 = times.iter().map(|time| time * erlang(time - site)).sum();
+        crate::testing::assert_near(found.iter().sum(), expected, 1e-12);
+    }
+}

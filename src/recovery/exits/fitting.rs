@@ -1,0 +1,122 @@
+//! The best model of a run of times, at one speed or at a speed that varies.
+
+use super::assignment::{Assignment, along_the_run, at_one_speed};
+use super::log_grid::LogGrid;
+use super::loopless::{Loopless, best_rival};
+use super::model::{Model, Noise};
+use super::order::{is_sorted, leaves_a_trace};
+use super::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
+use super::scored::ScoredModel;
+use super::search::{Search, counts_otherwise};
+use super::speed::{SPEED_STEP, SpeedChain};
+use super::starts::{by_quantiles, by_ratio, climbed};
+use crate::stats::sorted;
+
+/// How many calls the starts are chosen on, the exits searched for on, and the costs fitted to.
+/// All the rest are still counted.
+pub(super) const SIZES: [usize; 3] = [300, 1200, 20_000];
+/// The same where the speed varies. Neighbours say less each than evenly spaced ranks do.
+const SIZES_IN_ORDER: [usize; 3] = [1000, 2000, 10_000];
+/// EM steps from each start, at one speed and where it varies.
+const START_STEPS: [usize; 2] = [10, 3];
+/// The fewest and the most nodes of the grid from one speed to the next.
+const FINENESS: (f64, f64) = (2.0, 16.0);
+/// The calls that the speed is followed through at a time when they are counted.
+const COUNTED_IN_A_ROW: usize = 4096;
+
+pub(super) struct BestModel {
+    pub fit: ScoredModel,
+    pub sample: FitSample,
+    /// In nats, over the best loop with other counts.
+    pub lead: f64,
+    /// The closest rival with no loop, and the lead over it.
+    pub loopless: (Loopless, f64),
+    /// In input order.
+    pub calls: Vec<Assignment>,
+}
+
+/// The best model of one kind of machine.
+struct Contender {
+    fit: ScoredModel,
+    lead: f64,
+    /// The calls that it was searched for on, and all that it was fitted to.
+    some: FitSample,
+    all: FitSample,
+}
+
+impl Contender {
+    /// `rough` are fits of one exit, the best first.
+    fn new(rough: Vec<Model>, some: FitSample, all: FitSample) -> Option<Self> {
+        let search = Search::from_rough(rough, &some)?;
+        let (some, all) = (some.sharp(), all.sharp());
+        let (fit, lead) = search.sharpened(&some, &all);
+        Some(Self { fit, lead, some, all })
+    }
+
+    /// Allows for the other kind of machine, whose best `model` is `behind` by this many nats.
+    fn beside(mut self, model: &Model, behind: f64) -> Self {
+        if counts_otherwise(&self.fit.model, model) {
+            self.lead = self.lead.min(behind);
+        }
+        self
+    }
+
+    fn with_calls(self, times: &[f64], mut calls: Vec<Assignment>) -> BestModel {
+        let Self { lead, fit, some, all } = self;
+        for (call, &time) in calls.iter_mut().zip(times) {
+            if !all.timer.is_before_cutoff(time) {
+                call.posterior = call.posterior.cut_short(fit.model.acceptance);
+            }
+        }
+        // More calls only widen a lead, so all are needed only where some leave it short.
+        let mut loopless = best_rival(&ScoredModel::new(fit.model.clone(), &some), &some);
+        if loopless.1 < loopless.0.lead_needed() && all.size > some.size {
+            loopless = best_rival(&fit, &all);
+        }
+        BestModel { fit, sample: all, lead, loopless, calls }
+    }
+}
+
+/// `times` are in order, and `kept` is a sorted choice of those to fit. `None` where no start
+/// can be read from them.
+pub(super) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<BestModel> {
+    let [few, some, all] = SIZES.map(|size| FitSample::steady(thin(kept, size), timer));
+    let steady = Contender::new(climbed(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
+    let model = &steady.fit.model;
+    let longest = times.iter().copied().fold(0.0, f64::max);
+    let calls = at_one_speed(model, &fine_layers(model, times.len(), longest), times);
+    if is_sorted(times) || !leaves_a_trace(&times[1..], &calls[1..]) {
+        return Some(steady.with_calls(times, calls));
+    }
+
+    // The fastest calls set the model's own speed, and the grid need be no finer than the noise.
+    let base = at_share(kept, 0.005).max(at_share(kept, 0.9) / 50.0);
+    let fineness =
+        (SPEED_STEP * base / model.noise.variance(0).sqrt()).clamp(FINENESS.0, FINENESS.1);
+    let range = (base / 2.0, 100.0 * at_share(kept, 0.9));
+    let grid = |stretches: &[&[f64]]| LogGrid::new(stretches, range, fineness.round() as usize);
+    let fitted = times[1..].iter().filter(|&&time| timer.is_before_cutoff(time));
+    let fitted = Vec::from_iter(fitted.map(|time| time.clamp(range.0, range.1)));
+    let [few, some, all] =
+        SIZES_IN_ORDER.map(|size| FitSample::drifting(grid(&stretches(&fitted, size)), timer));
+    let mut rough = climbed(by_ratio(base, &few), &few, START_STEPS[1]);
+    let same_loop = Model { speed: Some(SpeedChain::default()), ..model.with_pauses(Vec::new()) };
+    rough.insert(1, same_loop.slowed(base / model.base.max(base)));
+    let varying = Contender::new(rough, some, all)?;
+
+    let same_calls =
+        FitSample::steady(sorted(&stretches(&fitted, SIZES_IN_ORDER[2]).concat()), timer);
+    // A spell between two of the grid's speeds blurs the sites, which is no fault of the machine.
+    let noise =
+        Noise([0, 1, 2].map(|term| model.noise.0[term].max(varying.fit.model.noise.0[term])));
+    let as_blurred = ScoredModel::new(Model { noise, ..model.clone() }, &same_calls);
+    let gain = varying.fit.score() - as_blurred.score();
+    if gain <= 0.0 {
+        return Some(steady.beside(&varying.fit.model, -gain).with_calls(times, calls));
+    }
+    let varying = varying.beside(model, gain);
+    let (model, run) = (&varying.fit.model, grid(&Vec::from_iter(times.chunks(COUNTED_IN_A_ROW))));
+    let layers = fine_layers(model, times.len(), run.times().pop()?);
+    let calls = along_the_run(model, model.speed.as_ref()?, &layers, &run, times);
+    Some(varying.with_calls(times, calls))
+}

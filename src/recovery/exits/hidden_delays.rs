@@ -1,0 +1,42 @@
+//! How much delay could have passed for rejections. Where the sites of long calls run together, a
+//! long delay shows only in the shape of the tail.
+
+use super::delays::{PerScale, SCALES, mean_delay};
+use super::sample::FitSample;
+use super::scored::ScoredModel;
+
+/// One standard error of the mean number of rejections, at the scale of delay where it is largest.
+///
+/// With a share δ more of the calls delayed, the log-likelihood changes by about δ·Σs − δ²·I/2.
+/// Here s is a call's score for δ, and I its sum of squares once the part is taken out that a
+/// change of E\[k\], whose score is linear in the time, would absorb. A loss of ½ gives δ.
+pub(super) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
+    let (times, calls) = (sample.times(), Vec::from_iter(fit.calls()));
+    // Calls that lie on no site are seen for what they are, and hide nothing.
+    let on_site = |at: usize| calls[at] * (1.0 - fit.off_site[at] / fit.density[at]);
+    let n: f64 = (0..times.len()).map(on_site).sum();
+    let mean = |of: &dyn Fn(usize) -> f64| {
+        (0..times.len()).map(|at| on_site(at) * of(at)).sum::<f64>() / n
+    };
+    let mean_time = mean(&|at| times[at]);
+    let spread = mean(&|at| (times[at] - mean_time).powi(2));
+    let at_scale = |scale: usize| {
+        let mut ratios = vec![0.0; times.len()];
+        let sources = fit.ascending.iter().map(|&(time, layer, site)| {
+            let (layer, mut weights) = (&fit.layers[layer], PerScale::default());
+            weights[scale] = layer.weight * layer.sites[site].share;
+            (time, weights)
+        });
+        sample.points.spread(sources, |at, density| ratios[at] = density / fit.density[at]);
+        let (hidden, with_time) =
+            (mean(&|at| ratios[at]), mean(&|at| ratios[at] * (times[at] - mean_time)));
+        let information =
+            n * (mean(&|at| (ratios[at] - hidden).powi(2)) - with_time * with_time / spread);
+        let slope = n * (1.0 - hidden).max(0.0);
+        let share = 1.0 / (slope + (slope * slope + information.max(0.0)).sqrt());
+        // A call hides no more delay than it took beyond the base.
+        let length = |at: usize| mean_delay(scale).min(times[at] - fit.model.base).max(0.0);
+        share * mean(&|at| ratios[at] * length(at)) / fit.model.mean_cost()
+    };
+    (0..SCALES).map(at_scale).fold(0.0, f64::max)
+}

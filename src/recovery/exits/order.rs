@@ -1,0 +1,61 @@
+//! What the order of the calls shows that a model has left unexplained.
+
+use super::assignment::Assignment;
+use super::speed::SPEED_STEP;
+use crate::stats::dependence::RunOrder;
+use crate::stats::{Moments, dist, quantile, sorted};
+
+/// Each call is set against this many before it.
+const NEIGHBOURS: usize = 8;
+/// A relative residual is held to this, so that a few long delays do not drown the rest.
+const LARGEST_RESIDUAL: f64 = 0.1;
+/// The share of the calls that most likely had no rejection.
+const FASTEST: f64 = 0.2;
+/// How often a search for a varying speed is made in vain on a steady machine, for each sign of it.
+const IN_VAIN: f64 = 0.01;
+
+/// The one-sided p-value of the mean autocorrelation over the first lags. Variation with a
+/// variance under `unresolved` counts for little.
+fn neighbours_p(values: &[f64], unresolved: f64) -> f64 {
+    let moments = Moments::of(values);
+    let centred = Vec::from_iter(values.iter().map(|value| value - moments.mean));
+    let products =
+        |lag: usize| centred.iter().zip(centred.iter().skip(lag)).map(|(a, b)| a * b).sum::<f64>();
+    let (n, lags) = (values.len() as f64, NEIGHBOURS as f64);
+    let variation = (moments.squares() + n * unresolved).max(f64::MIN_POSITIVE);
+    let mean = (1..=NEIGHBOURS).map(products).sum::<f64>() / lags / variation;
+    dist::normal_sf((mean + 1.0 / n) * (n * lags).sqrt())
+}
+
+fn log_counts(calls: &[Assignment]) -> Vec<f64> {
+    calls.iter().map(|call| call.posterior.mean.ln_1p()).collect()
+}
+
+/// The correlation of the counts within batches of √n, or zero unless independent attempts reach
+/// it with a chance under `level`.
+pub(super) fn count_correlation(calls: &[Assignment], level: f64) -> f64 {
+    let inflation = RunOrder::of(log_counts(calls).into_iter()).by_batches(level);
+    inflation.map_or(0.0, |inflation| (inflation.factor - 1.0) / (calls.len() as f64).sqrt())
+}
+
+/// Whether a fit at one speed leaves neighbours alike. If not, a speed that varies has nothing to
+/// gain from their order.
+pub(super) fn leaves_a_trace(times: &[f64], calls: &[Assignment]) -> bool {
+    let residuals = times.iter().zip(calls).map(|(time, call)| {
+        let paused = call.posterior.delay * (call.posterior.held_up - call.posterior.delayed);
+        ((time - call.fitted + paused) / call.fitted).clamp(-LARGEST_RESIDUAL, LARGEST_RESIDUAL)
+    });
+    let residuals = Vec::from_iter(residuals);
+    let sizes = Vec::from_iter(residuals.iter().map(|residual| residual.abs()));
+    // The fastest calls show the speed even where the fit at one speed has found no loop.
+    let low = quantile::nearest_rank(&sorted(times), FASTEST);
+    let fastest = Vec::from_iter(times.iter().filter(|&&time| time <= low).map(|time| time / low));
+    let unresolved = (SPEED_STEP / 2.0).powi(2);
+    let signs = [residuals, sizes, fastest, log_counts(calls)];
+    signs.iter().any(|values| neighbours_p(values, unresolved) < IN_VAIN)
+}
+
+/// Sorted times have lost their order, and say nothing of the speed.
+pub(super) fn is_sorted(times: &[f64]) -> bool {
+    times.is_sorted() || times.iter().rev().is_sorted()
+}

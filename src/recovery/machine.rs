@@ -1,0 +1,122 @@
+//! What a machine was seen to do to the calls of a loop: slow them, and delay them.
+
+use std::collections::BTreeMap;
+
+use crate::stats::Moments;
+use crate::stats::sampling::Sampling;
+
+/// The widths of a bin of slowdowns and of delays, in their logarithms.
+const SLOWDOWN_BIN: f64 = 0.03;
+const DELAY_BIN: f64 = 0.2;
+/// Delays of about one length, within a factor of two, count as seen from this many calls.
+const SEEN: f64 = 0.5;
+
+/// Call by call.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MachineSeen {
+    /// Factors on the time at the median speed. Empty where there was one speed.
+    slowdowns: Vec<f64>,
+    /// The probability of a delay, and its length at the median speed.
+    delays: Vec<(f64, f64)>,
+}
+
+/// The distributions of a call's slowdown and of its delay, as values with their shares.
+#[derive(Clone, Debug)]
+pub(crate) struct MachineLaw {
+    pub slowdowns: Vec<(f64, f64)>,
+    pub delays: Vec<(f64, f64)>,
+}
+
+impl MachineSeen {
+    pub fn new(slowdowns: Vec<f64>, mut delays: Vec<(f64, f64)>) -> Self {
+        // Any long call has some small chance of having been delayed. That is no delay seen.
+        let octave = |length: f64| length.log2().floor() as i32;
+        let mut calls: BTreeMap<i32, f64> = BTreeMap::new();
+        for &(chance, length) in &delays {
+            *calls.entry(octave(length)).or_default() += chance;
+        }
+        for (chance, length) in &mut delays {
+            *chance *= f64::from(*length > 0.0 && calls[&octave(*length)] >= SEEN);
+        }
+        Self { slowdowns, delays }
+    }
+
+    /// The mean slowdown, and its textbook standard error.
+    pub fn mean_slowdown(&self) -> (f64, f64) {
+        if self.slowdowns.is_empty() { (1.0, 0.0) } else { mean_and_error(&self.slowdowns) }
+    }
+
+    /// The same of the delay. A cold first call says nothing of the calls to come.
+    pub fn mean_delay(&self) -> (f64, f64) {
+        mean_and_error(&Vec::from_iter(
+            self.delays[1..].iter().map(|(chance, length)| chance * length),
+        ))
+    }
+
+    pub fn slowest(&self) -> f64 {
+        self.slowdowns.iter().copied().fold(1.0, f64::max)
+    }
+
+    /// The expected number of delayed calls.
+    pub fn delayed(&self) -> f64 {
+        self.delays.iter().map(|delay| delay.0).sum()
+    }
+
+    /// Of the delays that are more likely than not.
+    pub fn longest_delay(&self) -> Option<f64> {
+        self.delays.iter().filter(|delay| delay.0 > 0.5).map(|delay| delay.1).reduce(f64::max)
+    }
+
+    /// With the mean speed and the number of delays each `errors` standard errors worse than was
+    /// seen, though with no speed beyond those that were.
+    pub fn law(&self, errors: f64) -> MachineLaw {
+        let mut slowdowns = vec![(1.0, 1.0)];
+        if !self.slowdowns.is_empty() {
+            let error = Sampling::Dependent.error(&self.slowdowns, f64::ln);
+            let factor = error.map_or(1.0, |error| (errors * error.variance.sqrt()).exp());
+            let fastest = self.slowdowns.iter().copied().fold(1.0, f64::min);
+            let (slowest, share) = (self.slowest(), 1.0 / self.slowdowns.len() as f64);
+            let each =
+                self.slowdowns.iter().map(|own| (share, (own * factor).clamp(fastest, slowest)));
+            slowdowns = binned(each, SLOWDOWN_BIN);
+        }
+        let (delayed, n) = (self.delayed(), self.delays.len() as f64);
+        let factor = (errors / delayed.sqrt()).exp().min(n / delayed) / n;
+        let each = self.delays.iter().filter(|delay| delay.0 > 0.0);
+        let mut delays = binned(each.map(|&(chance, length)| (chance * factor, length)), DELAY_BIN);
+        delays.push((0.0, 1.0 - delays.iter().map(|delay| delay.1).sum::<f64>()));
+        MachineLaw { slowdowns, delays }
+    }
+}
+
+impl MachineLaw {
+    /// One speed, and no delays.
+    pub fn quiet() -> Self {
+        Self { slowdowns: vec![(1.0, 1.0)], delays: vec![(0.0, 1.0)] }
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.slowdowns == [(1.0, 1.0)] && self.delays.len() == 1
+    }
+
+    /// The mean time of a call whose loop takes `time` on average.
+    pub fn mean_time(&self, time: f64) -> f64 {
+        let mean = |law: &[(f64, f64)]| law.iter().map(|(value, share)| value * share).sum::<f64>();
+        mean(&self.slowdowns) * (time + mean(&self.delays))
+    }
+}
+
+fn mean_and_error(values: &[f64]) -> (f64, f64) {
+    let moments = Moments::of(values);
+    (moments.mean, moments.mean_variance().map_or(f64::INFINITY, f64::sqrt))
+}
+
+/// Shares with their values, pooled in bins of `width` in ln(value): each bin's mean and share.
+fn binned(each: impl Iterator<Item = (f64, f64)>, width: f64) -> Vec<(f64, f64)> {
+    let mut bins: BTreeMap<i32, (f64, f64)> = BTreeMap::new();
+    for (share, value) in each {
+        let bin = bins.entry((value.ln() / width).round() as i32).or_default();
+        *bin = (bin.0 + share * value, bin.1 + share);
+    }
+    bins.into_values().map(|(sum, share)| (sum / share, share)).collect()
+}
