@@ -81,7 +81,9 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
             .filter(|(_, sample)| sample.iterations <= COUNTS_WITH_SITES)
     };
     let divisor = |index: usize| scale.divisor * row.slowdown().map_or(1.0, |each| each[index]);
-    let mut sites: Vec<f64> = shown().map(|(index, sample)| sample.site / divisor(index)).collect();
+    // Where the speed varies, each call has sites of its own.
+    let steady = shown().filter(|_| row.slowdown().is_none());
+    let mut sites: Vec<f64> = steady.map(|(_, sample)| sample.site / scale.divisor).collect();
     sites.sort_unstable_by(f64::total_cmp);
     let resolution = sites.last().map_or(0.0, |last| (last - sites[0]) / 500.0);
     sites.dedup_by(|a, b| *a - *b <= resolution);
@@ -93,7 +95,9 @@ fn sites(row: &SeriesRecovery, scale: Scale) -> Panel {
         Axis::linear(sample_axis(row.heading.unit, scale)),
         Axis::linear("run").counting(),
     );
-    panel.add("fitted site", Pen::GREY, Mark::Verticals(sites));
+    if !sites.is_empty() {
+        panel.add("fitted site", Pen::GREY, Mark::Verticals(sites));
+    }
     for k in 1..=COUNTS_WITH_SITES {
         let points = shown()
             .filter(|(_, sample)| sample.iterations == k)
@@ -111,16 +115,16 @@ fn speed(row: &SeriesRecovery, scale: Scale) -> Panel {
     let y = Axis::log(sample_axis(row.heading.unit, scale));
     let mut panel =
         Panel::new(format!("{}: {found}", row.heading.name), Axis::linear("run").counting(), y);
-    for k in 1..=COUNTS_WITH_SITES {
-        let own = samples.iter().zip(1..).filter(|(sample, _)| sample.iterations == k);
-        let points = own.map(|(sample, run)| (f64::from(run), sample.time / scale.divisor));
-        panel.add(format!("k = {k}"), Pen::nth(k as usize - 1), Mark::Dots(points.collect()));
-    }
     let fitted = match row.slowdown() {
         Some(each) => (1..).map(f64::from).zip(each.iter().map(|own| own * base)).collect(),
         None => vec![(1.0, base), (samples.len() as f64, base)],
     };
     panel.add("base at the fitted speed", Pen::GREY, Mark::Line(fitted));
+    for k in 1..=COUNTS_WITH_SITES {
+        let own = samples.iter().zip(1..).filter(|(sample, _)| sample.iterations == k);
+        let points = own.map(|(sample, run)| (f64::from(run), sample.time / scale.divisor));
+        panel.add(format!("k = {k}"), Pen::nth(k as usize - 1), Mark::Dots(points.collect()));
+    }
     panel
 }
 

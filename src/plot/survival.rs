@@ -50,7 +50,7 @@ fn panel(series: &Series, row: &SeriesDeadline) -> Panel {
     let deadlines =
         row.prediction.deadlines.iter().map(|one| (one.value / scale.divisor, one.miss));
     if !row.prediction.deadlines.is_empty() {
-        panel.add("deadline", Pen::RUST, Mark::Markers(deadlines.collect()));
+        panel.add("deadline", Pen::nth(5), Mark::Markers(deadlines.collect()));
     }
     for &TailQuantile { q, ci, .. } in &row.marks {
         let whisker = Mark::interval(1.0 - q, ci.map(|end| end / scale.divisor));

@@ -40,7 +40,7 @@ impl DeadlineResult {
                     ("allow", scale.cell(deadline.value)),
                     (&interval, scale.interval(deadline.ci)),
                     ("basis", Cell::text(basis)),
-                    ("loop alone", scale.cell((!is_quiet).then_some(alone.value))),
+                    ("loop", scale.cell((!is_quiet).then_some(alone.value))),
                     ("risk %", Cell::significant(deadline.risk.map(|risk| 100.0 * risk), 3)),
                 ]);
             }
@@ -127,7 +127,7 @@ fn machine_note(row: &SeriesDeadline) -> Option<String> {
         )
     });
     Some(format!(
-        "{}: includes {}. Loop alone is at the median speed, with no delay.",
+        "{}: includes {}. Loop: the loop alone, at the median speed and with no delay.",
         row.heading.name,
         Vec::from_iter(spells.into_iter().chain(delays)).join(", and ")
     ))

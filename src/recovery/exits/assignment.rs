@@ -99,10 +99,13 @@ pub(super) fn along_the_run(
             let (own, [_, log, square, flicker]) =
                 (CallPosterior::new(&mixed), moments.map(|sum| sum / moments[0]));
             let slowdown = grid.time_of(calls[call]) / own.log_time.exp();
-            assignments.push(Assignment {
-                speed_variance: square - log * log + flicker,
-                ..Assignment::new(own, layers, times[call], slowdown)
-            });
+            // A burst may be likely on the whole and still not go with the likeliest count.
+            let [with, without] = [slowdown, log.exp()]
+                .map(|factor| Assignment::new(own, layers, times[call], factor));
+            let miss = |one: &Assignment| (times[call] - one.fitted).abs();
+            let fitted = if miss(&with) <= miss(&without) { with.fitted } else { without.fitted };
+            let speed_variance = square - log * log + flicker;
+            assignments.push(Assignment { speed_variance, fitted, ..with });
         });
         assignments.into_iter().rev()
     };
