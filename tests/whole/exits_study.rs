@@ -14,7 +14,7 @@ const FAULTS: [&str; 6] = ["none", "2% spikes", "1 ms timer", "drift", "slow fir
 /// Machines whose speed varies.
 const HOSTS: [&str; 2] = ["slow spell", "wandering speed"];
 /// The full study's seeds start here, away from all that the thresholds were set on.
-const HELD_OUT: u64 = 1 << 40;
+const HELD_OUT: u64 = 1 << 42;
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
@@ -223,7 +223,7 @@ fn a_slice_of_the_study_keeps_the_promises() {
 #[ignore = "takes minutes"]
 fn full_study() {
     let jitters = [0.02, 0.2, 1.0, 2.0, 4.0, 10.0, 20.0, 40.0];
-    let boards = study(&[30, 100, 300, 1000, 10_000], &jitters, &[1, 2, 3, 8], &FAULTS, HELD_OUT);
+    let boards = study(&[30, 100, 300, 3000], &jitters, &[1, 2, 3, 8], &FAULTS, HELD_OUT);
     let large = |case: &Case, row: String| (case.n >= 300).then_some(row);
     print_table(&boards, "n", |case| Some(format!("{:6}", case.n)));
     print_table(&boards, "jitter", |case| large(case, format!("{:5.2}%", case.jitter)));

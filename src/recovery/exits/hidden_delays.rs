@@ -4,12 +4,13 @@
 use super::delays::{PerScale, SCALES, mean_delay};
 use super::sample::FitSample;
 use super::scored::ScoredModel;
+use super::thresholds::MAX_LONG_DELAYS;
 
 /// One standard error of the mean number of rejections, at the scale of delay where it is largest.
 ///
 /// With a share δ more of the calls delayed, the log-likelihood changes by about δ·Σs − δ²·I/2.
 /// Here s is a call's score for δ, and I its sum of squares once the part is taken out that a
-/// change of E\[k\], whose score is linear in the time, would absorb. A loss of ½ gives δ.
+/// change of E\[k\], whose score is linear in the time, would absorb. A loss of 2 is at two errors.
 pub(super) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
     let (times, calls) = (sample.times(), Vec::from_iter(fit.calls()));
     // Calls that lie on no site are seen for what they are, and hide nothing.
@@ -32,8 +33,9 @@ pub(super) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
             (mean(&|at| ratios[at]), mean(&|at| ratios[at] * (times[at] - mean_time)));
         let information =
             n * (mean(&|at| (ratios[at] - hidden).powi(2)) - with_time * with_time / spread);
-        let slope = n * (1.0 - hidden).max(0.0);
-        let share = 1.0 / (slope + (slope * slope + information.max(0.0)).sqrt());
+        let slope = n * (1.0 - hidden);
+        let root = (slope * slope + 4.0 * information.max(1.0)).sqrt();
+        let share = (4.0 / (slope + root)).min(MAX_LONG_DELAYS) / 2.0;
         // A call hides no more delay than it took beyond the base.
         let length = |at: usize| mean_delay(scale).min(times[at] - fit.model.base).max(0.0);
         share * mean(&|at| ratios[at] * length(at)) / fit.model.mean_cost()

@@ -58,6 +58,9 @@ impl Neighbourhood<'_> {
         let fastest = Some(self.times[0]).filter(|&time| time < model.base - 2.0 * times.reach);
         // The model's own exits fit better at first sight, so each kind is screened by itself.
         let (mut own, mut paused, mut plain) = (Vec::new(), Vec::new(), Vec::new());
+        let mut common = model.exits.clone();
+        common.sort_by(|a, b| b.share.total_cmp(&a.share));
+        common.truncate(2);
         for base in [model.base].into_iter().chain(fastest) {
             let with_exits = |costs: &[f64], from: f64| {
                 let exit = |&cost: &f64| Increment { cost, share: times.near(from + cost) + 1.0 };
@@ -69,6 +72,10 @@ impl Neighbourhood<'_> {
             let pauses = above.iter().take(PAUSE_CLUSTERS).copied().map(Some);
             let pauses = pauses.chain((base < model.base).then_some(None));
             own.extend(pauses.filter_map(|pause| cast(base, model, pause)));
+            // A rare exit may be standing in for a pause.
+            let common = with_exits(&Vec::from_iter(common.iter().map(|exit| exit.cost)), base);
+            let pauses = above.iter().take(PAUSE_CLUSTERS).filter(|_| model.exits.len() > 2);
+            paused.extend(pauses.filter_map(|&pause| cast(base, &common, Some(pause))));
             let crowded = &above[..above.len().min(EXIT_CLUSTERS)];
             for costs in ones_and_twos(crowded) {
                 let pauses = crowded.iter().filter(|cost| !costs.contains(cost));

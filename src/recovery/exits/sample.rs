@@ -15,9 +15,16 @@ const STRETCH: usize = 500;
 /// The least scale of the noise while models are compared: about 0.7% of a rejection. Real costs
 /// add up only nearly, and noise has shapes of its own, so anything finer would let a step at the
 /// sum of others win, and change many counts.
-const SEARCH_BLUR: f64 = 2e-3;
+const SEARCH_BLUR: Blur = Blur { time: 2e-3, ticks: 0.7 };
 /// The same once the model is chosen.
-const FINAL_BLUR: f64 = 5e-5;
+const FINAL_BLUR: Blur = Blur { time: 5e-5, ticks: 0.35 };
+
+/// The larger of a scaled time and a number of the timer's ticks.
+#[derive(Clone, Copy, Debug)]
+struct Blur {
+    time: f64,
+    ticks: f64,
+}
 
 /// What holds of all the times, in scaled time.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +49,7 @@ pub(super) struct FitSample {
     pub size: f64,
     pub timer: Timer,
     /// The least scale of the noise.
-    blur: f64,
+    blur: Blur,
 }
 
 /// What a sample makes of a density at its points.
@@ -131,7 +138,7 @@ impl FitSample {
     /// The least that the noise may be. Below it one tick of the timer, one node of the grid or
     /// one lone sample would pass for a sharp site.
     pub fn noise_floor(&self, model: &Model) -> Noise {
-        let flat = (0.35 * self.timer.tick).max(self.blur).powi(2);
+        let flat = (self.blur.ticks * self.timer.tick).max(self.blur.time).powi(2);
         let spacing = self.grid.as_ref().map_or(0.0, LogGrid::spacing);
         Noise::relative(model, 0.6 * spacing).plus(Noise([flat, 0.0, 0.0]))
     }

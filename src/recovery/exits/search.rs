@@ -116,8 +116,9 @@ pub(super) fn counts_otherwise(a: &Model, b: &Model) -> bool {
 /// Whether `other` gives other counts, and not just by taking a few long calls for paused. Those
 /// are delays, which the interval of E\[k\] allows for.
 fn is_rival(best: &Model, other: &Model) -> bool {
-    let more_paused = other.paused_share() - best.paused_share();
-    counts_otherwise(best, other) && (more_paused <= 0.0 || more_paused >= MIN_SECOND_KIND)
+    let is_a_few = other.pauses.len() > best.pauses.len()
+        && other.paused_share() - best.paused_share() < MIN_SECOND_KIND;
+    counts_otherwise(best, other) && !is_a_few
 }
 
 /// Runs EM, dropping what the times turn out not to support.

@@ -312,3 +312,13 @@ fn a_cutoff_gives_back_the_rate_of_the_whole_loop() {
         assert_eq!(warns(&fit, "reached the cutoff"), times.len() == 4000);
     }
 }
+
+#[test]
+fn a_coarse_timers_grid_makes_no_extra_step() {
+    let exits = [(16_676.0, 0.47), (21_918.0, 0.23)];
+    for seed in 0..6 {
+        let run = Simulation { tick: 1000.0, ..Simulation::new(48_482.0, &exits) }.run(2000, seed);
+        let fit = fit(&run.times).unwrap();
+        assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.01);
+    }
+}

@@ -126,9 +126,9 @@ fn report(out: &Path) -> BTreeSet<String> {
     facts
 }
 
-/// Keys that a run had only through a wrong result. e74ed16 took a signature of run-2 for an
-/// outlier, and warned of its series. `deadline.rs` holds such a warning to its key.
-const CORRECTED: [(&str, &str); 4] = [
+/// Keys that a run had only through a warning that is no longer due: e74ed16 took one signature of
+/// run-2 for an outlier. `deadline.rs` holds the warnings of both commands to that key.
+const NO_LONGER_DUE: [(&str, &str); 4] = [
     ("recover captures/run-2", " .warnings[].series"),
     ("deadline captures/run-2", " .warnings[].series"),
     ("report --study study.toml", ".deadlines.warnings[].series"),
@@ -146,7 +146,7 @@ fn everything_that_a_release_did_is_still_done() {
                 command = line;
                 continue;
             };
-            if CORRECTED.iter().any(|&(run, key)| command == run && promise.ends_with(key)) {
+            if NO_LONGER_DUE.iter().any(|&(run, key)| command == run && promise.ends_with(key)) {
                 continue;
             }
             let (_, facts) = today.iter().find(|(name, _)| name == command).unwrap();
