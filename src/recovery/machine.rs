@@ -46,11 +46,14 @@ impl MachineSeen {
         if self.slowdowns.is_empty() { (1.0, 0.0) } else { mean_and_error(&self.slowdowns) }
     }
 
-    /// The same of the delay. A cold first call says nothing of the calls to come.
+    /// The same of the delay. A cold first call says nothing of the calls to come. Whether the
+    /// doubtful ones were delays or rejections is one question, so their errors add up.
     pub fn mean_delay(&self) -> (f64, f64) {
-        mean_and_error(&Vec::from_iter(
-            self.delays[1..].iter().map(|(chance, length)| chance * length),
-        ))
+        let each = |of: fn(f64) -> f64| {
+            Vec::from_iter(self.delays[1..].iter().map(|&(chance, length)| of(chance) * length))
+        };
+        let (mean, se) = mean_and_error(&each(|chance| chance));
+        (mean, se.hypot(Moments::of(&each(|chance| chance * (1.0 - chance))).mean))
     }
 
     pub fn slowest(&self) -> f64 {

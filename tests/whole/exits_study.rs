@@ -14,7 +14,7 @@ const FAULTS: [&str; 6] = ["none", "2% spikes", "1 ms timer", "drift", "slow fir
 /// Machines whose speed varies.
 const HOSTS: [&str; 2] = ["slow spell", "wandering speed"];
 /// The full study's seeds start here, away from all that the thresholds were set on.
-const HELD_OUT: u64 = 1 << 42;
+const HELD_OUT: u64 = 1 << 45;
 
 #[derive(Clone, Copy, Debug)]
 struct Case {

@@ -24,7 +24,7 @@ fn trials(
     draw: impl Fn(u64, &mut Rng) -> (Vec<f64>, Vec<u32>) + Sync,
 ) -> (usize, Vec<(ExitFit, f64)>) {
     let asked = std::env::var("PQSTAT_TRIALS").ok().map(|count| count.parse::<u64>().unwrap());
-    let seeds = asked.map_or(0..usual, |count| 1 << 41..(1 << 41) + count);
+    let seeds = asked.map_or(0..usual, |count| 1 << 44..(1 << 44) + count);
     let trial = |seed: u64| {
         let (times, counts) = draw(seed, &mut Rng::seed_from_u64(seed));
         let fit = recover(&times, &ExitOptions::default()).ok()?;

@@ -115,7 +115,7 @@ impl Delays {
 
     /// The price of the scales that are in use, in nats.
     pub(super) fn penalty(&self, n: f64) -> f64 {
-        self.by_scale.iter().chain([&self.strays]).map(|share| 0.5 * (n * share).ln_1p()).sum()
+        self.by_scale.iter().chain([&self.strays]).map(|share| (n * share).ln_1p()).sum()
     }
 }
 

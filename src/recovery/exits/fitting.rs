@@ -107,8 +107,10 @@ pub(super) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let same_calls =
         FitSample::steady(sorted(&stretches(&fitted, SIZES_IN_ORDER[2]).concat()), timer);
     // A spell between two of the grid's speeds blurs the sites, which is no fault of the machine.
+    let (blur, steps) =
+        (varying.fit.model.noise.0, model.mean_cost() / varying.fit.model.mean_cost());
     let noise =
-        Noise([0, 1, 2].map(|term| model.noise.0[term].max(varying.fit.model.noise.0[term])));
+        Noise([0, 1, 2].map(|term| model.noise.0[term].max(blur[term] * steps.powi(term as i32))));
     let as_blurred = ScoredModel::new(Model { noise, ..model.clone() }, &same_calls);
     let gain = varying.fit.score() - as_blurred.score();
     if gain <= 0.0 {

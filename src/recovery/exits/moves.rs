@@ -139,8 +139,16 @@ impl Neighbourhood<'_> {
     pub fn recast(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
         let mut models = Vec::from_iter(pauses.iter().enumerate().map(|(which, pause)| {
-            let exit = Increment { share: pause.share / model.mean_rejections(), ..*pause };
-            model.with_exits(with(exits, exit)).with_pauses(without(pauses, which))
+            // One exit is also a loop of its double, with itself as a pause.
+            let is_double = |exit: &&Increment| {
+                (exit.cost - 2.0 * pause.cost).abs() < 2.0 * resolution(model, self.sample)
+            };
+            let (doubles, rest): (Vec<&Increment>, Vec<&Increment>) =
+                exits.iter().partition(is_double);
+            let share = pause.share / model.mean_rejections()
+                + doubles.iter().map(|exit| exit.share).sum::<f64>();
+            let exits = rest.into_iter().copied().chain([Increment { share, ..*pause }]).collect();
+            model.with_exits(exits).with_pauses(without(pauses, which))
         }));
         for (rank, which) in by_share(exits).into_iter().enumerate().filter(|_| exits.len() > 1) {
             let (own, rest) = (exits[which], model.with_exits(without(exits, which)));

@@ -322,3 +322,11 @@ fn a_coarse_timers_grid_makes_no_extra_step() {
         assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.01);
     }
 }
+
+#[test]
+fn one_exit_is_not_taken_for_its_double_and_a_pause() {
+    let one_exit = Simulation::new(64_143.0, &[(37_656.0, 0.83)]);
+    let run = Simulation { tick: 1000.0, drift: 0.01, spikes: 0.02, ..one_exit }.run(3000, 1);
+    let fit = fit(&run.times).unwrap();
+    assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.02);
+}
