@@ -63,7 +63,7 @@ fn every_idle_and_loaded_capture_is_counted() {
 fn a_speed_that_changes_from_call_to_call_gets_no_wrong_answer() {
     let path = &host_capture("mldsa44_sign_x86.csv");
     let (times, truth) = (column(path, "", 1), column(path, "", 2));
-    for block in [3000, 1000, 300, 100] {
+    for block in [3000, 1000, 600, 500, 375, 300, 100] {
         for (row, truth) in on_blocks(&["recover"], &times, block).iter().zip(truth.chunks(block)) {
             match row["mean_iterations"].as_f64() {
                 Some(found) => assert_near(found / mean(truth), 1.0, 0.05),

@@ -87,7 +87,10 @@ impl<'a> Measured<'a> {
             _ if !ratio.is_normal() => Err(InconclusiveReason::ZeroBase),
             None => Err(InconclusiveReason::OneSample),
             Some((base, own)) => {
-                Ok(Shift::of(Change::LogRatio(own.log().less(base.log())), options.alpha))
+                // As in the adjusted comparison, the test is of the difference. On the log scale,
+                // one drifting side with few degrees of freedom would hide a change of any size.
+                let shift = Shift::of(Change::LogRatio(own.log().less(base.log())), options.alpha);
+                Ok(Shift { p: Some(own.less(base).p_value()), ..shift })
             }
         };
         (ratio, shift)

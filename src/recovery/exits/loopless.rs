@@ -10,7 +10,7 @@ use super::model::{CountLaw, Kernel, Model};
 use super::sample::FitSample;
 use super::scored::{ScoredModel, price};
 use super::search::settle;
-use super::thresholds::{MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
+use super::thresholds::{ENOUGH_SAMPLES, MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
 use crate::stats::dist::ln_gamma;
 
 const MOST_LEVELS: usize = 5;
@@ -126,7 +126,10 @@ fn best_mixture(fit: &ScoredModel, sample: &FitSample) -> (Loopless, f64) {
         .into_iter()
         .flat_map(|(count, origin)| [true, false].map(|is_gamma| start(count, origin, is_gamma)));
     let better = |a: Mixture, b: Mixture| if b.score > a.score { b } else { a };
-    let smooth = smooth.reduce(better).expect("there are origins");
+    let mut smooth = smooth.reduce(better).expect("there are origins");
+    // Sites that hardly stand out cannot check the counts, however many calls prove them real. So
+    // the lead over a smooth density is needed again for every hundred calls.
+    smooth.score += MIN_LEAD * (sample.size / ENOUGH_SAMPLES as f64 - 1.0).max(0.0);
     let SmoothDensity { origin, is_gamma, .. } = smooth.smooth;
     let more = (2..=MOST_LEVELS.min(levels.len())).map(|count| start(count, origin, is_gamma));
     let best = more.fold(smooth, better);

@@ -14,7 +14,8 @@ pub(super) const MIN_COST_TO_MEAN: f64 = 0.35;
 
 // Ground 1: a rival explains the times as well.
 
-/// In nats, over every model with no loop and every loop with other counts.
+/// In nats, over every model with no loop and every loop with other counts. Over a smooth
+/// density it is needed for each [`ENOUGH_SAMPLES`] calls.
 pub(super) const MIN_LEAD: f64 = 5.0;
 /// The same over a Poisson count of interrupts, which differs from a loop only in the law of its
 /// counts, and seldom has steps as large as an attempt.
