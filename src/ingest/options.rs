@@ -49,6 +49,9 @@ pub struct ReadOptions {
     pub along: Option<String>,
     /// The label of a table. A column of that name is read as a label, whatever it holds.
     pub across: Option<String>,
+    /// The label that tells classes of input apart. A column of that name is read as a label,
+    /// whatever it holds. In a table with none, several columns of times are a class each.
+    pub classes: Option<String>,
     /// Records each file's SHA-256.
     pub(crate) hash: bool,
 }
@@ -66,6 +69,10 @@ impl ReadOptions {
         self.across.as_ref().is_some_and(|across| squashed(across) == squashed(name))
     }
 
+    pub(super) fn is_class(&self, name: &str) -> bool {
+        self.classes.as_ref().is_some_and(|classes| squashed(classes) == squashed(name))
+    }
+
     /// Whether the capture is for a table or a history.
     pub(super) fn is_projected(&self) -> bool {
         self.along.is_some() || self.across.is_some()
@@ -77,7 +84,7 @@ impl ReadOptions {
 
     /// The label `file` needs no pattern.
     pub(super) fn path_pattern(&self) -> Option<&str> {
-        let is_by_file = self.is_point(FILE) || self.is_across(FILE);
+        let is_by_file = self.is_point(FILE) || self.is_across(FILE) || self.is_class(FILE);
         self.path_labels.as_deref().or(is_by_file.then_some("{file}"))
     }
 

@@ -99,6 +99,8 @@ pub enum WarningKind {
     PointOrder,
     /// The samples are from an emulator whose times can be far from a board's.
     Approximate,
+    /// A test for leaks assumes something about how its classes were run.
+    Classes,
 }
 
 /// Something the user should know before relying on a result.

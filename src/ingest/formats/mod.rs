@@ -10,3 +10,4 @@ mod hyperfine;
 pub(super) mod json;
 pub(super) mod labelled;
 pub(crate) mod parquet;
+pub(super) mod rtlf;

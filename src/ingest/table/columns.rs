@@ -99,6 +99,13 @@ impl<'a> Columns<'a> {
             .collect()
     }
 
+    /// Whether a column goes up by one on most rows.
+    pub fn counts_rows(&self, column: usize) -> bool {
+        let values = self.values(column);
+        let steps = values.windows(2).filter(|pair| pair[1] == pair[0] + 1.0).count();
+        values.first().is_some_and(|&first| first <= 1.0) && 2 * steps >= values.len()
+    }
+
     /// Whether the table begins with the firmware's five columns, which need no guessing.
     pub fn is_firmware(&self) -> bool {
         self.names.get(..5).is_some_and(|names| names == &FIRMWARE_COLUMNS[..5])
@@ -115,11 +122,16 @@ impl<'a> Columns<'a> {
         })
     }
 
-    pub fn durations(&self, builder: &mut Builder) -> Result<Vec<DurationColumn>, ReadError> {
+    /// The columns of durations, with their units. Some may be `known` from the table's shape.
+    pub fn durations(
+        &self,
+        known: Option<Vec<DurationColumn>>,
+        builder: &mut Builder,
+    ) -> Result<Vec<DurationColumn>, ReadError> {
         let options = builder.options;
         let mut chosen = match &options.time_column {
             Some(name) => vec![self.as_duration(self.named(name, "--time-column", builder)?)],
-            None => self.infer_durations(builder)?,
+            None => known.map_or_else(|| self.infer_durations(builder), Ok)?,
         };
         for column in &mut chosen {
             let name = excerpt(&self.names[column.index]);

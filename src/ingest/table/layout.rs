@@ -1,5 +1,6 @@
 //! Which columns of a table label its samples, and which hold its numbers.
 
+use super::classes::{self, CLASS};
 use super::columns::{Columns, DurationColumn};
 use crate::ingest::builder::{Builder, NO_LINE};
 use crate::ingest::error::{ReadError, excerpt, listed};
@@ -23,6 +24,8 @@ pub(in crate::ingest) struct Layout {
     pub(super) required: Vec<usize>,
     /// None, for a table that is passed over.
     pub(super) durations: Vec<DurationColumn>,
+    /// The label that each of their names is a value of, where they are classes.
+    class_label: Option<String>,
     pub(super) run: Option<usize>,
     pub(super) iterations: Option<usize>,
     pub(super) calls: Option<usize>,
@@ -54,16 +57,25 @@ impl Layout {
         replicate.into_iter().for_each(|index| columns.meanings[index] = Meaning::Replicate);
         let point = names.iter().position(|name| builder.options.is_point(name));
         point.into_iter().for_each(|index| columns.meanings[index] = Meaning::Point);
-        let durations = columns.durations(builder)?;
+        let options = builder.options;
+        let class = classes::settle_column(&mut columns, options);
+        let may_be_classes = class.is_none() && is_inferred && options.time_column.is_none();
+        let side_by_side = options
+            .classes
+            .as_ref()
+            .filter(|_| may_be_classes)
+            .and_then(|_| classes::side_by_side(&columns));
+        let class_label = side_by_side.as_ref().and(options.classes.clone());
+        let durations = columns.durations(side_by_side, builder)?;
         durations.iter().for_each(|column| columns.meanings[column.index] = Meaning::Other);
         let mut keys = key_columns(&columns, is_inferred, builder)?;
-        let is_across = |&index: &usize| {
-            builder.options.is_across(&names[index])
+        let is_asked_for = |&index: &usize| {
+            (options.is_across(&names[index]) || class == Some(index))
                 && replicate != Some(index)
                 && durations.iter().all(|column| column.index != index)
                 && keys.iter().all(|key| key.0 != index)
         };
-        keys.extend((0..names.len()).find(is_across).map(|index| (index, Meaning::Label)));
+        keys.extend((0..names.len()).find(is_asked_for).map(|index| (index, Meaning::Label)));
         let is_free =
             |&index: &usize| !columns.is_text(index) && keys.iter().all(|key| key.0 != index);
         // With two counters, such as a run and a sample within it, neither need be unique.
@@ -79,8 +91,9 @@ impl Layout {
         let numbers = durations.iter().flat_map(|column| columns.cells(column.index));
         let are_cycles = durations.iter().all(|column| column.unit == Some(InputUnit::Cycles));
         let all_cells = rows.iter().flatten().map(String::as_str);
-        let layout = Self {
+        let mut layout = Self {
             names: names.to_vec(),
+            class_label,
             required: keys.iter().filter(is_required).map(|key| key.0).collect(),
             run: firmware_counter.or(counters.first().filter(|_| counters.len() == 1)).copied(),
             iterations: columns
@@ -101,6 +114,9 @@ impl Layout {
         };
         if !builder.is_export {
             layout.explain(&columns, builder);
+            if let Some(index) = class {
+                layout.names[index] = options.classes.as_deref().unwrap_or(CLASS).into();
+            }
         }
         Ok(layout)
     }
@@ -163,7 +179,9 @@ impl Layout {
             }
         }
         let mut subject = column.subject.as_str();
-        if self.durations.len() > 1 && subject.is_empty() {
+        if let Some(label) = &self.class_label {
+            labels.label(label, &self.names[column.index], shown);
+        } else if self.durations.len() > 1 && subject.is_empty() {
             subject = &self.names[column.index];
         } else if self.durations.len() == 1 && !operation.is_empty() {
             // Another table may time something else of the same operations.

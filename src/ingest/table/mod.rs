@@ -4,6 +4,7 @@
 //! a `layout`. The `open_table` makes `rows` of the lines that fit, and `other_lines` accounts for
 //! the rest.
 
+mod classes;
 mod columns;
 mod dialect;
 mod header;

@@ -4,6 +4,7 @@ use super::dialect::Delimiter::{self, Byte, Gaps, Spaces, Whole};
 use super::header::Header;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt};
+use crate::ingest::formats::rtlf;
 use crate::ingest::log_line::FIRMWARE_COLUMNS;
 use crate::ingest::meaning::{Meaning, meaning};
 use crate::ingest::number::{is_integer, is_number};
@@ -42,6 +43,9 @@ pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), 
     let (mut trials, rows) = try_headers(head, options);
     if !options.columns.is_empty() {
         return Ok((given(&rows, &options.columns), true));
+    }
+    if let Some(header) = options.classes.as_ref().and_then(|_| free_text_header(head, &trials)) {
+        return Ok((header, false));
     }
     // A log may be mostly boot noise, but the strings in a program are no table.
     let is_binary = text::is_binary(head);
@@ -125,8 +129,31 @@ fn try_headers(head: &str, options: &ReadOptions) -> (Vec<Trial>, Vec<(u64, Stri
     (trials, rows)
 }
 
+/// The line above the first row of nothing but numbers, where it is too wordy to be a trial.
+fn free_text_header(head: &str, trials: &[Trial]) -> Option<Header> {
+    let mut above = (0, "");
+    for (line, number) in lines(head).zip(1..).take(MOST_LINES) {
+        let delimiter = Delimiter::candidates(line)[0];
+        let cells = delimiter.cells(line);
+        if matches!(delimiter, Byte(_)) && cells.iter().all(|cell| is_number(cell)) {
+            let (line, names) = (above.0, delimiter.cells(above.1));
+            let is_header = names.len() == cells.len()
+                && !names.iter().any(|name| is_number(name))
+                && trials.iter().all(|trial| {
+                    trial.header.line != line && trial.rows == 0
+                        || trial.known < 2 && trial.header.line < line
+                });
+            return is_header.then_some(Header { delimiter, names, line, is_bare: true });
+        } else if line.contains(char::is_alphanumeric) {
+            above = (number, line);
+        }
+    }
+    None
+}
+
 fn judge(header: Header, options: &ReadOptions) -> Trial {
-    let (mut known, mut names_a_duration) = (0, false);
+    let mut names_a_duration = rtlf::is_header(&header.names);
+    let mut known = 2 * usize::from(names_a_duration);
     for (name, meaning) in header.names.iter().zip(header.meanings()) {
         let is_asked_for = options.time_column.as_deref().map(squashed) == Some(squashed(name));
         known += usize::from(meaning != Meaning::Unknown || is_asked_for);

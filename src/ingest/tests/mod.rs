@@ -1,5 +1,6 @@
 //! Tests of reading as a whole, on text held in memory.
 
+mod classes;
 mod dialects;
 mod folders;
 mod kinds;
