@@ -2,8 +2,8 @@
 //!
 //! - A [`Capture`] holds labelled [`Series`]. It comes from files by [`ingest::read`], from a
 //!   polars frame by [`ingest::from_dataframe`], or from slices by [`Capture::new`].
-//! - [`summarize`], [`compare`], [`table()`], [`history`], [`recover`], [`deadline`] and [`check`]
-//!   give what the commands of those names do.
+//! - [`summarize`], [`compare`], [`table()`], [`history`], [`recover`], [`deadline`], [`leak()`] and
+//!   [`check`] give what the commands of those names do.
 //! - [`Capture::to_dataframe`] and [`Summary::to_dataframe`] give frames back.
 //! - [`statistics`] and [`recovery::exits::recover`] work on a bare slice of times.
 //!
@@ -61,6 +61,7 @@ pub use analysis::check::{CheckOptions, CheckResult, check};
 pub use analysis::compare::{CompareOptions, Comparison, FailOn, Verdict, compare};
 pub use analysis::deadline::{DeadlineOptions, DeadlineResult, deadline};
 pub use analysis::history::{History, HistoryOptions, history};
+pub use analysis::leak::{LeakOptions, LeakResult, LeakVerdict, leak};
 pub use analysis::recover::{RecoverOptions, Recovery, recover};
 pub use analysis::summary::{
     IntervalMethod, Quantile, SeriesSummary, Statistics, Summary, SummaryOptions, statistics,

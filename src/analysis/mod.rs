@@ -8,6 +8,7 @@ pub mod compare;
 pub mod deadline;
 mod heading;
 pub mod history;
+pub mod leak;
 pub(crate) mod loops;
 pub(crate) mod noise;
 pub(crate) mod precision;

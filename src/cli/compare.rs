@@ -12,6 +12,9 @@ use crate::table::ShownComparison;
 /// Tell whether a run is slower than another, faster or equivalent, series by series
 #[derive(clap::Args)]
 #[command(after_help = "\
+Equivalent means are not constant time: a leak of a few cycles is far inside any margin. To ask
+whether a time depends on a secret, use `pqstat leak`.
+
 Examples:
   pqstat compare board1/ board2/
   pqstat compare before/ after/ --pool --fail-on regression --format markdown

@@ -19,10 +19,9 @@ Examples:
   pqstat deadline capture.csv --calls 1e9 --risk 0.01
   pqstat deadline capture.csv --plot tail.png")]
 pub(super) struct DeadlineArgs {
-    /// The quantiles to predict
-    #[arg(long, value_name = "Q,...", default_value = "0.99,0.999")]
-    #[arg(value_delimiter = ',', value_parser = values::probability)]
-    quantiles: Vec<f64>,
+    /// The quantiles to predict, and to show beside the sample's [default: 0.99,0.999]
+    #[arg(long, value_name = "Q,...", value_delimiter = ',', value_parser = values::probability)]
+    quantiles: Option<Vec<f64>>,
     /// The shares of calls that may overrun their deadline [default: 1e-3,1e-6,1e-9, unless --risk
     /// is given]
     #[arg(long, value_name = "RATE,...", value_delimiter = ',', value_parser = miss_rate)]
@@ -66,7 +65,7 @@ pub(super) fn run(args: &DeadlineArgs, quiet: bool) -> anyhow::Result<ExitCode> 
     let is_default = args.miss.is_empty() && args.risk.is_none();
     let options = DeadlineOptions {
         every_series,
-        quantiles: args.quantiles.clone(),
+        quantiles: args.quantiles.clone().unwrap_or(DeadlineOptions::default().quantiles),
         misses: if is_default { DeadlineOptions::default().misses } else { args.miss.clone() },
         level: args.level,
         confidence: args.common.confidence,
@@ -77,7 +76,7 @@ pub(super) fn run(args: &DeadlineArgs, quiet: bool) -> anyhow::Result<ExitCode> 
         use_counts: args.use_counts,
     };
     let result = progress::during("fitting costs", quiet, |_| deadline(&capture, &options))?;
-    args.common.output.emit(
+    args.common.output.with_details_if(args.quantiles.is_some()).emit(
         &result,
         || plot::survival(series.into_iter().zip(&result.series)),
         quiet,

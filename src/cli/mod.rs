@@ -11,6 +11,7 @@ mod files;
 mod history;
 mod input;
 mod interrupt;
+mod leak;
 mod output;
 mod print;
 mod progress;
@@ -58,6 +59,7 @@ enum Command {
     History(history::HistoryArgs),
     Recover(recover::RecoverArgs),
     Deadline(deadline::DeadlineArgs),
+    Leak(leak::LeakArgs),
     Capture(capture::CaptureArgs),
     Check(check::CheckArgs),
     Export(export::ExportArgs),
@@ -89,6 +91,7 @@ pub fn main() -> ExitCode {
         Command::History(args) => history::run(&args, quiet),
         Command::Recover(args) => recover::run(&args, quiet),
         Command::Deadline(args) => deadline::run(&args, quiet),
+        Command::Leak(args) => leak::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),
         Command::Check(args) => check::run(&args, quiet),
         Command::Export(args) => export::run(&args, quiet),

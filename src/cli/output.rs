@@ -13,19 +13,22 @@ use crate::stats::rng::DEFAULT_SEED;
 use crate::table::{self, Format, Print, Tabulate, printable};
 
 const FORMATS: &[(&str, Format)] = &[
-    ("table", Format::Terminal),
+    ("table", Format::Brief),
     ("markdown", Format::Markdown),
     ("csv", Format::Csv),
     ("json", Format::Json),
     ("latex", Format::Latex),
 ];
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputArgs {
     /// How to print the result
     #[arg(long, default_value = "table", value_parser = values::one_of(FORMATS))]
     format: Format,
+    /// Print every table and every warning. Only the format `table` leaves any out
+    #[arg(long)]
+    details: bool,
     /// Also draw a figure, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE", value_parser = plot_file)]
     plot: Option<(PathBuf, ImageFormat)>,
@@ -49,6 +52,11 @@ fn plot_file(text: &str) -> Result<(PathBuf, ImageFormat), &'static str> {
 }
 
 impl OutputArgs {
+    /// For a flag that asks for what only the full tables show.
+    pub fn with_details_if(&self, is_asked: bool) -> Self {
+        Self { details: self.details || is_asked, ..self.clone() }
+    }
+
     pub fn emit(
         &self,
         result: &impl Tabulate,
@@ -60,9 +68,13 @@ impl OutputArgs {
         if let Some((path, format)) = &self.plot {
             files::write(path, &Image::draw(&figure(), &setting)?.encode(*format)?)?;
         }
-        print(table::render(result, self.format, &setting)?.as_bytes())?;
+        let format = match self.format {
+            Format::Brief if self.details => Format::Terminal,
+            format => format,
+        };
+        print(table::render(result, format, &setting)?.as_bytes())?;
         if !quiet {
-            warn(result.warnings());
+            warn(&table::warnings(result, format));
         }
         Ok(())
     }

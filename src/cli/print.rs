@@ -2,7 +2,7 @@
 
 use crate::table::{Print, width_pt};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(super) struct PrintArgs {
     /// The width of figures and LaTeX tables in print, such as 85mm, 3.3in or 345pt
     #[arg(long, value_name = "LENGTH", value_parser = width_pt)]

@@ -19,10 +19,9 @@ Examples:
   pqstat summary results/ --clock-mhz 125 --power-mw 79.2 --format latex
   pqstat summary times.txt --unit ms --quantiles 0.5,0.999 --plot times.png")]
 pub(super) struct SummaryArgs {
-    /// The quantiles to give
-    #[arg(long, value_name = "Q,...", default_value = "0.5,0.95,0.99")]
-    #[arg(value_delimiter = ',', value_parser = values::probability)]
-    quantiles: Vec<f64>,
+    /// The quantiles to give, with their intervals [default: 0.5,0.95,0.99]
+    #[arg(long, value_name = "Q,...", value_delimiter = ',', value_parser = values::probability)]
+    quantiles: Option<Vec<f64>>,
     /// Bootstrap resamples; 0 gives Student's t interval
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = values::resamples)]
     resamples: usize,
@@ -46,7 +45,7 @@ pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         "a bootstrap --interval needs --resamples above 0"
     );
     let options = SummaryOptions {
-        quantiles: args.quantiles.clone(),
+        quantiles: args.quantiles.clone().unwrap_or(SummaryOptions::default().quantiles),
         confidence: args.common.confidence,
         resamples,
         interval,
@@ -56,7 +55,7 @@ pub(super) fn run(args: &SummaryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     };
     let capture = args.common.read()?;
     let summary = progress::during("resampling", quiet, |_| summarize(&capture, &options))?;
-    args.common.output.emit(
+    args.common.output.with_details_if(args.quantiles.is_some()).emit(
         &summary,
         || {
             plot::distributions(

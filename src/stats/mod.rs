@@ -8,6 +8,7 @@ pub(crate) mod dist;
 pub(crate) mod equivalence;
 pub(crate) mod geometric;
 mod interval;
+pub(crate) mod leak;
 pub(crate) mod mean_ratio;
 mod moments;
 mod poisson;
@@ -27,6 +28,7 @@ mod scipy_tests;
 
 pub use equivalence::Verdict;
 pub use interval::{Estimate, Interval};
+pub use leak::LeakTest;
 pub(crate) use moments::Moments;
 pub use sampling::Basis;
 

@@ -222,7 +222,7 @@ impl TableResult {
         }
         let sources = [
             (CountSource::Recovered, "recovered from the times"),
-            (CountSource::Counted, "counted by the device"),
+            (CountSource::Counted, "taken from the capture"),
         ];
         let used = sources.iter().filter(|source| costs().any(|(_, cost)| cost.source == source.0));
         Some(format!(

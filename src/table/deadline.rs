@@ -8,6 +8,12 @@ impl Tabulate for DeadlineResult {
         vec![self.deadline_table(), self.quantile_table()]
     }
 
+    /// The sample's figures are all there is after an abstention.
+    fn brief_tables(&self) -> Vec<Table> {
+        let all_answered = self.series.iter().all(|row| row.heading.reason.is_none());
+        if all_answered { vec![self.deadline_table()] } else { self.tables() }
+    }
+
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

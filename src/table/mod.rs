@@ -10,6 +10,7 @@ mod dialect;
 mod fitting;
 mod history;
 mod latex;
+mod leak;
 mod number;
 mod print;
 mod records;
@@ -36,7 +37,9 @@ const SCHEMA: u32 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Format {
+    /// For a terminal: no more than answers the question.
     #[default]
+    Brief,
     Terminal,
     Markdown,
     Csv,
@@ -109,7 +112,17 @@ pub(crate) trait Tabulate: Serialize {
     /// The tables for people, with rounded figures.
     fn tables(&self) -> Vec<Table>;
 
+    /// The least that answers the command's question.
+    fn brief_tables(&self) -> Vec<Table> {
+        self.tables()
+    }
+
     fn warnings(&self) -> &[Warning];
+
+    /// Whether the brief tables say what `warning` does.
+    fn is_in_brief(&self, _warning: &Warning) -> bool {
+        false
+    }
 
     /// The one table for programs, with JSON's keys as columns.
     fn records(&self) -> Table;
@@ -131,12 +144,13 @@ pub(crate) fn render(
     print: &Print,
 ) -> serde_json::Result<String> {
     let each = |dialect: &dyn Fn(Table, String) -> String| {
-        let tables = result.tables().into_iter().filter(|table| !table.rows.is_empty());
+        let tables = if format == Format::Brief { result.brief_tables() } else { result.tables() };
+        let tables = tables.into_iter().filter(|table| !table.rows.is_empty());
         let set = |(index, table)| dialect(print.table(&table), print.label(&table, index));
         Vec::from_iter(tables.enumerate().map(set)).join("\n")
     };
     Ok(match format {
-        Format::Terminal => {
+        Format::Brief | Format::Terminal => {
             let headline = String::from_iter(result.headline().iter().map(|line| paragraph(line)));
             let gap = if headline.is_empty() { "" } else { "\n" };
             format!("{headline}{gap}{}", each(&|table, _| table.terminal()))
@@ -149,6 +163,19 @@ pub(crate) fn render(
         Format::Csv => with_caveat(result.records(), result.warnings()).csv(),
         Format::Json => json(result)?,
     })
+}
+
+/// The warnings to print beside [`render`]'s text.
+pub(crate) fn warnings(result: &impl Tabulate, format: Format) -> Vec<Warning> {
+    let mut warnings = result.warnings().to_vec();
+    if format == Format::Brief {
+        // A title says that data were not measured, but not which.
+        let is_mixed = result.brief_tables().iter().any(Table::is_partly_measured);
+        warnings.retain(|warning| {
+            !result.is_in_brief(warning) && (is_mixed || warning.kind != WarningKind::NotMeasured)
+        });
+    }
+    warnings
 }
 
 /// A CSV file has no title to say that its times are approximate, and is kept without its warnings.

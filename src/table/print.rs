@@ -58,6 +58,12 @@ fn origin_label(title: &str) -> String {
     labels.filter(|label| title.contains(label)).max_by_key(String::len).unwrap_or_default()
 }
 
+impl Table {
+    pub(super) fn is_partly_measured(&self) -> bool {
+        origin_label(&self.title).contains("partly")
+    }
+}
+
 impl Print {
     pub fn changes_text(&self) -> bool {
         self.bare || self.caption.is_some()

@@ -7,6 +7,11 @@ impl Tabulate for Recovery {
         vec![self.count_table(), self.cost_table(), self.lattice_table(), self.sample_table()]
     }
 
+    /// The lattice's own table stays, since it shows how far to trust its counts.
+    fn brief_tables(&self) -> Vec<Table> {
+        vec![self.count_table(), self.lattice_table(), self.sample_table()]
+    }
+
     fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

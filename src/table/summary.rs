@@ -2,8 +2,11 @@ use super::{
     Cell, Scale, Table, Tabulate, basis, interval_label, labelled, percent_label, records,
 };
 use crate::analysis::summary::{IntervalMethod, SeriesSummary, Summary};
-use crate::model::{Origin, Warning};
-use crate::stats::{Interval, quantile};
+use crate::model::{Origin, Warning, WarningKind};
+use crate::stats::{Basis, Interval, quantile};
+
+/// Before a figure that rests on too few samples.
+const ROUGH: char = '~';
 
 impl Tabulate for Summary {
     fn tables(&self) -> Vec<Table> {
@@ -14,6 +17,15 @@ impl Tabulate for Summary {
             self.cost_table(),
         ];
         tables.map(Table::without_empty_columns).to_vec()
+    }
+
+    fn brief_tables(&self) -> Vec<Table> {
+        vec![self.brief_table()]
+    }
+
+    fn is_in_brief(&self, warning: &Warning) -> bool {
+        use WarningKind::{FewSamples, MethodSwitched, Skewed};
+        matches!(warning.kind, FewSamples | MethodSwitched | Skewed)
     }
 
     fn warnings(&self) -> &[Warning] {
@@ -73,6 +85,13 @@ fn record(row: &SeriesSummary) -> Vec<(String, Cell)> {
     groups.concat()
 }
 
+fn marked_rough_if(mut cell: Cell, is_rough: bool) -> Cell {
+    if let (Cell::Number(_, text) | Cell::Interval(_, text), true) = (&mut cell, is_rough) {
+        text.insert(0, ROUGH);
+    }
+    cell
+}
+
 fn cv_decimals(row: &SeriesSummary) -> usize {
     match row.statistics.cv_pct.unwrap_or_default() {
         10.0.. => 1,
@@ -99,6 +118,50 @@ impl Summary {
             }
         }
         table
+    }
+
+    /// One table, with the outermost quantiles. A mark stands for the routine warnings.
+    fn brief_table(&self) -> Table {
+        let mut table = self.table("Summary", |row, scale| {
+            let statistics = &row.statistics;
+            let mut cells = vec![
+                ("n".into(), Cell::count(statistics.n)),
+                ("unit".into(), scale.unit()),
+                ("mean".into(), scale.cell(statistics.mean)),
+                (
+                    interval_label(self.confidence),
+                    marked_rough_if(
+                        scale.interval(statistics.mean_ci),
+                        statistics.is_mean_ci_rough(),
+                    ),
+                ),
+                ("CV %".into(), Cell::fixed(statistics.cv_pct, cv_decimals(row))),
+            ];
+            for each in statistics.quantiles.first().into_iter().chain(statistics.quantiles.last())
+            {
+                let cell = marked_rough_if(scale.cell(each.value), each.ci.bounds().is_none());
+                cells.push((quantile::label(each.q), cell));
+            }
+            cells.push(("cycles".into(), Cell::fixed(row.mean_cycles, 0)));
+            cells.push(("mJ".into(), Cell::significant(row.energy_uj.map(|uj| uj / 1000.0), 4)));
+            cells
+        });
+        let is_rough = |cell: &Cell| cell.as_text().is_none() && cell.shown().starts_with(ROUGH);
+        if table.rows.iter().flatten().any(is_rough) {
+            table.note(format!("{ROUGH} Too few samples to rely on it; --details says more."));
+        }
+        let bases =
+            Vec::from_iter(self.series.iter().map(|row| (&*row.name, row.statistics.basis)));
+        if bases.iter().any(|(_, basis)| *basis != Basis::Independent) {
+            table.notes.extend(basis::notes(&bases));
+        }
+        table.notes.extend(self.energy_note());
+        table.without_empty_columns()
+    }
+
+    fn energy_note(&self) -> Option<String> {
+        let power = self.power_mw?;
+        Some(format!("Energy is the mean time at a constant {power} mW, not a measurement."))
     }
 
     pub(crate) fn spread_table(&self) -> Table {
@@ -171,11 +234,7 @@ impl Summary {
                     ),
                 ],
             });
-        if let Some(power) = self.power_mw {
-            table.note(format!(
-                "Energy is the mean time at a constant {power} mW, not a measurement."
-            ));
-        }
+        table.notes.extend(self.energy_note());
         table
     }
 

@@ -131,14 +131,14 @@ fn a_comment_on_many_series_leads_with_the_answer_and_fits_a_screen() {
     assert!(comment.len() < 65_536 && folded.contains("do not fit") && !comment.contains("<b>"));
 }
 
-/// Runs each step of the job in docs/compare-boards.md. The benchmark replays real launches, and
+/// Runs each step of the job in docs/comparing.md. The benchmark replays real launches, and
 /// the programs that would reach a network only record their arguments.
 #[cfg(unix)]
 #[test]
 fn the_documented_github_job_comments_and_gates() {
     use std::os::unix::fs::PermissionsExt;
 
-    let page = include_str!("../../docs/compare-boards.md");
+    let page = include_str!("../../docs/comparing.md");
     let job = page.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0;
     let commands = job.split("\n      - ").filter_map(|step| step.split_once("run: |\n"));
     let commands = Vec::from_iter(commands.map(|(_, commands)| commands));

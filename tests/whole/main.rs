@@ -17,6 +17,7 @@ mod inputs;
 mod labels;
 mod lattice;
 mod layers;
+mod leak;
 mod library;
 mod misread;
 mod output;

@@ -36,6 +36,24 @@ fn a_summary_in_each_dialect() {
 }
 
 #[test]
+fn the_default_is_one_table_and_details_are_all_there_is() {
+    let scratch = Scratch::new();
+    let path = simulated(&scratch, "run.csv", 1);
+    for command in ["summary", "recover", "deadline"] {
+        let [brief, full] = [&[command, &path][..], &[command, &path, "--details"]].map(run);
+        let tables = |text: &str| text.lines().filter(|line| line.starts_with('─')).count();
+        assert_eq!((tables(&brief.stdout), &*brief.stderr), (1, ""), "{}", brief.stdout);
+        assert!(brief.stdout.contains("(simulated data)"));
+        assert!(tables(&full.stdout) > 1 && full.stderr.contains("not measured"));
+        assert_eq!(run(&[command, &path, "--format", "csv"]).stderr, full.stderr);
+    }
+    // 30 and 100 samples cannot bound p99.
+    assert!(run(&["summary", &path]).stdout.contains("~ Too few samples"));
+    let mixed = run(&["summary", &path, &scratch.capture("board.csv", &around(9900.0, 30))]);
+    assert!(mixed.stderr.contains("run.csv: simulated data"), "{}", mixed.stderr);
+}
+
+#[test]
 fn terminal_tables_fit_100_columns() {
     let scratch = Scratch::new();
     let long = format!("{},sign,44", "a-very-long-scheme-name".repeat(7));

@@ -68,7 +68,7 @@ fn write_the_walk_throughs_captures() {
 #[test]
 fn the_walk_through_prints_what_the_docs_show() {
     let shown = run(&[&["table", &in_repository("data/simulated")], &WALK_THROUGH[..]].concat());
-    let docs = std::fs::read_to_string(in_repository("docs/tables-and-histories.md")).unwrap();
+    let docs = std::fs::read_to_string(in_repository("docs/comparing.md")).unwrap();
     let shown = shown.succeeded().stdout;
     assert!(docs.contains(&shown), "{shown}");
 }

@@ -41,7 +41,7 @@ fn a_closed_pipe_is_no_error() {
 #[test]
 fn quiet_silences_warnings_and_keeps_the_result() {
     let scratch = Scratch::new();
-    let path = scratch.capture("run.csv", &[1.0, 2.0]);
+    let path = scratch.capture("run.csv", &[2.0, 2.0]);
     let (loud, quiet) = (run(&["summary", &path]), run(&["summary", &path, "--quiet"]));
     assert!(loud.stderr.contains("warning") && quiet.stderr.is_empty());
     assert_eq!(loud.stdout, quiet.stdout);
@@ -60,7 +60,7 @@ fn no_color_removes_colour() {
 fn every_command_has_examples_a_manual_and_completions() {
     let completions = run(&["completions", "bash"]).succeeded().stdout;
     for command in
-        "summary compare table history recover deadline check export report capture".split(' ')
+        "summary compare table history recover deadline leak check export report capture".split(' ')
     {
         assert!(run(&[command, "--help"]).succeeded().stdout.contains("Examples:"), "{command}");
         assert!(

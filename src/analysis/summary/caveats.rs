@@ -8,6 +8,21 @@ use crate::stats::{Basis, quantile};
 const SAMPLES_PER_SQUARED_SKEWNESS: f64 = 25.0;
 const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 
+impl Statistics {
+    fn is_too_skewed(&self) -> bool {
+        (self.n as f64) < SAMPLES_PER_SQUARED_SKEWNESS * self.skewness.powi(2)
+    }
+
+    fn is_too_short_to_resample(&self) -> bool {
+        self.mean_ci_method != IntervalMethod::T && self.n < FEWEST_FOR_FULL_COVERAGE
+    }
+
+    /// Whether the mean's interval covers less often than it claims.
+    pub(crate) fn is_mean_ci_rough(&self) -> bool {
+        self.is_too_skewed() || self.is_too_short_to_resample()
+    }
+}
+
 pub(super) fn of_statistics(
     name: &str,
     statistics: &Statistics,
@@ -29,13 +44,13 @@ pub(super) fn of_statistics(
             "every sample is the same, so the intervals have no width; the timer may be too \
              coarse to show any",
         );
-    } else if (statistics.n as f64) < SAMPLES_PER_SQUARED_SKEWNESS * statistics.skewness.powi(2) {
+    } else if statistics.is_too_skewed() {
         warn(
             WarningKind::Skewed,
             "skewed for this n, so the mean's interval covers less often than it claims; capture \
              more samples",
         );
-    } else if resampled && statistics.n < FEWEST_FOR_FULL_COVERAGE {
+    } else if statistics.is_too_short_to_resample() {
         warn(
             WarningKind::FewSamples,
             "below n = 30 a bootstrap interval is too narrow; use --interval t or capture more",

@@ -1,0 +1,175 @@
+//! The verdict on one pair of classes.
+
+use super::pair::ClassPair;
+use super::result::{LeakEvidence, LeakVerdict, SeriesLeak};
+use super::signing::{Attempts, attempts};
+use crate::model::{Series, Unit, Warning, WarningKind};
+use crate::stats::leak::{Calls, Differences, Order, differences, order};
+use crate::stats::welch::Difference;
+use crate::stats::{Estimate, Interval, LeakTest, Moments};
+
+/// With fewer calls of a class, neither the order nor an interval can be judged.
+const FEWEST_CALLS: usize = 20;
+/// A figure needs no more times of a class.
+const MOST_DRAWN: usize = 4000;
+const HOW_TO_CAPTURE: &str = "Draw each call's class at random within one run, prepare its input \
+                              before the timer starts, and keep the rows in the order of the calls";
+
+/// The chance of any false alarm, and the number of tests that share it.
+#[derive(Clone, Copy)]
+pub(super) struct Level {
+    pub alpha: f64,
+    pub tests: f64,
+}
+
+pub(super) fn judge(pair: &ClassPair, level: Level) -> (SeriesLeak, Option<Warning>) {
+    let untestable = |why: &str| (pair.inconclusive(format!("{why}. {HOW_TO_CAPTURE}")), None);
+    let Some(calls) = pair.calls() else { return untestable("it has only one class") };
+    if !is_enough(&calls) {
+        return untestable(&format!(
+            "too few samples: each class needs {FEWEST_CALLS}, and a small leak thousands"
+        ));
+    }
+    if calls.times.iter().all(|&time| time == 0.0) {
+        return (pair.inconclusive("every time is zero. Use a finer timer"), None);
+    }
+    let order = order(&calls);
+    let why = match order {
+        Order::Bunched => "the classes were not interleaved, so drift would pass for a leak",
+        Order::Sorted => "the rows are sorted by time, so the order of the calls is lost",
+        Order::Apart => "each class drifts on its own, so they were not interleaved in one run",
+        Order::Mixed | Order::Alternating => {
+            let result = of_mixed(pair, &calls, level);
+            let message = "the classes alternate, or have a column each. They are taken to have \
+                           run in turns; separate runs, or a disturbance of every second call, \
+                           would pass for a leak";
+            let caution = Warning::new(WarningKind::Classes, message).about(&result.name);
+            return (result, (order == Order::Alternating).then_some(caution));
+        }
+    };
+    let (result, none) = untestable(why);
+    (SeriesLeak { drawn: drawn(&calls), ..result }, none)
+}
+
+fn is_enough(calls: &Calls) -> bool {
+    calls.sizes().iter().all(|&n| n >= FEWEST_CALLS)
+}
+
+/// In a loop only first-try signatures can show a leak. Any other difference may be by design.
+fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
+    let whole = tested(pair, calls, level);
+    let obstacle = match attempts(pair, calls, level.alpha) {
+        Attempts::NoLoop => return whole,
+        Attempts::Differ([first, second]) => {
+            let reason = format!(
+                "the classes take {first:.2} and {second:.2} attempts a signature, or succeed at \
+                 once unequally often. That is by design where a class repeats one message, so \
+                 sign a fresh one in each call. If you did, the rejections depend on the class"
+            );
+            return SeriesLeak {
+                verdict: LeakVerdict::Inconclusive,
+                reason,
+                largest_diff: None,
+                ..whole
+            };
+        }
+        Attempts::Unknown(check) => format!(
+            "its attempts could not be recovered (`{check}`). Sign a fresh message in each call, \
+             and log each call's attempts in a column `iterations`"
+        ),
+        Attempts::FirstTry(first_try) if !is_enough(&first_try) => {
+            format!("a class has under {FEWEST_CALLS} first-try signatures. Capture more")
+        }
+        Attempts::FirstTry(first_try) => {
+            let found = tested(pair, &first_try, level);
+            if found.verdict == LeakVerdict::Leak || whole.verdict != LeakVerdict::Leak {
+                let reason = format!("among first-try signatures, {}", found.reason);
+                return SeriesLeak { reason, first_try_n: Some(first_try.times.len()), ..found };
+            }
+            "first-try signatures show no difference. Time the rejected attempts on their own"
+                .into()
+        }
+    };
+    if whole.verdict != LeakVerdict::Leak {
+        return whole;
+    }
+    let reason =
+        format!("the classes differ, but rejections vary by design and may be why: {obstacle}");
+    SeriesLeak { verdict: LeakVerdict::Inconclusive, reason, ..whole }
+}
+
+fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> SeriesLeak {
+    let (found, Differences { shift, mean }) =
+        rayon::join(|| calls.test(), || differences(calls, alpha));
+    let tests = Vec::from_iter(LeakTest::ALL.into_iter().zip(found).map(|(test, found)| {
+        let p = (found.p * tests).min(1.0);
+        LeakEvidence { test, z: found.z, p, fired: p <= alpha, growth: found.growth }
+    }));
+    let mut fired = Vec::from_iter(tests.iter().filter(|test| test.fired));
+    fired.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
+    let fired = Vec::from_iter(fired.iter().map(|found| found.test.name()));
+    let diff = resolved(shift, mean, || coarsest_step(pair.first()));
+    let largest = diff.ci.bounds().map(|(low, high)| low.abs().max(high.abs()));
+    let (verdict, reason) = match &fired[..] {
+        [] => (LeakVerdict::NoneFound, "no test fired".into()),
+        [only] => (LeakVerdict::Leak, format!("the classes differ in {only}")),
+        [most @ .., last] => {
+            (LeakVerdict::Leak, format!("the classes differ in {} and {last}", most.join(", ")))
+        }
+    };
+    SeriesLeak {
+        verdict,
+        p: tests.iter().map(|test| test.p).reduce(f64::min),
+        t: welch_t(calls),
+        diff: Some(diff.value),
+        diff_ci: diff.ci,
+        mean_diff: Some(mean.value),
+        mean_diff_ci: mean.ci,
+        largest_diff: largest.filter(|_| fired.is_empty()),
+        tests,
+        drawn: drawn(calls),
+        ..pair.inconclusive(reason)
+    }
+}
+
+/// The shift, unless its interval is open or ties have closed it. A mean still sees fractions of a
+/// timer's step. Where no time differs at all, nothing under one step is ruled out.
+fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
+    let is_point = |(low, high): (f64, f64)| high - low <= 1e-9 * high.abs();
+    if mean.value == 0.0 && mean.ci.bounds() == Some((0.0, 0.0)) {
+        Estimate { value: 0.0, ci: Interval::around(0.0, step()) }
+    } else if shift.ci.bounds().is_none_or(is_point) {
+        mean
+    } else {
+        shift
+    }
+}
+
+/// The coarsest timer that could have read a constant series: a power of ten, or else a cycle.
+fn coarsest_step(series: &Series) -> f64 {
+    let divides = |step: &f64| {
+        let steps = series.values[0] / step;
+        steps > 0.5 && (steps - steps.round()).abs() < 1e-6
+    };
+    let decimal = (-12..=3).rev().map(|power| 10_f64.powi(power)).find(divides).unwrap_or(0.0);
+    match (series.unit, series.clock_mhz) {
+        (Unit::Cycles, _) => 1.0,
+        (Unit::Microseconds, Some(mhz)) if decimal < 1.0 => 1.0 / mhz,
+        _ => decimal,
+    }
+}
+
+fn welch_t(calls: &Calls) -> Option<f64> {
+    let [first, second] =
+        [false, true].map(|class| Moments::of(&Vec::from_iter(calls.of_class(class))));
+    let error = |own: Moments| Some((own.mean_variance()?, (own.n - 1) as f64));
+    let found = Difference::from_errors(second.mean - first.mean, [error(first)?, error(second)?]);
+    Some(found.value / found.se).filter(|t| t.is_finite())
+}
+
+fn drawn(calls: &Calls) -> [Vec<f64>; 2] {
+    let sizes = calls.sizes();
+    [false, true].map(|class| {
+        calls.of_class(class).step_by(sizes[usize::from(class)].div_ceil(MOST_DRAWN)).collect()
+    })
+}

@@ -1,0 +1,99 @@
+//! Whether the time of a call depends on the class of its input.
+
+mod judge;
+mod pair;
+mod result;
+mod signing;
+
+use rayon::prelude::*;
+
+use self::judge::{Level, judge};
+use self::pair::ClassPair;
+pub use self::result::{LeakEvidence, LeakGate, LeakResult, LeakVerdict, SeriesLeak};
+use super::projection::{Placed, label_named, project};
+use super::{check, provenance};
+use crate::model::{Capture, InvalidInput, Warning, WarningKind, validate};
+use crate::stats::{LeakTest, dist};
+
+/// How to test. Start from the default.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LeakOptions {
+    /// The label whose values are the classes of input.
+    pub classes: String,
+    /// The chance of any false `leak`, over all tests of all series. It is below 0.5.
+    pub alpha: f64,
+    /// The verdicts that fail the gate. With none, there is no gate.
+    pub fail_on: Vec<LeakVerdict>,
+}
+
+impl Default for LeakOptions {
+    fn default() -> Self {
+        Self { classes: "class".into(), alpha: 0.001, fail_on: Vec::new() }
+    }
+}
+
+/// Tests each operation's classes for a difference in location, mean, spread or tail.
+///
+/// The samples of the classes must be mixed in the capture as their calls were, so read it from a
+/// file or a frame. Of more than two classes, each is set against the first by name.
+///
+/// ```
+/// use pqstat::{LeakOptions, LeakVerdict, ingest, leak};
+///
+/// let row = |call: u32| ["good,91000\n", "invalid,91500\n"][call.count_ones() as usize % 2];
+/// let file = tempfile::NamedTempFile::new()?;
+/// std::fs::write(&file, "class,cycles\n".to_owned() + &String::from_iter((0..200).map(row)))?;
+///
+/// let capture = ingest::read(&[file.path()], &Default::default())?;
+/// let found = &leak(&capture, &LeakOptions::default())?.series[0];
+/// assert_eq!((found.verdict, found.diff), (LeakVerdict::Leak, Some(500.0)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Where α is out of range, or no series has the label.
+pub fn leak(capture: &Capture, options: &LeakOptions) -> Result<LeakResult, InvalidInput> {
+    let alpha = options.alpha;
+    validate::between("alpha", alpha, 0.0, 0.5)?;
+    let classes = label_named(capture, &options.classes).map_err(|_| {
+        InvalidInput(format!(
+            "no series has a label `{}`. Give each call's row a column of that name, with the \
+             class of its input, or name the column that has it with --classes",
+            options.classes
+        ))
+    })?;
+    let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
+    let (placed, unplaced): (Vec<_>, Vec<_>) = (capture.series.iter())
+        .map(|series| Placed { series, at: series.labels.get(&classes) })
+        .partition(|one| one.at.is_some());
+    warnings.extend(unplaced.iter().map(|one| {
+        let message = format!("left out: it has no `{classes}`");
+        Warning::new(WarningKind::Unmatched, message).about(one.series.name())
+    }));
+    let operations = project(&placed, &classes, &[]);
+    let pairs = Vec::from_iter(operations.iter().flat_map(ClassPair::all_of));
+    // Bonferroni's correction.
+    let level = Level { alpha, tests: (pairs.len() * LeakTest::ALL.len()) as f64 };
+    let (series, cautions): (Vec<_>, Vec<_>) =
+        pairs.par_iter().map(|pair| judge(pair, level)).unzip();
+    warnings.extend(cautions.into_iter().flatten());
+    let gate = (!options.fail_on.is_empty()).then(|| gate(&series, &options.fail_on));
+    warnings.extend(gate.iter().flat_map(|gate| &gate.blind_to).map(|name| {
+        Warning::new(WarningKind::BlindGate, "inconclusive, so the gate could not fail").about(name)
+    }));
+    let critical_z = dist::normal_isf(alpha / level.tests / 2.0);
+    Ok(LeakResult { series, warnings, classes, alpha, critical_z, gate })
+}
+
+fn gate(series: &[SeriesLeak], fail_on: &[LeakVerdict]) -> LeakGate {
+    let (failed, passed): (Vec<_>, Vec<_>) =
+        series.iter().partition(|one| fail_on.contains(&one.verdict));
+    let blind = passed.iter().filter(|one| one.verdict == LeakVerdict::Inconclusive);
+    LeakGate {
+        failed: !failed.is_empty(),
+        reasons: failed.iter().map(|one| format!("{}: {}", one.name, one.reason)).collect(),
+        blind_to: blind.map(|one| one.name.clone()).collect(),
+    }
+}

@@ -1,0 +1,44 @@
+//! Signing, whose rejections vary by design: only signatures that had none are compared.
+
+use super::pair::ClassPair;
+use crate::recovery::exits::{self, ExitOptions};
+use crate::schemes::Looping;
+use crate::stats::Moments;
+use crate::stats::leak::{Calls, evidence};
+
+pub(super) enum Attempts {
+    /// The operation has no rejection loop.
+    NoLoop,
+    /// Why they could not be counted.
+    Unknown(String),
+    /// The mean count of each class, which chance does not explain.
+    Differ([f64; 2]),
+    /// The calls that took one attempt.
+    FirstTry(Calls),
+}
+
+/// By the capture's own counts, or else by one fit to both classes. That is blind to the class, so
+/// choosing calls by it leaves the tests valid.
+pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Attempts {
+    let varies = |counts: &Calls| counts.times.iter().any(|&count| count != counts.times[0]);
+    let counts = match (pair.first().looping(), pair.counts()) {
+        (Looping::Yes, Some(counts)) => counts,
+        (Looping::Unknown, Some(counts)) if varies(&counts) => counts,
+        (Looping::Yes, None) => match exits::recover(&calls.times, &ExitOptions::default()) {
+            Ok(fit) => {
+                fit.iterations.into_iter().map(f64::from).zip(calls.is_second.clone()).collect()
+            }
+            Err(abstention) => return Attempts::Unknown(abstention.check.into()),
+        },
+        _ => return Attempts::NoLoop,
+    };
+    // A class that repeats one signature has one count: that one, or too seldom the first.
+    let first_tries = Vec::from_iter(counts.times.iter().map(|&count| f64::from(count == 1.0)));
+    let differs = |scores: Vec<f64>| evidence(scores, &counts.is_second).p <= alpha / 2.0;
+    if differs(counts.times.clone()) || differs(first_tries) {
+        let mean = |class| Moments::of(&Vec::from_iter(counts.of_class(class))).mean;
+        return Attempts::Differ([false, true].map(mean));
+    }
+    let kept = calls.iter().zip(&counts.times).filter(|(_, count)| **count == 1.0);
+    Attempts::FirstTry(kept.map(|(call, _)| call).collect())
+}

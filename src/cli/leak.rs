@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::input::InputArgs;
+use super::output::{self, OutputArgs};
+use super::status::gate;
+use super::{progress, values};
+use crate::analysis::leak::{LeakOptions, LeakVerdict, leak};
+use crate::ingest::{self, ReadOptions};
+use crate::plot;
+
+/// Tell whether the time of a call depends on the class of its input
+#[derive(clap::Args)]
+#[command(after_help = "\
+The classes must be mixed at random in one run. A test can find a leak; it cannot show that there is none.
+
+Examples:
+  pqstat leak decaps.csv --plot leak.png
+  pqstat leak calls.csv --classes ciphertext --fail-on leak
+  pqstat leak timing.csv --unit s")]
+pub(super) struct LeakArgs {
+    /// Capture files, folders of them, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The label that gives each call's class. A table without it may have a column a class
+    #[arg(long, value_name = "LABEL", default_value_t = LeakOptions::default().classes)]
+    classes: String,
+    /// The chance of a false alarm, over all tests of all series together
+    #[arg(long, default_value_t = LeakOptions::default().alpha)]
+    #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
+    alpha: f64,
+    /// Exit with status 1 if any series is like this
+    #[arg(long, value_name = "WHEN")]
+    fail_on: Option<Failing>,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Failing {
+    /// It leaks
+    Leak,
+    /// It leaks, or the capture cannot tell
+    Inconclusive,
+}
+
+pub(super) fn run(args: &LeakArgs, quiet: bool) -> anyhow::Result<ExitCode> {
+    let reading = ReadOptions { classes: Some(args.classes.clone()), ..args.input.options() };
+    let capture = ingest::read(&args.paths, &reading)?;
+    let fail_on = match args.fail_on {
+        None => Vec::new(),
+        Some(Failing::Leak) => vec![LeakVerdict::Leak],
+        Some(Failing::Inconclusive) => vec![LeakVerdict::Leak, LeakVerdict::Inconclusive],
+    };
+    let options = LeakOptions { classes: args.classes.clone(), alpha: args.alpha, fail_on };
+    let result = progress::during("testing", quiet, |_| leak(&capture, &options))?;
+    args.output.emit(&result, || plot::leaks(&result), quiet)?;
+    let failed = result.gate.filter(|gate| gate.failed);
+    failed.iter().for_each(|gate| output::tell(&format!("failed: {}", gate.reasons.join("; "))));
+    Ok(gate(failed.is_none()))
+}

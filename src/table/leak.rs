@@ -1,0 +1,102 @@
+//! A leak test for people: a sentence for each series, then its figures.
+
+use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records, significant};
+use crate::analysis::leak::{LeakResult, LeakVerdict, SeriesLeak};
+use crate::model::{Unit, Warning};
+use crate::stats::Interval;
+
+impl LeakVerdict {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Leak => "leak",
+            Self::NoneFound => "none found",
+            Self::Inconclusive => "inconclusive",
+        }
+    }
+}
+
+impl SeriesLeak {
+    /// In cycles where the clock is known, since that is how leaks are told.
+    fn scale(&self, typical: f64) -> Scale {
+        match (self.unit, self.clock_mhz) {
+            (Unit::Microseconds, Some(mhz)) => Scale::of(1.0 / mhz, "cycles", 1),
+            (Unit::Cycles, _) => Scale::of(1.0, "cycles", 1),
+            _ => Scale::new(self.unit, typical),
+        }
+    }
+
+    fn amount(&self, size: f64) -> String {
+        let scale = self.scale(size);
+        format!("{} {}", significant(size / scale.divisor, 3), scale.label).trim_end().into()
+    }
+
+    /// What was found, with its size or with what is still possible.
+    fn finding(&self) -> String {
+        let furthest = |ci: Interval| ci.bounds().map(|(low, high)| low.abs().max(high.abs()));
+        let size = match (self.verdict, self.largest_diff, self.diff) {
+            (_, Some(largest), _) => {
+                let means = furthest(self.mean_diff_ci).filter(|&means| means > largest);
+                let means = means.map(|means| format!(", or {} in the mean,", self.amount(means)));
+                let (largest, means) = (self.amount(largest), means.unwrap_or_default());
+                format!("; a difference of up to {largest}{means} is still possible")
+            }
+            (LeakVerdict::Leak, _, Some(diff)) if self.diff_ci.excludes_zero() => {
+                let slower = &self.classes[usize::from(diff > 0.0)];
+                format!("; {slower} takes {} longer", self.amount(diff.abs()))
+            }
+            _ => String::new(),
+        };
+        format!("{}{size}", self.reason)
+    }
+}
+
+impl LeakResult {
+    fn table(&self) -> Table {
+        let title = format!("Timing leaks, at a false-alarm rate of {}", self.alpha);
+        let mut table = Table::new(labelled(&title, self.origins()));
+        for series in &self.series {
+            let reach = series.diff_ci.bounds().map_or(0.0, |(low, high)| low.abs().max(high));
+            let scale = series.scale(reach);
+            let (diff, interval) = Cell::change(
+                series.diff.map(|diff| diff / scale.divisor),
+                series.diff_ci.map(|end| end / scale.divisor),
+            );
+            let classes = Vec::from_iter(series.classes.iter().rev().map(String::as_str));
+            let p = series.p.map_or(Cell::Missing, |p| match p {
+                ..1e-15 => Cell::Number(p, "<1e-15".into()),
+                ..0.001 => Cell::Number(p, format!("{p:.0e}")),
+                _ => Cell::fixed(p, 3),
+            });
+            table.row([
+                ("series", Cell::text(&series.name)),
+                ("classes", Cell::text(classes.join(" − "))),
+                ("n", Cell::count(series.first_try_n.unwrap_or(series.n))),
+                ("diff", diff),
+                (&interval_label(1.0 - self.alpha), interval),
+                ("unit", if series.diff.is_some() { scale.unit() } else { Cell::Missing }),
+                ("p", p),
+                ("Welch t", Cell::fixed(series.t, 1)),
+                ("verdict", Cell::text(series.verdict.word())),
+            ]);
+            table.note(format!("{}: {}.", series.name, series.finding()));
+        }
+        if self.series.iter().any(|series| series.verdict == LeakVerdict::NoneFound) {
+            table.note("None found holds for these inputs, this build and this machine only.");
+        }
+        table.without_empty_columns()
+    }
+}
+
+impl Tabulate for LeakResult {
+    fn tables(&self) -> Vec<Table> {
+        vec![self.table()]
+    }
+
+    fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    fn records(&self) -> Table {
+        records::of_series(&self.series, |series| &series.labels, &[])
+    }
+}
