@@ -12,7 +12,7 @@ use crate::supplied::Sha3State;
 
 pub const FILE: &str = "pqstat.toml";
 
-/// docs/implementations.md describes each key.
+/// docs/time-your-own.md describes each key.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
