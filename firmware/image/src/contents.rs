@@ -3,6 +3,9 @@
 use core::ffi::{CStr, c_char};
 use core::{fmt, slice};
 
+use plan::Step;
+
+use crate::console::say;
 use crate::schemes::{Api, Kind};
 
 unsafe extern "C" {
@@ -39,6 +42,14 @@ pub struct Scheme {
     pub kind: &'static Kind,
     /// The baselines have none.
     pub api: Option<&'static Api>,
+}
+
+impl Scheme {
+    pub fn report_failure(&self, step: Step, fault: fmt::Arguments) -> fmt::Result {
+        let (name, checked, operation) =
+            (self.name, self.kind.checked, self.operations[step as usize]);
+        say!("# CORRECTNESS: {name} {checked} FAILED ({operation} {fault})")
+    }
 }
 
 /// A string literal of C.

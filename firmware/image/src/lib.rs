@@ -10,6 +10,7 @@ mod board;
 mod chip;
 mod console;
 mod contents;
+mod leak;
 mod measure;
 mod random;
 mod schemes;

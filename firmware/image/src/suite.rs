@@ -2,15 +2,15 @@
 
 use core::{fmt, mem};
 
-use plan::{Counts, END_MARKER, OUTPUT_CRC, Plan, Step, Stream};
+use plan::{Counts, END_MARKER, Leak, OUTPUT_CRC, Plan, Step, Stream};
 
 use crate::board::Board;
 use crate::console::say;
 use crate::contents::{CONTENTS, Scheme, Text};
 use crate::measure::{Call, Measurement};
-use crate::random;
 use crate::schemes::Subject;
 use crate::signing_counts::SigningCounts;
+use crate::{leak, random};
 
 const COLUMNS: &str =
     "algorithm,operation,security_level,time_us,run_number,iterations,n_z,n_w0,n_ct0,n_hint";
@@ -21,7 +21,16 @@ pub fn run(plan: &Plan, board: &Board) -> fmt::Result {
     print_header(plan, board, seed)?;
     for (scheme, &counts) in planned(plan) {
         random::set(Stream::new(scheme.name.as_str(), seed));
-        (scheme.kind.with_subject)(scheme.api, &mut |it| run_scheme(board, scheme, counts, it))?;
+        (scheme.kind.with_subject)(scheme.api, &mut |subject| {
+            say!("# --- {} ---", scheme.name)?;
+            subject.print_sizes()?;
+            print_notes(scheme.notes)?;
+            let runs = counts[Step::Receive as usize];
+            match plan.leak() {
+                Some(leak) => leak::run_scheme(board, scheme, (leak, runs, seed), subject),
+                None => run_scheme(board, scheme, counts, subject),
+            }
+        })?;
     }
     say!("{END_MARKER}")
 }
@@ -49,6 +58,10 @@ fn print_header(plan: &Plan, board: &Board, seed: u64) -> fmt::Result {
             say!("# PLAN {}: {}", Series(scheme, step), counts[step as usize])?;
         }
     }
+    if let Some([first, second]) = plan.leak().map(Leak::classes) {
+        say!("# classes: {first} or {second} ciphertexts, drawn at random")?;
+        return say!("{}", leak::COLUMNS);
+    }
     say!("{COLUMNS}{}", if CONTENTS.prints_cycles { ",cycles" } else { "" })
 }
 
@@ -63,13 +76,7 @@ fn run_scheme(
     subject: &mut dyn Subject,
 ) -> fmt::Result {
     let (name, checked) = (scheme.name, scheme.kind.checked);
-    let failed = |step: Step, fault: fmt::Arguments| {
-        let operation = scheme.operations[step as usize];
-        say!("# CORRECTNESS: {name} {checked} FAILED ({operation} {fault})")
-    };
-    say!("# --- {name} ---")?;
-    subject.print_sizes()?;
-    print_notes(scheme.notes)?;
+    let failed = |step, fault: fmt::Arguments| scheme.report_failure(step, fault);
     let mut peak_stack = 0;
     let mut outputs = OUTPUT_CRC.digest();
     for (steps, timed) in plan::schedule(counts) {

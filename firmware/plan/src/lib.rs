@@ -2,12 +2,14 @@
 
 #![no_std]
 
+mod leak;
 mod round;
 mod stream;
 
 use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
+pub use leak::Leak;
 pub use rand_xoshiro::Xoshiro128PlusPlus as Generator;
 pub use rand_xoshiro::rand_core::RngCore;
 pub use round::{Round, Step, rounds, schedule};
@@ -147,12 +149,14 @@ pub struct Plan {
     has_seed: u32,
     starts_at_once: u32,
     counts: [Counts; MOST_SCHEMES],
+    /// A place in [`Leak::ALL`], from 1.
+    leak: u32,
 }
 
 impl Plan {
     /// Waits for a host, seeds itself and times nothing.
     pub const EMPTY: Self =
-        Self { seed: [0; _], has_seed: 0, starts_at_once: 0, counts: [[0; _]; _] };
+        Self { seed: [0; _], has_seed: 0, starts_at_once: 0, counts: [[0; _]; _], leak: 0 };
 
     /// `None` asks for a seed from the ring oscillator.
     pub fn seed(&self) -> Option<u64> {
@@ -170,6 +174,15 @@ impl Plan {
 
     pub fn start_at_once(&mut self) {
         self.starts_at_once = 1;
+    }
+
+    /// `Some` where only decapsulation is timed, in two classes.
+    pub fn leak(&self) -> Option<Leak> {
+        Leak::ALL.get(self.leak.checked_sub(1)? as usize).copied()
+    }
+
+    pub fn set_leak(&mut self, leak: Leak) {
+        self.leak = leak as u32 + 1;
     }
 
     /// By each scheme's place in the image. The default image has the order of [`Scheme::ALL`].

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use plan::Plan;
+use plan::{Leak, Plan};
 use pqstat_firmware::board::Board;
 use pqstat_firmware::image::{Image, Optimisation};
 use pqstat_firmware::implementation::Implementation;
@@ -74,8 +74,17 @@ struct Job {
     /// How to optimise the C
     #[arg(short = 'O', long, value_name = "LEVEL", default_value = "3")]
     optimise: Optimisation,
+    /// Capture for `pqstat leak`: time decapsulation of two classes of ciphertext, in cycles
+    ///
+    /// `fixed` sets one ciphertext against fresh ones, and `invalid` random bytes against valid ones.
+    #[arg(long, value_name = "fixed|invalid", value_parser = leak)]
+    leak: Option<Leak>,
     #[command(flatten)]
     suite: Suite,
+}
+
+fn leak(name: &str) -> Result<Leak, &'static str> {
+    Leak::ALL.into_iter().find(|leak| leak.classes()[0] == name).ok_or("write fixed or invalid")
 }
 
 const FOLDER_TIMEOUT_SECONDS: u64 = 60;
@@ -83,7 +92,7 @@ const FOLDER_TIMEOUT_SECONDS: u64 = 60;
 impl Job {
     /// `None` for the default image.
     fn implementation(&self) -> Result<Option<Implementation>> {
-        let implied = self.board.map(|_| Path::new("pqclean"));
+        let implied = (self.board.is_some() || self.leak.is_some()).then_some(Path::new("pqclean"));
         self.implementation.as_deref().or(implied).map(Implementation::find).transpose()
     }
 
@@ -95,7 +104,10 @@ impl Job {
             return Ok((Image::build(self.optimise)?, plan));
         };
         let image = Image::of(implementation, self.board.unwrap_or_default(), self.optimise)?;
-        let plan = self.suite.plan_for(&image)?;
+        let plan = match self.leak {
+            Some(leak) => self.suite.leak_plan_for(&image, leak)?,
+            None => self.suite.plan_for(&image)?,
+        };
         Ok((image, plan))
     }
 }

@@ -95,6 +95,7 @@ pub fn cross_check_deterministic(log: &str) -> Result<Vec<(Series, bool)>> {
 fn check(log: &str, is_hedged: bool) -> Result<Vec<(Series, bool)>> {
     let seed = note(log, "seed").and_then(|seed| seed.parse().ok());
     let seed = seed.context("no `# seed:` line: give a whole log of this firmware")?;
+    ensure!(note(log, "classes").is_none(), "a log made with --leak has no outputs to check");
     let mut plan = Plan::EMPTY;
     for series in Series::all() {
         if let Some(count) = note(log, &format!("PLAN {series}")) {

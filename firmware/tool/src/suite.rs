@@ -1,10 +1,10 @@
 //! From command-line flags to a plan.
 
 use anyhow::{Context, Result, ensure};
-use plan::{Plan, Scheme, Series, Step};
+use plan::{Leak, Plan, Scheme, Series, Step};
 use wildmatch::WildMatch;
 
-use crate::contents;
+use crate::contents::{self, Kind};
 use crate::image::Image;
 
 #[derive(Debug, Default, clap::Args)]
@@ -16,6 +16,7 @@ pub struct Suite {
     /// Runs of each series, or of those that match; the last to match wins (repeatable)
     ///
     /// By default: 30, but 300 for ML-DSA signing, 3 for RSA keygen and 10 for the rest of RSA.
+    /// With --leak, 500 of both classes together.
     #[arg(long, value_name = "[GLOB=]N")]
     pub count: Vec<String>,
 
@@ -24,22 +25,42 @@ pub struct Suite {
     pub seed: Option<u64>,
 }
 
+const LEAK_RUNS: u32 = 500;
+
 /// A series' name, its scheme's place in the image, and its step.
 type Timed = (String, usize, Step);
 
 impl Suite {
     /// For the default image.
     pub fn plan(&self) -> Result<Plan> {
-        self.plan_among(Scheme::ALL.map(|scheme| (scheme.name(), contents::operations(scheme))))
+        let schemes = Scheme::ALL.map(|scheme| (scheme.name(), contents::operations(scheme)));
+        self.plan_among(schemes, default_count)
     }
 
     pub fn plan_for(&self, image: &Image) -> Result<Plan> {
-        self.plan_among(image.schemes.iter().map(|it| (&*it.name, it.kind.operations())))
+        let schemes = image.schemes.iter().map(|it| (&*it.name, it.kind.operations()));
+        self.plan_among(schemes, default_count)
+    }
+
+    /// Only the decapsulation of each KEM.
+    pub fn leak_plan_for(&self, image: &Image, leak: Leak) -> Result<Plan> {
+        ensure!(
+            image.schemes.iter().any(|it| it.kind == Kind::Kem),
+            "--leak times decapsulation, and this implementation has no KEM. For other calls, use \
+             portable/pqstat_log.h"
+        );
+        let [.., decaps] = Kind::Kem.operations();
+        let timed = |kind| ["", "", if kind == Kind::Kem { decaps } else { "" }];
+        let schemes = image.schemes.iter().map(|it| (&*it.name, timed(it.kind)));
+        let mut plan = self.plan_among(schemes, |_, _| LEAK_RUNS)?;
+        plan.set_leak(leak);
+        Ok(plan)
     }
 
     fn plan_among<'a>(
         &self,
         schemes: impl IntoIterator<Item = (&'a str, [&'a str; 3])>,
+        default_count: fn(&str, Step) -> u32,
     ) -> Result<Plan> {
         let (mut plan, mut all) = (Plan::EMPTY, Vec::new());
         let mut set =

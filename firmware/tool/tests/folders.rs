@@ -360,3 +360,37 @@ fn the_pico_2s_uf2_is_as_its_boot_rom_expects() {
     let image_def = [0xFFFF_DED3, 0x1021_0142, 0x0000_01FF, 0, 0xAB12_3579];
     assert!(flash[..1024].windows(5).any(|window| window == image_def));
 }
+
+#[test]
+fn a_leak_capture_mixes_two_classes_and_repeats_only_the_fixed_ciphertext() {
+    // Its time is a function of the ciphertext.
+    let folder = Folder::at(
+        "toy",
+        &[
+            ("api.h", API),
+            (
+                "kem.c",
+                &KEM.replace(
+                    "    sha3_256(ss,",
+                    "for (volatile int i = ct[0]; i; i--) {} sha3_256(ss,",
+                ),
+            ),
+        ],
+    );
+    for board in BOARDS {
+        for (first, second, repeats) in [("fixed", "fresh", true), ("invalid", "valid", false)] {
+            let log = folder.log(&["--board", board, "--leak", first, "--count=100"]);
+            assert!(log.contains("# PLAN Toy-KEM decaps: 100\n") && log.contains("secrets OK"));
+            let distinct = |class: &str| {
+                let rows = log.lines().filter(|row| row.ends_with(&format!(",{class}")));
+                let cycles = Vec::from_iter(rows.map(|row| row.split(',').nth(3).unwrap()));
+                assert!((30..=70).contains(&cycles.len()), "{log}");
+                std::collections::HashSet::<_>::from_iter(cycles).len()
+            };
+            assert!(distinct(second) > 20 && (distinct(first) == 1) == repeats, "{log}");
+        }
+    }
+    let Outcome { code, messages, .. } =
+        Folder::with_fault("return 1;").run("emulate", &["--leak=fixed", "--count=9"]);
+    assert!(code == 1 && messages.contains("did not give what was sent"), "{messages}");
+}

@@ -41,6 +41,9 @@ pub trait Subject {
         false
     }
 
+    /// Adds random bits to a KEM's ciphertext, where `mask` has ones.
+    fn scramble(&mut self, _mask: u8) {}
+
     /// Adds what the step produced.
     fn digest_outputs(&self, _step: Step, _digest: &mut OutputDigest) {}
 }

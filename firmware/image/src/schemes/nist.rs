@@ -47,6 +47,16 @@ impl Subject for Kem {
         self.0.overrun().or(disagreement(step, self.0.get(Input), self.0.get(Output)))
     }
 
+    fn scramble(&mut self, mask: u8) {
+        // Hidden from the compiler, which could skip the work where the mask is zero.
+        let mask = core::hint::black_box(mask);
+        for bytes in self.0.get_mut(Sent).chunks_mut(64) {
+            let mut noise = [0; 64];
+            random::with(|stream| stream.fill_input(&mut noise));
+            bytes.iter_mut().zip(noise).for_each(|(byte, noise)| *byte ^= noise & mask);
+        }
+    }
+
     fn digest_outputs(&self, step: Step, digest: &mut OutputDigest) {
         let parts: &[_] = match step {
             Step::Keygen => &[Public, Private],
