@@ -1,5 +1,6 @@
 //! Counts a log's rows as they arrive, against its plan.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::ingest::key::{self, Key};
@@ -18,14 +19,19 @@ pub(crate) struct Count {
     pub key: Key,
     pub planned: Option<u64>,
     pub received: u64,
-    last_run: u64,
+    /// The latest run number of each class of input. Most logs have one class, with no name.
+    last_runs: HashMap<String, u64>,
     /// When the first and the latest row arrived.
     arrivals: Option<(Instant, Instant)>,
 }
 
 impl Count {
     pub fn rows_to_come(&self) -> u64 {
-        self.planned.unwrap_or(0).saturating_sub(self.last_run)
+        self.planned.unwrap_or(0).saturating_sub(self.runs_made())
+    }
+
+    fn runs_made(&self) -> u64 {
+        self.last_runs.values().fold(0, |sum, &run| sum.saturating_add(run))
     }
 
     /// The wall time a row takes, checks and printing included, once a few have shown it.
@@ -43,6 +49,7 @@ pub(crate) struct Tally {
     has_plan: bool,
     /// Known once the header has passed.
     columns: Option<usize>,
+    ends_in_class: bool,
     line_number: u64,
     damaged_lines: Vec<u64>,
     is_cut: bool,
@@ -88,15 +95,15 @@ impl Tally {
         if self.is_cut {
             faults.push(format!("line {} is cut short", self.line_number + 1));
         }
-        for Count { key, planned, received, last_run, .. } in &self.series {
-            let key = key.subject();
-            let expected = planned.unwrap_or(*last_run);
+        for count @ Count { key, planned, received, .. } in &self.series {
+            let (key, last_run) = (key.subject(), count.runs_made());
+            let expected = planned.unwrap_or(last_run);
             if self.has_plan && planned.is_none() {
                 faults.push(format!("{key}: not in the plan"));
             } else if *received < expected {
                 let missing = expected - received;
                 faults.push(format!("{key}: {received} of {expected} rows, {missing} missing"));
-            } else if *last_run > expected {
+            } else if last_run > expected {
                 faults.push(format!("{key}: {last_run} runs, but {expected} were planned"));
             }
         }
@@ -140,6 +147,7 @@ impl Tally {
             LogLine::FailedSelfCheck(text) => self.failed_checks.push(text),
             LogLine::NotComment if is_header(line) => {
                 self.columns = Some(line.split(',').count());
+                self.ends_in_class = line.ends_with(",class");
             }
             LogLine::NotComment if !line.is_empty() => return self.read_row(line),
             _ => {}
@@ -150,16 +158,18 @@ impl Tally {
     fn read_row(&mut self, line: &str) -> Option<Event> {
         let has_header = self.columns.is_some();
         if let Some((key, run)) = parse_row(line, self.columns) {
+            let class = line.rsplit(',').next().filter(|_| self.ends_in_class).unwrap_or_default();
             let count = self.count_of(key);
-            if run > count.last_run {
+            let last_run = count.last_runs.entry(class.into()).or_default();
+            if run > *last_run {
                 let now = Instant::now();
                 count.arrivals = Some((count.arrivals.map_or(now, |(first, _)| first), now));
                 count.received += 1;
-                count.last_run = run;
+                *last_run = run;
                 return None;
             }
             // The banner of the new run was lost.
-            if run == 1 && count.last_run > 1 && has_header {
+            if run == 1 && *last_run > 1 && has_header {
                 return Some(Event::Restart);
             }
         }
@@ -179,7 +189,7 @@ impl Tally {
                 key,
                 planned: None,
                 received: 0,
-                last_run: 0,
+                last_runs: HashMap::new(),
                 arrivals: None,
             });
             self.series.len() - 1
@@ -228,6 +238,21 @@ mod tests {
         assert_eq!(faults(PLAN, &rows(&[1, 2, 3, 4])), ["A-1 sign: 4 runs, but 3 were planned"]);
         let stranger = rows(&[1, 2, 3]) + "B,sign,1,50,1";
         assert_eq!(faults(PLAN, &stranger), ["B-1 sign: not in the plan"]);
+    }
+
+    #[test]
+    fn each_class_of_input_numbers_its_own_runs() {
+        let faults = |rows: &[&str]| {
+            let mut tally = Tally::default();
+            let head = format!("{PLAN}{},class", FIRMWARE_COLUMNS[..5].join(","));
+            let rows = Vec::from_iter(rows.iter().map(|row| format!("A,sign,1,50,{row}")));
+            for line in head.lines().chain(rows.iter().map(String::as_str)) {
+                assert_ne!(tally.read(line), Some(Event::Restart));
+            }
+            tally.faults()
+        };
+        assert_eq!(faults(&["1,fixed", "2,fixed", "1,fresh"]), [""; 0]);
+        assert_eq!(faults(&["2,fixed", "1,fresh"]), ["A-1 sign: 2 of 3 rows, 1 missing"]);
     }
 
     #[test]

@@ -37,7 +37,8 @@ fn with_interval(
 ) -> String {
     let arm = interval.bounds().map(|(low, high)| (high - value).max(value - low) / value);
     let spread = match (arm, interval.low.map(&show), interval.high.map(&show)) {
-        (Some(arm), ..) if arm <= least || arm.is_nan() => String::new(),
+        // An exact ratio's ends are off by their rounding.
+        (Some(arm), ..) if arm <= least.max(1e-12) || arm.is_nan() => String::new(),
         (Some(arm), ..) if arm < LONGEST_ARM => {
             let digits = decimals(100.0 * arm, 1).min(2);
             let step = 0.1_f64.powi(digits as i32);

@@ -69,3 +69,13 @@ fn every_command_has_examples_a_manual_and_completions() {
         assert!(completions.contains(command));
     }
 }
+
+#[test]
+fn the_readme_shows_what_its_command_prints() {
+    let readme = std::fs::read_to_string(in_repository("README.md")).unwrap().replace('\r', "");
+    let example = readme.split_once("$ pqstat ").unwrap().1.split_once("```").unwrap().0;
+    let (command, printed) = example.split_once('\n').unwrap();
+    let args = command.split(' ').map(|word| word.trim_matches('\''));
+    let shown = Outcome::of(pqstat().args(args).current_dir(in_repository("."))).succeeded();
+    assert_eq!((&*shown.stdout, &*shown.stderr), (printed, ""));
+}
