@@ -30,6 +30,10 @@ pub(super) struct InputArgs {
     /// Column names for a file with no header
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Vec<String>,
+    /// Read each matching line as a row, such as '(?<operation>\w+) done in (?<time_ms>[\d.]+)'
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    #[allow(rustdoc::invalid_html_tags, rustdoc::broken_intra_doc_links, reason = "it is help")]
+    pattern: Option<String>,
     /// The decimal mark, where 9,935 could be read either way: point or comma
     #[arg(long, value_name = "MARK")]
     decimal: Option<DecimalMark>,
@@ -66,6 +70,7 @@ impl InputArgs {
             unit: self.unit,
             group_by: self.group_by.clone(),
             columns: self.columns.clone(),
+            pattern: self.pattern.clone(),
             decimal: self.decimal,
             encoding: self.encoding.clone(),
             pool: self.pool,

@@ -11,7 +11,9 @@ use super::options::ReadOptions;
 use super::text_lines::{TextLines, TextRole};
 use super::units::{self, InputUnit};
 use crate::model::record::{Stated, Statement, StatementPlace};
-use crate::model::{Sample, Series, Source, Unit, Warning, WarningKind, plain_text};
+use crate::model::{
+    Sample, Series, Source, Unit, Warning, WarningKind, plain_text, without_direction_marks,
+};
 
 /// Damaged rows past this many in a file are counted and not listed.
 pub(super) const LISTED_BAD_ROWS: u64 = 20;
@@ -106,6 +108,11 @@ impl<'a> Builder<'a> {
             index: HashMap::new(),
             section: String::new(),
         }
+    }
+
+    /// A builder for another part of the same file, such as the next sheet.
+    pub fn next(&self) -> Self {
+        Self::new(self.file(), self.earlier_samples + self.lines.len(), self.options)
     }
 
     pub fn file(&self) -> &str {
@@ -222,6 +229,7 @@ impl<'a> Builder<'a> {
 
     /// Takes a `#` line: metadata, a title, or both.
     pub fn comment(&mut self, line: u64, text: &str) {
+        let text = &without_direction_marks(text);
         let said = classify(text);
         let is_text = match said {
             LogLine::Label(..) => self.open_run.is_none(),
@@ -296,8 +304,10 @@ impl<'a> Builder<'a> {
             LogLine::Origin(origin) => metadata.origin = metadata.origin.max(Some(origin)),
             LogLine::MeasuredClock(mhz) => push_distinct(&mut record.clocks_mhz, mhz),
             LogLine::StatedClock(mhz) => metadata.stated_clock_mhz = Some(mhz),
-            LogLine::BoardId(id) => push_distinct(&mut metadata.board_ids, id),
-            LogLine::Build(build) => metadata.build = Some(build),
+            LogLine::BoardId(id) => {
+                push_distinct(&mut metadata.board_ids, without_direction_marks(&id))
+            }
+            LogLine::Build(build) => metadata.build = Some(without_direction_marks(&build)),
             LogLine::Plan { key, runs } => {
                 let stated = Stated { n: Some(runs), ..Stated::default() };
                 state(key.subject(), StatementPlace::Plan { line }, stated);

@@ -8,6 +8,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use super::finish::FileContents;
+use super::gzip;
 use crate::model::{Capture, Part, Series, Source, Warning, WarningKind};
 use crate::stats::sorted;
 
@@ -126,6 +127,7 @@ fn surprise(series: &Series) -> f64 {
 /// `run.csv` beside `run.log`, or one path given twice.
 fn are_one_file(one: &str, other: &str) -> bool {
     let bare = |file: &str| {
+        let file = gzip::without_suffix(file);
         let extension = Path::new(file).extension().unwrap_or_default().to_string_lossy();
         let is_format = extension.chars().all(char::is_alphabetic);
         if is_format { Path::new(file).with_extension("") } else { file.into() }

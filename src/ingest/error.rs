@@ -1,5 +1,7 @@
 use std::io;
 
+use crate::model::without_direction_marks;
+
 /// Why a capture could not be read. Each message names the file, the cause and a remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -28,11 +30,39 @@ pub enum ReadError {
     InvalidOption(String),
 }
 
+impl ReadError {
+    /// The same error, with its reason rewritten.
+    pub(super) fn with_reason(mut self, rewrite: impl FnOnce(String) -> String) -> Self {
+        if let Self::NoSamples { reason, .. }
+        | Self::Ambiguous { reason, .. }
+        | Self::Malformed { reason, .. }
+        | Self::BadRow { reason, .. } = &mut self
+        {
+            *reason = rewrite(std::mem::take(reason));
+        }
+        self
+    }
+}
+
+/// A name as one word of a shell's command, for a flag that the user can paste.
+pub(super) fn shell_word(name: &str) -> String {
+    let name = without_direction_marks(name).replace(char::is_control, " ");
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_./".contains(c);
+    // Names match whatever their punctuation, and a leading dash would be taken for a flag.
+    let name = name.trim_start_matches('-');
+    if name.chars().all(is_plain) {
+        name.into()
+    } else {
+        format!("'{}'", name.replace('\'', r"'\''"))
+    }
+}
+
 /// Text from a file, made safe and short enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
     let printable = |c: char| if c.is_control() { ' ' } else { c };
     let shown: String = text.chars().take(LONGEST).map(printable).collect();
+    let shown = without_direction_marks(&shown);
     format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "..." } else { "" })
 }
 

@@ -11,15 +11,21 @@ use super::assemble::{PoolingKey, assemble, pooling_key};
 use super::builder::Builder;
 use super::error::ReadError;
 use super::finish::{FileContents, finish, require_samples};
-use super::formats::{self, parquet};
+use super::formats::pattern::Pattern;
+use super::formats::{self, parquet, xlsx};
 use super::options::ReadOptions;
 use super::path_labels::PathLabels;
 use super::text::Text;
-use super::{key, limits, sidecar, table};
-use crate::model::{Capture, Source, Warning, WarningKind};
+use super::{gzip, key, limits, sidecar, table};
+use crate::model::{Capture, Source, Warning, WarningKind, without_direction_marks};
 use crate::schemes::spelling::is_among;
 
 const CAPTURE_EXTENSIONS: &str = "csv tsv tab txt log json dat out cap bench parquet";
+/// These often lie beside captures as copies or summaries, and so never stop a folder's reading.
+const COMPANION_EXTENSIONS: &str = "gz jsonl ndjson xlsx";
+
+const TAR_MAGIC: &[u8] = b"ustar";
+const TAR_MAGIC_AT: usize = 257;
 
 /// Where files are: on disk, or in memory under their names.
 #[derive(Clone, Copy)]
@@ -53,6 +59,7 @@ pub(super) struct Reader<'a> {
     store: Store<'a>,
     options: &'a ReadOptions,
     path_labels: Option<PathLabels>,
+    pattern: Option<Pattern>,
     files: Vec<FileContents>,
     sidecars: HashSet<String>,
     samples: usize,
@@ -68,6 +75,7 @@ impl<'a> Reader<'a> {
             store,
             options,
             path_labels: options.path_pattern().map(PathLabels::new).transpose()?,
+            pattern: options.pattern.as_deref().map(Pattern::new).transpose()?,
             files: Vec::new(),
             sidecars: HashSet::new(),
             samples: 0,
@@ -96,7 +104,7 @@ impl<'a> Reader<'a> {
             let bare = |path: &PathBuf| path.with_extension("").to_string_lossy().into_owned();
             files.sort_by(|a, b| natord::compare(&bare(a), &bare(b)));
         }
-        self.read_folder(&path.display().to_string(), &files)
+        self.read_folder(&shown(path), &files)
     }
 
     /// Reads those of `paths` that may be captures. One that holds no samples is only a warning.
@@ -117,25 +125,56 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read_file(&mut self, path: &Path, in_folder: bool) -> Result<(), ReadError> {
-        let file = if path == "-" { "standard input".into() } else { path.display().to_string() };
+        let file = if path == "-" { "standard input".into() } else { shown(path) };
         limits::FILE_BYTES.check(self.store.size(path).unwrap_or(0), &file)?;
-        let mut builder = self.builder(&file);
         let mut bytes = self.open(path, &file)?;
-        match read_bytes(&mut bytes, &mut builder).and_then(|()| require_samples(&mut builder)) {
-            Err(ReadError::NoSamples { reason, .. }) if in_folder => {
-                builder.drafts.clear();
-                builder.warnings.clear();
-                builder.skipped = None;
-                builder.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+        let is_companion =
+            is_among(&extension(&file), COMPANION_EXTENSIONS) && !self.options.strict;
+        let left_out = |reason| {
+            let mut builder = self.builder(&file);
+            builder.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+            vec![builder]
+        };
+        let builders = match self.read_bytes(&mut bytes, &file) {
+            Err(ReadError::NoSamples { reason, .. }) if in_folder => left_out(reason),
+            Err(ReadError::Ambiguous { reason, .. } | ReadError::Malformed { reason, .. })
+                if in_folder && is_companion =>
+            {
+                left_out(reason)
             }
             outcome => outcome?,
+        };
+        let sha256 = bytes.digest(&file)?;
+        for mut builder in builders {
+            builder.source.sha256.clone_from(&sha256);
+            let has_sidecar = path != "-" && !builder.drafts.is_empty();
+            let sidecar = if has_sidecar { self.read_sidecar(path, &mut builder)? } else { None };
+            self.keep(builder)?;
+            self.files
+                .extend(sidecar.filter(|read| self.sidecars.insert(read.source.file.clone())));
         }
-        builder.source.sha256 = bytes.digest(&file)?;
-        let has_sidecar = path != "-" && !builder.drafts.is_empty();
-        let sidecar = if has_sidecar { self.read_sidecar(path, &mut builder)? } else { None };
-        self.keep(builder)?;
-        self.files.extend(sidecar.filter(|read| self.sidecars.insert(read.source.file.clone())));
         Ok(())
+    }
+
+    /// Picks the container from the start of the file. A workbook gives a builder a sheet.
+    fn read_bytes(&self, bytes: &mut dyn Read, file: &str) -> Result<Vec<Builder<'a>>, ReadError> {
+        let (mut start, mut bytes) = peek(Box::new(bytes), file)?;
+        if start.starts_with(gzip::MAGIC) {
+            (start, bytes) = peek(Box::new(gzip::unpacked(bytes, file)?), file)?;
+        }
+        let mut builder = self.builder(file);
+        if start.starts_with(xlsx::MAGIC) {
+            return xlsx::read(bytes, &builder);
+        } else if start.starts_with(parquet::MAGIC) {
+            parquet::read(bytes, &mut builder)?;
+        } else if start.get(TAR_MAGIC_AT..) == Some(TAR_MAGIC) {
+            return Err(builder.no_samples("a tar archive; unpack it, and name the folder"));
+        } else if let Some(pattern) = &self.pattern {
+            pattern.read(Text::new(file, bytes, self.options)?, &mut builder)?;
+        } else {
+            read_text(Text::new(file, bytes, self.options)?, &mut builder)?;
+        }
+        require_samples(&mut builder).map(|()| vec![builder])
     }
 
     pub fn builder(&self, file: &str) -> Builder<'a> {
@@ -168,11 +207,11 @@ impl<'a> Reader<'a> {
         capture: &Path,
         builder: &mut Builder,
     ) -> Result<Option<FileContents>, ReadError> {
-        let own = capture.with_file_name(key::stem(builder.file()) + sidecar::SUFFIX);
+        let own = capture.with_file_name(key::stem(&capture.to_string_lossy()) + sidecar::SUFFIX);
         let shared = capture.with_file_name(sidecar::SUFFIX);
         let found = [&own, &shared].into_iter().find(|path| self.store.size(path).is_some());
         let Some(path) = found else { return Ok(None) };
-        let file = path.display().to_string();
+        let file = shown(path);
         let mut bytes = self.open(path, &file)?;
         let json = Text::new(&file, &mut bytes, self.options)?.whole()?;
         let mut warnings = Vec::new();
@@ -194,7 +233,7 @@ impl<'a> Reader<'a> {
 fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
     let entries = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
-    let file = folder.display().to_string();
+    let file = shown(folder);
     let mut entries = entries.map_err(|cause| ReadError::Io { file, cause })?;
     entries.sort();
     let mut files = Vec::new();
@@ -209,17 +248,25 @@ fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
     Ok(files)
 }
 
-/// Picks the format from the start of the file.
-fn read_bytes(mut bytes: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
-    let (file, mut start) = (builder.file().to_owned(), Vec::new());
-    let read = bytes.by_ref().take(parquet::MAGIC.len() as u64).read_to_end(&mut start);
-    read.map_err(|cause| ReadError::Io { file: file.clone(), cause })?;
-    let bytes = start.chain(bytes);
-    if start == parquet::MAGIC {
-        return parquet::read(bytes, builder);
-    }
-    let text = Text::new(&file, bytes, builder.options)?;
-    let head = text.head();
+/// A path for messages and results.
+pub(super) fn shown(path: &Path) -> String {
+    without_direction_marks(&path.to_string_lossy())
+}
+
+/// Enough of the first bytes to tell any container by, and all the bytes again.
+fn peek<'a>(
+    mut bytes: Box<dyn Read + 'a>,
+    file: &str,
+) -> Result<(Vec<u8>, Box<dyn Read + 'a>), ReadError> {
+    let mut start = Vec::new();
+    let read = bytes.by_ref().take((TAR_MAGIC_AT + TAR_MAGIC.len()) as u64).read_to_end(&mut start);
+    read.map_err(|cause| ReadError::Io { file: file.into(), cause })?;
+    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(bytes))))
+}
+
+/// Picks the format from the start of the text.
+fn read_text(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+    let (head, options) = (text.head(), builder.options);
     if head.trim().is_empty() && head.len() < limits::LINE_BYTES.most as usize {
         Err(builder.no_samples("the file is empty"))
     } else if formats::action::recognises(&head) {
@@ -228,11 +275,19 @@ fn read_bytes(mut bytes: impl Read, builder: &mut Builder) -> Result<(), ReadErr
         formats::json::read(&text.whole()?, builder)
     } else if formats::go::recognises(&head) {
         formats::go::read(text, builder)
-    } else if formats::labelled::recognises(&head) {
+    } else if formats::google_console::recognises(&head, options) {
+        formats::google_console::read(text, builder)
+    } else if let Some(syntax) = formats::record_lines::syntax(&head, options) {
+        formats::record_lines::read(text, syntax, builder)
+    } else if formats::labelled::samples_in(&head) > 0 {
         formats::labelled::read(text, builder)
     } else {
         table::read(&head, text, builder)
     }
+}
+
+fn extension(file: &str) -> String {
+    Path::new(file).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub(super) fn is_sidecar(path: &Path) -> bool {
@@ -241,8 +296,11 @@ pub(super) fn is_sidecar(path: &Path) -> bool {
 
 fn may_be_capture(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "txt"));
-    (is_among(extension, CAPTURE_EXTENSIONS) || name == "data.js")
+    let name = gzip::without_suffix(&name);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
+    (is_among(extension, CAPTURE_EXTENSIONS)
+        || is_among(extension, COMPANION_EXTENSIONS)
+        || name == "data.js")
         && !name.starts_with(['.', '~'])
         && !is_among(stem, "readme license licence makefile sha256sums")
         && !is_sidecar(path)

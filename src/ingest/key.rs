@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
+use super::gzip;
 use crate::model::{Labels, SCHEME, plain_text};
 use crate::schemes::spelling::{is_among, squashed};
 use crate::schemes::{self, known_parts, operations_in, scheme_in};
@@ -51,6 +53,13 @@ impl Key {
     pub fn label(&mut self, name: &str, value: &str, shown: Shown) {
         let label = Label { name: plain_text(name), value: plain_text(value), shown };
         self.labels.extend((!label.value.is_empty()).then_some(label));
+    }
+
+    /// Adds a label for each parameter of a benchmark.
+    pub fn parameters(&mut self, all: impl Iterator<Item = (String, Value)>, shown: Shown) {
+        for (name, value) in all {
+            self.label(&name, &value.as_str().map_or(value.to_string(), Into::into), shown);
+        }
     }
 
     /// Adds a label from outside the row, which the row's own outranks.
@@ -158,6 +167,7 @@ pub(crate) fn scheme(algorithm: &str, level: &str) -> String {
 
 /// The file's name without its folder and extension.
 pub(super) fn stem(file: &str) -> String {
+    let file = gzip::without_suffix(file);
     Path::new(file).file_stem().map_or(file.into(), |stem| stem.to_string_lossy().into_owned())
 }
 

@@ -1,5 +1,7 @@
 //! Bounds on input, far above any real capture. docs/formats.md lists them.
 
+use std::io::Read;
+
 use super::ReadError;
 
 pub(super) struct Limit {
@@ -19,6 +21,15 @@ pub(super) const NAME_BYTES: Limit = Limit { most: 4096, name: "4,096 bytes in a
 pub(super) const SAMPLES: Limit = Limit { most: 250_000_000, name: "250 million samples" };
 pub(super) const FILE_BYTES: Limit = Limit { most: 16 << 30, name: "16 GiB in a file" };
 pub(super) const PARQUET_BYTES: Limit = Limit { most: 2 << 30, name: "2 GiB in a Parquet file" };
+pub(super) const GZIP_BYTES: Limit =
+    Limit { most: 2 << 30, name: "2 GiB in a gzip file, once unpacked; pipe it through gzip -dc" };
+pub(super) const WORKBOOK_BYTES: Limit =
+    Limit { most: 512 << 20, name: "512 MiB in a workbook, once unpacked; save it as CSV" };
+pub(super) const SHEET_ROWS: Limit = Limit { most: 1 << 20, name: "1,048,576 rows in a sheet" };
+pub(super) const JSON_FIELDS: Limit = Limit {
+    most: 4_000_000,
+    name: "4 million fields in an array of records; write one record a line",
+};
 pub(super) const JSON_BYTES: Limit = Limit { most: 64 << 20, name: "64 MiB in a JSON file" };
 pub(super) const JSON_DEPTH: Limit = Limit { most: 64, name: "64 levels of nesting in JSON" };
 
@@ -26,6 +37,14 @@ impl Limit {
     #[inline]
     pub fn check(&self, amount: usize, file: &str) -> Result<(), ReadError> {
         if amount as u64 <= self.most { Ok(()) } else { Err(self.refusal(file)) }
+    }
+
+    /// All of `source`, for a format that cannot be read as it comes.
+    pub fn read(&self, source: impl Read, file: &str) -> Result<Vec<u8>, ReadError> {
+        let mut bytes = Vec::new();
+        let read = source.take(self.most + 1).read_to_end(&mut bytes);
+        read.map_err(|cause| ReadError::Io { file: file.into(), cause })?;
+        self.check(bytes.len(), file).map(|()| bytes)
     }
 
     #[cold]

@@ -49,6 +49,17 @@ pub(super) enum Meaning {
     Unknown,
 }
 
+impl Meaning {
+    /// Whether it says what a row is of, or in which unit, and is no figure itself.
+    pub fn describes_rows(&self) -> bool {
+        use Meaning::*;
+        matches!(self, Algorithm | Operation | Level | Name | Label | Unit)
+    }
+}
+
+/// The column of the words that stand before a line's pairs.
+pub(super) const LINE_TAG: &str = "line_tag";
+
 /// Whole names, with everything but letters and digits taken out.
 const NAMES: [(Meaning, &str); 8] = [
     (
@@ -73,7 +84,7 @@ const NAMES: [(Meaning, &str); 8] = [
          variant config configuration compiler opt optlevel optimization optimisation flags \
          cflags mode type profile campaign session group clockmhz freqmhz cpumhz mhz clockhz \
          frequency size msglen mlen msgsize msgbytes messagesize messagelength messagelen \
-         messagebytes payloadsize payloadbytes inputsize threads class toolchain",
+         messagebytes payloadsize payloadbytes inputsize threads class toolchain linetag",
     ),
     (
         Meaning::Run,
@@ -128,6 +139,78 @@ pub(super) fn is_clock(name: &str) -> bool {
     words(name).iter().any(|word| is_among(&word.text, "timestamp ts date datetime uptime"))
 }
 
+/// A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
+pub(super) fn is_tag(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+}
+
+/// Whether a name has any word for a point in time.
+pub(super) fn names_a_moment(name: &str) -> bool {
+    words(name).iter().any(|word| is_among(&word.text, CLOCK_WORDS)) || moment(name).is_some()
+}
+
+/// The words for a start and for its end, and whether they may instead tell two durations apart.
+const SPANS: [(&str, &str, bool); 3] = [
+    ("start started begin", "end ended stop stopped finish finished", false),
+    ("before", "after", true),
+    ("t0 t1", "t1 t2", true),
+];
+
+/// A column that is named as the start or the end of something.
+#[derive(Clone)]
+pub(super) struct Moment {
+    pub word: String,
+    pub unit: Option<InputUnit>,
+    pub subject: String,
+}
+
+impl Moment {
+    /// If `other` is its end, whether the two may instead be durations.
+    pub fn span_to(&self, other: &Self) -> Option<bool> {
+        let spans = |(starts, ends, _): &(&str, &str, bool)| {
+            is_among(&self.word, starts) && is_among(&other.word, ends)
+        };
+        let is_alike =
+            self.word != other.word && (self.unit, &self.subject) == (other.unit, &other.subject);
+        SPANS.into_iter().find(spans).filter(|_| is_alike).map(|span| span.2)
+    }
+}
+
+pub(super) fn moment(name: &str) -> Option<Moment> {
+    let words = words(name);
+    let (word, span) = match &words[..] {
+        [t, digit, ..] if t.text == "t" && is_among(&digit.text, "0 1 2") => {
+            (format!("t{}", digit.text), t.span.start..digit.span.end)
+        }
+        _ => {
+            let marks = |word: &&Word| {
+                SPANS.iter().any(|(a, b, _)| is_among(&word.text, a) || is_among(&word.text, b))
+            };
+            words.iter().find(marks).map(|word| (word.text.clone(), word.span.clone()))?
+        }
+    };
+    let rest = format!("{} time {}", &name[..span.start], &name[span.end..]);
+    let rest = self::words(&rest)
+        .iter()
+        .rev()
+        .filter(|word| is_among(&word.text, CLOCK_WORDS))
+        .fold(rest.clone(), |mut rest, word| {
+            rest.replace_range(word.span.clone(), "time");
+            rest
+        });
+    let Meaning::Duration { unit, subject } = meaning(&rest) else { return None };
+    Some(Moment { word, unit, subject })
+}
+
+/// The unit that any word of a name spells.
+pub(super) fn unit_in(name: &str) -> Option<InputUnit> {
+    words(name)
+        .iter()
+        .rev()
+        .filter(|word| word.text.len() > 1)
+        .find_map(|word| InputUnit::spelt(&word.text))
+}
+
 /// Whether a column's name says that it counts the calls that each row stands for.
 pub(super) fn is_batch_size(name: &str) -> bool {
     is_among(&squashed(name), "calls ncalls numcalls batchsize iterationcount iters loops")
@@ -157,7 +240,7 @@ pub(super) fn meaning(name: &str) -> Meaning {
     });
     if says(AGGREGATE_WORDS) || is_percentile {
         Meaning::Aggregate
-    } else if is_clock || is_rate(&words) || unit.is_none() && says(RESOURCE_WORDS) {
+    } else if is_clock || has_rate(&words) || unit.is_none() && says(RESOURCE_WORDS) {
         Meaning::Other
     } else if unit.is_some() || says(DURATION_WORDS) {
         let unit = unit.map(|(_, unit)| unit);
@@ -175,7 +258,19 @@ pub(super) fn meaning(name: &str) -> Meaning {
 }
 
 /// `ops/s` and `cycles per byte` are rates. `ns/op` and `time/ms` are not.
-fn is_rate(words: &[Word]) -> bool {
+pub(super) fn is_rate(name: &str) -> bool {
+    let words = words(&name.replace('/', " per "));
+    let says_so = |word: &Word| {
+        is_among(&word.text, "rate speed throughput hz ops tps qps rps fps iops kbps mbps gbps")
+    };
+    let is_per_minute =
+        |two: &[Word]| two[0].text == "per" && is_among(&two[1].text, "min minute h hour");
+    has_rate(&words)
+        || words.windows(2).any(is_per_minute)
+        || words.iter().any(says_so) && unit_in(name).is_none()
+}
+
+fn has_rate(words: &[Word]) -> bool {
     let is_unit = |word: &Word| InputUnit::spelt(&word.text).is_some();
     let ends_in_ops = matches!(words, [.., ops, _] if is_among(&ops.text, "ops mb kb"));
     ends_in_ops

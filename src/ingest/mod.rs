@@ -2,7 +2,7 @@
 //!
 //! | step | files |
 //! |---|---|
-//! | a path to lines of text | `files`, `text`, `clean` |
+//! | a path to lines of text | `files`, `gzip`, `text`, `clean` |
 //! | lines to samples | `table`, or one of `formats`; each hands them to a `builder` |
 //! | what only the whole file shows | `titles`, `screening`, `lone_rows`; `finish` names the series |
 //! | files to one capture | `copies`, `selection`, `assemble` |
@@ -15,6 +15,7 @@ mod error;
 mod files;
 mod finish;
 pub(crate) mod formats;
+mod gzip;
 pub(crate) mod key;
 mod limits;
 pub(crate) mod log_line;
@@ -68,7 +69,7 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture
     if captures.is_empty() {
         return Err(ReadError::InvalidOption(match paths.first() {
             Some(path) => {
-                format!("{} holds no samples: name the capture beside it", path.display())
+                format!("{} holds no samples: name the capture beside it", files::shown(path))
             }
             None => "no file was named".into(),
         }));

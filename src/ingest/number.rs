@@ -93,6 +93,26 @@ pub(super) fn is_absent(cell: &str) -> bool {
     matches!(cell, "" | "-" | "NA" | "N/A" | "n/a")
 }
 
+/// A number that a program wrote with a decimal point, spelt so that `9.935` has one reading.
+pub(super) fn with_one_reading(number: String) -> String {
+    if has_two_readings(&number.as_str()) { number + "0" } else { number }
+}
+
+/// The end less the start, from their cells and values. It is taken digit by digit where it can
+/// be, since a time since 1970 has more digits than a float holds.
+#[cold]
+pub(super) fn difference(cells: [&str; 2], values: [f64; 2]) -> f64 {
+    let exact = |at: usize| {
+        let (whole, fraction) = cells[at].split_once(['.', ',']).unwrap_or((cells[at], ""));
+        let digits = format!("{whole}{fraction:0<12}").parse::<i128>().ok()?;
+        let is_the_value =
+            fraction.len() <= 12 && format!("{digits}e-12").parse() == Ok(values[at]);
+        is_the_value.then_some(digits)
+    };
+    let exact = exact(0).zip(exact(1)).and_then(|(end, start)| end.checked_sub(start));
+    exact.and_then(|digits| format!("{digits}e-12").parse().ok()).unwrap_or(values[0] - values[1])
+}
+
 pub(super) enum CellError {
     /// What the cell should have been.
     IsNot(&'static str),

@@ -20,6 +20,8 @@ pub struct ReadOptions {
     pub group_by: Vec<String>,
     /// Names for the columns of a file with no header.
     pub columns: Vec<String>,
+    /// A regular expression. Each line that matches is a row, and its named groups are the columns.
+    pub pattern: Option<String>,
     /// Globs on the series name. With none, every series is kept.
     pub select: Vec<String>,
     /// How many samples to leave out at the start of each series in a file, or of each replicate
@@ -93,6 +95,8 @@ impl ReadOptions {
             format!("--clock-mhz {mhz} is out of range: give the clock in MHz, such as 125")
         } else if let Some(scale) = self.scale.filter(|scale| !(1e-12..1e12).contains(scale)) {
             format!("--scale {scale} is out of range: give a factor above 0, such as 100")
+        } else if self.pattern.is_some() && !self.columns.is_empty() {
+            "--pattern names the columns, so leave out --columns".into()
         } else {
             return Ok(());
         };

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::builder::{Builder, Draft};
 use super::error::{ReadError, excerpt};
+use super::gzip;
 use super::key::Shown;
 use crate::model::{OPERATION, SCHEME, plain_text};
 use crate::schemes::identity;
@@ -121,6 +122,7 @@ impl PathLabels {
 
     /// As many parts of the path as the pattern has, less the extension.
     fn end_of(&self, file: &str) -> String {
+        let file = gzip::without_suffix(file);
         let path = std::path::absolute(file).unwrap_or(file.into());
         // The `2` of `v1.2` is no extension.
         let extension = Path::new(file).extension().unwrap_or_default().to_string_lossy();

@@ -5,6 +5,10 @@ use std::str::FromStr;
 
 use super::ReadError;
 use crate::model::Unit;
+use crate::schemes::spelling::is_among;
+
+/// What a rate counts, or a time is divided by, if it is that of one call.
+const CALLS: &str = "op ops iter iters iteration iterations call calls";
 
 /// The unit of the numbers in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,4 +100,23 @@ impl fmt::Display for InputUnit {
             Self::Cycles => "cycles",
         })
     }
+}
+
+/// The unit of time in `ns/iter`, `CPU cycles` or `ops/sec`, and whether it is that of a rate.
+pub(super) fn of_one_call(text: &str) -> Option<(InputUnit, bool)> {
+    // Go's further figures follow a tab.
+    let text = text.split('\t').next()?.to_lowercase();
+    let (above, below) = text.split_once('/').unwrap_or((&text, "op"));
+    let (above, below) = (above.split_whitespace().last()?, below.split_whitespace().next()?);
+    let time = InputUnit::spelt(above).filter(|_| is_among(below, CALLS));
+    let rate = InputUnit::spelt(below).filter(|_| is_among(above, CALLS));
+    time.or(rate).map(|unit| (unit, rate.is_some()))
+}
+
+#[test]
+fn only_the_time_or_the_rate_of_calls_has_a_unit() {
+    assert_eq!(of_one_call("ns/op\t 0 B/op"), Some((InputUnit::Nanoseconds, false)));
+    assert_eq!(of_one_call("CPU Cycles"), Some((InputUnit::Cycles, false)));
+    assert_eq!(of_one_call("ops/sec"), Some((InputUnit::Seconds, true)));
+    assert_eq!(["B/op", "MB/s", "cycles/byte", "bytes", ""].map(of_one_call), [None; 5]);
 }

@@ -107,8 +107,16 @@ pub(crate) fn qualifier(name: &str, value: &str) -> String {
     if is_number { format!("{name}={value}") } else { value.into() }
 }
 
+/// `text` without Unicode's Bidi_Control characters, with which a name could turn the figures
+/// beside it around.
+pub(crate) fn without_direction_marks(text: &str) -> String {
+    let is_mark = |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(is_mark, "")
+}
+
 /// `text` on one line, in Unicode's composed form, with each control character marked as garbled.
 pub(crate) fn plain_text(text: &str) -> String {
+    let text = without_direction_marks(text);
     let text = text.trim_matches('\0').trim().replace(['\t', '\n', '\r'], " ");
     text.replace(char::is_control, "\u{fffd}").nfc().collect()
 }

@@ -11,7 +11,9 @@ mod warning;
 
 pub use capture::Capture;
 pub use labels::Labels;
-pub(crate) use labels::{FILE, OCCURRENCE, OPERATION, SCHEME, plain_text, qualifier};
+pub(crate) use labels::{
+    FILE, OCCURRENCE, OPERATION, SCHEME, plain_text, qualifier, without_direction_marks,
+};
 pub(crate) use series::Part;
 pub use series::{Sample, Series, Unit};
 pub use source::Origin;

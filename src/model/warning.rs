@@ -3,6 +3,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::labels::without_direction_marks;
+
 /// Series named in one sentence.
 const MOST_NAMES: usize = 4;
 
@@ -101,6 +103,8 @@ pub enum WarningKind {
     Approximate,
     /// A test for leaks assumes something about how its classes were run.
     Classes,
+    /// The column that was named as the duration seems to hold a rate or a clock's readings.
+    NotDuration,
 }
 
 /// Something the user should know before relying on a result.
@@ -124,7 +128,13 @@ pub struct Warning {
 
 impl Warning {
     pub(crate) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), file: None, line: None, series: None }
+        Self {
+            kind,
+            message: without_direction_marks(&message.into()),
+            file: None,
+            line: None,
+            series: None,
+        }
     }
 
     pub(crate) fn in_file(self, file: impl Into<String>) -> Self {

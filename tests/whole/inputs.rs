@@ -1,5 +1,8 @@
 //! Files in the shapes people have. Each in tests/inputs holds the same ten times.
 
+mod advice;
+mod containers;
+
 use polars::df;
 use pqstat::ingest::{self, ReadOptions};
 use serde_json::Value;
@@ -53,6 +56,65 @@ fn one_file_may_hold_several_series() {
     assert_eq!(wide["series"].as_array().unwrap().len(), 2);
     assert_ten(series(&wide, "keygen"), "us", 9960.0);
     assert_ten(series(&wide, "encaps"), "us", 11_560.0);
+}
+
+#[test]
+fn records_containers_and_other_tools_need_no_flag() {
+    let both = ["ML-KEM-512 keygen", "ML-KEM-512 encaps"];
+    let files: [(&str, &[&str], u64); 12] = [
+        ("arduino-plotter.txt", &["keygen", "encaps"], 1),
+        ("before-and-after.csv", &["before", "after"], 1),
+        ("jmh.json", &["demo.Bench.keygen"], 2),
+        ("key-value.log", &both, 1),
+        ("pyperf.json", &["keygen"], 2),
+        ("pytest-benchmark.json", &["test_keygen"], 1),
+        ("r-write-table.txt", &["keygen"], 1),
+        ("records.json", &both, 1),
+        ("records.jsonl", &both, 1),
+        ("table.csv.gz", &both, 1),
+        ("tagged-key-value.log", &both[..1], 1),
+        ("workbook.xlsx", &both, 1),
+    ];
+    for (file, names, replicates) in files {
+        let result = summary(&input(file), &["--strict"]);
+        assert_eq!(each(&result, "name"), names, "{file}");
+        for (name, mean) in names.iter().zip([9960.0, 11_560.0]) {
+            assert_ten(series(&result, name), "us", mean);
+            assert_eq!(series(&result, name)["replicates"], replicates, "{file}");
+        }
+        run(&["check", &input(file)]).succeeded();
+    }
+    assert_eq!(summary(&input("jmh.json"), &[])["series"][0]["labels"]["scheme"], "ML-KEM-512");
+}
+
+#[test]
+fn a_pattern_reads_any_other_log() {
+    let pattern = r"T,(?<scheme>[^,]+),(?<operation>\w+),\d+,(?<time_us>\d+)";
+    let result = summary(&input("no-header.log"), &["--pattern", pattern]);
+    assert_ten(series(&result, "ML-KEM-512 keygen"), "us", 9960.0);
+}
+
+#[test]
+fn marks_that_turn_text_around_reach_no_output() {
+    let scratch = Scratch::new();
+    let marks = "\u{202e}\u{2067}\u{200f}\u{61c}";
+    for (index, text) in [
+        "# build: a@b\n# ERROR: a@b\nop,board@,t@_us,x@\nsi@gn,a@,7,1\nsi@gn,b@,8,1\nsi@gn,b@,x@,1\n",
+        "op=si@gn t_us=7\n",
+        "si@gn: 7 us\n",
+        r#"{"results": [{"command": "si@gn", "times": [1], "parameters": {"a@": "b@"}}]}"#,
+        "7\n8\n",
+        "a@,b@\n7,8\n",
+    ].into_iter().enumerate() {
+        let path = scratch.file(&format!("a{marks}/{index}{marks}.txt"), text.replace('@', marks));
+        for command in ["summary", "check"] {
+            for format in ["table", "markdown", "json"] {
+                let Outcome { stdout, stderr, .. } = run(&[command, &path, "--format", format]);
+                let all = stdout + &stderr;
+                assert!(!all.is_empty() && !all.contains(|c| marks.contains(c)), "{all:?}");
+            }
+        }
+    }
 }
 
 #[test]

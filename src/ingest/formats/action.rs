@@ -8,19 +8,19 @@ use serde_json::Value;
 use crate::ingest::builder::{Builder, NO_LINE, Reading};
 use crate::ingest::error::{excerpt, listed};
 use crate::ingest::key::{Key, Shown};
-use crate::ingest::{InputUnit, ReadError};
+use crate::ingest::{ReadError, units};
 use crate::model::WarningKind;
-use crate::schemes::spelling::is_among;
 
 const PREFIX: &str = "window.BENCHMARK_DATA";
-/// What a rate counts, or a time is divided by, if it is that of one call.
-const CALLS: &str = "op ops iter iters iteration iterations call calls";
-
-/// The runs of each suite, oldest first.
-pub(super) type Suites = BTreeMap<String, Vec<SuiteRun>>;
 
 #[derive(Deserialize)]
-pub(super) struct SuiteRun {
+pub(super) struct BenchmarkData {
+    /// The runs of each suite, oldest first.
+    entries: BTreeMap<String, Vec<SuiteRun>>,
+}
+
+#[derive(Deserialize)]
+struct SuiteRun {
     commit: Commit,
     benches: Vec<Bench>,
 }
@@ -48,12 +48,13 @@ pub fn json_of(script: &str) -> &str {
     script.split_once('=').map_or(script, |(_, json)| json.trim_end().trim_end_matches(';'))
 }
 
-pub(super) fn read(suites: Suites, builder: &mut Builder) -> Result<(), ReadError> {
+pub(super) fn read(data: BenchmarkData, builder: &mut Builder) -> Result<(), ReadError> {
+    let suites = data.entries;
     builder.source.record.is_in_time_order = true;
     let (mut rates, mut others) = (BTreeSet::new(), BTreeSet::new());
     for (suite, run) in suites.iter().flat_map(|(name, runs)| runs.iter().map(move |r| (name, r))) {
         for Bench { name, value, unit } in &run.benches {
-            let Some((time_unit, is_rate)) = time_unit(unit) else {
+            let Some((time_unit, is_rate)) = units::of_one_call(unit) else {
                 others.insert(unit);
                 continue;
             };
@@ -85,23 +86,4 @@ pub(super) fn read(suites: Suites, builder: &mut Builder) -> Result<(), ReadErro
         builder.warn(WarningKind::NoUnit, format!("left out: {reason}"));
     }
     Ok(())
-}
-
-/// The unit of time in `ns/iter`, `CPU cycles` or `ops/sec`, and whether it is that of a rate.
-fn time_unit(text: &str) -> Option<(InputUnit, bool)> {
-    // Go's further figures follow a tab.
-    let text = text.split('\t').next()?.to_lowercase();
-    let (above, below) = text.split_once('/').unwrap_or((&text, "op"));
-    let (above, below) = (above.split_whitespace().last()?, below.split_whitespace().next()?);
-    let time = InputUnit::spelt(above).filter(|_| is_among(below, CALLS));
-    let rate = InputUnit::spelt(below).filter(|_| is_among(above, CALLS));
-    time.or(rate).map(|unit| (unit, rate.is_some()))
-}
-
-#[test]
-fn only_the_time_or_the_rate_of_calls_has_a_unit() {
-    assert_eq!(time_unit("ns/op\t 0 B/op"), Some((InputUnit::Nanoseconds, false)));
-    assert_eq!(time_unit("CPU Cycles"), Some((InputUnit::Cycles, false)));
-    assert_eq!(time_unit("ops/sec"), Some((InputUnit::Seconds, true)));
-    assert_eq!(["B/op", "MB/s", "cycles/byte", "bytes", ""].map(time_unit), [None; 5]);
 }

@@ -1,21 +1,33 @@
 //! criterion's `sample.json` and `raw.csv`: the total time of each batch of calls.
 
+use serde::Deserialize;
+
 use crate::ingest::builder::{Builder, NO_LINE, Reading};
 use crate::ingest::key::Key;
 use crate::ingest::meaning::Meaning;
-use crate::ingest::{InputUnit, ReadError};
+use crate::ingest::{InputUnit, ReadError, gzip};
 use crate::schemes::spelling::squashed;
 
 const UNIT: Option<InputUnit> = Some(InputUnit::Nanoseconds);
 
-pub(super) fn read(iters: &[f64], times: &[f64], builder: &mut Builder) -> Result<(), ReadError> {
+#[derive(Deserialize)]
+pub(super) struct BatchTotals {
+    iters: Vec<f64>,
+    times: Vec<f64>,
+}
+
+pub(super) fn read(totals: BatchTotals, builder: &mut Builder) -> Result<(), ReadError> {
+    let BatchTotals { iters, times } = totals;
     if iters.len() != times.len() {
         let (iters, times) = (iters.len(), times.len());
         return Err(builder.malformed(format!("{iters} `iters` do not pair with {times} `times`")));
     }
-    let draft = builder.draft(Key::named(&benchmark_name(builder.file())), UNIT)?;
+    // The file does not say what was measured, and a plugin may have counted cycles.
+    let unit = builder.options.unit.filter(|&unit| unit == InputUnit::Cycles).or(UNIT);
+    let name = benchmark_name(gzip::without_suffix(builder.file()));
+    let draft = builder.draft(Key::named(&name), unit)?;
     for (calls, total) in iters.iter().zip(times) {
-        builder.push(draft, Reading::new(total / calls, UNIT, NO_LINE))?;
+        builder.push(draft, Reading::new(total / calls, unit, NO_LINE))?;
     }
     builder.warn_of_batches(iters.iter().copied().fold(1.0, f64::max));
     Ok(())

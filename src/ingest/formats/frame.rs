@@ -5,9 +5,8 @@ use polars::prelude::*;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::ReadError;
 use crate::ingest::finish;
-use crate::ingest::number::two_readings;
 use crate::ingest::options::DecimalMark;
-use crate::ingest::table::{Batch, Drafts, Field, Layout, PREVIEWED_ROWS, RowFault};
+use crate::ingest::table::{Batch, Drafts, Field, Layout, PREVIEWED_ROWS};
 use crate::ingest::units::InputUnit;
 
 /// Rows are numbered as in a spreadsheet, under a header.
@@ -55,16 +54,11 @@ pub fn read(
                 TypedColumn::Unused => Field::Text(""),
             };
             let line = FIRST_LINE + (start + row) as u64;
-            match batch.add(&layout, line, Some(""), field) {
-                Ok(()) => {}
-                Err(RowFault::Damaged(reason)) => builder.bad_row(line, reason)?,
-                Err(RowFault::TwoReadings(cell)) => {
-                    return Err(builder.ambiguous(two_readings(&cell, line)));
-                }
-                Err(RowFault::NoSample | RowFault::Width) => builder.skip(line),
-            }
+            batch
+                .add(&layout, line, Some(""), field)
+                .or_else(|fault| fault.report(line, builder))?;
         }
-        batch.hand_over(0, u64::MAX, &layout, &mut drafts, builder)?;
+        batch.hand_over_all(&layout, &mut drafts, builder)?;
     }
     finish::review_rows(builder, None)
 }
@@ -84,6 +78,10 @@ fn typed(column: &Column, index: usize, layout: &Layout) -> PolarsResult<TypedCo
         // A first column of text may say that its row is a total.
         dtype if !layout.uses(index) && (index > 0 || !dtype.is_string()) => {
             return Ok(TypedColumn::Unused);
+        }
+        // A clock's reading may have more digits than a float holds.
+        dtype if layout.is_clock_reading(index) && !dtype.is_duration() => {
+            return Ok(TypedColumn::Text(as_text(column)));
         }
         DataType::Duration(TimeUnit::Milliseconds) => Some(InputUnit::Milliseconds),
         DataType::Duration(TimeUnit::Microseconds) => Some(InputUnit::Microseconds),

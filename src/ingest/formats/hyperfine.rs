@@ -15,7 +15,12 @@ use crate::model::{OCCURRENCE, WarningKind};
 const UNIT: Option<InputUnit> = Some(InputUnit::Seconds);
 
 #[derive(Deserialize)]
-pub(super) struct TimedCommand {
+pub(super) struct HyperfineExport {
+    results: Vec<TimedCommand>,
+}
+
+#[derive(Deserialize)]
+struct TimedCommand {
     command: String,
     times: Option<Vec<f64>>,
     /// `null` where a signal ended the run.
@@ -26,9 +31,9 @@ pub(super) struct TimedCommand {
     parameter: Option<Value>,
 }
 
-pub(super) fn read(commands: Vec<TimedCommand>, builder: &mut Builder) -> Result<(), ReadError> {
+pub(super) fn read(export: HyperfineExport, builder: &mut Builder) -> Result<(), ReadError> {
     let mut occurrences = HashMap::new();
-    for TimedCommand { command, times, exit_codes, parameters, parameter } in commands {
+    for TimedCommand { command, times, exit_codes, parameters, parameter } in export.results {
         let Some(times) = times else {
             return Err(builder.no_samples(format!(
                 "{} has aggregates only; `hyperfine --export-json` writes the raw `times`",
@@ -37,14 +42,8 @@ pub(super) fn read(commands: Vec<TimedCommand>, builder: &mut Builder) -> Result
         };
         let mut key = Key::named(&command);
         let lone = parameter.map(|value| ("parameter".into(), value));
-        for (name, value) in parameters.into_iter().flatten().chain(lone) {
-            // A command usually spells its parameters out.
-            key.label(
-                &name,
-                &value.as_str().map_or(value.to_string(), Into::into),
-                Shown::WhereNeeded,
-            );
-        }
+        // A command usually spells its parameters out.
+        key.parameters(parameters.into_iter().flatten().chain(lone), Shown::WhereNeeded);
         // The same command given twice is two runs.
         let count = occurrences.entry(key.folded()).and_modify(|count| *count += 1).or_insert(1);
         if *count > 1 {

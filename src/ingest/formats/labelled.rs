@@ -28,10 +28,11 @@ struct Caption {
     line: u64,
 }
 
-pub fn recognises(head: &str) -> bool {
+/// How many lines of `head` are labelled, or 0 where more are rows of a table.
+pub fn samples_in(head: &str) -> usize {
     let (mut labelled, mut others, mut awaited) = (0, 0, false);
     if !head.contains(':') && !head.contains(" took ") {
-        return false;
+        return 0;
     }
     for line in lines(head).take(2000).map(clean::cleaned) {
         if line.is_empty() || line.starts_with('#') {
@@ -52,7 +53,7 @@ pub fn recognises(head: &str) -> bool {
         }
         awaited = split.is_some_and(|(_, value)| value.is_empty());
     }
-    labelled > others
+    if labelled > others { labelled } else { 0 }
 }
 
 pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
@@ -146,7 +147,10 @@ fn duration(label: &str, value: &str, line: u64) -> Option<Caption> {
 }
 
 /// `sign` from `run 12: sign`.
-fn without_counter(label: &str) -> String {
+pub(super) fn without_counter(label: &str) -> String {
+    if !label.contains(|c: char| c.is_ascii_digit()) {
+        return label.into();
+    }
     let words = words(label);
     let counter = words.windows(2).find(|pair| {
         is_among(&pair[0].text, "run iter iteration sample trial round test")

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use polars::prelude::*;
 
+use super::decimals::{self, DecimalColumn};
 use super::frame;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, listed};
@@ -22,30 +23,42 @@ pub fn is_being_read() -> bool {
 }
 
 pub(in crate::ingest) fn read(source: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
-    let mut bytes = Vec::new();
-    let read = source.take(limits::PARQUET_BYTES.most + 1).read_to_end(&mut bytes);
-    read.map_err(|cause| ReadError::Io { file: builder.file().into(), cause })?;
-    limits::PARQUET_BYTES.check(bytes.len(), builder.file())?;
+    let bytes = limits::PARQUET_BYTES.read(source, builder.file())?;
     let reader = || ParquetReader::new(Cursor::new(&bytes[..]));
+    let file = builder.file().to_owned();
+    let damaged = |error: PolarsError| ReadError::Malformed {
+        file: file.clone(),
+        reason: format!("a damaged Parquet file ({error}); copy or save it again"),
+    };
     let (schema, height) =
-        guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(|error| {
-            builder.malformed(format!("a damaged Parquet file ({error}); copy or save it again"))
-        })?;
+        guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(damaged)?;
     limits::SAMPLES.check(height, builder.file())?;
     limits::COLUMNS.check(schema.len(), builder.file())?;
     let (plain, others): (Vec<_>, Vec<_>) =
         schema.iter_values().partition(|field| is_plain(&field.dtype));
+    let (decimals, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|field| decimals::scale(&field.dtype).is_some());
+    let decimal = |field| guarded(|| DecimalColumn::read(field, reader().get_metadata()?, &bytes));
+    let decimals: Vec<_> =
+        decimals.into_iter().map(decimal).collect::<Result<_, _>>().map_err(damaged)?;
     if !others.is_empty() {
         let names = listed(others.iter().map(|field| field.name.as_str()));
         builder.note(format!("not used, as neither text nor numbers: {names}"));
     }
     let names: Vec<String> = plain.iter().map(|field| field.name.to_string()).collect();
-    if names.is_empty() {
+    if names.is_empty() && decimals.is_empty() {
         return Err(builder.no_samples("no column holds text or numbers; save one sample a row"));
     }
     let slice = |start, length| {
         guarded(|| {
-            reader().with_columns(Some(names.clone())).with_slice(Some((start, length))).finish()
+            let mut columns = Vec::new();
+            if !names.is_empty() {
+                let reader = reader().with_columns(Some(names.clone()));
+                columns = reader.with_slice(Some((start, length))).finish()?.into_columns();
+            }
+            columns.extend(decimals.iter().map(|column| column.slice(start, length)));
+            columns.sort_by_key(|column| schema.index_of(column.name()));
+            DataFrame::new_infer_height(columns)
         })
     };
     frame::read(height, slice, builder)

@@ -5,19 +5,18 @@ use std::collections::HashSet;
 use crate::ingest::meaning::{Meaning, meaning};
 use crate::ingest::number::is_number;
 
-/// Whether the names are RTLF's, perhaps after an index.
-pub fn is_header(names: &[String]) -> bool {
-    let is_index = |name: &String| matches!(meaning(name), Meaning::Run | Meaning::Unknown);
-    matches!(names, [index @ .., class, time] if index.len() < 2
-        && index.iter().all(is_index)
-        && class.eq_ignore_ascii_case("V1")
-        && time.eq_ignore_ascii_case("V2"))
+/// The columns of classes and of times, if no other name means more than an index.
+pub fn header(names: &[String]) -> Option<[usize; 2]> {
+    let column = |wanted| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    let found = [column("V1")?, column("V2")?];
+    let says_nothing = |name: &String| matches!(meaning(name), Meaning::Run | Meaning::Unknown);
+    (column("V3").is_none() && names.iter().all(says_nothing)).then_some(found)
 }
 
-/// The column of classes, which the column of times follows.
-pub fn class_column(names: &[String], rows: &[Vec<String>]) -> Option<usize> {
-    let column = is_header(names).then(|| names.len() - 2)?;
+/// The same, if the table's first `rows` bear it out.
+pub fn columns(names: &[String], rows: &[Vec<String>]) -> Option<[usize; 2]> {
+    let [class, time] = header(names)?;
     // R gives these names to any two columns, which may both be times.
-    let numbers = rows.iter().map(|row| &row[column]).filter(|cell| is_number(cell));
-    (HashSet::<_>::from_iter(numbers).len() <= 2).then_some(column)
+    let numbers = rows.iter().map(|row| &row[class]).filter(|cell| is_number(cell));
+    (HashSet::<_>::from_iter(numbers).len() <= 2).then_some([class, time])
 }

@@ -19,8 +19,8 @@ pub(super) fn settle_column(columns: &mut Columns, options: &ReadOptions) -> Opt
     let index = if let Some(index) = columns.names.iter().position(|name| options.is_class(name)) {
         index
     } else if options.classes.is_some() || options.time_column.is_none() {
-        let index = rtlf::class_column(columns.names, columns.rows)?;
-        columns.meanings[index + 1] = Meaning::Duration { unit: None, subject: String::new() };
+        let [index, time] = rtlf::columns(columns.names, columns.rows)?;
+        columns.meanings[time] = Meaning::Duration { unit: None, subject: String::new() };
         index
     } else {
         return None;
@@ -46,7 +46,7 @@ pub(super) fn side_by_side(columns: &Columns) -> Option<Vec<DurationColumn>> {
             Meaning::Other | Meaning::Aggregate | Meaning::Value if words(name).len() > 2 => None,
             _ => continue,
         };
-        found.push(DurationColumn { index, unit, subject: String::new() });
+        found.push(DurationColumn { index, since: None, unit, subject: String::new() });
     }
     if found.iter().any(|column| column.unit.is_some()) {
         found.retain(|column| column.unit.is_some());

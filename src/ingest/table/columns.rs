@@ -5,17 +5,20 @@ use std::collections::BTreeSet;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt, listed};
 use crate::ingest::log_line::FIRMWARE_COLUMNS;
-use crate::ingest::meaning::{Meaning, is_batch_size, is_total, meaning};
+use crate::ingest::meaning::{Meaning, is_batch_size, is_rate, is_tag, is_total, meaning};
 use crate::ingest::number::{Number, is_absent, is_integer, is_number};
 use crate::ingest::options::DecimalMark;
 use crate::ingest::units::InputUnit;
 use crate::ingest::{key, scale};
+use crate::model::WarningKind;
 use crate::schemes::spelling::{is_among, squashed, words};
 use crate::schemes::{operations_in, scheme_in};
 
 #[derive(Clone, Debug)]
 pub(super) struct DurationColumn {
     pub index: usize,
+    /// The column to take from it, where both are a clock's readings.
+    pub since: Option<usize>,
     pub unit: Option<InputUnit>,
     /// The operation that its name gives, if any.
     pub subject: String,
@@ -93,7 +96,7 @@ impl<'a> Columns<'a> {
         self.cells(column).next().is_some() && !self.cells(column).any(is_number)
     }
 
-    fn values(&self, column: usize) -> Vec<f64> {
+    pub fn values(&self, column: usize) -> Vec<f64> {
         self.cells(column)
             .filter_map(|cell| Number::parse(cell)?.value(DecimalMark::Point))
             .collect()
@@ -104,6 +107,33 @@ impl<'a> Columns<'a> {
         let values = self.values(column);
         let steps = values.windows(2).filter(|pair| pair[1] == pair[0] + 1.0).count();
         values.first().is_some_and(|&first| first <= 1.0) && 2 * steps >= values.len()
+    }
+
+    /// Whether a column holds a few numbers in turn, as a size does, and is no count from 0 or 1.
+    pub fn is_setting(&self, column: usize) -> bool {
+        let (values, distinct) = (self.values(column), self.distinct(column).len());
+        let changes = values.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        changes > 0
+            && 3 * changes < values.len()
+            && values.iter().any(|&value| value > distinct as f64)
+    }
+
+    /// Whether a column goes up as a clock does, on at least `rows` rows.
+    pub fn rises(&self, column: usize, rows: usize) -> bool {
+        let values = self.values(column);
+        let rises = values.windows(2).filter(|pair| pair[1] > pair[0]).count();
+        // A slow clock may stand still between rows, and a reset takes any clock back.
+        let falls = values.windows(2).filter(|pair| pair[1] < pair[0]).count();
+        rises >= (10 * falls).max(rows)
+    }
+
+    /// Whether a column holds numbers that are no count, clock reading or rate.
+    pub fn may_be_durations(&self, column: usize) -> bool {
+        self.mostly(column, is_number)
+            && !self.counts_rows(column)
+            && !self.rises(column, 5)
+            && !is_rate(&self.names[column])
+            && self.values(column).iter().any(|&value| value > 0.0)
     }
 
     /// Whether the table begins with the firmware's five columns, which need no guessing.
@@ -130,7 +160,13 @@ impl<'a> Columns<'a> {
     ) -> Result<Vec<DurationColumn>, ReadError> {
         let options = builder.options;
         let mut chosen = match &options.time_column {
-            Some(name) => vec![self.as_duration(self.named(name, "--time-column", builder)?)],
+            Some(name) => {
+                let index = self.named(name, "--time-column", builder)?;
+                if let Some(doubt) = self.doubt_about(index) {
+                    builder.warn(WarningKind::NotDuration, doubt);
+                }
+                vec![self.as_duration(index)]
+            }
             None => known.map_or_else(|| self.infer_durations(builder), Ok)?,
         };
         for column in &mut chosen {
@@ -138,9 +174,12 @@ impl<'a> Columns<'a> {
             column.unit = scale::unit_of(&self.names[column.index], column.unit, builder)?;
             if let Some((named, given)) = column.unit.zip(options.unit).filter(|(a, b)| a != b) {
                 if options.time_column.is_none() {
+                    let insist = match column.since {
+                        None => format!(", or add {} to insist", self.choices([column.index])),
+                        Some(_) => String::new(),
+                    };
                     return Err(builder.ambiguous(format!(
-                        "column {name} is in {named} but --unit says {given}; drop --unit, or add \
-                         --time-column {name} to insist"
+                        "column {name} is in {named} but --unit says {given}; drop --unit{insist}"
                     )));
                 }
                 builder.note(format!("read {name} in {given}, as --unit says, and not in {named}"));
@@ -160,14 +199,14 @@ impl<'a> Columns<'a> {
         Ok(chosen)
     }
 
-    fn as_duration(&self, index: usize) -> DurationColumn {
+    pub fn as_duration(&self, index: usize) -> DurationColumn {
         let name = &self.names[index];
         let (unit, subject) = match &self.meanings[index] {
             Meaning::Duration { unit, subject } => (*unit, subject.clone()),
             Meaning::Subject => (None, name.clone()),
             _ => (words(name).last().and_then(|last| InputUnit::spelt(&last.text)), String::new()),
         };
-        DurationColumn { index, unit, subject }
+        DurationColumn { index, since: None, unit, subject }
     }
 
     fn infer_durations(&self, builder: &mut Builder) -> Result<Vec<DurationColumn>, ReadError> {
@@ -189,14 +228,10 @@ impl<'a> Columns<'a> {
         // Six values fall in order once in 720 times. Beside named operations, less proof will do.
         let is_wide = !has_operation && found.iter().any(|c| !operations_in(&c.subject).is_empty());
         let is_clock = |column: &DurationColumn| {
-            let values = self.values(column.index);
-            let rises = values.windows(2).filter(|pair| pair[1] > pair[0]).count();
-            // A slow clock may stand still between rows, and a reset takes any clock back.
-            let falls = values.windows(2).filter(|pair| pair[1] < pair[0]).count();
             (column.subject.is_empty() || says(column, "wall clock total sys system host"))
                 && !self.is_firmware()
                 && !self.has(Meaning::Calls)
-                && rises >= (10 * falls).max(if is_wide { 1 } else { 5 })
+                && self.rises(column.index, if is_wide { 1 } else { 5 })
         };
         let preferences: [&dyn Fn(&DurationColumn) -> bool; 7] = [
             &|column| !self.is_text(column.index),
@@ -219,18 +254,25 @@ impl<'a> Columns<'a> {
         let subjects = BTreeSet::from_iter(found.iter().map(|column| &column.subject));
         let are_timers = found.iter().all(|column| says(column, "real cpu wall user sys system"));
         if let Some(calls) = found.first().and_then(|first| self.calls_summed_in(first)) {
-            let calls = excerpt(&self.names[calls]);
+            let (calls, flag) = (excerpt(&self.names[calls]), self.choices([found[0].index]));
             return Err(builder.ambiguous(format!(
                 "{names} grows in step with {calls}, as the total of a batch of calls does; \
-                 write the time of one call, or take the totals with --time-column"
+                 write the time of one call, or take the totals with {flag}"
             )));
         }
         match &found[..] {
             [] => return Err(builder.no_samples(self.why_no_duration())),
             [_, _, ..] if has_operation || are_timers || subjects.len() < found.len() => {
-                let reason =
-                    format!("{names} could each be the duration; choose with --time-column");
-                return Err(builder.ambiguous(reason));
+                let choices = found.iter().filter(|column| !is_clock(column));
+                return Err(builder.ambiguous(
+                    match self.choices(choices.map(|it| it.index)).as_str() {
+                        "" => format!(
+                            "{names} rise as a clock's readings do; {}",
+                            self.other_choices()
+                        ),
+                        flags => format!("{names} could each be the duration; choose with {flags}"),
+                    },
+                ));
             }
             // Along a history, times that rise on every row are a creep.
             [only] if is_clock(only) && self.names.len() > 1 && !self.has(Meaning::Point) => {
@@ -239,8 +281,7 @@ impl<'a> Columns<'a> {
                 if others.any(|index| self.mostly(index, is_number))
                     || self.values(only.index)[0] > 1e9
                 {
-                    return Err(builder
-                        .ambiguous(format!("{message}; name the duration with --time-column")));
+                    return Err(builder.ambiguous(format!("{message}; {}", self.other_choices())));
                 }
                 builder.note(format!("{message}; it is read as sorted durations"));
             }
@@ -250,7 +291,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The column of batch sizes, if dividing by it takes most of the spread out of `column`.
-    fn calls_summed_in(&self, column: &DurationColumn) -> Option<usize> {
+    pub fn calls_summed_in(&self, column: &DurationColumn) -> Option<usize> {
         let spread = |values: &[f64]| {
             values.iter().fold(0.0, |a: f64, &b| a.max(b))
                 / values.iter().fold(f64::MAX, |a, &b| a.min(b))
@@ -284,24 +325,4 @@ impl<'a> Columns<'a> {
                 [coarse, fine] => coarse.is_none() && fine.is_some(),
             }
     }
-
-    fn why_no_duration(&self) -> String {
-        let aggregates = self.with(Meaning::Aggregate).chain(self.with(Meaning::Statistic));
-        match listed(aggregates.map(|index| &self.names[index])).as_str() {
-            "" => format!(
-                "no column is a duration, such as time_us, among {}; name one with --time-column, \
-                 and its unit with --unit",
-                listed(self.names)
-            ),
-            names => format!(
-                "aggregates only ({names}), no raw samples; have the benchmark print one row a \
-                 run, or name a column with --time-column to take its values as samples"
-            ),
-        }
-    }
-}
-
-/// A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
-pub(super) fn is_tag(cell: &str) -> bool {
-    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
 }

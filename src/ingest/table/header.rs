@@ -73,9 +73,13 @@ impl Header {
 
     /// Whether `text` is this header again. Its names may since have taken units.
     pub fn is_repeated_by(&self, text: &str) -> bool {
-        let Some(Self { names, .. }) = Self::of(text, self.delimiter, NO_LINE, false) else {
+        let Some(Self { mut names, .. }) = Self::of(text, self.delimiter, NO_LINE, false) else {
             return false;
         };
+        // R writes no name for its row names.
+        if self.names[0].is_empty() && names.len() + 1 == self.names.len() {
+            names.insert(0, String::new());
+        }
         self.fits(names.len(), |index| names[index].is_empty())
             && names.iter().zip(&self.names).all(|(name, known)| {
                 name.eq_ignore_ascii_case(known)

@@ -1,10 +1,11 @@
 //! Which columns of a table label its samples, and which hold its numbers.
 
 use super::classes::{self, CLASS};
+use super::clock_readings;
 use super::columns::{Columns, DurationColumn};
 use crate::ingest::builder::{Builder, NO_LINE};
-use crate::ingest::error::{ReadError, excerpt, listed};
-use crate::ingest::formats::{criterion, exported};
+use crate::ingest::error::{ReadError, excerpt, listed, shell_word};
+use crate::ingest::formats::{criterion, exported, google};
 use crate::ingest::key::{self, Key, Shown};
 use crate::ingest::limits;
 use crate::ingest::log_line::setting;
@@ -30,6 +31,8 @@ pub(in crate::ingest) struct Layout {
     pub(super) iterations: Option<usize>,
     pub(super) calls: Option<usize>,
     pub(super) position: Option<usize>,
+    /// Google Benchmark's column of names, some of which mark aggregates.
+    pub(super) benchmark: Option<usize>,
     pub unit: Option<usize>,
     pub replicate: Option<usize>,
     pub point: Option<usize>,
@@ -58,15 +61,19 @@ impl Layout {
         let point = names.iter().position(|name| builder.options.is_point(name));
         point.into_iter().for_each(|index| columns.meanings[index] = Meaning::Point);
         let options = builder.options;
+        let benchmark = google::settle_csv(names, rows, &mut columns.meanings, builder)?;
         let class = classes::settle_column(&mut columns, options);
-        let may_be_classes = class.is_none() && is_inferred && options.time_column.is_none();
+        let is_open = is_inferred && options.time_column.is_none();
+        let spans = is_open.then(|| clock_readings::settle(&mut columns)).flatten();
+        let may_be_classes =
+            class.is_none() && is_open && spans.iter().flatten().all(|it| it.since.is_none());
         let side_by_side = options
             .classes
             .as_ref()
             .filter(|_| may_be_classes)
             .and_then(|_| classes::side_by_side(&columns));
         let class_label = side_by_side.as_ref().and(options.classes.clone());
-        let durations = columns.durations(side_by_side, builder)?;
+        let durations = columns.durations(side_by_side.or(spans), builder)?;
         durations.iter().for_each(|column| columns.meanings[column.index] = Meaning::Other);
         let mut keys = key_columns(&columns, is_inferred, builder)?;
         let is_asked_for = |&index: &usize| {
@@ -94,6 +101,7 @@ impl Layout {
         let mut layout = Self {
             names: names.to_vec(),
             class_label,
+            benchmark,
             required: keys.iter().filter(is_required).map(|key| key.0).collect(),
             run: firmware_counter.or(counters.first().filter(|_| counters.len() == 1)).copied(),
             iterations: columns
@@ -129,6 +137,21 @@ impl Layout {
         self.durations.iter().any(|duration| duration.index == column)
     }
 
+    /// Keeps the durations that `is_apart` holds for from joining another table's series.
+    pub fn name_durations(&mut self, is_apart: impl Fn(&String) -> bool) {
+        for column in self.durations.iter_mut().filter(|column| column.subject.is_empty()) {
+            if is_apart(&self.names[column.index]) {
+                column.subject.clone_from(&self.names[column.index]);
+            }
+        }
+    }
+
+    /// Whether a column is the start or the end of a duration.
+    pub fn is_clock_reading(&self, column: usize) -> bool {
+        let mut spans = self.durations.iter().filter_map(|end| Some([end.since?, end.index]));
+        spans.any(|span| span.contains(&column))
+    }
+
     /// How many columns the table begins with that are keys, if those are all its keys.
     pub fn leading_keys(&self) -> usize {
         let are_first = self.keys.iter().all(|key| key.0 < self.keys.len());
@@ -138,7 +161,10 @@ impl Layout {
     /// Whether any use is made of a column.
     pub fn uses(&self, column: usize) -> bool {
         let counts = [self.run, self.iterations, self.calls, self.position];
-        self.is_text(column) || self.is_duration(column) || counts.contains(&Some(column))
+        self.is_text(column)
+            || self.is_duration(column)
+            || self.is_clock_reading(column)
+            || counts.contains(&Some(column))
     }
 
     /// Whether a column is used as text, even where it holds numbers.
@@ -215,11 +241,12 @@ impl Layout {
                 builder.warn(WarningKind::BatchMeans, message);
             } else if !is_key
                 && columns.meanings[index] == Meaning::Unknown
-                && columns.is_text(index)
+                && (columns.is_text(index) || columns.is_setting(index))
                 && (2..=n / 3).contains(&values.len())
             {
                 builder.note(format!(
-                    "rows with different {shown} are pooled; --group-by {shown} separates them"
+                    "rows with different {shown} are pooled; --group-by {} separates them",
+                    shell_word(name)
                 ));
             }
         }
@@ -238,6 +265,9 @@ impl Layout {
         }
         let durations = self.durations.iter().take(12).map(|column| {
             excerpt(&self.names[column.index])
+                + &column
+                    .since
+                    .map_or(String::new(), |at| format!(" less {}", excerpt(&self.names[at])))
                 + &column.unit.map_or(String::new(), |unit| format!(" in {unit}"))
         });
         let unused =

@@ -5,12 +5,16 @@
 //! the rest.
 
 mod classes;
+mod clock_readings;
 mod columns;
 mod dialect;
 mod header;
 mod layout;
+mod naming;
 mod open_table;
 mod other_lines;
+mod remedies;
+mod row_names;
 mod rows;
 mod search;
 
@@ -19,8 +23,9 @@ use std::sync::Arc;
 pub(super) use self::layout::Layout;
 pub(super) use self::open_table::PREVIEWED_ROWS;
 use self::open_table::{OpenTable, Parsed};
-pub(super) use self::rows::{Batch, Drafts, Field, RowFault};
-pub(super) use self::search::{may_be_row, samples_along};
+use self::rows::RowFault;
+pub(super) use self::rows::{Batch, Drafts, Field};
+pub(super) use self::search::{may_be_row, outnumbers, samples_along};
 use super::builder::{Builder, Draft};
 use super::error::ReadError;
 use super::log_line::classify;

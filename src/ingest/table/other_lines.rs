@@ -1,6 +1,5 @@
 //! Accounts for a line that gave no sample: a header, metadata, text or damage.
 
-use super::columns::is_tag;
 use super::dialect::Delimiter;
 use super::header::Header;
 use super::open_table::OpenTable;
@@ -9,7 +8,7 @@ use super::search::may_be_row;
 use crate::ingest::builder::{Builder, NO_LINE};
 use crate::ingest::clean;
 use crate::ingest::error::{ReadError, excerpt};
-use crate::ingest::meaning::{Meaning, is_total};
+use crate::ingest::meaning::{Meaning, is_tag, is_total};
 use crate::ingest::number::{Number, is_number, two_readings};
 use crate::ingest::text::{Line, lines};
 use crate::ingest::text_lines::TextRole;

@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use super::layout::Layout;
 use crate::ingest::builder::{Builder, Reading};
 use crate::ingest::error::{ReadError, excerpt};
+use crate::ingest::formats::google;
 use crate::ingest::meaning::is_total;
 use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
 use crate::ingest::units::InputUnit;
@@ -31,6 +32,20 @@ pub(in crate::ingest) enum RowFault {
     Damaged(String),
     /// This cell has two values, and only the user knows which.
     TwoReadings(String),
+}
+
+impl RowFault {
+    /// For a format in which every line is meant as a row.
+    pub fn report(self, line: u64, builder: &mut Builder) -> Result<(), ReadError> {
+        match self {
+            Self::Damaged(reason) => builder.bad_row(line, reason)?,
+            Self::TwoReadings(cell) => {
+                return Err(builder.ambiguous(number::two_readings(&cell, line)));
+            }
+            Self::NoSample | Self::Width => builder.skip(line),
+        }
+        Ok(())
+    }
 }
 
 /// A sample, with its places among a batch's keys and settings and the layout's durations.
@@ -89,6 +104,7 @@ impl Batch {
             if !layout.is_key(0)
                 && text(0).starts_with(char::is_alphabetic)
                 && is_total(text(0), |_| false)
+                || layout.benchmark.is_some_and(|index| google::is_aggregate(text(index)))
             {
                 return Err(RowFault::NoSample);
             } else if let Some(&index) =
@@ -119,15 +135,25 @@ impl Batch {
             layout.iterations.and_then(count).filter(|count| (1..MOST_ITERATIONS).contains(count));
         let (iterations, start) = (iterations.map(|count| count as u32), self.samples.len());
         let outcome = layout.durations.iter().zip(0..).try_for_each(|(duration, column)| {
-            let (value, unit) = match field(duration.index) {
-                Field::Number(value, unit) => (value, unit),
-                Field::Text(cell) if layout.durations.len() > 1 && is_absent(cell) => return Ok(()),
+            let read = |index: usize| match field(index) {
+                Field::Number(value, unit) => Ok((value, unit)),
                 Field::Text(cell) => number::of_cell(cell, layout.decimal, layout.usual_decimal)
                     .map_err(|error| match error {
-                        CellError::IsNot(expected) => damaged(duration.index, expected),
+                        CellError::IsNot(expected) => damaged(index, expected),
                         CellError::TwoReadings => RowFault::TwoReadings(cell.into()),
-                    })?,
+                    }),
             };
+            if layout.durations.len() > 1 && is_absent(text(duration.index)) {
+                return Ok(());
+            }
+            let (mut value, unit) = read(duration.index)?;
+            if let Some(since) = duration.since {
+                let (start, start_unit) = read(since)?;
+                if start_unit != unit {
+                    return Err(damaged(since, "in the unit of its end"));
+                }
+                value = number::difference([text(duration.index), text(since)], [value, start]);
+            }
             let is_bad =
                 |&index: &usize| text(index).len() > LONGEST_COUNT || !is_number(text(index));
             if let Some(index) = layout.run.filter(|_| run.is_none()).filter(is_bad) {
@@ -159,6 +185,20 @@ impl Batch {
             self.keys.push(cells.map(String::from).collect());
             *self.indices.entry(self.joined.clone()).or_insert(self.keys.len() as u32 - 1)
         });
+    }
+
+    /// Hands over every sample, and keeps only what saves time on the rows to come.
+    pub fn hand_over_all(
+        &mut self,
+        layout: &Layout,
+        drafts: &mut Drafts,
+        builder: &mut Builder,
+    ) -> Result<(), ReadError> {
+        self.hand_over(0, u64::MAX, layout, drafts, builder)?;
+        self.samples.clear();
+        self.settings.clear();
+        self.handed_over = 0;
+        Ok(())
     }
 
     /// Hands over the samples above its line `end`, and gives the key of the last. The batch's

@@ -2,11 +2,12 @@
 
 use super::dialect::Delimiter::{self, Byte, Gaps, Spaces, Whole};
 use super::header::Header;
+use super::{naming, row_names};
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::formats::rtlf;
 use crate::ingest::log_line::FIRMWARE_COLUMNS;
-use crate::ingest::meaning::{Meaning, meaning};
+use crate::ingest::meaning::{Meaning, meaning, moment};
 use crate::ingest::number::{is_integer, is_number};
 use crate::ingest::options::ReadOptions;
 use crate::ingest::text::{self, lines};
@@ -16,10 +17,12 @@ use crate::schemes::spelling::squashed;
 /// This many rows settle a header, which may follow a long boot log or a reset.
 const ENOUGH_ROWS: usize = 100;
 const MOST_LINES: usize = 20_000;
+const PATTERN: &str = "say with --pattern where a line has its time";
 
 /// A line that may be the header, and the rows that bear it out.
 struct Trial {
     header: Header,
+    text: String,
     /// How many of its names mean something. A duration with a unit counts twice.
     known: usize,
     names_a_duration: bool,
@@ -109,7 +112,7 @@ fn try_headers(head: &str, options: &ReadOptions) -> (Vec<Trial>, Vec<(u64, Stri
             Delimiter::candidates(text).into_iter().filter(|_| text.contains(char::is_alphabetic))
         {
             let Some(trial) =
-                Header::of(text, delimiter, number, is_bare).map(|h| judge(h, options))
+                Header::of(text, delimiter, number, is_bare).map(|h| judge(h, text, options))
             else {
                 continue;
             };
@@ -126,7 +129,21 @@ fn try_headers(head: &str, options: &ReadOptions) -> (Vec<Trial>, Vec<(u64, Stri
             }
         }
     }
+    for trial in trials.iter_mut().filter(|trial| trial.known > 0 || trial.text.starts_with('"')) {
+        let below = rows[rows.partition_point(|row| row.0 < trial.header.line)..].iter();
+        let below = below.map(|row| row.1.as_str()).take(ENOUGH_ROWS);
+        if let Some(header) = row_names::completed(&trial.header, &trial.text, below.clone()) {
+            trial.rows = below.filter(|row| header.data_row(row).is_some()).count();
+            trial.header = header;
+        }
+    }
     (trials, rows)
+}
+
+/// Whether `head` has a table of durations with at least `count` rows, or enough to settle it.
+pub fn outnumbers(head: &str, count: usize, options: &ReadOptions) -> bool {
+    let is_larger = |trial: &Trial| trial.names_a_duration && trial.rows >= count.min(ENOUGH_ROWS);
+    try_headers(head, options).0.iter().any(is_larger)
 }
 
 /// The line above the first row of nothing but numbers, where it is too wordy to be a trial.
@@ -151,9 +168,10 @@ fn free_text_header(head: &str, trials: &[Trial]) -> Option<Header> {
     None
 }
 
-fn judge(header: Header, options: &ReadOptions) -> Trial {
-    let mut names_a_duration = rtlf::is_header(&header.names);
+fn judge(header: Header, text: &str, options: &ReadOptions) -> Trial {
+    let mut names_a_duration = rtlf::header(&header.names).is_some();
     let mut known = 2 * usize::from(names_a_duration);
+    names_a_duration |= header.names.iter().take(100).filter_map(|name| moment(name)).count() > 1;
     for (name, meaning) in header.names.iter().zip(header.meanings()) {
         let is_asked_for = options.time_column.as_deref().map(squashed) == Some(squashed(name));
         known += usize::from(meaning != Meaning::Unknown || is_asked_for);
@@ -168,7 +186,7 @@ fn judge(header: Header, options: &ReadOptions) -> Trial {
                 _ => false,
             };
     }
-    Trial { header, known, names_a_duration, rows: 0 }
+    Trial { header, text: text.into(), known, names_a_duration, rows: 0 }
 }
 
 /// The label of a line such as `times (us):;9935;9947;...`, and how many numbers follow it.
@@ -263,27 +281,32 @@ fn bare_numbers(rows: &[(u64, String)], options: &ReadOptions) -> Option<Header>
 }
 
 fn why_no_table(head: &str, rows: &[(u64, String)]) -> String {
-    let has_pairs = |text: &str| text.matches('=').count() > 1 && !text.starts_with(['#', '=']);
+    let columns = naming::suggested(rows).map(|names| format!("--columns {names}"));
     match rows.get(rows.len() / 2).map(|(line, row)| (line, is_number(row), excerpt(row))) {
         _ if text::is_binary(head) => "a binary file, not text; unpack it or save it as CSV (for \
             UTF-16 with no byte-order mark, pass --encoding utf-16le)"
             .into(),
         Some((line, true, row)) => format!(
             "line {line}, {row}, could be one number or two columns; pass --decimal point or \
-             --decimal comma, or name the columns with --columns"
+             --decimal comma{}",
+            columns.map_or(String::new(), |flag| format!(", or {flag} for two"))
         ),
-        Some((line, false, row)) => format!(
-            "no header names the columns of rows such as line {line}, {row}; name them with \
-             --columns, as in --columns algorithm,operation,time_us"
-        ),
+        Some((line, false, row)) => {
+            let remedy = match columns {
+                Some(flag) => format!(
+                    "pass {flag} if `time` stands where the duration does, and give its unit with \
+                     --unit"
+                ),
+                None => format!(
+                    "none is plainly the duration, so name each with --columns, or {PATTERN}"
+                ),
+            };
+            format!("no header names the columns of rows such as line {line}, {row}; {remedy}")
+        }
         None if !head.contains(['\n', ',']) && !head.is_ascii() => {
             "no samples; if boot noise at its start passed for a UTF-16 mark, pass --encoding utf-8"
                 .into()
         }
-        None if lines(head).any(has_pairs) => {
-            "no samples: `name=value` pairs are not read; print a header and one CSV row a run"
-                .into()
-        }
-        None => "no samples: no line is a row of numbers".into(),
+        None => format!("no samples: no line is a row of numbers; for another log, {PATTERN}"),
     }
 }

@@ -49,6 +49,7 @@ fn a_table_without_it_has_a_column_a_class() {
             ("n,X,Y,heap_bytes\n1,7,9,4\n2,6,8,4\n3,5,9,4\n", "run [X] = 7 6 5; run [Y] = 9 8 9"),
             (",bad signature,valid\n0,7,9\n", "run [bad signature] = 7; run [valid] = 9"),
             ("op,a_ms,b_ms\nsign,7,9\n", "sign [a_ms] = 7000 us; sign [b_ms] = 9000 us"),
+            ("before_us,after_us\n9,7\n", "run [before_us] = 9 us; run [after_us] = 7 us"),
             ("keygen_us,encaps_us\n7,9\n", "keygen = 7 us; encaps = 9 us"),
             ("time_us,hash_us,op\n7,3,sign\n", "sign = 7 us"),
             ("sign_us,sign_cycles,seed\n7,875,3\n", "sign = 7 us"),
@@ -64,7 +65,7 @@ fn the_table_of_rtlf_needs_no_flag() {
     let expected = [("X".into(), vec![0, 2]), ("Y".into(), vec![1])];
     for text in [
         "V1,V2\nX,7\nY,9\nX,8\n",
-        "V1;V2\nX;7\nY;9\nX;8\n",
+        "V2;V1;\n7;X;\n9;Y;\n8;X;\n",
         "\"\",\"V1\",\"V2\"\n\"1\",\"X\",7\n\"2\",\"Y\",9\n\"3\",\"X\",8\n",
     ] {
         assert_reads(&ReadOptions::default(), &[(text, "run [X] = 7 8; run [Y] = 9")]);

@@ -1,4 +1,4 @@
-//! The kinds of misreading that the four rules of docs/formats.md rule out, each in several forms.
+//! The kinds of misreading that the rules of docs/formats.md rule out, each in several forms.
 
 use super::{assert_reads, read_bytes, shown};
 use crate::ingest::ReadOptions;

@@ -5,7 +5,9 @@ mod dialects;
 mod folders;
 mod kinds;
 mod mutations;
+mod records;
 mod shapes;
+mod tools;
 
 use super::files::Store;
 use super::{ReadError, ReadOptions, read_with};

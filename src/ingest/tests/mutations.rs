@@ -12,7 +12,9 @@ use super::read_bytes;
 use crate::ingest::{DecimalMark, ReadOptions};
 use crate::stats::rng;
 
-const TOKENS: [&str; 32] = [
+const TOKENS: [&str; 34] = [
+    "=",
+    "}",
     "\n",
     "\r",
     ",",
@@ -73,6 +75,7 @@ fn assert_sound(bytes: &[u8], case: u64) {
             .into_iter()
             .filter(|_| case % 7 == 1)
             .collect(),
+        classes: (case % 3 == 1).then(|| "class".into()),
         ..ReadOptions::default()
     };
     match read_bytes("case.txt", bytes, &options) {

@@ -27,7 +27,6 @@ fn headers_are_found() {
             ("A,b,512,7,1\nA,b,512,9,2\nA,b,512,5,3\n", "A-512 b = 7 9 5 us"),
             ("A,b,512,1,7\nA,b,512,2,9\nA,b,512,3,5\n", "error: --columns"),
             ("algorithm,operation,security_level,time_us,run_number\n", "error: no data rows"),
-            ("op=sign time_us=7\n", "error: pairs are not read"),
             ("op,t_us\n[ref] b,7\n[m4] b,5\n", "[ref] b = 7 us; [m4] b = 5 us"),
             ("op,t_us\n[INFO] b,7\n[09:15:10] b,5\n", "b = 7 5 us"),
             ("[bench] op,t_us\n[bench] b,7\n", "b = 7 us"),
@@ -68,9 +67,11 @@ fn columns_are_chosen_by_meaning() {
             ("time,op,latency\n09:15:10,b,8\n", "b = 8"),
             ("time\top\tdur_us\n09:15:10\tb\t8\n", "b = 8 us"),
             ("time_ms,latency_us\n10,7\n20,5\n30,7\n40,6\n50,7\n60,5\n", "run = 7 5 7 6 7 5 us"),
-            ("time_ms,heap\n10,7\n20,5\n30,7\n40,6\n50,7\n60,5\n", "error: --time-column"),
-            ("start_us,end_us\n10,17\n", "error: --time-column"),
-            ("heap_bytes\n440\n440\n", "error: --time-column"),
+            (
+                "time_ms,heap\n10,7\n20,5\n30,7\n40,6\n50,7\n60,5\n",
+                "error: as a clock reading does",
+            ),
+            ("heap_bytes\n440\n440\n", "error: no column is a duration"),
             ("op,mean_us,sd_us\nb,7.5,0.7\n", "error: aggregates only"),
             (
                 "op | Iterations | Total time (s) | Time (us): mean\nb | 9 | 3.0 | 7.5\n",

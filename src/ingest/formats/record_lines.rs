@@ -1,0 +1,66 @@
+//! A log whose rows are JSON objects or pairs.
+
+use super::records::{Content, Fields, Records};
+use super::{labelled, objects, pairs};
+use crate::ingest::builder::Builder;
+use crate::ingest::meaning::{Meaning, meaning};
+use crate::ingest::number::is_number;
+use crate::ingest::text::{Text, lines};
+use crate::ingest::{ReadError, ReadOptions, clean, table};
+use crate::schemes::spelling::squashed;
+
+pub type Syntax = fn(&str) -> Content;
+
+/// The syntax of the records in `head`, unless more of its samples are in another format.
+pub fn syntax(head: &str, options: &ReadOptions) -> Option<Syntax> {
+    if !options.columns.is_empty() || !head.contains(['=', ':']) {
+        return None;
+    }
+    let lines = Vec::from_iter(lines(head).take(2000).map(clean::cleaned));
+    let is_timed = |(name, value): &(String, String)| {
+        is_number(value)
+            && (matches!(
+                meaning(name),
+                Meaning::Duration { .. } | Meaning::Subject | Meaning::Value
+            ) || options.time_column.as_deref().map(squashed) == Some(squashed(name)))
+    };
+    let count = |syntax: Syntax| {
+        let rows = lines.iter().map(|line| parse(line, syntax));
+        let records =
+            rows.filter_map(|row| if let Content::Record(it) = row { Some(it) } else { None });
+        let numeric =
+            Vec::from_iter(records.filter(|fields| fields.iter().any(|f| is_number(&f.1))));
+        let timed = numeric.iter().filter(|fields: &&Fields| fields.iter().any(is_timed)).count();
+        (timed, numeric.iter().filter(|fields| fields.len() > 1).count(), syntax)
+    };
+    // An object would also pass for pairs.
+    let counts = [pairs::parse, objects::parse].map(count);
+    let (timed, numeric, syntax) =
+        counts.into_iter().max_by_key(|&(timed, all, _)| (timed, all))?;
+    if timed + numeric == 0 {
+        return None;
+    }
+    let is_row = |line: &&String| {
+        !line.contains(['=', ':', '#'])
+            && line.split([',', ';', '\t']).any(|cell| is_number(cell.trim()))
+    };
+    let (rows, captioned) = (lines.iter().filter(is_row).count(), labelled::samples_in(head));
+    // With no duration, the records still give the best account of what is missing.
+    let records = if timed == 0 && captioned == 0 { numeric } else { timed };
+    (records > rows && records >= captioned && !table::outnumbers(head, records, options))
+        .then_some(syntax)
+}
+
+fn parse(line: &str, syntax: Syntax) -> Content {
+    if clean::is_comment(line) { Content::Text } else { syntax(line) }
+}
+
+pub fn read(text: Text, syntax: Syntax, builder: &mut Builder) -> Result<(), ReadError> {
+    let mut records = Records::among_settings();
+    text.for_each_line(|line| {
+        let whole = clean::printable(line.text);
+        let label = clean::leading_label(&whole).unwrap_or_default();
+        records.push_line(line, |text| parse(text, syntax).tagged(label), builder)
+    })?;
+    records.finish(builder)
+}

@@ -1,0 +1,153 @@
+//! What other benchmark tools write.
+
+use super::{assert_reads, read_bytes};
+use crate::ingest::{InputUnit, ReadOptions};
+use crate::model::WarningKind;
+
+fn is_batched(text: &str) -> bool {
+    let capture = read_bytes("run.txt", text.as_bytes(), &ReadOptions::default()).unwrap();
+    capture.warnings.iter().any(|warning| warning.kind == WarningKind::BatchMeans)
+}
+
+#[test]
+fn each_mode_of_jmh_gives_the_time_of_a_call() {
+    let jmh = |mode: &str, threads: u32, metric: &str| {
+        format!(
+            r#"[{{"benchmark": "a", "mode": "{mode}", "threads": {threads}, "primaryMetric": {{"scoreError": "NaN", {metric}}}}}]"#
+        )
+    };
+    for (text, expected, batched) in [
+        (
+            jmh("avgt", 2, r#""scoreUnit": "ns/op", "rawData": [[7000], [8000]]"#),
+            "a = 7 8 us",
+            true,
+        ),
+        (jmh("thrpt", 1, r#""scoreUnit": "ops/ms", "rawData": [[125, 250]]"#), "a = 8 4 us", true),
+        (jmh("thrpt", 2, r#""scoreUnit": "ops/ms", "rawData": [[250]]"#), "a = 8 us", true),
+        (jmh("ss", 1, r#""scoreUnit": "us/op", "rawData": [[7]]"#), "a = 7 us", false),
+        (
+            jmh("sample", 1, r#""scoreUnit": "us/op", "rawDataHistogram": [[[[7, 2]], [[9, 1]]]]"#),
+            "a = 7 7 9 us",
+            false,
+        ),
+    ] {
+        assert_reads(&ReadOptions::default(), &[(&text, expected)]);
+        assert_eq!(is_batched(&text), batched, "{text}");
+    }
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (&jmh("avgt", 1, r#""scoreUnit": "us/op", "score": 7"#), "error: aggregates only"),
+            (&jmh("avgt", 1, r#""scoreUnit": "min/op", "rawData": [[7]]"#), "error: -tu us"),
+            (
+                &jmh("sample", 1, r#""scoreUnit": "us/op", "rawDataHistogram": [[[[7, 1e12]]]]"#),
+                "error: 250 million",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn pythons_tools_give_raw_times_or_say_how() {
+    let pyperf = r#"{"metadata": {"loops": 8}, "benchmarks": [
+        {"metadata": {"name": "a"}, "runs": [{"warmups": [[1, 9]]}, {"values": [7e-6]}]},
+        {"metadata": {"name": "b", "unit": "byte"}, "runs": [{"values": [4096]}]}]}"#;
+    let pytest = |stats: &str| {
+        let test = |file| {
+            format!(
+                r#"{{"name": "t", "fullname": "{file}::t", "params": null, "stats": {{"rounds": 1, {stats}}}}}"#
+            )
+        };
+        format!(r#"{{"benchmarks": [{}, {}]}}"#, test("a.py"), test("b.py"))
+    };
+    let raw = pytest(r#""iterations": 10, "data": [7e-6]"#);
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (pyperf, "a = 7 us"),
+            (&pyperf.replace("\"loops\": 8", "\"unit\": \"byte\""), "error: which is no time"),
+            (&raw, "t [a.py] = 7 us; t [b.py] = 7 us"),
+            (&pytest(r#""mean": 7e-6"#), "error: --benchmark-save-data"),
+        ],
+    );
+    assert!(is_batched(pyperf) && is_batched(&raw));
+}
+
+#[test]
+fn google_benchmarks_tables_hold_batch_means_and_aggregates() {
+    let console = |rows: &str| {
+        format!(
+            "Run on (2 X 2500 MHz CPU s)\n-------\nBenchmark  Time  CPU  Iterations\n-------\n{rows}\
+             f<a, 2>_mean   7.5 us   6.5 us   2\nf<a, 2>_cv   9.43 %   10.9 %   2\nf<a, 2>_BigO  0.5 N  0.5 N\n"
+        )
+    };
+    let csv = |rows: &str| {
+        format!(
+            "name,iterations,real_time,cpu_time,time_unit,label,\"setup_us\"\n{rows}\
+             \"f<a, 2>_mean\",2,7.5,6.5,us,,1\n\"f<a, 2>_cv\",2,0.09,0.1,,,1\n"
+        )
+    };
+    let rows =
+        "f<a, 2>   7.00 us   6.00 us   1000 bytes=1k/s\nf<a, 2>   8000 ns   7000 ns   1000\n";
+    let texts =
+        [console(rows), csv("\"f<a, 2>\",1000,7,6,us,,1\n\"f<a, 2>\",1000,8000,7000,ns,,1\n")];
+    for (text, cpu) in texts.iter().zip(["CPU", "cpu_time"]) {
+        assert_reads(&ReadOptions::default(), &[(text, "f<a, 2> = 7 8 us")]);
+        let cpu = ReadOptions { time_column: Some(cpu.into()), ..ReadOptions::default() };
+        assert_reads(&cpu, &[(text, "f<a, 2> = 6 7 us")]);
+        assert!(is_batched(text));
+    }
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (&console(""), "error: --benchmark_repetitions"),
+            (&csv(""), "error: --benchmark_repetitions"),
+            (&console(&format!("{rows}g  ERROR OCCURRED: 'no'\n")), "f<a, 2> = 7 8 us; bad line 7"),
+        ],
+    );
+}
+
+#[test]
+fn criterion_may_have_counted_cycles() {
+    let cycles = ReadOptions { unit: Some(InputUnit::Cycles), ..ReadOptions::default() };
+    assert_reads(&cycles, &[(r#"{"iters": [2], "times": [4000]}"#, "run = 2000 cycles")]);
+}
+
+#[test]
+fn rs_row_names_need_no_name() {
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            ("\"op\" \"time (us)\"\n\"1\" \"a b\" 7\n\"5\" \"a b\" 8\n", "a b = 7 8 us"),
+            ("\"op\",\"t_us\"\n\"1\",\"a\",7\n\"op\",\"t_us\"\n\"1\",\"a\",8\n", "a = 7 8 us"),
+            ("\"t_us\"\n\"1\" 935\n\"2\" 947\n", "run = 935 947 us"),
+            ("\"V1\" \"V2\"\n\"1\" \"X\" 7\n\"2\" \"Y\" 8\n", "run [X] = 7; run [Y] = 8"),
+            ("op\tt_us\n1\ta\t7\n2\ta\t8\n", "a = 7 8 us"),
+            ("  op t_us\n1  a    7\n2  a    8\n", "a = 7 8 us"),
+            ("run t_us\n1 9 935\n2 9 947\n", "error: no header names"),
+        ],
+    );
+}
+
+#[test]
+fn a_start_and_an_end_give_a_duration() {
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            ("op,start_us,end_us\na,10,17\na,20,29\na,40,3\n", "a = 7 9 us; bad line 4"),
+            ("Start Time (s);Stop Time (s)\n1772442910,123456;1772442910,123463\n", "run = 7 us"),
+            ("ts_begin_ns,ts_end_ns\n1772442910123456789,1772442910123463790\n", "run = 7.001 us"),
+            ("sign_start,sign_end,verify_start,verify_end\n1,8,8,10\n", "sign = 7; verify = 2"),
+            ("start_us,end_us,time_us\n10,17,5\n", "run = 5 us"),
+            ("start_us,end_ms\n10,17\n", "error: no column is a duration"),
+            ("heap_before,heap_after\n10,17\n20,29\n", "error: no column is a duration"),
+            ("op,before_us,after_us\na,9,7\n", "a before = 9 us; a after = 7 us"),
+            ("t0_us,t1_us\n10,17\n20,29\n30,38\n", "run = 7 9 8 us"),
+            ("before_us,after_us\n10,17\n20,29\n30,38\n", "run = 7 9 8 us"),
+            (
+                "before_us,after_us\n10,17\n11,19\n12,18\n",
+                "before = 10 11 12 us; after = 17 19 18 us",
+            ),
+        ],
+    );
+}
