@@ -182,31 +182,24 @@ fn residuals(row: &SeriesRecovery, scale: Scale) -> Panel {
 /// The degeneracy: every lattice's residual, or its E[k], over the step c.
 fn by_step(row: &SeriesRecovery, scan: &Scan, chosen: Option<f64>, show_residual: bool) -> Panel {
     let scale = Scale::new(row.heading.unit, scan.grid.to);
-    let point = |(score, rms): (&Score, &f64)| {
-        (
-            score.lattice.step / scale.divisor,
-            if show_residual { rms / scale.divisor } else { score.mean_iterations },
-        )
+    let heights = match show_residual {
+        true => Vec::from_iter(scan.rms().iter().map(|rms| rms / scale.divisor)),
+        false => scan.scores.iter().map(|score| score.mean_iterations).collect(),
     };
-    let points = |admissible| {
-        scan.scores
-            .iter()
-            .zip(&scan.rms)
-            .filter(|(score, _)| score.admissible == admissible)
-            .map(point)
-            .collect()
+    let points = |is_shown: &dyn Fn(&Score) -> bool| {
+        let shown = scan.scores.iter().zip(&heights).filter(|(score, _)| is_shown(score));
+        shown.map(|(score, &height)| (score.lattice.step / scale.divisor, height)).collect()
     };
+    let lowest = scan.lowest_residual.map(|(score, _)| score.lattice);
     let y = Axis::from_zero(if show_residual { scale.axis("RMS residual") } else { "E[k]".into() });
     let mut panel = Panel::new(&row.heading.name, Axis::linear(scale.axis("step c")), y);
     panel
-        .add("fails the geometric test", Pen::GREY, Mark::Dots(points(false)))
-        .add("admissible", Pen::NAVY, Mark::Dots(points(true)))
+        .add("fails the geometric test", Pen::GREY, Mark::Dots(points(&|one| !one.admissible)))
+        .add("admissible", Pen::NAVY, Mark::Dots(points(&|one| one.admissible)))
         .add(
             "lowest residual",
             Pen::INK,
-            Mark::Markers(
-                scan.lowest_residual().iter().map(|(score, rms)| point((score, rms))).collect(),
-            ),
+            Mark::Markers(points(&|one| Some(one.lattice) == lowest)),
         );
     if let Some(step) = chosen {
         panel.add("chosen step", Pen::RUST, Mark::Verticals(vec![step / scale.divisor]));

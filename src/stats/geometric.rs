@@ -47,7 +47,7 @@ pub(crate) fn mean_count(iterations: &[u32]) -> f64 {
 }
 
 /// The statistic for `observed`, whose last entry is the tail bin.
-pub(crate) fn pearson(observed: &[f64], n: f64, mean: f64) -> f64 {
+fn pearson(observed: &[f64], n: f64, mean: f64) -> f64 {
     let terms = observed.iter().zip(expected(n, mean, observed.len() - 1));
     terms.map(|(&seen, due)| if seen == due { 0.0 } else { (seen - due).powi(2) / due }).sum()
 }

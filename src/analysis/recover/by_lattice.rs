@@ -63,7 +63,7 @@ pub(super) fn caution(n: usize) -> &'static str {
 
 impl Degeneracy {
     fn of(scan: &Scan) -> Option<Self> {
-        let (lowest, lowest_rms) = scan.lowest_residual()?;
+        let (lowest, lowest_rms) = scan.lowest_residual?;
         let means = || {
             scan.scores.iter().filter(|score| score.admissible).map(|score| score.mean_iterations)
         };

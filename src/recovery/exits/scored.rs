@@ -34,7 +34,7 @@ impl ScoredModel {
         let splits = Vec::from_iter(
             layers.iter().map(|layer| model.delays.split(layer.noise, layer.length)),
         );
-        let mut ascending = Vec::new();
+        let mut ascending = Vec::with_capacity(layers.iter().map(|layer| layer.sites.len()).sum());
         for layer in &layers {
             let sites = layer.sites.iter().enumerate();
             ascending.extend(sites.map(|(index, site)| (site.time, layer.rejections, index)));

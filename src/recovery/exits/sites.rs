@@ -128,7 +128,8 @@ impl SiteLayer {
 
 /// The layers from no rejection upwards. None is empty.
 pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<SiteLayer> {
-    let mut layers = vec![first_layer(model)];
+    let mut layers = Vec::with_capacity(extent.depth + 1);
+    layers.push(first_layer(model));
     let mut bins = Bins::default();
     let mut allowance = extent.detail as f64;
     while layers.len() <= extent.depth {
@@ -204,7 +205,9 @@ impl Bins {
         }
 
         let weight = parent.weight * model.odds_of(rejections);
-        let (mut sites, mut counts, mut widest) = (Vec::new(), Vec::new(), 0.0_f64);
+        let (occupied, mut widest) = (self.sums.len() / (columns + 3), 0.0_f64);
+        let (mut sites, mut counts) =
+            (Vec::with_capacity(occupied), Vec::with_capacity(occupied * columns));
         for &slot in self.slots.iter().filter(|&&slot| slot > 0) {
             let sums = &self.sums[(slot as usize - 1) * (columns + 3)..][..columns + 3];
             let (share, per_share) = (sums[0], 1.0 / sums[0]);

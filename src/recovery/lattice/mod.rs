@@ -1,15 +1,19 @@
 //! The degeneracy-aware lattice recovery of arXiv 2603.19340.
 
+mod distinct;
 mod grid;
+mod residuals;
 mod scan;
 mod sites;
 
 use rayon::prelude::*;
 
+use distinct::Distinct;
 pub use grid::Grid;
 pub(crate) use grid::microseconds;
+use residuals::Residuals;
 pub(crate) use scan::Score;
-use scan::{ADMISSIBLE_P, Distinct, Scanner, WINDOW};
+use scan::{ADMISSIBLE_P, Scanner, WINDOW};
 pub(crate) use sites::Lattice;
 
 use super::Abstention;
@@ -37,14 +41,19 @@ pub(crate) struct LatticeOptions {
 pub(crate) struct Scan {
     pub grid: Grid,
     pub scores: Vec<Score>,
-    /// The root-mean-square residual of each.
-    pub rms: Vec<f64>,
+    /// The lattice that the residual alone would choose, with that residual.
+    pub lowest_residual: Option<(Score, f64)>,
+    distinct: Distinct,
 }
 
 impl Scan {
-    /// The lattice that the residual alone would choose, with that residual.
-    pub fn lowest_residual(&self) -> Option<(Score, f64)> {
-        self.scores.iter().copied().zip(self.rms.iter().copied()).min_by(|a, b| a.1.total_cmp(&b.1))
+    /// The root-mean-square residual of each lattice.
+    pub fn rms(&self) -> Vec<f64> {
+        let of_family = |step| {
+            let mut residuals = Residuals::new(&self.distinct, step);
+            Lattice::family(step).map(|lattice| residuals.rms(lattice))
+        };
+        Vec::from_iter(self.grid.points()).into_par_iter().flat_map_iter(of_family).collect()
     }
 }
 
@@ -78,52 +87,50 @@ pub(crate) fn recover(
         Err(abstention) => return (Err(abstention), None),
     };
     let scanner = Scanner::new(&distinct, grid.points(), options.bins);
-    let scores = scanner.score_sample();
-    let family_rms = |step| distinct.rms(step, Lattice::family(step).into_iter());
-    let rms = grid.points().collect::<Vec<_>>().into_par_iter().flat_map_iter(family_rms).collect();
-    let scan = Scan { grid, scores, rms };
+    let (scores, lowest) = rayon::join(
+        || scanner.score_sample(),
+        || residuals::lowest(&distinct, &Vec::from_iter(grid.points()), Lattice::family),
+    );
+    let lowest_residual = lowest.and_then(|(lattice, rms)| {
+        Some((*scores.iter().find(|score| score.lattice == lattice)?, rms))
+    });
 
-    let fit =
-        choose(&scan.scores, &distinct, options.grid.is_none().then_some(grid)).map(|lattice| {
-            let repeats: Vec<Score> =
-                scanner.bootstrap(options.repeats, options.seed).into_iter().flatten().collect();
-            let interval = |statistic: fn(&Score) -> f64| match repeats
-                .iter()
-                .map(statistic)
-                .collect::<Vec<_>>()
-            {
-                values if values.len() < 2 => Interval::OPEN,
-                values => quantile::central_range(&sorted(&values), options.confidence),
-            };
-            LatticeFit {
-                placement: place_all(times, &distinct, lattice),
-                step_ci: interval(|score| score.lattice.step),
-                mean_iterations_ci: interval(|score| score.mean_iterations),
-                abstained_share: (options.repeats > 0)
-                    .then(|| (options.repeats - repeats.len()) as f64 / options.repeats as f64),
-            }
-        });
-    (fit, Some(scan))
+    let fit = choose(&scanner, &distinct, options.grid.is_none().then_some(grid)).map(|lattice| {
+        let repeats: Vec<Score> =
+            scanner.bootstrap(options.repeats, options.seed).into_iter().flatten().collect();
+        let interval = |statistic: fn(&Score) -> f64| match repeats
+            .iter()
+            .map(statistic)
+            .collect::<Vec<_>>()
+        {
+            values if values.len() < 2 => Interval::OPEN,
+            values => quantile::central_range(&sorted(&values), options.confidence),
+        };
+        LatticeFit {
+            placement: place_all(times, &distinct, lattice),
+            step_ci: interval(|score| score.lattice.step),
+            mean_iterations_ci: interval(|score| score.mean_iterations),
+            abstained_share: (options.repeats > 0)
+                .then(|| (options.repeats - repeats.len()) as f64 / options.repeats as f64),
+        }
+    });
+    (fit, Some(Scan { grid, scores, lowest_residual, distinct }))
 }
 
 /// The counts alone, on the default grid: no intervals and no residuals.
 pub(crate) fn counts(times: &[f64]) -> Result<Vec<u32>, Abstention> {
     let distinct = Distinct::of(times);
     let grid = usable_grid(times, &distinct, None)?;
-    let scores = Scanner::new(&distinct, grid.points(), PAPER_BINS).score_sample();
-    Ok(place_all(times, &distinct, choose(&scores, &distinct, Some(grid))?).iterations)
+    let scanner = Scanner::new(&distinct, grid.points(), PAPER_BINS);
+    Ok(place_all(times, &distinct, choose(&scanner, &distinct, Some(grid))?).iterations)
 }
 
 /// The lowest-residual lattice over a box of coarse and fine steps, as in the paper's headline fit.
 pub(crate) fn least_squares(times: &[f64], steps: Grid, fine_steps: Grid) -> Option<Placement> {
     let distinct = Distinct::of(times);
-    let best_at = |step| {
-        let fits = fine_steps.points().map(|fine_step| Lattice::new(step, fine_step));
-        fits.clone().zip(distinct.rms(step, fits)).min_by(|a, b| a.1.total_cmp(&b.1))
-    };
-    let best: Vec<_> =
-        steps.points().collect::<Vec<_>>().into_par_iter().filter_map(best_at).collect();
-    let (lattice, _) = best.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let lattices_at =
+        |step| fine_steps.points().map(move |fine_step| Lattice::new(step, fine_step));
+    let (lattice, _) = residuals::lowest(&distinct, &Vec::from_iter(steps.points()), lattices_at)?;
     Some(place_all(times, &distinct, lattice))
 }
 
@@ -137,7 +144,7 @@ fn place_all(times: &[f64], distinct: &Distinct, lattice: Lattice) -> Placement 
     Placement {
         lattice,
         base,
-        rms: distinct.rms(lattice.step, [lattice].into_iter())[0],
+        rms: Residuals::new(distinct, lattice.step).rms(lattice),
         iterations,
         fitted,
     }
@@ -182,17 +189,17 @@ fn usable_grid(
 
 /// `default_grid` is the grid, where it was derived from the data.
 fn choose(
-    scores: &[Score],
+    scanner: &Scanner,
     distinct: &Distinct,
     default_grid: Option<Grid>,
 ) -> Result<Lattice, Abstention> {
-    let Some(Score { lattice, .. }) = scan::select(scores.iter().copied()) else {
+    let Some(Score { lattice, .. }) = scanner.select_on_sample() else {
         return abstain(
             "geometric",
             format!(
                 "none of the {} lattices gives geometric counts (p > {ADMISSIBLE_P}); try \
                  the exits method, a quieter capture or another grid",
-                scores.len()
+                scanner.lattices()
             ),
         );
     };

@@ -1,81 +1,22 @@
 //! The selection rule, on the sample and on its bootstrap resamples.
 //!
 //! A lattice's count only rises with time. So the places where it rises, found once, give the
-//! bins and the mean count of any resample from that resample's running totals.
+//! bins and the mean count of any resample from that resample's running totals. The lattices of one
+//! coarse step, a *family*, differ only in what they carry, and are scored together.
 
+use std::array::from_fn;
 use std::sync::OnceLock;
 
 use rand::distr::{Distribution, Uniform};
 use rayon::prelude::*;
 
-use super::sites::{FINE_STEPS, Lattice, NEVER_CARRIED, divide};
-use crate::stats::{dist, geometric, rng, sorted};
+use super::distinct::{Carry, Distinct, Rises};
+use super::sites::{FINE_STEPS, Lattice, NEVER_CARRIED};
+use crate::stats::{dist, rng};
 
 pub(super) const ADMISSIBLE_P: f64 = 0.05;
 /// Grid steps above the smallest admissible c within which the lowest χ² is taken.
 pub(super) const WINDOW: usize = 10;
-
-/// The distinct times, ascending, and how often each occurs.
-pub(super) struct Distinct {
-    pub times: Vec<f64>,
-    counts: Vec<u32>,
-    n: usize,
-}
-
-impl Distinct {
-    pub fn of(times: &[f64]) -> Self {
-        let ascending = sorted(times);
-        let (distinct, counts) =
-            ascending.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).unzip();
-        Self { times: distinct, counts, n: times.len() }
-    }
-
-    /// The root-mean-square residual of each of `lattices`, which share the coarse step `step`.
-    pub fn rms(&self, step: f64, lattices: impl Iterator<Item = Lattice>) -> Vec<f64> {
-        const LANES: usize = 8;
-        let padded = self.times.len().next_multiple_of(LANES);
-        let mut rests: Vec<f64> =
-            self.times.iter().map(|time| divide(time - self.times[0], step).1).collect();
-        let mut weights: Vec<f64> = self.counts.iter().map(|&count| f64::from(count)).collect();
-        rests.resize(padded, 0.0);
-        weights.resize(padded, 0.0);
-        let rms = |lattice: Lattice| {
-            let mut sums = [0.0; LANES];
-            for (rests, weights) in
-                rests.as_chunks::<LANES>().0.iter().zip(weights.as_chunks::<LANES>().0)
-            {
-                for lane in 0..LANES {
-                    sums[lane] += weights[lane] * lattice.place_rest(rests[lane]).1.powi(2);
-                }
-            }
-            (sums.iter().sum::<f64>() / self.n as f64).sqrt()
-        };
-        lattices.map(rms).collect()
-    }
-
-    /// Where the count rises, when the time at `minimum` is the smallest one drawn.
-    fn rises(&self, lattice: Lattice, minimum: usize) -> Vec<Rise> {
-        let count_at = |time: &f64| lattice.place(time - self.times[minimum]).0;
-        let (mut rises, mut position, mut count) = (Vec::new(), minimum, 1.0);
-        loop {
-            let rest = &self.times[position..];
-            let mut reach = 1;
-            while reach < rest.len() && count_at(&rest[reach]) <= count {
-                reach *= 4;
-            }
-            let bracket = &rest[reach / 4..reach.min(rest.len())];
-            position += reach / 4 + bracket.partition_point(|time| count_at(time) <= count);
-            let Some(time) = self.times.get(position) else { return rises };
-            count = count_at(time);
-            rises.push(Rise { position: position as u32, count: count as u32 });
-        }
-    }
-}
-
-struct Rise {
-    position: u32,
-    count: u32,
-}
 
 /// How one lattice does on one sample.
 #[derive(Clone, Copy, Debug)]
@@ -86,28 +27,63 @@ pub(crate) struct Score {
     pub admissible: bool,
 }
 
+/// One number for each lattice of a family.
+type PerLattice = [f64; FINE_STEPS];
+
+/// The sample or a resample.
+struct Drawn {
+    /// The position of its smallest time.
+    minimum: usize,
+    /// The mean of the times above that.
+    mean_excess: f64,
+    /// How many of its times lie before each position, and before the end.
+    below: Vec<f64>,
+}
+
+impl Drawn {
+    /// `counts` says how often each of the distinct times was drawn.
+    fn new(distinct: &Distinct, counts: &[u32]) -> Self {
+        let minimum = counts.iter().position(|&count| count > 0).unwrap_or_default();
+        let (mut below, mut so_far, mut excess) = (vec![0.0; counts.len() + 1], 0, 0.0);
+        for ((below, &count), time) in below[1..].iter_mut().zip(counts).zip(&distinct.times) {
+            so_far += count;
+            *below = f64::from(so_far);
+            excess += (time - distinct.times[minimum]) * f64::from(count);
+        }
+        Self { minimum, mean_excess: excess / distinct.n as f64, below }
+    }
+}
+
 pub(super) struct Scanner<'a> {
     distinct: &'a Distinct,
-    lattices: Vec<Lattice>,
+    steps: Vec<f64>,
     bins: usize,
     critical_chi2: f64,
-    /// By the index of the smallest time drawn, then by lattice. Few minima ever occur.
-    rises: Vec<OnceLock<Vec<OnceLock<Vec<Rise>>>>>,
+    /// By the position of the smallest time drawn, then by step. Few minima ever occur.
+    rises: Vec<OnceLock<Vec<OnceLock<Rises>>>>,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(distinct: &'a Distinct, steps: impl Iterator<Item = f64>, bins: usize) -> Self {
         Self {
             distinct,
-            lattices: steps.flat_map(Lattice::family).collect(),
+            steps: steps.collect(),
             bins,
             critical_chi2: dist::chi2_isf(ADMISSIBLE_P, (bins - 1) as f64),
             rises: distinct.times.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
+    pub fn lattices(&self) -> usize {
+        self.steps.len() * FINE_STEPS
+    }
+
     pub fn score_sample(&self) -> Vec<Score> {
-        self.scores(self.distinct.counts.clone(), 0).collect()
+        self.scores(&Drawn::new(self.distinct, &self.distinct.counts), 0).flatten().collect()
+    }
+
+    pub fn select_on_sample(&self) -> Option<Score> {
+        self.select(&self.distinct.counts)
     }
 
     /// The whole selection on each of `repeats` resamples; `None` where it abstains.
@@ -117,105 +93,128 @@ impl<'a> Scanner<'a> {
             .flat_map(|(index, &count)| std::iter::repeat_n(index as u32, count as usize))
             .collect();
         let repeat = |index| {
-            let picks =
-                Uniform::new(0, self.distinct.n).ok()?.sample_iter(rng::stream(seed, index));
+            let any_sample = Uniform::new(0, self.distinct.n as u32).ok()?;
+            let mut rng = rng::stream(seed, index);
             let mut counts = vec![0; self.distinct.times.len()];
-            picks
-                .take(self.distinct.n)
-                .for_each(|pick| counts[index_of_sample[pick] as usize] += 1);
-            let skipped = self.hopeless(&counts);
-            select(self.scores(counts, skipped))
+            for _ in 0..self.distinct.n {
+                counts[index_of_sample[any_sample.sample(&mut rng) as usize] as usize] += 1;
+            }
+            self.select(&counts)
         };
         (0..repeats as u64).into_par_iter().map(repeat).collect()
     }
 
-    /// How many of the finest lattices must fail on their first bin alone. They are the dearest
+    /// The lowest χ² within the window above the smallest admissible c. Of equals, the first: the
+    /// smallest c, then the smallest f.
+    fn select(&self, counts: &[u32]) -> Option<Score> {
+        let drawn = Drawn::new(self.distinct, counts);
+        let families = self.scores(&drawn, self.hopeless(&drawn));
+        let from_first = families.skip_while(|family| family.iter().all(|one| !one.admissible));
+        let admissible = from_first.take(WINDOW + 1).flatten().filter(|score| score.admissible);
+        admissible.min_by(|a, b| a.chi2.total_cmp(&b.chi2))
+    }
+
+    /// How many of the finest families must fail on their first bin alone. They are the dearest
     /// to score, and skipping them changes no result.
     ///
     /// Every count exceeds excess / c, which caps the share that the geometric law expects at
     /// k = 1. A surplus there puts a floor under χ².
-    fn hopeless(&self, counts: &[u32]) -> usize {
-        let drawn = || self.distinct.times.iter().zip(counts).filter(|(_, count)| **count > 0);
-        let (n, minimum) = (self.distinct.n as f64, drawn().next().map_or(0.0, |first| *first.0));
-        let mean_excess =
-            drawn().map(|(time, &count)| (time - minimum) * f64::from(count)).sum::<f64>() / n;
-        let (mut rest, mut in_first_bin) = (drawn().peekable(), 0.0);
-        let must_fail = |family: &&[Lattice]| {
-            let step = family[0].step;
-            while let Some((_, &count)) =
-                rest.next_if(|(time, _)| *time - minimum < NEVER_CARRIED * step)
-            {
-                in_first_bin += f64::from(count);
-            }
+    fn hopeless(&self, &Drawn { minimum, mean_excess, ref below }: &Drawn) -> usize {
+        let (times, n, mut end) = (&self.distinct.times, self.distinct.n as f64, minimum);
+        let must_fail = |&&step: &&f64| {
+            let is_in_first_bin = |time: &&f64| *time - times[minimum] < NEVER_CARRIED * step;
+            end += times[end..].iter().take_while(is_in_first_bin).count();
             let most_expected = n * step / mean_excess;
-            let surplus = in_first_bin - most_expected;
+            let surplus = below[end] - most_expected;
             surplus > 0.0
                 && surplus * surplus
                     > self.critical_chi2 * most_expected * (1.0 - most_expected / n)
         };
-        FINE_STEPS * self.lattices.chunks(FINE_STEPS).take_while(must_fail).count()
+        self.steps.iter().take_while(must_fail).count()
     }
 
-    /// The scores of all lattices but the first `skipped`, for the sample with these `counts`.
-    fn scores(&self, counts: Vec<u32>, skipped: usize) -> impl Iterator<Item = Score> {
-        let minimum = counts.iter().position(|&count| count > 0).unwrap_or_default();
-        let mut from_here_up = counts;
-        for position in (1..from_here_up.len()).rev() {
-            from_here_up[position - 1] += from_here_up[position];
-        }
-        let table = self.rises[minimum]
-            .get_or_init(|| self.lattices.iter().map(|_| OnceLock::new()).collect());
-        let (n, mut observed) = (self.distinct.n as f64, vec![0.0; self.bins + 1]);
-        self.lattices.iter().zip(table).skip(skipped).map(move |(&lattice, rises)| {
-            observed.fill(0.0);
-            observed[0] = n;
-            let (mut total, mut previous) = (self.distinct.n as u64, 1);
-            for rise in rises.get_or_init(|| self.distinct.rises(lattice, minimum)) {
-                let moved = from_here_up[rise.position as usize];
-                total += u64::from(moved) * u64::from(rise.count - previous);
-                if previous as usize <= self.bins {
-                    observed[previous as usize - 1] -= f64::from(moved);
-                    observed[(rise.count as usize - 1).min(self.bins)] += f64::from(moved);
-                }
-                previous = rise.count;
-            }
-            let mean_iterations = total as f64 / n;
-            let chi2 = geometric::pearson(&observed, n, mean_iterations);
-            Score {
-                lattice,
-                mean_iterations,
-                chi2,
-                admissible: mean_iterations > 1.0 && chi2 < self.critical_chi2,
-            }
+    /// The scores of all families but the first `skipped`.
+    fn scores(&self, drawn: &Drawn, skipped: usize) -> impl Iterator<Item = [Score; FINE_STEPS]> {
+        let table = self.rises[drawn.minimum]
+            .get_or_init(|| self.steps.iter().map(|_| OnceLock::new()).collect());
+        let (n, mut observed) = (self.distinct.n as f64, vec![[0.0; FINE_STEPS]; self.bins + 1]);
+        self.steps.iter().zip(table).skip(skipped).map(move |(&step, rises)| {
+            let rises = rises.get_or_init(|| self.distinct.rises(step, drawn.minimum));
+            let means = tally(rises, &drawn.below, &mut observed).map(|total| total / n);
+            let (chi2, family) = (pearson(&observed, n, &means), Lattice::family(step));
+            from_fn(|at| Score {
+                lattice: family[at],
+                mean_iterations: means[at],
+                chi2: chi2[at],
+                admissible: means[at] > 1.0 && chi2[at] < self.critical_chi2,
+            })
         })
     }
 }
 
-/// The lowest χ² within the window above the smallest admissible c. Of equals, the first: the
-/// smallest c, then the smallest f.
-pub(super) fn select(scores: impl Iterator<Item = Score>) -> Option<Score> {
-    let mut scores = scores.enumerate();
-    let (index, first) = scores.find(|(_, score)| score.admissible)?;
-    let window =
-        scores.take((WINDOW + 1) * FINE_STEPS - index % FINE_STEPS - 1).map(|(_, score)| score);
-    Some(window.fold(
-        first,
-        |best, score| if score.admissible && score.chi2 < best.chi2 { score } else { best },
-    ))
+/// Fills in the `observed` bins, of which the last is the tail, and gives the sums of the counts.
+fn tally(rises: &Rises, below: &[f64], observed: &mut [PerLattice]) -> PerLattice {
+    let (n, tail) = (below[below.len() - 1], observed.len() - 1);
+    let (mut total, mut before, mut in_tail) = (n, 0.0, n);
+    observed.fill([0.0; FINE_STEPS]);
+    for rung in &rises.rungs {
+        let up_to = below[rung.end as usize];
+        total += (up_to - before) * f64::from(rung.whole_steps);
+        if (rung.whole_steps as usize) < tail {
+            observed[rung.whole_steps as usize] = [up_to - before; FINE_STEPS];
+            in_tail = n - up_to;
+        }
+        before = up_to;
+    }
+    observed[tail] = [in_tail; FINE_STEPS];
+
+    let mut totals = [total; FINE_STEPS];
+    for Carry { rung, starts } in &rises.carries {
+        let carried: PerLattice =
+            from_fn(|at| below[rung.end as usize] - below[starts[at] as usize]);
+        totals = from_fn(|at| totals[at] + carried[at]);
+        if let Some([from, to, ..]) = observed.get_mut(rung.whole_steps as usize..) {
+            *from = from_fn(|at| from[at] - carried[at]);
+            *to = from_fn(|at| to[at] + carried[at]);
+        }
+    }
+    totals
+}
+
+/// Pearson's χ² against the geometric law, as Σ observed² / expected − n. Each bin expects
+/// 1 − 1/mean times what the last did, so Horner's rule needs no division for it.
+fn pearson(observed: &[PerLattice], n: f64, means: &PerLattice) -> PerLattice {
+    let (tail, bins) = observed.split_last().expect("there is a tail bin");
+    let growth: PerLattice = from_fn(|at| means[at] / (means[at] - 1.0));
+    let mut sums: PerLattice = from_fn(|at| tail[at] * tail[at] / means[at]);
+    for seen in bins.iter().rev() {
+        sums = from_fn(|at| sums[at] * growth[at] + seen[at] * seen[at]);
+    }
+    from_fn(|at| sums[at] * means[at] / n - n)
 }
 
 #[test]
 fn running_totals_agree_with_placing_every_sample() {
     use rand::RngExt;
+
+    use crate::stats::geometric;
     let mut rng = rng::stream(3, 0);
+    // Whole times fall exactly on many of these lattices' edges.
     let times: Vec<f64> =
         (0..300).map(|_| (500.0 - 900.0 * rng.random::<f64>().ln()).round()).collect();
     let distinct = Distinct::of(&times);
-    for score in Scanner::new(&distinct, [7.0, 80.0, 240.0, 3000.0].into_iter(), 12).score_sample()
-    {
-        let counts: Vec<u32> =
-            times.iter().map(|t| score.lattice.place(t - distinct.times[0]).0 as u32).collect();
-        assert_eq!(score.chi2, geometric::fit(&counts, Some(12)).unwrap().chi2);
+    for (bins, undrawn) in [(12, 0), (12, 3), (2, 1), (40, 0)] {
+        let mut counts = distinct.counts.clone();
+        counts[undrawn] += counts[..undrawn].iter_mut().map(std::mem::take).sum::<u32>();
+        let minimum = distinct.times[undrawn];
+        let scanner = Scanner::new(&distinct, [0.7, 7.0, 80.0, 240.0, 3000.0].into_iter(), bins);
+        for score in scanner.scores(&Drawn::new(&distinct, &counts), 0).flatten() {
+            let count = |time: &f64| score.lattice.place((time - minimum).max(0.0)).0 as u32;
+            let counts = Vec::from_iter(times.iter().map(count));
+            let chi2 = geometric::fit(&counts, Some(bins)).unwrap().chi2;
+            assert_eq!(score.mean_iterations, geometric::mean_count(&counts));
+            crate::testing::assert_near(score.chi2, chi2, 1e-10 * chi2);
+        }
     }
 }
 
@@ -227,7 +226,7 @@ fn only_inadmissible_lattices_are_skipped() {
             Simulation::new(700.0, &[(260.0, 0.46), (310.0, 0.31)]).run(n, seed as u64).times;
         let distinct = Distinct::of(&times);
         let scanner = Scanner::new(&distinct, (20..400).map(f64::from), 12);
-        let skipped = scanner.hopeless(&distinct.counts);
+        let skipped = FINE_STEPS * scanner.hopeless(&Drawn::new(&distinct, &distinct.counts));
         assert!(
             skipped > 0 && scanner.score_sample()[..skipped].iter().all(|score| !score.admissible)
         );
