@@ -106,7 +106,11 @@ pub(super) fn run(args: &ReportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         !args.verify || !results.claims.is_empty(),
         "--verify has nothing to check; it needs a study with [[claim]] entries"
     );
-    publish::replace_report(&args.out, &files)?;
+    publish::replace_report(&args.out, &files, || {
+        if !quiet {
+            output::tell(&format!("note: waiting for another report into {}", args.out.display()));
+        }
+    })?;
 
     let page = args.out.join(PAGE);
 

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::support::*;
@@ -46,6 +47,46 @@ fn verify_paper(data: &str, out: &str) -> Outcome {
     run(&["report", "--study", "paper", "--data", data, "--out", out, "--verify"])
 }
 
+/// Whether two files are the same, but for what another maths library does to unrounded numbers.
+/// An error of one bit in `exp` and `ln` moves a fitted value by up to about 1e-8 of itself.
+fn same_but_for_last_digits(a: &[u8], b: &[u8]) -> bool {
+    let (Ok(a), Ok(b), false) = (str::from_utf8(a), str::from_utf8(b), a == b) else {
+        return a == b;
+    };
+    let numbers = Regex::new(r"-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?").unwrap();
+    let is_near = |a: &str, b: &str| {
+        let [x, y] = [a, b].map(|text| text.parse::<f64>().unwrap());
+        let is_unrounded = |text: &str| text.contains('.') && text.len() > 12;
+        a == b || (is_unrounded(a) || is_unrounded(b)) && (x - y).abs() <= 1e-6 * x.abs()
+    };
+    let mut pairs = numbers.find_iter(a).zip(numbers.find_iter(b));
+    numbers.split(a).eq(numbers.split(b)) && pairs.all(|(a, b)| is_near(a.as_str(), b.as_str()))
+}
+
+#[test]
+fn figures_may_differ_in_their_last_digits_and_in_nothing_else() {
+    let row = "sign,n 10000000,-0.1471924531799193,100,4.25,2.000000000000001e-9\n";
+    let with = |old: &str, new: &str| {
+        assert!(row.contains(old));
+        same_but_for_last_digits(row.as_bytes(), row.replace(old, new).as_bytes())
+    };
+    assert!(with("531799193", "51412127") && with(",100,", ",99.99999999999999,"));
+    assert!(with("2.000000000000001e", "2e"));
+    for (old, new) in [
+        ("0.147192", "0.147193"),
+        ("-0.", "0."),
+        ("e-9", "e-10"),
+        ("10000000,", "10000001,"),
+        ("4.25", "4.2500001"),
+        ("sign", "verify"),
+        (",100,", ",,"),
+        ("\n", "\n1"),
+    ] {
+        assert!(!with(old, new), "{old} became {new}");
+    }
+    assert!(!same_but_for_last_digits(b"\x89PNG 1", b"\x88PNG 1"));
+}
+
 #[test]
 fn the_committed_figures_are_what_the_bundled_study_makes() {
     let scratch = Scratch::new();
@@ -54,11 +95,11 @@ fn the_committed_figures_are_what_the_bundled_study_makes() {
         contents(scratch.path("figures")),
         contents(concat!(env!("CARGO_MANIFEST_DIR"), "/figures")),
     );
-    let stale: Vec<_> = made
-        .keys()
-        .chain(committed.keys())
-        .filter(|name| made.get(*name) != committed.get(*name))
-        .collect();
+    let is_current = |name: &String| {
+        made.get(name).zip(committed.get(name)).is_some_and(|(a, b)| same_but_for_last_digits(a, b))
+    };
+    let stale =
+        Vec::from_iter(made.keys().chain(committed.keys()).filter(|name| !is_current(name)));
     assert!(stale.is_empty(), "run `cargo run --release -- report` to renew {stale:?}");
     for (name, bytes) in made
         .iter()
@@ -214,4 +255,62 @@ fn a_report_replaces_only_its_own_files_and_only_as_a_whole() {
     let with_mine = contents(&out);
     report(&encaps).refused("kem-latency.md is in the way");
     assert_eq!(contents(&out), with_mine);
+}
+
+/// Two captures, each with what its report holds. Each report has files that the other lacks.
+fn two_reports(scratch: &Scratch) -> [(String, BTreeMap<String, Vec<u8>>); 2] {
+    let both = [("kem", "ML-KEM,keygen,512"), ("dsa", "ML-DSA,verify,44")].map(|(name, key)| {
+        let text = HEADER.to_string() + &rows(key, &[1.0, 2.0]);
+        let capture = scratch.file(&format!("{name}.csv"), text);
+        run(&["report", &capture, "--out", &scratch.path(name)]).succeeded();
+        (capture, contents(scratch.path(name)))
+    });
+    assert!((0..2).all(|own| both[own].1.keys().any(|name| !both[1 - own].1.contains_key(name))));
+    both
+}
+
+#[test]
+#[cfg(unix)]
+fn reports_into_one_folder_take_turns() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let scratch = Scratch::new();
+    let (both, out) = (two_reports(&scratch), scratch.path("out"));
+    fs::create_dir(&out).unwrap();
+    // Held as a third report would hold it, so that all set off at the same moment.
+    let lock = fs::File::open(&out).unwrap();
+    lock.lock().unwrap();
+    let waiting = [0, 1, 0, 1].map(|which| {
+        let mut report = Command::new(env!("CARGO_BIN_EXE_pqstat"));
+        report.args(["report", &both[which].0, "--out", &out]);
+        let mut child = report.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let said = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert!(said.contains("waiting for another report"), "{said}");
+        child
+    });
+    assert!(contents(&out).is_empty());
+    drop(lock);
+    assert!(waiting.into_iter().all(|child| child.wait_with_output().unwrap().status.success()));
+    assert!(both.iter().any(|(_, alone)| *alone == contents(&out)));
+}
+
+#[test]
+fn the_next_report_clears_what_a_killed_one_left() {
+    let scratch = Scratch::new();
+    let [(_, first), (capture, second)] = two_reports(&scratch);
+    // The second report, killed just after it replaced the first one's listing.
+    let out = scratch.path("kem");
+    scratch.file("kem/.pqstat-k1LLed/0.old", &first["results.json"]);
+    scratch.file("kem/.pqstat-k1LLed/1", &second["index.html"]);
+    scratch.file("kem/results.json", &second["results.json"]);
+    let mine = [".pqstat-backup/notes.md", ".pqstat-in-use", "2026/1"];
+    for name in mine {
+        scratch.file(&format!("kem/{name}"), "mine");
+    }
+
+    run(&["report", &capture, "--out", &out]).succeeded();
+    let mut found = contents(&out);
+    assert!(mine.iter().all(|name| found.remove(*name).is_some()));
+    assert!(found == second && !Path::new(&out).join(".pqstat-k1LLed").exists());
 }
