@@ -37,6 +37,13 @@ def bca_intervals(series: dict[str, Times]) -> dict[str, tuple[float, float]]:
     return intervals
 
 
+def rank_tests(base: dict[str, Times], new: dict[str, Times]) -> dict[str, float]:
+    return {
+        name: float(stats.mannwhitneyu(times, new[name], method="exact").pvalue)
+        for name, times in base.items()
+    }
+
+
 def lattice_scan(times: Times) -> tuple[float, float]:
     """One scan of the paper's 7,700 lattices: the chosen step and its E[k]."""
     excess = times - times.min()

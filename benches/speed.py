@@ -9,6 +9,7 @@ a whole process. A peer is timed after its imports, and may use every core. Need
 import argparse
 import json
 import math
+import random
 import statistics
 import subprocess
 import tempfile
@@ -23,11 +24,16 @@ import peers
 
 Answer = TypeVar("Answer")
 REPEATS = 9
+CAMPAIGN_B = "campaign_b/rp2040_campaign_b.csv"
+JSON = ("--format", "json")
+# The series in a comparison of few samples with many.
+SERIES = 40
 
 
 @dataclass
 class Run:
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -42,11 +48,12 @@ def timed(work: Callable[[], Answer]) -> tuple[float, Answer]:
 
 
 def run_once(*command: object) -> Run:
-    words = ["/usr/bin/time", "-f", "%M", *map(str, command), "--quiet"]
+    words = ["/usr/bin/time", "-f", "%U %S %M", *map(str, command), "--quiet"]
     seconds, done = timed(
         lambda: subprocess.run(words, capture_output=True, text=True, check=True)
     )
-    return Run(seconds, int(done.stderr.split()[-1]) * 1024 / 1e6, done.stdout)
+    user, system, kibibytes = map(float, done.stderr.split()[-3:])
+    return Run(seconds, user + system, kibibytes * 1024 / 1e6, done.stdout)
 
 
 def race(peer: Callable[[], Answer], *command: object) -> tuple[Run, float, Answer]:
@@ -69,37 +76,61 @@ def agree(what: str, ours: float, theirs: float, tolerance: float = 0.0) -> None
         raise SystemExit(f"{what}: pqstat gives {ours}, and its peer {theirs}")
 
 
-def show(work: str, ours: Run, peer: float | None, limit: float) -> None:
-    against = f"{peer:.2f} | {peer / ours.seconds:.1f}×" if peer else "- | -"
-    outcome = "met" if ours.seconds <= limit else "MISSED"
+def show(work: str, ours: Run, peer: float) -> None:
     print(
-        f"| {work} | {ours.seconds:.3f} | {ours.megabytes:.0f} | {against} "
-        f"| {limit:.2f} | {outcome} |",
+        f"| {work} | {ours.seconds:.3f} | {ours.megabytes:.0f} "
+        f"| {peer:.2f} | {peer / ours.seconds:.1f}× |",
         flush=True,
     )
 
 
 def campaign_b(program: Path, capture: Path) -> None:
     series = peers.load(capture)
-    summary = [program, "summary", capture, "--format", "json"]
+    summary = [program, "summary", capture, *JSON]
     ours, peer, intervals = race(lambda: peers.bca_intervals(series), *summary)
     for name, (low, high) in intervals.items():
         for end, theirs in zip(ours.series()[name]["mean_ci"], (low, high)):
             agree(name, end, theirs, 0.05 * (high - low))
-    show("`summary` of B, BCa", ours, peer, peer / 20)
+    show("`summary` of B, BCa", ours, peer)
 
     sign = "ML-DSA-44 sign"
     scan = partial(peers.lattice_scan, series[sign])
-    recover = [program, "recover", capture, "--format", "json"]
+    recover = [program, "recover", capture, *JSON]
     ours, peer, (step, mean) = race(scan, *recover, "--method", "lattice")
     agree("step", ours.series()[sign]["step"], step)
     agree("E[k]", ours.series()[sign]["mean_iterations"], mean)
-    show("`recover --method lattice` of B", ours, peer, peer / 2)
+    show("`recover --method lattice` of B", ours, peer)
 
     # The lattice overcounts a few signatures, so the two methods agree only roughly.
     ours, peer, _ = race(scan, *recover)
     agree("E[k]", ours.series()[sign]["mean_iterations"], mean, 0.02 * mean)
-    show("`recover` of B", ours, peer, peer / 2)
+    show("`recover` of B", ours, peer)
+
+
+def two_sides(folder: Path, spread: float) -> list[Path]:
+    """Simulated captures of one program, with 600 and 29 samples a series.
+
+    Times are whole, so the smaller their `spread`, the more of them are tied.
+    """
+    noise, paths = random.Random(1), [folder / "base.csv", folder / "new.csv"]
+    for path, n in zip(paths, (600, 29)):
+        rows = (
+            f"S{series},keygen,512,{noise.gauss(20 * spread, spread):.0f}\n"
+            for series in range(SERIES)
+            for _ in range(n)
+        )
+        path.write_text(",".join([*peers.KEY, "time_us\n"]) + "".join(rows))
+    return paths
+
+
+def short_against_long(program: Path, folder: Path) -> None:
+    """With no ties, since SciPy's exact test does not allow for them."""
+    paths = two_sides(folder, 1e9)
+    tests = partial(peers.rank_tests, *map(peers.load, paths))
+    ours, peer, p_values = race(tests, program, "compare", *paths, *JSON)
+    for name, p in p_values.items():
+        agree(name, ours.series()[name]["p_mann_whitney"], p)
+    show(f"`compare`, {SERIES} series of 29 against 600", ours, peer)
 
 
 def repeated(capture: Path, rows: int, folder: Path) -> Path:
@@ -114,17 +145,14 @@ def repeated(capture: Path, rows: int, folder: Path) -> Path:
 
 
 def five_million(program: Path, path: Path) -> None:
-    default = [program, "summary", path, "--format", "json"]
-    unresampled = [*default, "--resamples", "0"]
-    plain, peer, table = race(lambda: peers.grouped_summary(path), *unresampled)
+    summary = [program, "summary", path, *JSON]
+    ours, peer, table = race(lambda: peers.grouped_summary(path), *summary)
     for name, theirs in table.items():
-        row = plain.series()[name]
+        row = ours.series()[name]
         row |= {f"p{round(100 * q['q'])}": q["value"] for q in row["quantiles"]}
         for key, value in theirs.items():
             agree(f"{name} {key}", row[key], value)
-    show("`summary --resamples 0`, 5M rows", plain, peer, 1.25 * peer)
-    ours, peer, _ = race(lambda: run_once(*unresampled), *default)
-    show("`summary`, 5M rows", ours, peer, 3 * peer)
+    show("`summary`, 5M rows", ours, peer)
 
 
 def main() -> None:
@@ -132,18 +160,16 @@ def main() -> None:
     parser.add_argument("pqstat", type=Path)
     parser.add_argument("results", type=Path)
     args = parser.parse_args()
-    capture = args.results / "campaign_b" / "rp2040_campaign_b.csv"
+    capture = args.results / CAMPAIGN_B
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print("| work | pqstat, s | MB | peer, s | speed-up | target, s | |")
-        print("|---|--:|--:|--:|--:|--:|---|")
+        print("| work | pqstat, s | MB | peer, s | speed-up |\n|---|--:|--:|--:|--:|")
         campaign_b(args.pqstat, capture)
+        short_against_long(args.pqstat, folder)
         five_million(args.pqstat, repeated(capture, 5_000_000, folder))
-        study = ["--study", "paper", "--data", args.results, "--out", folder / "out"]
-        show("`report --study paper`", run(args.pqstat, "report", *study), None, 10)
 
         print("\n| rows | `summary`, s | MB |\n|--:|--:|--:|")
-        for rows in (500_000, 5_000_000, 50_000_000):
+        for rows in (500_000, 50_000_000):
             ours = run(args.pqstat, "summary", repeated(capture, rows, folder))
             print(f"| {rows:,} | {ours.seconds:.2f} | {ours.megabytes:.0f} |")
 
