@@ -15,17 +15,30 @@ const SCALE_TO_SD: f64 = 0.89;
 
 /// The times at which the loop's survival is kept, for mixing over speeds and delays.
 const TABULATED: usize = 2048;
+/// In standard deviations, from where a site's calls all take longer, and none does.
+const SURE: (f64, f64) = (-8.0, 15.0);
 
 /// The loop is a mixture of normal distributions, one a site. A call's time is
 /// slowdown · (that + delay), with the three independent.
 pub(crate) struct Latency {
-    /// Each site's time, standard deviation and probability.
-    sites: Vec<[f64; 3]>,
+    /// From the most rejections down, so that small probabilities are added first.
+    sites: Vec<NormalSite>,
     /// No call of the loop alone takes this long.
     end: f64,
     machine: MachineLaw,
     /// The loop's survival at even steps from zero to `end`, unless the machine is quiet.
     table: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+struct NormalSite {
+    time: f64,
+    sd: f64,
+    probability: f64,
+    /// Of this site and all before it: their probability, and a time that they surely exceed.
+    so_far: (f64, f64),
+    /// A time that neither this site nor any after it reaches.
+    out_of_reach: f64,
 }
 
 impl Latency {
@@ -35,14 +48,21 @@ impl Latency {
         let depth = depth.clamp(3.0, MAX_DEPTH) as usize;
         let detail = (SITES / depth).min(1024);
         let extent = Extent { until: f64::INFINITY, depth, detail, taper: 1.0, negligible: 1e-10 };
-        let mut sites = Vec::new();
-        for layer in layers(model, &extent) {
-            sites.extend(layer.sites.iter().map(|site| {
+        let (mut sites, mut so_far) = (Vec::new(), (0.0, f64::INFINITY));
+        for layer in layers(model, &extent).iter().rev() {
+            sites.extend(layer.sites.iter().rev().map(|site| {
                 let sd = (layer.noise / SCALE_TO_SD.powi(2) + site.spread).sqrt();
-                [site.time, sd, layer.weight * site.share]
+                let (time, probability) = (site.time, layer.weight * site.share);
+                so_far = (so_far.0 + probability, so_far.1.min(time + (SURE.0 - 1.0) * sd));
+                NormalSite { time, sd, probability, so_far, out_of_reach: 0.0 }
             }));
         }
-        let end = sites.iter().map(|[centre, sd, _]| centre + 8.0 * sd).fold(0.0, f64::max);
+        let mut reach = f64::NEG_INFINITY;
+        for site in sites.iter_mut().rev() {
+            reach = reach.max(site.time + (SURE.1 + 1.0) * site.sd);
+            site.out_of_reach = reach;
+        }
+        let end = sites.iter().map(|site| site.time + 8.0 * site.sd).fold(0.0, f64::max);
         Self { sites, end, machine: MachineLaw::quiet(), table: Vec::new() }
     }
 
@@ -54,12 +74,15 @@ impl Latency {
     }
 
     fn of_the_loop(&self, time: f64) -> f64 {
-        let beyond = |&[centre, sd, probability]: &[f64; 3]| match (time - centre) / sd {
-            ..-8.0 => probability,
-            15.0.. => 0.0,
-            z => probability * normal_sf(z),
+        let beyond = |site: &NormalSite| match (time - site.time) / site.sd {
+            z if z < SURE.0 => site.probability,
+            z if z >= SURE.1 => 0.0,
+            z => site.probability * normal_sf(z),
         };
-        self.sites.iter().rev().map(beyond).sum()
+        let (longer, rest) =
+            self.sites.split_at(self.sites.partition_point(|site| time < site.so_far.1));
+        let near = rest.iter().take_while(|site| time <= site.out_of_reach);
+        near.fold(longer.last().map_or(0.0, |site| site.so_far.0), |sum, site| sum + beyond(site))
     }
 
     /// P(T > `time`).
@@ -90,7 +113,8 @@ impl Latency {
     /// Evenly spaced times, from just below the base to where the survival is `rarest`, each with
     /// its survival.
     pub fn curve(&self, rarest: f64, points: usize) -> Vec<(f64, f64)> {
-        let (from, to) = (0.95 * self.sites[0][0].max(0.0), self.exceeded(rarest));
+        let base = self.sites[self.sites.len() - 1].time;
+        let (from, to) = (0.95 * base.max(0.0), self.exceeded(rarest));
         let times = (0..points).map(|i| from + (to - from) * (i as f64 / (points - 1) as f64));
         times.map(|time| (time, self.survival(time))).collect()
     }

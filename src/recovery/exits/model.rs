@@ -153,7 +153,7 @@ impl Model {
 }
 
 /// The noise around one site.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Kernel {
     centre: f64,
     height: f64,

@@ -247,7 +247,7 @@ impl Bins {
         for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.columns)) {
             for (which, exit) in model.exits.iter().enumerate() {
                 let (offset, share) = (site.time + exit.cost - start, site.share * exit.share);
-                let slot = &mut self.slots[((offset * per_width) as usize).min(last)];
+                let slot = &mut self.slots[((offset * per_width) as u32 as usize).min(last)];
                 if *slot == 0 {
                     occupied += 1;
                     *slot = occupied;
