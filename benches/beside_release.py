@@ -162,12 +162,13 @@ def recover(folder: Path, results: Path) -> None:
     print(f"2,000 on a host: {middle:.2f} s, {seconds[0]:.2f} to {seconds[-1]:.2f}")
     with tempfile.TemporaryDirectory() as name:
         for capture in (board, HOSTS / "mldsa65-idle.csv"):
-            for rows in (30_000, 300_000, 3_000_000):
+            # At round sizes, the evenly spaced stretches that are fitted are all one stretch.
+            for rows in (30_000, 330_000, 3_330_000):
                 path = repeated(capture, rows, Path(name))
                 one = run_once(head, "recover", path, *JSON)
                 (row,) = one.series().values()
                 print(
-                    f"{capture.stem}, n = {row['n']:,}: {row['status']}, "
+                    f"{capture.stem}, n = {row['n']:,}: {row['check'] or row['status']}, "
                     f"{one.seconds:.2f} s, {one.megabytes:.0f} MB"
                 )
 

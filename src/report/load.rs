@@ -3,6 +3,7 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use rayon::prelude::*;
 
 use super::error::ReportError;
 use super::study::{CaptureEntry, Role, Study};
@@ -131,25 +132,23 @@ pub(super) fn load<'a>(
     };
     let study = Study::parse(&file, &text)?;
     let shelf = Shelf { folder, flags: options };
-    let (mut captures, mut missing) = (Vec::new(), Vec::new());
+    let (mut present, mut missing) = (Vec::new(), Vec::new());
     for entry in study.captures.iter().map(|entry| entry.get_ref()) {
         let label = entry.label.clone().unwrap_or_else(|| entry.id.clone());
         if let Some(path) = shelf.absent(entry) {
             let message = format!("not found, so what needs {label} is skipped");
             missing.push(Warning::new(WarningKind::MissingCapture, message).in_file(path));
-            continue;
+        } else if !study.is_only_history(entry) {
+            present.push((entry, label));
         }
-        if study.is_only_history(entry) {
-            continue;
-        }
-        let capture = shelf.read(entry, &study, &shelf.flags)?;
-        captures.push(StudyCapture {
-            id: entry.id.clone(),
-            label,
-            roles: entry.roles.clone(),
-            capture,
-        });
     }
+    let read = |(entry, label): (&CaptureEntry, String)| {
+        let capture = shelf.read(entry, &study, &shelf.flags)?;
+        Ok(StudyCapture { id: entry.id.clone(), label, roles: entry.roles.clone(), capture })
+    };
+    // Collected first, so that the error is of the first capture that has one, on any thread count.
+    let captures: Vec<Result<_, ReportError>> = present.into_par_iter().map(read).collect();
+    let captures = captures.into_iter().collect::<Result<_, _>>()?;
     if missing.len() == study.captures.len() {
         let expected = missing
             .iter()

@@ -138,8 +138,9 @@ pub(crate) fn build(
         evidence,
         projections,
     };
-    files.insert(PAGE.into(), page::html(&results, &sections, &drawings)?.into_bytes());
-    files.insert(RESULTS.into(), table::json(&results)?.into_bytes());
+    let (page, json) =
+        rayon::join(|| page::html(&results, &sections, &drawings), || table::json(&results));
+    files.extend([(PAGE.into(), page?.into_bytes()), (RESULTS.into(), json?.into_bytes())]);
     Ok(Report { files, results })
 }
 

@@ -153,7 +153,7 @@ impl Model {
 }
 
 /// The noise around one site.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct Kernel {
     centre: f64,
     height: f64,

@@ -1,9 +1,7 @@
 //! How well a model explains a sample: the E step of expectation-maximisation (EM).
 
-use std::ops::Range;
-
 use super::delays::{DelaySplit, PerScale};
-use super::model::{Increment, Kernel, Model};
+use super::model::{Increment, Model};
 use super::sample::{FitSample, Weighed};
 use super::sites::{Site, SiteLayer, layers};
 use crate::stats::dist::normal_cdf;
@@ -20,8 +18,6 @@ pub(super) struct ScoredModel {
     pub splits: Vec<DelaySplit>,
     /// Every site, by ascending time: that time, its layer, and its index there.
     pub ascending: Vec<(f64, usize, usize)>,
-    /// Each site with points in its window: its layer, its index there, its noise, and those points.
-    windows: Vec<(usize, usize, Kernel, Range<usize>)>,
     /// At each of the sample's points: the whole density, and the part that lies on no site.
     pub density: Vec<f64>,
     pub off_site: Vec<f64>,
@@ -52,11 +48,10 @@ impl ScoredModel {
             (time, splits[layer].delayed.map(|share| share * weight))
         });
         sample.points.spread(sources, |at, density| off_site[at] += density);
-        let (mut density, mut windows) = (off_site.clone(), Vec::with_capacity(ascending.len()));
+        let mut density = off_site.clone();
         for (layer, &DelaySplit { on_site, .. }) in layers.iter().zip(&splits) {
             for (index, range) in layer.windows(times) {
                 let kernel = layer.kernel(&layer.sites[index]);
-                windows.push((layer.rejections, index, kernel, range.clone()));
                 for (density, &time) in density[range.clone()].iter_mut().zip(&times[range]) {
                     *density += on_site * kernel.at(time).0;
                 }
@@ -72,18 +67,7 @@ impl ScoredModel {
             made.push(calls / share);
         }
         let penalty = penalty(&model, sample.size);
-        Self {
-            model,
-            layers,
-            splits,
-            ascending,
-            windows,
-            density,
-            off_site,
-            weighed,
-            made,
-            penalty,
-        }
+        Self { model, layers, splits, ascending, density, off_site, weighed, made, penalty }
     }
 
     pub fn score(&self) -> f64 {
@@ -112,22 +96,25 @@ impl ScoredModel {
     pub fn responsibilities(&self, sample: &FitSample) -> Vec<Vec<Responsibility>> {
         let (times, weights) = (sample.times(), &self.weighed.weights);
         let splits = &self.splits;
-        let none = |layer: &SiteLayer| vec![Responsibility::default(); layer.sites.len()];
-        let mut all = Vec::from_iter(self.layers.iter().map(none));
-        for &(layer, index, kernel, ref range) in &self.windows {
-            let (centre, on_site) = (self.layers[layer].sites[index].time, splits[layer].on_site);
-            let (mut calls, mut powers) = (0.0, [0.0; 3]);
-            for (&time, weight) in times[range.clone()].iter().zip(&weights[range.clone()]) {
-                let (density, trust) = kernel.at(time);
-                let (posterior, residual) = (density * weight, time - centre);
-                calls += posterior;
-                powers[0] += posterior * trust;
-                powers[1] += posterior * trust * residual;
-                powers[2] += posterior * trust * residual * residual;
+        let of_layer = |(layer, &DelaySplit { on_site, .. }): (&SiteLayer, &DelaySplit)| {
+            let mut sites = vec![Responsibility::default(); layer.sites.len()];
+            for (index, range) in layer.windows(times) {
+                let (kernel, centre) = (layer.kernel(&layer.sites[index]), layer.sites[index].time);
+                let (mut calls, mut powers) = (0.0, [0.0; 3]);
+                for (&time, weight) in times[range.clone()].iter().zip(&weights[range]) {
+                    let (density, trust) = kernel.at(time);
+                    let (posterior, residual) = (density * weight, time - centre);
+                    calls += posterior;
+                    powers[0] += posterior * trust;
+                    powers[1] += posterior * trust * residual;
+                    powers[2] += posterior * trust * residual * residual;
+                }
+                sites[index].on_site = on_site * calls;
+                sites[index].powers = powers.map(|power| on_site * power);
             }
-            all[layer][index].on_site = on_site * calls;
-            all[layer][index].powers = powers.map(|power| on_site * power);
-        }
+            sites
+        };
+        let mut all = Vec::from_iter(self.layers.iter().zip(splits).map(of_layer));
         let descending = || self.ascending.iter().rev();
         let gathered = sample.points.gather(weights, descending().map(|site| site.0));
         for (&(_, layer, index), sums) in descending().zip(gathered) {

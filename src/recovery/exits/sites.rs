@@ -93,8 +93,8 @@ impl SiteLayer {
         &'a self,
         times: &'a [f64],
     ) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let start = times.partition_point(|&time| time < self.sites[0].time);
-        let (mut from, mut to) = (start, start);
+        let [mut from, mut to] = [-self.reach, self.reach]
+            .map(|reach| times.partition_point(|&time| time < self.sites[0].time + reach));
         let walk = |index: &mut usize, bound: f64| {
             while *index > 0 && times[*index - 1] >= bound {
                 *index -= 1;
