@@ -93,8 +93,8 @@ impl SiteLayer {
         &'a self,
         times: &'a [f64],
     ) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let start = times.partition_point(|&time| time < self.sites[0].time);
-        let (mut from, mut to) = (start, start);
+        let [mut from, mut to] = [-self.reach, self.reach]
+            .map(|reach| times.partition_point(|&time| time < self.sites[0].time + reach));
         let walk = |index: &mut usize, bound: f64| {
             while *index > 0 && times[*index - 1] >= bound {
                 *index -= 1;
@@ -128,7 +128,8 @@ impl SiteLayer {
 
 /// The layers from no rejection upwards. None is empty.
 pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<SiteLayer> {
-    let mut layers = vec![first_layer(model)];
+    let mut layers = Vec::with_capacity(extent.depth + 1);
+    layers.push(first_layer(model));
     let mut bins = Bins::default();
     let mut allowance = extent.detail as f64;
     while layers.len() <= extent.depth {
@@ -204,7 +205,9 @@ impl Bins {
         }
 
         let weight = parent.weight * model.odds_of(rejections);
-        let (mut sites, mut counts, mut widest) = (Vec::new(), Vec::new(), 0.0_f64);
+        let (occupied, mut widest) = (self.sums.len() / (columns + 3), 0.0_f64);
+        let (mut sites, mut counts) =
+            (Vec::with_capacity(occupied), Vec::with_capacity(occupied * columns));
         for &slot in self.slots.iter().filter(|&&slot| slot > 0) {
             let sums = &self.sums[(slot as usize - 1) * (columns + 3)..][..columns + 3];
             let (share, per_share) = (sums[0], 1.0 / sums[0]);
@@ -244,7 +247,7 @@ impl Bins {
         for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.columns)) {
             for (which, exit) in model.exits.iter().enumerate() {
                 let (offset, share) = (site.time + exit.cost - start, site.share * exit.share);
-                let slot = &mut self.slots[((offset * per_width) as usize).min(last)];
+                let slot = &mut self.slots[((offset * per_width) as u32 as usize).min(last)];
                 if *slot == 0 {
                     occupied += 1;
                     *slot = occupied;
