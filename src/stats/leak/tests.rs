@@ -46,6 +46,7 @@ fn a_few_rare_calls_count_for_no_more_than_their_chance() {
     assert!((0.3 * exact..30.0 * exact).contains(&p), "{p} for {exact}");
 }
 
+type Extra = fn(&mut Stream) -> f64;
 type Design = fn(usize, &mut Stream, &[bool]) -> bool;
 
 const DESIGNS: [(&str, Design); 4] = [
@@ -59,7 +60,7 @@ const DESIGNS: [(&str, Design); 4] = [
 ];
 
 /// A speed that wanders, noise, and rare long delays. `leak` is added to the second class.
-fn simulated(n: usize, design: Design, seed: u64, leak: fn(&mut Stream) -> f64) -> Calls {
+fn simulated(n: usize, design: Design, seed: u64, leak: Extra) -> Calls {
     let (mut rng, mut calls, mut level) = (stream(seed, 16), Calls::default(), 1000.0);
     for at in 0..n {
         let second = design(at, &mut rng, &calls.is_second);
@@ -91,7 +92,7 @@ fn no_order_of_classes_raises_the_false_alarms_or_spoils_the_intervals() {
 
 #[test]
 fn each_kind_of_leak_is_found_by_its_own_test() {
-    let leaks: [(LeakTest, fn(&mut Stream) -> f64); 3] = [
+    let leaks: [(LeakTest, Extra); 3] = [
         (LeakTest::Location, |_| 0.3),
         (LeakTest::Spread, |rng| rng.random_range(-2.0..2.0)),
         (LeakTest::Tail, |rng| if rng.random_bool(0.02) { 300.0 } else { 0.0 }),
