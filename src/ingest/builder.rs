@@ -115,6 +115,15 @@ impl<'a> Builder<'a> {
         Self::new(self.file(), self.earlier_samples + self.lines.len(), self.options)
     }
 
+    /// Without its samples. What the file says of its run still counts.
+    pub fn left_out(mut self, reason: &str) -> Self {
+        self.drafts.clear();
+        self.warnings.clear();
+        self.skipped = None;
+        self.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+        self
+    }
+
     pub fn file(&self) -> &str {
         &self.source.file
     }

@@ -130,19 +130,18 @@ impl<'a> Reader<'a> {
         let mut bytes = self.open(path, &file)?;
         let is_companion =
             is_among(&extension(&file), COMPANION_EXTENSIONS) && !self.options.strict;
-        let left_out = |reason| {
-            let mut builder = self.builder(&file);
-            builder.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
-            vec![builder]
-        };
-        let builders = match self.read_bytes(&mut bytes, &file) {
-            Err(ReadError::NoSamples { reason, .. }) if in_folder => left_out(reason),
+        let mut builder = self.builder(&file);
+        let builders = match self.read_bytes(&mut bytes, &mut builder) {
+            Ok(sheets) => sheets.unwrap_or_else(|| vec![builder]),
+            Err(ReadError::NoSamples { reason, .. }) if in_folder => {
+                vec![builder.left_out(&reason)]
+            }
             Err(ReadError::Ambiguous { reason, .. } | ReadError::Malformed { reason, .. })
                 if in_folder && is_companion =>
             {
-                left_out(reason)
+                vec![builder.left_out(&reason)]
             }
-            outcome => outcome?,
+            Err(error) => return Err(error),
         };
         let sha256 = bytes.digest(&file)?;
         for mut builder in builders {
@@ -156,25 +155,29 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Picks the container from the start of the file. A workbook gives a builder a sheet.
-    fn read_bytes(&self, bytes: &mut dyn Read, file: &str) -> Result<Vec<Builder<'a>>, ReadError> {
+    /// Picks the container from the start of the file. A workbook gives a builder a sheet instead.
+    fn read_bytes(
+        &self,
+        bytes: &mut dyn Read,
+        builder: &mut Builder<'a>,
+    ) -> Result<Option<Vec<Builder<'a>>>, ReadError> {
+        let file = &builder.file().to_owned();
         let (mut start, mut bytes) = peek(Box::new(bytes), file)?;
         if start.starts_with(gzip::MAGIC) {
             (start, bytes) = peek(Box::new(gzip::unpacked(bytes, file)?), file)?;
         }
-        let mut builder = self.builder(file);
         if start.starts_with(xlsx::MAGIC) {
-            return xlsx::read(bytes, &builder);
+            return xlsx::read(bytes, builder).map(Some);
         } else if start.starts_with(parquet::MAGIC) {
-            parquet::read(bytes, &mut builder)?;
+            parquet::read(bytes, builder)?;
         } else if start.get(TAR_MAGIC_AT..) == Some(TAR_MAGIC) {
             return Err(builder.no_samples("a tar archive; unpack it, and name the folder"));
         } else if let Some(pattern) = &self.pattern {
-            pattern.read(Text::new(file, bytes, self.options)?, &mut builder)?;
+            pattern.read(Text::new(file, bytes, self.options)?, builder)?;
         } else {
-            read_text(Text::new(file, bytes, self.options)?, &mut builder)?;
+            read_text(Text::new(file, bytes, self.options)?, builder)?;
         }
-        require_samples(&mut builder).map(|()| vec![builder])
+        require_samples(builder).map(|()| None)
     }
 
     pub fn builder(&self, file: &str) -> Builder<'a> {

@@ -100,7 +100,6 @@ pub(super) fn with_one_reading(number: String) -> String {
 
 /// The end less the start, from their cells and values. It is taken digit by digit where it can
 /// be, since a time since 1970 has more digits than a float holds.
-#[cold]
 pub(super) fn difference(cells: [&str; 2], values: [f64; 2]) -> f64 {
     let exact = |at: usize| {
         let (whole, fraction) = cells[at].split_once(['.', ',']).unwrap_or((cells[at], ""));

@@ -23,6 +23,39 @@ pub(in crate::ingest) enum Field<'a> {
     Number(f64, Option<InputUnit>),
 }
 
+impl Field<'_> {
+    /// Its value, and the unit that it names.
+    #[inline(always)]
+    fn number(self, layout: &Layout, column: usize) -> Result<(f64, Option<InputUnit>), RowFault> {
+        match self {
+            Self::Number(value, unit) => Ok((value, unit)),
+            Self::Text(cell) => number::of_cell(cell, layout.decimal, layout.usual_decimal)
+                .map_err(|error| match error {
+                    CellError::IsNot(expected) => bad_cell(&layout.names[column], cell, expected),
+                    CellError::TwoReadings => RowFault::TwoReadings(cell.into()),
+                }),
+        }
+    }
+
+    /// The time from one reading of a clock, `start`, to this one.
+    #[cold]
+    fn less(
+        self,
+        start: Self,
+        layout: &Layout,
+        [own, since]: [usize; 2],
+    ) -> Result<(f64, Option<InputUnit>), RowFault> {
+        let cells =
+            [self, start].map(|field| if let Self::Text(cell) = field { cell } else { "0" });
+        let ((end, unit), (start, start_unit)) =
+            (self.number(layout, own)?, start.number(layout, since)?);
+        if start_unit != unit {
+            return Err(bad_cell(&layout.names[since], cells[1], "in the unit of its end"));
+        }
+        Ok((number::difference(cells, [end, start]), unit))
+    }
+}
+
 /// Why a row gave no sample.
 pub(in crate::ingest) enum RowFault {
     /// It has too many cells, or too few.
@@ -135,25 +168,13 @@ impl Batch {
             layout.iterations.and_then(count).filter(|count| (1..MOST_ITERATIONS).contains(count));
         let (iterations, start) = (iterations.map(|count| count as u32), self.samples.len());
         let outcome = layout.durations.iter().zip(0..).try_for_each(|(duration, column)| {
-            let read = |index: usize| match field(index) {
-                Field::Number(value, unit) => Ok((value, unit)),
-                Field::Text(cell) => number::of_cell(cell, layout.decimal, layout.usual_decimal)
-                    .map_err(|error| match error {
-                        CellError::IsNot(expected) => damaged(index, expected),
-                        CellError::TwoReadings => RowFault::TwoReadings(cell.into()),
-                    }),
+            let (value, unit) = match field(duration.index) {
+                Field::Text(cell) if layout.durations.len() > 1 && is_absent(cell) => return Ok(()),
+                end => match duration.since {
+                    None => end.number(layout, duration.index)?,
+                    Some(since) => end.less(field(since), layout, [duration.index, since])?,
+                },
             };
-            if layout.durations.len() > 1 && is_absent(text(duration.index)) {
-                return Ok(());
-            }
-            let (mut value, unit) = read(duration.index)?;
-            if let Some(since) = duration.since {
-                let (start, start_unit) = read(since)?;
-                if start_unit != unit {
-                    return Err(damaged(since, "in the unit of its end"));
-                }
-                value = number::difference([text(duration.index), text(since)], [value, start]);
-            }
             let is_bad =
                 |&index: &usize| text(index).len() > LONGEST_COUNT || !is_number(text(index));
             if let Some(index) = layout.run.filter(|_| run.is_none()).filter(is_bad) {
