@@ -23,8 +23,15 @@ impl Stretches {
     }
 
     /// Names the sample at `index`, which follows all that are named so far.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, index: usize, name: Option<&str>) {
+        // Most series have no names at all.
+        if name.is_some() || !self.starts.is_empty() {
+            self.push_among_names(index, name);
+        }
+    }
+
+    fn push_among_names(&mut self, index: usize, name: Option<&str>) {
         if self.last_name(self.starts.len()) != name {
             self.starts.push((index, self.names.len()));
             self.names += name.unwrap_or_default();

@@ -13,7 +13,7 @@ pub type Syntax = fn(&str) -> Content;
 
 /// The syntax of the records in `head`, unless more of its samples are in another format.
 pub fn syntax(head: &str, options: &ReadOptions) -> Option<Syntax> {
-    if !options.columns.is_empty() || !head.contains(['=', ':']) {
+    if !options.columns.is_empty() || memchr::memchr2(b'=', b':', head.as_bytes()).is_none() {
         return None;
     }
     let lines = Vec::from_iter(lines(head).take(2000).map(clean::cleaned));

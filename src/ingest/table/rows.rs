@@ -29,11 +29,11 @@ impl Field<'_> {
     fn number(self, layout: &Layout, column: usize) -> Result<(f64, Option<InputUnit>), RowFault> {
         match self {
             Self::Number(value, unit) => Ok((value, unit)),
-            Self::Text(cell) => number::of_cell(cell, layout.decimal, layout.usual_decimal)
-                .map_err(|error| match error {
-                    CellError::IsNot(expected) => bad_cell(&layout.names[column], cell, expected),
-                    CellError::TwoReadings => RowFault::TwoReadings(cell.into()),
-                }),
+            Self::Text(cell) => match number::of_cell(cell, layout.decimal, layout.usual_decimal) {
+                Ok(number) => Ok(number),
+                Err(CellError::IsNot(what)) => Err(bad_cell(&layout.names[column], cell, what)),
+                Err(CellError::TwoReadings) => Err(RowFault::TwoReadings(cell.into())),
+            },
         }
     }
 
