@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -99,7 +99,7 @@ fn the_committed_figures_are_what_the_bundled_study_makes() {
         made.get(name).zip(committed.get(name)).is_some_and(|(a, b)| same_but_for_last_digits(a, b))
     };
     let stale =
-        Vec::from_iter(made.keys().chain(committed.keys()).filter(|name| !is_current(name)));
+        BTreeSet::from_iter(made.keys().chain(committed.keys()).filter(|name| !is_current(name)));
     assert!(stale.is_empty(), "run `cargo run --release -- report` to renew {stale:?}");
     for (name, bytes) in made
         .iter()
@@ -259,7 +259,7 @@ fn a_report_replaces_only_its_own_files_and_only_as_a_whole() {
 
 /// Two captures, each with what its report holds. Each report has files that the other lacks.
 fn two_reports(scratch: &Scratch) -> [(String, BTreeMap<String, Vec<u8>>); 2] {
-    let both = [("kem", "ML-KEM,keygen,512"), ("dsa", "ML-DSA,verify,44")].map(|(name, key)| {
+    let both = [("kem", "ML-KEM,encaps,512"), ("dsa", "ML-DSA,verify,44")].map(|(name, key)| {
         let text = HEADER.to_string() + &rows(key, &[1.0, 2.0]);
         let capture = scratch.file(&format!("{name}.csv"), text);
         run(&["report", &capture, "--out", &scratch.path(name)]).succeeded();

@@ -30,8 +30,8 @@ pub(crate) struct Score {
 /// One number for each lattice of a family.
 type PerLattice = [f64; FINE_STEPS];
 
-/// The sample or a resample.
-struct Drawn {
+/// How often each time was drawn. The sample itself is one.
+struct Resample {
     /// The position of its smallest time.
     minimum: usize,
     /// The mean of the times above that.
@@ -40,7 +40,7 @@ struct Drawn {
     below: Vec<f64>,
 }
 
-impl Drawn {
+impl Resample {
     /// `counts` says how often each of the distinct times was drawn.
     fn new(distinct: &Distinct, counts: &[u32]) -> Self {
         let minimum = counts.iter().position(|&count| count > 0).unwrap_or_default();
@@ -79,7 +79,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn score_sample(&self) -> Vec<Score> {
-        self.scores(&Drawn::new(self.distinct, &self.distinct.counts), 0).flatten().collect()
+        self.scores(&Resample::new(self.distinct, &self.distinct.counts), 0).flatten().collect()
     }
 
     pub fn select_on_sample(&self) -> Option<Score> {
@@ -107,7 +107,7 @@ impl<'a> Scanner<'a> {
     /// The lowest χ² within the window above the smallest admissible c. Of equals, the first: the
     /// smallest c, then the smallest f.
     fn select(&self, counts: &[u32]) -> Option<Score> {
-        let drawn = Drawn::new(self.distinct, counts);
+        let drawn = Resample::new(self.distinct, counts);
         let families = self.scores(&drawn, self.hopeless(&drawn));
         let from_first = families.skip_while(|family| family.iter().all(|one| !one.admissible));
         let admissible = from_first.take(WINDOW + 1).flatten().filter(|score| score.admissible);
@@ -119,7 +119,7 @@ impl<'a> Scanner<'a> {
     ///
     /// Every count exceeds excess / c, which caps the share that the geometric law expects at
     /// k = 1. A surplus there puts a floor under χ².
-    fn hopeless(&self, &Drawn { minimum, mean_excess, ref below }: &Drawn) -> usize {
+    fn hopeless(&self, &Resample { minimum, mean_excess, ref below }: &Resample) -> usize {
         let (times, n, mut end) = (&self.distinct.times, self.distinct.n as f64, minimum);
         let must_fail = |&&step: &&f64| {
             let is_in_first_bin = |time: &&f64| *time - times[minimum] < NEVER_CARRIED * step;
@@ -134,7 +134,11 @@ impl<'a> Scanner<'a> {
     }
 
     /// The scores of all families but the first `skipped`.
-    fn scores(&self, drawn: &Drawn, skipped: usize) -> impl Iterator<Item = [Score; FINE_STEPS]> {
+    fn scores(
+        &self,
+        drawn: &Resample,
+        skipped: usize,
+    ) -> impl Iterator<Item = [Score; FINE_STEPS]> {
         let table = self.rises[drawn.minimum]
             .get_or_init(|| self.steps.iter().map(|_| OnceLock::new()).collect());
         let (n, mut observed) = (self.distinct.n as f64, vec![[0.0; FINE_STEPS]; self.bins + 1]);
@@ -208,7 +212,7 @@ fn running_totals_agree_with_placing_every_sample() {
         counts[undrawn] += counts[..undrawn].iter_mut().map(std::mem::take).sum::<u32>();
         let minimum = distinct.times[undrawn];
         let scanner = Scanner::new(&distinct, [0.7, 7.0, 80.0, 240.0, 3000.0].into_iter(), bins);
-        for score in scanner.scores(&Drawn::new(&distinct, &counts), 0).flatten() {
+        for score in scanner.scores(&Resample::new(&distinct, &counts), 0).flatten() {
             let count = |time: &f64| score.lattice.place((time - minimum).max(0.0)).0 as u32;
             let counts = Vec::from_iter(times.iter().map(count));
             let chi2 = geometric::fit(&counts, Some(bins)).unwrap().chi2;
@@ -226,7 +230,7 @@ fn only_inadmissible_lattices_are_skipped() {
             Simulation::new(700.0, &[(260.0, 0.46), (310.0, 0.31)]).run(n, seed as u64).times;
         let distinct = Distinct::of(&times);
         let scanner = Scanner::new(&distinct, (20..400).map(f64::from), 12);
-        let skipped = FINE_STEPS * scanner.hopeless(&Drawn::new(&distinct, &distinct.counts));
+        let skipped = FINE_STEPS * scanner.hopeless(&Resample::new(&distinct, &distinct.counts));
         assert!(
             skipped > 0 && scanner.score_sample()[..skipped].iter().all(|score| !score.admissible)
         );
