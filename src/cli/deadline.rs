@@ -19,7 +19,7 @@ Examples:
   pqstat deadline capture.csv --calls 1e9 --risk 0.01
   pqstat deadline capture.csv --plot tail.png")]
 pub(super) struct DeadlineArgs {
-    /// The quantiles to predict, and to show beside the sample's [default: 0.99,0.999]
+    /// The quantiles to predict and show [default: 0.99,0.999]
     #[arg(long, value_name = "Q,...", value_delimiter = ',', value_parser = values::probability)]
     quantiles: Option<Vec<f64>>,
     /// The shares of calls that may overrun their deadline [default: 1e-3,1e-6,1e-9, unless --risk

@@ -5,6 +5,7 @@ use textwrap::core::display_width;
 
 use super::fitting::ColumnWidths;
 use super::{Cell, Table};
+use crate::model::without_direction_marks;
 
 const WIDTH: usize = 100;
 const GAP: usize = 2;
@@ -13,7 +14,8 @@ const NARROWEST_TEXT: usize = 24;
 
 /// Replaces control characters, with which a name could drive a terminal or break a row.
 pub(crate) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+    without_direction_marks(text)
+        .replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
 /// Wraps prose to the terminal's width, keeping names such as `ML-KEM-512` and paths whole.

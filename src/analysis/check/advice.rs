@@ -1,5 +1,5 @@
 //! What in a whole capture still calls for care. Each finding must be both beyond chance and
-//! large enough to matter. docs/check.md gives the thresholds.
+//! large enough to matter. docs/commands.md gives the thresholds.
 
 use super::finding::{Finding, advice, percent};
 use super::order;

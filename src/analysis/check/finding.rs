@@ -24,7 +24,7 @@ pub struct Finding {
     /// Its message says what was found, with its size.
     #[serde(flatten)]
     pub found: Warning,
-    /// That size as a number; docs/check.md says what it counts for each kind.
+    /// That size as a number; docs/commands.md says what it counts for each kind.
     pub size: f64,
     /// What to do about it.
     pub remedy: String,

@@ -6,7 +6,7 @@
 
 use super::assignment::Assignment;
 use super::fitting::BestModel;
-use super::loopless::Loopless;
+use super::loopless::{Loopless, LooplessLead};
 use super::model::Model;
 use super::order;
 use super::thresholds::*;
@@ -76,7 +76,7 @@ pub(super) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> 
          one kind of call, and capture more samples"
             .into()
     })?;
-    let error = expected_error(&best.calls);
+    let error = expected_error(best);
     require(error <= MAX_ERROR, "ambiguous", || {
         format!(
             "the clusters overlap so far that E[k] is uncertain by {:.1}%, and at most {:.1}% is \
@@ -88,7 +88,7 @@ pub(super) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> 
 }
 
 fn no_rival_without_a_loop(best: &BestModel) -> Result<(), Abstention> {
-    let (model, (rival, lead)) = (&best.fit.model, best.loopless);
+    let (model, LooplessLead { rival, nats: lead, .. }) = (&best.fit.model, best.loopless);
     // The timer's ticks are one such rival, and steps too small to be attempts another.
     timer(model.cheapest(), best.sample.timer.tick)?;
     let (check, what) = match rival {
@@ -171,8 +171,10 @@ pub(super) fn divergence(best: &BestModel) -> (f64, f64) {
 
 /// The standard error of the mean count, as a share of it. The errors of single counts are
 /// independent if the model is right. As it never quite is, a part of them is taken to be shared.
-pub(super) fn expected_error(calls: &[Assignment]) -> f64 {
+/// That part grows as the sites fade, since only they can show that the model is wrong.
+pub(super) fn expected_error(BestModel { calls, loopless, .. }: &BestModel) -> f64 {
     let sum = |of: fn(&Assignment) -> f64| calls.iter().map(of).sum::<f64>();
-    let shared = SHARED_ERROR * sum(|call| call.posterior.deviation);
+    let share = (SHARED_ERROR * CLEAR_CONTRAST / loopless.contrast).clamp(SHARED_ERROR, 1.0);
+    let shared = share * sum(|call| call.posterior.deviation);
     sum(|call| call.posterior.variance).sqrt().hypot(shared) / sum(|call| 1.0 + call.posterior.mean)
 }

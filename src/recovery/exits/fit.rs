@@ -150,7 +150,7 @@ impl ExitFit {
 }
 
 /// E\[k\], and the standard error of ln(E\[k\] − 1).
-fn rate(BestModel { fit, sample, calls, .. }: &BestModel, times: &[f64]) -> (f64, f64) {
+fn rate(best @ BestModel { fit, sample, calls, .. }: &BestModel, times: &[f64]) -> (f64, f64) {
     let whole = calls.iter().zip(times).filter(|call| sample.timer.is_before_cutoff(*call.1));
     let rejections = Moments::of(&Vec::from_iter(whole.map(|call| call.0.posterior.mean)));
     // A geometric count has variance μ(μ − 1). Doubt about each count takes from what it tells,
@@ -164,7 +164,7 @@ fn rate(BestModel { fit, sample, calls, .. }: &BestModel, times: &[f64]) -> (f64
         Some(_) => (1.0 / fit.model.acceptance, rejections.squares()),
     };
     let miscounted =
-        (expected_error(calls) * mean).hypot(hidden_delays::standard_error(fit, sample));
+        (expected_error(best) * mean).hypot(hidden_delays::standard_error(fit, sample));
     (mean, (mean / told.max(1.0).sqrt()).hypot(miscounted / (mean - 1.0)))
 }
 

@@ -2,7 +2,7 @@
 
 use super::assignment::{Assignment, along_the_run, at_one_speed};
 use super::log_grid::LogGrid;
-use super::loopless::{Loopless, best_rival};
+use super::loopless::{LooplessLead, best_rival};
 use super::model::{Model, Noise};
 use super::order::{is_sorted, leaves_a_trace};
 use super::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
@@ -29,8 +29,7 @@ pub(super) struct BestModel {
     pub sample: FitSample,
     /// In nats, over the best loop with other counts.
     pub lead: f64,
-    /// The closest rival with no loop, and the lead over it.
-    pub loopless: (Loopless, f64),
+    pub loopless: LooplessLead,
     /// In input order.
     pub calls: Vec<Assignment>,
 }
@@ -70,7 +69,7 @@ impl Contender {
         }
         // More calls only widen a lead, so all are needed only where some leave it short.
         let mut loopless = best_rival(&ScoredModel::new(fit.model.clone(), &some), &some);
-        if loopless.1 < loopless.0.lead_needed() && all.size > some.size {
+        if loopless.nats < loopless.rival.lead_needed() && all.size > some.size {
             loopless = best_rival(&fit, &all);
         }
         BestModel { fit, sample: all, lead, loopless, calls }

@@ -10,7 +10,7 @@ use super::model::{CountLaw, Kernel, Model};
 use super::sample::FitSample;
 use super::scored::{ScoredModel, price};
 use super::search::settle;
-use super::thresholds::{ENOUGH_SAMPLES, MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
+use super::thresholds::{MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
 use crate::stats::dist::ln_gamma;
 
 const MOST_LEVELS: usize = 5;
@@ -33,8 +33,16 @@ impl Loopless {
     }
 }
 
-/// The closest rival, and the loop's lead over it in nats.
-pub(super) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> (Loopless, f64) {
+#[derive(Clone, Copy)]
+pub(super) struct LooplessLead {
+    /// The closest rival, and the loop's lead over it in nats.
+    pub rival: Loopless,
+    pub nats: f64,
+    /// How far the sites stand out: the lead over a smooth density alone, in nats a call.
+    pub contrast: f64,
+}
+
+pub(super) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> LooplessLead {
     let interrupts = || {
         let poisson = Model { law: CountLaw::Poisson, ..fit.model.clone() };
         let starts = [poisson.with_pauses(Vec::new()), poisson];
@@ -42,9 +50,9 @@ pub(super) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> (Loopless, f6
         let scores = starts.map(|start| settle(start, sample, fit.score() - MIN_LEAD).score());
         (Loopless::Interrupts, scores.fold(f64::NEG_INFINITY, f64::max))
     };
-    let (a, b) = rayon::join(interrupts, || best_mixture(fit, sample));
-    let (kind, score) = if a.1 + a.0.lead_needed() > b.1 + b.0.lead_needed() { a } else { b };
-    (kind, fit.score() - score)
+    let (a, (b, contrast)) = rayon::join(interrupts, || best_mixture(fit, sample));
+    let (rival, score) = if a.1 + a.0.lead_needed() > b.1 + b.0.lead_needed() { a } else { b };
+    LooplessLead { rival, nats: fit.score() - score, contrast }
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +107,8 @@ struct Mixture {
     score: f64,
 }
 
-fn best_mixture(fit: &ScoredModel, sample: &FitSample) -> (Loopless, f64) {
+/// With its score, and then the sites' contrast.
+fn best_mixture(fit: &ScoredModel, sample: &FitSample) -> ((Loopless, f64), f64) {
     let model = &fit.model;
     let mut levels = Vec::new();
     for (layer, shares) in fit.layers.iter().zip(fit.responsibilities(sample)) {
@@ -126,16 +135,15 @@ fn best_mixture(fit: &ScoredModel, sample: &FitSample) -> (Loopless, f64) {
         .into_iter()
         .flat_map(|(count, origin)| [true, false].map(|is_gamma| start(count, origin, is_gamma)));
     let better = |a: Mixture, b: Mixture| if b.score > a.score { b } else { a };
-    let mut smooth = smooth.reduce(better).expect("there are origins");
-    // Sites that hardly stand out cannot check the counts, however many calls prove them real. So
-    // the lead over a smooth density is needed again for every hundred calls.
-    smooth.score += MIN_LEAD * (sample.size / ENOUGH_SAMPLES as f64 - 1.0).max(0.0);
+    let smooth = smooth.reduce(better).expect("there are origins");
+    let contrast = (fit.score() - smooth.score) / sample.size;
     let SmoothDensity { origin, is_gamma, .. } = smooth.smooth;
     let more = (2..=MOST_LEVELS.min(levels.len())).map(|count| start(count, origin, is_gamma));
     let best = more.fold(smooth, better);
     let is_stepped = best.levels.iter().skip(1).map(|level| level.share).sum::<f64>()
         > 1.0 - best.levels.iter().map(|level| level.share).sum::<f64>();
-    (if is_stepped { Loopless::Levels(best.levels.len()) } else { Loopless::Smooth }, best.score)
+    let kind = if is_stepped { Loopless::Levels(best.levels.len()) } else { Loopless::Smooth };
+    ((kind, best.score), contrast)
 }
 
 /// EM, with what the loop puts off its sites left as it is.

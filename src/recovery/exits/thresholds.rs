@@ -14,8 +14,7 @@ pub(super) const MIN_COST_TO_MEAN: f64 = 0.35;
 
 // Ground 1: a rival explains the times as well.
 
-/// In nats, over every model with no loop and every loop with other counts. Over a smooth
-/// density it is needed for each [`ENOUGH_SAMPLES`] calls.
+/// In nats, over every model with no loop and every loop with other counts.
 pub(super) const MIN_LEAD: f64 = 5.0;
 /// The same over a Poisson count of interrupts, which differs from a loop only in the law of its
 /// counts, and seldom has steps as large as an attempt.
@@ -41,6 +40,8 @@ pub(super) const MAX_LONG_DELAYS: f64 = 0.1;
 
 /// The share of the errors in single counts that is taken not to cancel in their mean.
 pub(super) const SHARED_ERROR: f64 = 0.3;
+/// Below this lead over a smooth density, in nats a call, that share grows in inverse proportion.
+pub(super) const CLEAR_CONTRAST: f64 = 0.1;
 /// The standard error of the mean count, as a share of it.
 pub(super) const MAX_ERROR: f64 = 0.035;
 
