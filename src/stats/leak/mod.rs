@@ -11,7 +11,7 @@ mod scores;
 
 pub(crate) use difference::{Differences, differences};
 pub(crate) use order::{Order, order};
-pub(crate) use randomisation::{Evidence, evidence};
+pub(crate) use randomisation::{ScoreTest, evidence};
 pub use scores::LeakTest;
 
 /// The calls of two classes, in the order they were made.
@@ -47,7 +47,7 @@ impl Calls {
     }
 
     /// Each test, in the order of [`LeakTest::ALL`]. Both classes must have calls.
-    pub fn test(&self) -> [Evidence; 4] {
+    pub fn test(&self) -> [ScoreTest; 4] {
         LeakTest::ALL.map(|test| evidence(test.scores(&self.times), &self.is_second))
     }
 }

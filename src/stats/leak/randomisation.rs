@@ -17,7 +17,7 @@ const CHECKPOINTS: usize = 100;
 
 /// What one test found.
 #[derive(Clone, Debug)]
-pub(crate) struct Evidence {
+pub(crate) struct ScoreTest {
     /// In standard deviations. It is positive where the second class scores higher.
     pub z: f64,
     /// Two-sided.
@@ -26,7 +26,7 @@ pub(crate) struct Evidence {
     pub growth: Vec<(usize, f64)>,
 }
 
-pub(crate) fn evidence(mut scores: Vec<f64>, is_second: &[bool]) -> Evidence {
+pub(crate) fn evidence(mut scores: Vec<f64>, is_second: &[bool]) -> ScoreTest {
     let n = scores.len() as f64;
     let share = is_second.iter().filter(|&&second| second).count() as f64 / n;
     let deflation = order_factor(&scores, is_second).sqrt();
@@ -34,14 +34,14 @@ pub(crate) fn evidence(mut scores: Vec<f64>, is_second: &[bool]) -> Evidence {
     growth.iter_mut().for_each(|point| point.1 /= deflation);
     let z = growth.last().map_or(0.0, |point| point.1);
     if z.abs() < CENTRAL {
-        return Evidence { z, p: 2.0 * dist::normal_sf(z.abs()), growth };
+        return ScoreTest { z, p: 2.0 * dist::normal_sf(z.abs()), growth };
     }
     let mean = scores.iter().sum::<f64>() / n;
     let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
     // S then has a variance of 1, and lies in the upper tail.
     let scale = (share * (1.0 - share) * squares).sqrt().copysign(z);
     scores.iter_mut().for_each(|score| *score = (*score - mean) / scale);
-    Evidence { z, p: (2.0 * upper_tail(&scores, share, z.abs())).min(1.0), growth }
+    ScoreTest { z, p: (2.0 * upper_tail(&scores, share, z.abs())).min(1.0), growth }
 }
 
 /// z = (S − E[S]) / sd(S) under permutation, for ever longer beginnings of the run.
