@@ -187,6 +187,16 @@ fn more_series_and_classes_share_one_false_alarm_rate() {
 }
 
 #[test]
+fn a_garbled_class_does_not_hide_the_leak_between_the_others() {
+    let mut calls = planted(&decapsulations(), 1, |_| 400.0);
+    calls[7].0 = "1A";
+    assert_eq!(
+        each(&leak(&table("class,time_ns", &calls), &[]), "verdict"),
+        ["inconclusive", "leak"]
+    );
+}
+
+#[test]
 fn signing_leaks_only_where_its_rejections_cannot_be_why() {
     let fresh = signer([71_000.0, 25_600.0, 31_000.0]).run(1200, 1);
     let one_with = |count| fresh.iterations.iter().position(|&k| k == count).unwrap();

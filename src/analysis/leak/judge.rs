@@ -1,6 +1,6 @@
 //! The verdict on one pair of classes.
 
-use super::pair::ClassPair;
+use super::pair::{ClassPair, FEWEST_CALLS};
 use super::result::{LeakEvidence, LeakVerdict, SeriesLeak};
 use super::signing::{Attempts, attempts};
 use crate::model::{Series, Unit, Warning, WarningKind};
@@ -8,8 +8,6 @@ use crate::stats::leak::{Calls, Differences, Order, differences, order};
 use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, LeakTest, Moments};
 
-/// With fewer calls of a class, neither the order nor an interval can be judged.
-const FEWEST_CALLS: usize = 20;
 /// A figure needs no more times of a class.
 const MOST_DRAWN: usize = 4000;
 const HOW_TO_CAPTURE: &str = "Draw each call's class at random within one run, prepare its input \

@@ -6,6 +6,9 @@ use crate::model::Series;
 use crate::stats::Interval;
 use crate::stats::leak::Calls;
 
+/// With fewer calls of a class, neither the order nor an interval can be judged.
+pub(super) const FEWEST_CALLS: usize = 20;
+
 pub(super) struct ClassPair<'a> {
     operation: &'a Projected<'a>,
     /// Two, or one where the operation has no other.
@@ -17,6 +20,9 @@ impl<'a> ClassPair<'a> {
     pub fn all_of(operation: &'a Projected<'a>) -> Vec<Self> {
         let mut members = operation.members.clone();
         members.sort_by(|a, b| natord::compare(a.at.unwrap_or_default(), b.at.unwrap_or_default()));
+        // A stray name must not be the one that all others are set against.
+        let first = members.iter().position(|one| one.series.values.len() >= FEWEST_CALLS);
+        members[..=first.unwrap_or(0)].rotate_right(1);
         match &members[..] {
             [first, others @ ..] if !others.is_empty() => Vec::from_iter(
                 others.iter().map(|other| Self { operation, classes: vec![*first, *other] }),

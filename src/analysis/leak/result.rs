@@ -47,7 +47,7 @@ pub struct SeriesLeak {
     pub unit: Unit,
     /// `Some` where the samples were not measured on hardware.
     pub origin: Option<Origin>,
-    /// In the order of their names. There is only one where the series has no other.
+    /// The one that others are set against comes first. There is only one where the series has no other.
     pub classes: Vec<String>,
     /// The number of samples of both.
     pub n: usize,
