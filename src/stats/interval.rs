@@ -50,6 +50,11 @@ impl Interval {
         self.low.zip(self.high)
     }
 
+    /// The largest size of a value in it. `None` where a side is open.
+    pub(crate) fn furthest_from_zero(self) -> Option<f64> {
+        self.bounds().map(|(low, high)| low.abs().max(high.abs()))
+    }
+
     /// Whether `value` lies in the interval, ends included.
     pub fn contains(self, value: f64) -> bool {
         self.low.is_none_or(|low| low <= value) && self.high.is_none_or(|high| value <= high)

@@ -3,7 +3,6 @@
 use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records, significant};
 use crate::analysis::leak::{LeakResult, LeakVerdict, SeriesLeak};
 use crate::model::{Unit, Warning};
-use crate::stats::Interval;
 
 impl LeakVerdict {
     pub(crate) fn word(self) -> &'static str {
@@ -32,10 +31,9 @@ impl SeriesLeak {
 
     /// What was found, with its size or with what is still possible.
     fn finding(&self) -> String {
-        let furthest = |ci: Interval| ci.bounds().map(|(low, high)| low.abs().max(high.abs()));
         let size = match (self.verdict, self.largest_diff, self.diff) {
             (_, Some(largest), _) => {
-                let means = furthest(self.mean_diff_ci).filter(|&means| means > largest);
+                let means = self.mean_diff_ci.furthest_from_zero().filter(|&means| means > largest);
                 let means = means.map(|means| format!(", or {} in the mean,", self.amount(means)));
                 let (largest, means) = (self.amount(largest), means.unwrap_or_default());
                 format!("; a difference of up to {largest}{means} is still possible")
@@ -55,8 +53,7 @@ impl LeakResult {
         let title = format!("Timing leaks, at a false-alarm rate of {}", self.alpha);
         let mut table = Table::new(labelled(&title, self.origins()));
         for series in &self.series {
-            let reach = series.diff_ci.bounds().map_or(0.0, |(low, high)| low.abs().max(high));
-            let scale = series.scale(reach);
+            let scale = series.scale(series.diff_ci.furthest_from_zero().unwrap_or(0.0));
             let (diff, interval) = Cell::change(
                 series.diff.map(|diff| diff / scale.divisor),
                 series.diff_ci.map(|end| end / scale.divisor),

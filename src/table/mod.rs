@@ -169,11 +169,14 @@ pub(crate) fn render(
 pub(crate) fn warnings(result: &impl Tabulate, format: Format) -> Vec<Warning> {
     let mut warnings = result.warnings().to_vec();
     if format == Format::Brief {
+        warnings.retain(|warning| !result.is_in_brief(warning));
         // A title says that data were not measured, but not which.
-        let is_mixed = result.brief_tables().iter().any(Table::is_partly_measured);
-        warnings.retain(|warning| {
-            !result.is_in_brief(warning) && (is_mixed || warning.kind != WarningKind::NotMeasured)
-        });
+        let is_origin = |warning: &Warning| warning.kind == WarningKind::NotMeasured;
+        if warnings.iter().any(is_origin)
+            && !result.brief_tables().iter().any(Table::is_partly_measured)
+        {
+            warnings.retain(|warning| !is_origin(warning));
+        }
     }
     warnings
 }

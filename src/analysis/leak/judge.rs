@@ -107,7 +107,6 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
     fired.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
     let fired = Vec::from_iter(fired.iter().map(|found| found.test.name()));
     let diff = resolved(shift, mean, || coarsest_step(pair.first()));
-    let largest = diff.ci.bounds().map(|(low, high)| low.abs().max(high.abs()));
     let (verdict, reason) = match &fired[..] {
         [] => (LeakVerdict::NoneFound, "no test fired".into()),
         [only] => (LeakVerdict::Leak, format!("the classes differ in {only}")),
@@ -123,7 +122,7 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
         diff_ci: diff.ci,
         mean_diff: Some(mean.value),
         mean_diff_ci: mean.ci,
-        largest_diff: largest.filter(|_| fired.is_empty()),
+        largest_diff: diff.ci.furthest_from_zero().filter(|_| fired.is_empty()),
         tests,
         drawn: drawn(calls),
         ..pair.inconclusive(reason)

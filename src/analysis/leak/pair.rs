@@ -4,10 +4,11 @@ use super::result::{LeakVerdict, SeriesLeak};
 use crate::analysis::projection::{Placed, Projected};
 use crate::model::Series;
 use crate::stats::Interval;
+use crate::stats::dependence::FEWEST_TO_JUDGE;
 use crate::stats::leak::Calls;
 
 /// With fewer calls of a class, neither the order nor an interval can be judged.
-pub(super) const FEWEST_CALLS: usize = 20;
+pub(super) const FEWEST_CALLS: usize = FEWEST_TO_JUDGE;
 
 pub(super) struct ClassPair<'a> {
     operation: &'a Projected<'a>,
