@@ -6,8 +6,10 @@
 //! a circle. Its radius is at the saddle point, so a far tail keeps its digits too. G is negligible
 //! unless the z^rank point much the same way, and one FFT finds the few points where they do.
 
+use rustfft::num_complex::Complex64 as Complex;
+
 use super::choice::{Choice, binomial};
-use super::fourier::{Complex, Roots};
+use super::fourier::Roots;
 use crate::stats::bisect;
 
 /// Points are left out where |G| is provably under this share of its peak.
@@ -35,7 +37,7 @@ pub(super) fn lower_tails(choice: &Choice, most_steps: usize) -> Option<[f64; 2]
         let terms = runs.iter().zip(&damped).map(|(run, &length)| turn(run.0) * length);
         power_sums(choice, &Vec::from_iter(terms))
     };
-    let at_peak = sums_at(&|_| Complex::real(1.0));
+    let at_peak = sums_at(&|_| Complex::from(1.0));
     let (peak, most_first) = (elementary(&at_peak).re, at_peak.first()?.re);
     if ceiling(&at_peak, most_first) > MOST_CANCELLED * peak {
         return None;
@@ -47,15 +49,15 @@ pub(super) fn lower_tails(choice: &Choice, most_steps: usize) -> Option<[f64; 2]
     }
     let points = points.next_power_of_two();
 
-    let roots = Roots::new(points);
-    let mut weights = vec![Complex::real(0.0); points];
+    let roots = Roots::of_unity(points);
+    let mut weights = vec![Complex::from(0.0); points];
     for (&(rank, ties), length) in runs.iter().zip(&damped) {
         weights[rank % points].re += ties as f64 * length;
     }
     let first_sums = roots.transform(weights);
     let least = bisect(0.0, most_first, 20, |first| ceiling(&at_peak, first) >= NEGLIGIBLE * peak);
     // The other half of the circle is this one's mirror image.
-    let kept = (0..=points / 2).filter(|&point| first_sums(point).squared() >= least * least);
+    let kept = (0..=points / 2).filter(|&point| first_sums[point].norm_sqr() >= least * least);
     let kept = Vec::from_iter(kept);
     if PRODUCT_STEPS * kept.len() * size * (runs.len() + size / 2) > most_steps {
         return None;
@@ -65,7 +67,7 @@ pub(super) fn lower_tails(choice: &Choice, most_steps: usize) -> Option<[f64; 2]
     for point in kept {
         let z = roots.power(point) * (-damping).exp();
         let generated = elementary(&sums_at(&|rank| roots.power(point * rank)));
-        let term = generated * roots.power((points - point) * observed) / (Complex::real(1.0) - z);
+        let term = generated * roots.power((points - point) * observed) / (Complex::from(1.0) - z);
         let mirrors = if 2 * point % points == 0 { 1.0 } else { 2.0 };
         tails[0] += mirrors * (term * z).re;
         tails[1] += mirrors * term.re;
@@ -91,10 +93,10 @@ fn damping(&Choice { ref runs, size, observed }: &Choice) -> f64 {
 
 /// Σ xʲ over the samples, for j from 1 to the choice's size. `terms` has each run's x.
 fn power_sums(Choice { runs, size, .. }: &Choice, terms: &[Complex]) -> Vec<Complex> {
-    let mut powers = Vec::from_iter(runs.iter().map(|run| Complex::real(run.1 as f64)));
+    let mut powers = Vec::from_iter(runs.iter().map(|run| Complex::from(run.1 as f64)));
     let next = |_| {
-        powers.iter_mut().zip(terms).fold(Complex::real(0.0), |sum, (power, &term)| {
-            *power = *power * term;
+        powers.iter_mut().zip(terms).fold(Complex::from(0.0), |sum, (power, &term)| {
+            *power *= term;
             sum + *power
         })
     };
@@ -103,10 +105,10 @@ fn power_sums(Choice { runs, size, .. }: &Choice, terms: &[Complex]) -> Vec<Comp
 
 /// The elementary symmetric polynomial by Newton's identities: k·eₖ = Σⱼ (−1)ʲ⁻¹ · eₖ₋ⱼ · pⱼ.
 fn elementary(power_sums: &[Complex]) -> Complex {
-    let mut each = vec![Complex::real(1.0)];
+    let mut each = vec![Complex::from(1.0)];
     for k in 1..=power_sums.len() {
         let terms = each.iter().zip(power_sums[..k].iter().rev());
-        let sum = terms.fold(Complex::real(0.0), |sum, (&e, &p)| e * p - sum);
+        let sum = terms.fold(Complex::from(0.0), |sum, (&e, &p)| e * p - sum);
         each.push(sum * (1.0 / k as f64));
     }
     each[power_sums.len()]
@@ -116,6 +118,6 @@ fn elementary(power_sums: &[Complex]) -> Complex {
 /// what Newton's identities give when all their terms add.
 fn ceiling(at_peak: &[Complex], first: f64) -> f64 {
     let higher = at_peak[1..].iter().zip([-1.0, 1.0].into_iter().cycle());
-    let sums = [Complex::real(first)].into_iter().chain(higher.map(|(&sum, sign)| sum * sign));
+    let sums = [Complex::from(first)].into_iter().chain(higher.map(|(&sum, sign)| sum * sign));
     elementary(&Vec::from_iter(sums)).re
 }
