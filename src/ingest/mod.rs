@@ -16,6 +16,7 @@ mod files;
 mod finish;
 pub(crate) mod formats;
 mod gzip;
+mod instant;
 pub(crate) mod key;
 mod limits;
 pub(crate) mod log_line;

@@ -1,5 +1,6 @@
 //! A polars frame. Its numbers stay numbers, and its columns mean what a file's would.
 
+use chrono::DateTime;
 use polars::prelude::*;
 
 use crate::ingest::builder::Builder;
@@ -65,6 +66,15 @@ pub fn read(
 
 /// Empty where a column has no text, as a list has none.
 fn as_text(column: &Column) -> StringChunked {
+    if let Ok(instants) = column.datetime() {
+        let instant = match instants.time_unit() {
+            TimeUnit::Milliseconds => DateTime::from_timestamp_millis,
+            TimeUnit::Microseconds => DateTime::from_timestamp_micros,
+            TimeUnit::Nanoseconds => |count| Some(DateTime::from_timestamp_nanos(count)),
+        };
+        let text = |count: Option<i64>| Some(instant(count?)?.naive_utc().to_string());
+        return instants.physical().iter().map(text).collect();
+    }
     let column =
         if column.dtype().is_duration() { column.to_physical_repr() } else { column.clone() };
     let text =

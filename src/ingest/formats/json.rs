@@ -11,8 +11,9 @@ use super::{action, criterion, google, hyperfine, jmh, objects, pyperf, pytest};
 use crate::ingest::builder::Builder;
 use crate::ingest::{ReadError, gzip, limits, text};
 
-const KNOWN: &str = "pqstat reads arrays of records, JSON Lines, and the JSON of hyperfine, Google \
-    Benchmark, criterion (sample.json), pyperf, pytest-benchmark, JMH and github-action-benchmark";
+const KNOWN: &str = "pqstat reads arrays of records (pandas: orient='records'), JSON Lines, and the \
+    JSON of hyperfine, Google Benchmark, criterion (sample.json), pyperf, pytest-benchmark, JMH and \
+    github-action-benchmark";
 
 /// Google Benchmark writes these words, which JSON does not have.
 static NOT_FINITE: LazyLock<Regex> =

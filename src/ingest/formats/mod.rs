@@ -1,9 +1,11 @@
 //! Every format but the generic table, one file each.
 
 pub(super) mod action;
+mod arrays;
 pub(super) mod criterion;
 mod decimals;
 pub(crate) mod exported;
+mod fields;
 pub(super) mod frame;
 pub(super) mod go;
 pub(super) mod google;

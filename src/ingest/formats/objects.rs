@@ -2,7 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::records::{Content, Fields, Records};
+use super::arrays;
+use super::fields::{Content, Fields};
+use super::records::Records;
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::meaning::meaning;
@@ -33,16 +35,21 @@ pub fn parse(line: &str) -> Content {
     }
 }
 
-/// Reads the records among the values of a file: an array, one object's only array of objects, or
-/// several objects. `false` if there are none.
+/// Reads the records among the values of a file: an array, one object's only array of objects, an
+/// object with arrays of numbers, or several objects. `false` if there are none.
 pub(super) fn read(values: &[Value], builder: &mut Builder) -> Result<bool, ReadError> {
     let holds_objects = |array: &&Vec<Value>| array.iter().any(Value::is_object);
     let (array, mut common) = match values {
         [Value::Array(array)] => (&array[..], Fields::new()),
         [Value::Object(outer)] => {
-            let arrays = outer.values().filter_map(Value::as_array).filter(holds_objects);
-            let [array] = Vec::from_iter(arrays)[..] else { return Ok(false) };
-            (&array[..], fields(outer))
+            let (arrays, common) = (outer.values().filter_map(Value::as_array), fields(outer));
+            match Vec::from_iter(arrays.filter(holds_objects))[..] {
+                [array] => (&array[..], common),
+                [] if common.iter().any(|field| arrays::has_numbers(&field.1)) => {
+                    (values, Fields::new())
+                }
+                _ => return Ok(false),
+            }
         }
         several => (several, Fields::new()),
     };
@@ -89,12 +96,21 @@ fn flatten(object: &Object, path: &str, fields: &mut Fields) {
         let name = format!("{path}{}", name.trim());
         match value {
             Value::Object(inner) => flatten(inner, &format!("{name}."), fields),
-            Value::Array(_) => fields.push((name, "[...]".into())),
-            Value::Null => fields.push((name, String::new())),
-            Value::String(text) => fields.push((name, text.trim().into())),
-            Value::Bool(_) | Value::Number(_) => {
-                fields.push((name, with_one_reading(value.to_string())))
+            Value::Array(items) => {
+                // A comma would part an item in two.
+                let items = Vec::from_iter(items.iter().map(|item| cell(item).replace(',', ";")));
+                fields.push((name, format!("[{}]", items.join(","))));
             }
+            _ => fields.push((name, cell(value))),
         }
+    }
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Object(_) | Value::Array(_) => "...".into(),
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().into(),
+        Value::Bool(_) | Value::Number(_) => with_one_reading(value.to_string()),
     }
 }

@@ -1,7 +1,7 @@
 //! Lines of `key=value` pairs, or of `key:value` pairs as Arduino's plotter takes them.
 
+use super::fields::{Content, Fields};
 use super::labelled::without_counter;
-use super::records::{Content, Fields};
 use crate::ingest::number::is_number;
 
 /// These part two pairs wherever a key follows. A space may instead lie inside a key or a value.

@@ -71,7 +71,7 @@ fn is_plain(dtype: &ArrowDataType) -> bool {
         Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 | Float32 | Float64
     ) || matches!(
         dtype,
-        Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Dictionary(..) | Duration(_)
+        Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Dictionary(..) | Duration(_) | Timestamp(..)
     )
 }
 

@@ -2,7 +2,8 @@
 
 use regex::{Match, Regex};
 
-use super::records::{Content, Records};
+use super::fields::Content;
+use super::records::Records;
 use crate::ingest::builder::Builder;
 use crate::ingest::clean;
 use crate::ingest::error::{ReadError, excerpt};

@@ -1,13 +1,13 @@
 //! A log whose rows are JSON objects or pairs.
 
-use super::records::{Content, Fields, Records};
-use super::{labelled, objects, pairs};
+use super::fields::{Content, Fields};
+use super::records::Records;
+use super::{arrays, labelled, objects, pairs};
 use crate::ingest::builder::Builder;
-use crate::ingest::meaning::{Meaning, meaning};
+use crate::ingest::meaning::moment;
 use crate::ingest::number::is_number;
 use crate::ingest::text::{Text, lines};
-use crate::ingest::{ReadError, ReadOptions, clean, table};
-use crate::schemes::spelling::squashed;
+use crate::ingest::{ReadError, ReadOptions, clean, instant, table};
 
 pub type Syntax = fn(&str) -> Content;
 
@@ -17,19 +17,20 @@ pub fn syntax(head: &str, options: &ReadOptions) -> Option<Syntax> {
         return None;
     }
     let lines = Vec::from_iter(lines(head).take(2000).map(clean::cleaned));
+    let is_figure = |value: &str| is_number(value) || arrays::has_numbers(value);
+    let has_figures = |fields: &Fields| {
+        fields.iter().any(|field| is_figure(&field.1))
+            || instant::has_two(fields.iter().map(|field| &field.1))
+    };
     let is_timed = |(name, value): &(String, String)| {
-        is_number(value)
-            && (matches!(
-                meaning(name),
-                Meaning::Duration { .. } | Meaning::Subject | Meaning::Value
-            ) || options.time_column.as_deref().map(squashed) == Some(squashed(name)))
+        (is_figure(value) || instant::is_instant(value) && moment(name).is_some())
+            && arrays::is_time(name, options)
     };
     let count = |syntax: Syntax| {
         let rows = lines.iter().map(|line| parse(line, syntax));
         let records =
             rows.filter_map(|row| if let Content::Record(it) = row { Some(it) } else { None });
-        let numeric =
-            Vec::from_iter(records.filter(|fields| fields.iter().any(|f| is_number(&f.1))));
+        let numeric = Vec::from_iter(records.filter(has_figures));
         let timed = numeric.iter().filter(|fields: &&Fields| fields.iter().any(is_timed)).count();
         (timed, numeric.iter().filter(|fields| fields.len() > 1).count(), syntax)
     };

@@ -6,11 +6,11 @@ use std::collections::{HashSet, VecDeque};
 
 use foldhash::HashMap;
 
-use super::labelled::without_counter;
+use super::arrays;
+use super::fields::{Content, Fields, value};
 use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::meaning::{LINE_TAG, Meaning, is_tag, meaning};
-use crate::ingest::number::is_integer;
 use crate::ingest::options::DecimalMark;
 use crate::ingest::screening::ESTABLISHED;
 use crate::ingest::table::{Batch, Drafts, Field, Layout, PREVIEWED_ROWS};
@@ -23,35 +23,6 @@ use crate::schemes::spelling::is_among;
 const LOG_LEVELS: &str = "trace debug info notice warn warning error";
 /// Very long lines are held back in smaller numbers.
 const MOST_PENDING_BYTES: usize = 1 << 24;
-
-/// Each name, with its value.
-pub type Fields = Vec<(String, String)>;
-
-/// What a line holds.
-pub enum Content {
-    Record(Fields),
-    Damage(String),
-    Text,
-}
-
-impl Content {
-    /// Adds to a record the words that stand before it on its line.
-    pub fn tagged(mut self, lead: &str) -> Self {
-        let Self::Record(fields) = &mut self else { return self };
-        // A count or a time of day would make a series of each row.
-        let lead = without_counter(lead);
-        let words = lead.split([' ', ',', ';', '|', '\t', ':']).filter(|word| {
-            word.contains(char::is_alphanumeric) && !word.strip_prefix('#').is_some_and(is_integer)
-        });
-        let words = Vec::from_iter(words.skip_while(|word| !word.contains(char::is_alphabetic)));
-        match fields.first_mut() {
-            _ if words.is_empty() => {}
-            Some((name, tag)) if name == LINE_TAG => *tag = format!("{} {tag}", words.join(" ")),
-            _ => fields.insert(0, (LINE_TAG.into(), words.join(" "))),
-        }
-        self
-    }
-}
 
 /// The tag that marks a kind of record, such as `ROW`, and its names in order.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -112,7 +83,7 @@ pub struct Records {
     /// Whether one pair on a line of its own may be a setting.
     has_settings: bool,
     pending: VecDeque<(u64, String, Content)>,
-    /// The length of those lines.
+    /// The memory that they take.
     pending_bytes: usize,
     tables: Vec<RecordTable>,
     /// The table of each kind that is settled. One with no durations has none.
@@ -145,23 +116,36 @@ impl Records {
     pub fn push(
         &mut self,
         line: u64,
+        mut text: String,
+        content: Content,
+        builder: &mut Builder,
+    ) -> Result<(), ReadError> {
+        let mut fields = match content {
+            Content::Text if !text.contains(char::is_alphanumeric) => return Ok(()),
+            Content::Record(fields) => fields,
+            other => return self.hold(line, text, other, builder),
+        };
+        // A logger's level is no security level.
+        fields.retain(|(name, value)| {
+            name != "level" || !is_among(&value.to_lowercase(), LOG_LEVELS)
+        });
+        limits::COLUMNS.check(fields.len(), builder.file())?;
+        if let Some(mut rows) = arrays::rows(&fields, line, builder)? {
+            return rows.try_for_each(|row| {
+                self.hold(line, std::mem::take(&mut text), Content::Record(row), builder)
+            });
+        }
+        self.hold(line, text, Content::Record(fields), builder)
+    }
+
+    fn hold(
+        &mut self,
+        line: u64,
         text: String,
         content: Content,
         builder: &mut Builder,
     ) -> Result<(), ReadError> {
-        let content = match content {
-            Content::Text if !text.contains(char::is_alphanumeric) => return Ok(()),
-            Content::Record(mut fields) => {
-                // A logger's level is no security level.
-                fields.retain(|(name, value)| {
-                    name != "level" || !is_among(&value.to_lowercase(), LOG_LEVELS)
-                });
-                limits::COLUMNS.check(fields.len(), builder.file())?;
-                Content::Record(fields)
-            }
-            other => other,
-        };
-        self.pending_bytes += text.len();
+        self.pending_bytes += text.len() + content.bytes();
         self.pending.push_back((line, text, content));
         if self.pending.len() == 2 * PREVIEWED_ROWS || self.pending_bytes > MOST_PENDING_BYTES {
             self.flush(self.pending.len() / 2, builder)?;
@@ -202,7 +186,7 @@ impl Records {
             records.iter().for_each(|&(at, _)| tables[at] = table);
         }
         for ((line, text, content), table) in pending.drain(..count).zip(tables) {
-            self.pending_bytes -= text.len();
+            self.pending_bytes -= text.len() + content.bytes();
             match (content, table) {
                 (Content::Record(fields), Some(table)) => {
                     self.add(table, line, &fields, builder)?
@@ -305,9 +289,4 @@ impl Records {
         }
         batch.hand_over_all(layout, drafts, builder)
     }
-}
-
-/// Empty where the record has no such field.
-fn value<'a>(fields: &'a Fields, name: &str) -> &'a str {
-    fields.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
 }

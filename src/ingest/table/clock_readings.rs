@@ -1,22 +1,31 @@
 //! Tables that give no duration, but two readings of a clock: `start_us` and `end_us`.
 
 use super::columns::{Columns, DurationColumn};
+use crate::ingest::instant::is_instant;
 use crate::ingest::meaning::{Meaning, Moment, moment};
+use crate::ingest::units::InputUnit;
 
 /// A duration for each start that has an end. `before` and `after` are two durations instead,
-/// unless they behave as a clock's readings do.
-pub(super) fn settle(columns: &mut Columns) -> Option<Vec<DurationColumn>> {
+/// unless they behave as a clock's readings do. `unit` is the user's.
+pub(super) fn settle(
+    columns: &mut Columns,
+    unit: Option<InputUnit>,
+) -> Option<Vec<DurationColumn>> {
     let is_duration = |index: usize| {
         matches!(columns.meanings[index], Meaning::Duration { .. } | Meaning::Subject)
             && !columns.is_text(index)
     };
+    // Beside a mean, they span all the calls that it is of.
     if (0..columns.names.len()).any(is_duration)
-        || columns.has(Meaning::Value) && columns.has(Meaning::Unit)
+        || columns.typical_times().next().is_some()
+        || columns.has(Meaning::Value) && (columns.has(Meaning::Unit) || unit.is_some())
     {
         return None;
     }
+    // One date and time for each says when the whole run took place.
+    let has_instants = |index| columns.rows.len() > 1 && columns.mostly(index, is_instant);
     let moments = columns.with(Meaning::Other).chain(columns.with(Meaning::Unknown));
-    let moments = moments.filter(|&index| !columns.is_text(index));
+    let moments = moments.filter(|&index| !columns.is_text(index) || has_instants(index));
     let moments = Vec::from_iter(moments.filter_map(|at| Some((at, moment(&columns.names[at])?))));
     let mut found = Vec::new();
     for (start, first) in &moments {
@@ -24,7 +33,10 @@ pub(super) fn settle(columns: &mut Columns) -> Option<Vec<DurationColumn>> {
             moments.iter().filter_map(|(at, last)| Some((at, last, first.span_to(last)?)));
         let Some((end, last, may_be_durations)) = ends.next() else { continue };
         let Moment { unit, subject, .. } = first.clone();
-        if !may_be_durations || follow_each_other(columns, *start, *end) {
+        if columns.mostly(*end, is_instant) {
+            let unit = Some(InputUnit::Nanoseconds);
+            found.push(DurationColumn { index: *end, since: Some(*start), unit, subject });
+        } else if !may_be_durations || follow_each_other(columns, *start, *end) {
             found.push(DurationColumn { index: *end, since: Some(*start), unit, subject });
         } else {
             for (index, moment) in [(*start, first), (*end, last)] {

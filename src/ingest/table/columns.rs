@@ -136,6 +136,19 @@ impl<'a> Columns<'a> {
             && self.values(column).iter().any(|&value| value > 0.0)
     }
 
+    /// The columns that hold a mean or a median of times.
+    pub fn typical_times(&self) -> impl Iterator<Item = usize> {
+        self.with(Meaning::Aggregate).filter(|&index| {
+            let (middle, rest): (Vec<_>, Vec<_>) = (words(&self.names[index]).into_iter())
+                .map(|word| word.text)
+                .partition(|word| is_among(word, "mean avg average median"));
+            !middle.is_empty()
+                && !is_rate(&self.names[index])
+                && !matches!(meaning(&rest.join(" ")), Meaning::Other | Meaning::Aggregate)
+                && !self.has(Meaning::Statistic)
+        })
+    }
+
     /// Whether the table begins with the firmware's five columns, which need no guessing.
     pub fn is_firmware(&self) -> bool {
         self.names.get(..5).is_some_and(|names| names == &FIRMWARE_COLUMNS[..5])

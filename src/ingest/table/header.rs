@@ -2,12 +2,12 @@
 
 use super::dialect::Delimiter;
 use crate::ingest::builder::NO_LINE;
-use crate::ingest::clean;
-use crate::ingest::meaning::{Meaning, meaning};
+use crate::ingest::meaning::{Meaning, meaning, moment};
 use crate::ingest::number::is_number;
 use crate::ingest::text::lines;
 use crate::ingest::title_forms::{Form, forms};
 use crate::ingest::units::InputUnit;
+use crate::ingest::{clean, instant};
 
 #[derive(Clone, Debug)]
 pub(super) struct Header {
@@ -58,17 +58,28 @@ impl Header {
 
     /// The cells of `line`, if it fits. What looks like a terminal's time may be the first.
     pub fn row(&self, line: &str) -> Option<Vec<String>> {
-        [clean::without_prefix(line), line].into_iter().find_map(|text| {
+        let fitting = |text| {
             let mut cells = self.delimiter.cells(text);
             let fits = self.fits(cells.len(), |index| cells[index].is_empty());
             cells.resize(self.names.len(), String::new());
             fits.then_some(cells)
+        };
+        let (whole, bare) = (fitting(line), clean::without_prefix(line));
+        let is_first = whole.as_ref().is_some_and(|cells| instant::is_instant(&cells[0]));
+        if is_first || bare.len() == line.len() { whole } else { fitting(bare).or(whole) }
+    }
+
+    /// The same, if one cell is a number, or two are a start and an end.
+    pub fn data_row(&self, line: &str) -> Option<Vec<String>> {
+        self.row(line).filter(|cells| {
+            cells.iter().any(|cell| is_number(cell))
+                || instant::has_two(cells.iter()) && self.has_moments()
         })
     }
 
-    /// The same, if one cell is a number.
-    pub fn data_row(&self, line: &str) -> Option<Vec<String>> {
-        self.row(line).filter(|cells| cells.iter().any(|cell| is_number(cell)))
+    /// Whether it may name a start and an end.
+    pub fn has_moments(&self) -> bool {
+        self.names.iter().take(100).filter_map(|name| moment(name)).count() > 1
     }
 
     /// Whether `text` is this header again. Its names may since have taken units.

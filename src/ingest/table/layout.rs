@@ -64,7 +64,7 @@ impl Layout {
         let benchmark = google::settle_csv(names, rows, &mut columns.meanings, builder)?;
         let class = classes::settle_column(&mut columns, options);
         let is_open = is_inferred && options.time_column.is_none();
-        let spans = is_open.then(|| clock_readings::settle(&mut columns)).flatten();
+        let spans = is_open.then(|| clock_readings::settle(&mut columns, options.unit)).flatten();
         let may_be_classes =
             class.is_none() && is_open && spans.iter().flatten().all(|it| it.since.is_none());
         let side_by_side = options

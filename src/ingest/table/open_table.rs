@@ -14,6 +14,7 @@ use crate::ingest::builder::Builder;
 use crate::ingest::clean;
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::formats::exported::unguarded;
+use crate::ingest::instant::is_instant;
 use crate::ingest::log_line::{LogLine, classify};
 use crate::ingest::meaning::{is_clock, is_total};
 use crate::ingest::options::DecimalMark;
@@ -164,7 +165,11 @@ impl OpenTable {
         }
         let mut cells = splitter.split(text);
         // What looks like a terminal's time may be the first column.
-        if has_prefix && cells.len() < self.header.names.len() {
+        let is_start = || {
+            self.layout.is_clock_reading(0)
+                && self.header.row(whole).is_some_and(|cells| is_instant(&cells[0]))
+        };
+        if has_prefix && (cells.len() < self.header.names.len() || is_start()) {
             cells = splitter.split(whole);
         }
         if !self.header.fits(cells.len(), |index| cells.get(index).is_empty())

@@ -8,6 +8,7 @@ use super::search::may_be_row;
 use crate::ingest::builder::{Builder, NO_LINE};
 use crate::ingest::clean;
 use crate::ingest::error::{ReadError, excerpt};
+use crate::ingest::instant::is_instant;
 use crate::ingest::meaning::{Meaning, is_tag, is_total};
 use crate::ingest::number::{Number, is_number, two_readings};
 use crate::ingest::text::{Line, lines};
@@ -94,8 +95,11 @@ fn next_header(current: &Header, text: &str, line: Line) -> Option<Header> {
 
 /// Whether the `cells` of a line were meant to be a row.
 fn looks_like_data(cells: &[String], table: &OpenTable, last_key: &[String]) -> bool {
-    let is_figure =
-        |cell: &&String| Number::parse(cell).is_some_and(|number| number.unit.is_none());
+    let has_spans = table.layout.durations.iter().any(|column| column.since.is_some());
+    let is_figure = |cell: &&String| {
+        Number::parse(cell).is_some_and(|number| number.unit.is_none())
+            || has_spans && is_instant(cell)
+    };
     let figures = cells.iter().filter(is_figure).count();
     let filled = Vec::from_iter(cells.iter().filter(|cell| !cell.is_empty()));
     let Some(first) = filled.first() else { return false };

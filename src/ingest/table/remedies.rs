@@ -2,8 +2,7 @@
 
 use super::columns::Columns;
 use crate::ingest::error::{excerpt, listed, shell_word};
-use crate::ingest::meaning::{Meaning, is_rate, meaning, names_a_moment, unit_in};
-use crate::schemes::spelling::{is_among, words};
+use crate::ingest::meaning::{Meaning, is_rate, names_a_moment, unit_in};
 
 impl Columns<'_> {
     /// The flags that choose each of some columns, as a user would type them.
@@ -34,20 +33,10 @@ impl Columns<'_> {
             let (names, remedy) = (listed(self.names), self.other_choices());
             return format!("no column is a duration, such as time_us, among {names}; {remedy}");
         }
-        let is_typical_time = |&index: &usize| {
-            let (middle, rest): (Vec<_>, Vec<_>) = (words(&self.names[index]).into_iter())
-                .map(|word| word.text)
-                .partition(|word| is_among(word, "mean avg average median"));
-            !middle.is_empty()
-                && !is_rate(&self.names[index])
-                && !matches!(meaning(&rest.join(" ")), Meaning::Other | Meaning::Aggregate)
-                && !self.has(Meaning::Statistic)
+        let flags = match self.choices(self.typical_times()).as_str() {
+            "" => String::new(),
+            flags => format!(", or take each row's figure as one sample with {flags}"),
         };
-        let flags =
-            match self.choices(self.with(Meaning::Aggregate).filter(is_typical_time)).as_str() {
-                "" => String::new(),
-                flags => format!(", or take each row's figure as one sample with {flags}"),
-            };
         format!(
             "aggregates only ({aggregates}), no raw samples; have the benchmark print one row a \
              run{flags}"

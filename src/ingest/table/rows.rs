@@ -7,6 +7,7 @@ use super::layout::Layout;
 use crate::ingest::builder::{Builder, Reading};
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::formats::google;
+use crate::ingest::instant;
 use crate::ingest::meaning::is_total;
 use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
 use crate::ingest::units::InputUnit;
@@ -47,6 +48,15 @@ impl Field<'_> {
     ) -> Result<(f64, Option<InputUnit>), RowFault> {
         let cells =
             [self, start].map(|field| if let Self::Text(cell) = field { cell } else { "0" });
+        if let Some(elapsed) = instant::nanoseconds_between(cells[1], cells[0]) {
+            return Ok((elapsed, Some(InputUnit::Nanoseconds)));
+        }
+        let is_unread = |&at: &usize| !is_number(cells[at]) && !instant::is_instant(cells[at]);
+        if let Some(at) = (0..2).find(is_unread) {
+            return Err(bad_cell(&layout.names[[own, since][at]], cells[at], instant::EXPECTED));
+        } else if cells.into_iter().any(instant::is_instant) {
+            return Err(bad_cell(&layout.names[since], cells[1], "written as its end is"));
+        }
         let ((end, unit), (start, start_unit)) =
             (self.number(layout, own)?, start.number(layout, since)?);
         if start_unit != unit {

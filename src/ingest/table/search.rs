@@ -7,7 +7,7 @@ use crate::ingest::builder::Builder;
 use crate::ingest::error::{ReadError, excerpt};
 use crate::ingest::formats::rtlf;
 use crate::ingest::log_line::FIRMWARE_COLUMNS;
-use crate::ingest::meaning::{Meaning, meaning, moment};
+use crate::ingest::meaning::{Meaning, meaning};
 use crate::ingest::number::{is_integer, is_number};
 use crate::ingest::options::ReadOptions;
 use crate::ingest::text::{self, lines};
@@ -87,7 +87,8 @@ fn try_headers(head: &str, options: &ReadOptions) -> (Vec<Trial>, Vec<(u64, Stri
     let (mut trials, mut rows, mut open) = (Vec::<Trial>::new(), Vec::new(), Vec::<usize>::new());
     for (line, number) in lines(head).map(clean::printable).zip(1..).take(MOST_LINES) {
         let text = clean::without_prefix(&line).trim_matches(' ');
-        if may_be_row(text) {
+        let is_span = |&at: &usize| trials[at].header.data_row(&line).is_some();
+        if may_be_row(text) || line.matches(':').count() >= 4 && open.iter().any(is_span) {
             rows.push((number, text.to_owned()));
             for &index in &open {
                 trials[index].rows += usize::from(trials[index].header.data_row(&line).is_some());
@@ -171,7 +172,7 @@ fn free_text_header(head: &str, trials: &[Trial]) -> Option<Header> {
 fn judge(header: Header, text: &str, options: &ReadOptions) -> Trial {
     let mut names_a_duration = rtlf::header(&header.names).is_some();
     let mut known = 2 * usize::from(names_a_duration);
-    names_a_duration |= header.names.iter().take(100).filter_map(|name| moment(name)).count() > 1;
+    names_a_duration |= header.has_moments();
     for (name, meaning) in header.names.iter().zip(header.meanings()) {
         let is_asked_for = options.time_column.as_deref().map(squashed) == Some(squashed(name));
         known += usize::from(meaning != Meaning::Unknown || is_asked_for);

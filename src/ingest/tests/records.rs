@@ -110,10 +110,33 @@ fn records_may_be_one_document() {
             (r#"{"unit": "ms", "total_s": 1, "results": [{"op": "a", "time": 7}]}"#, "a = 7000 us"),
             (r#"[{"t_us": 7}]"#, "run = 7 us"),
             (r#"[{"t_us": 7}, 5, {"t_us": 8}]"#, "run = 7 8 us; bad line 2"),
-            (r#"[{"op": "a", "times_us": [7, 8]}]"#, "error: not a number"),
             (r#"[{"op": "a", "mean_us": 7}]"#, "error: aggregates only"),
             (r#"{"duration_s": 5}"#, "error: no raw samples"),
             (r#"[{"t_us": 7}, {"t_u"#, "error: invalid JSON"),
+        ],
+    );
+}
+
+#[test]
+fn an_array_of_times_is_a_column() {
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (r#"[{"op": "a", "n": 2, "mean_us": 8, "times_us": [7, 9.935]}]"#, "a = 7 9.935 us"),
+            (r#"{"unit": "ms", "results": [{"op": "a", "times": [7, 8]}]}"#, "a = 7000 8000 us"),
+            (r#"{"keygen_us": [7, 8], "sign_us": [9]}"#, "keygen = 7 8 us; sign = 9 us"),
+            (r#"{"keygen": {"times_us": [7, 8], "ci_us": [1, 2]}}"#, "keygen = 7 8 us"),
+            (r#"{"op": ["a", "b"], "t_us": [7, 9]}"#, "a = 7 us; b = 9 us"),
+            (r#"{"start_us": [1, 11], "end_us": [8, 20]}"#, "run = 7 9 us"),
+            ("{\"t_us\": [7, 8]}\n{\"t_us\": [9]}\n", "run = 7 8 9 us"),
+            ("op=a times_us=[7, 8]\nop=b times_us=[9]\n", "a = 7 8 us; b = 9 us"),
+            (r#"[{"t_us": [7, "oops, 5", 8]}]"#, "run = 7 8 us; bad line 1"),
+            (r#"{"start": "9:00:00", "end": "9:05:00", "t_us": [7, 8]}"#, "run = 7 8 us"),
+            // No figure beside an array is repeated for each of its items.
+            (r#"[{"t_us": 7, "heap": [1, 2]}]"#, "run = 7 us"),
+            (r#"[{"start_us": 1, "end_us": 8, "heap": [1, 2]}]"#, "run = 7 us"),
+            (r#"[{"op": "a", "total_us": 15, "times_us": [7, 8]}]"#, "error: --time-column"),
+            (r#"[{"op": "a", "mean_us": 7, "range_us": [6, 9]}]"#, "error: not a number"),
         ],
     );
 }

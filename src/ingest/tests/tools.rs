@@ -139,6 +139,7 @@ fn a_start_and_an_end_give_a_duration() {
             ("ts_begin_ns,ts_end_ns\n1772442910123456789,1772442910123463790\n", "run = 7.001 us"),
             ("sign_start,sign_end,verify_start,verify_end\n1,8,8,10\n", "sign = 7; verify = 2"),
             ("start_us,end_us,time_us\n10,17,5\n", "run = 5 us"),
+            ("start_us,end_us,min_free_heap\n10,17,4096\n", "run = 7 us"),
             ("start_us,end_ms\n10,17\n", "error: no column is a duration"),
             ("heap_before,heap_after\n10,17\n20,29\n", "error: no column is a duration"),
             ("op,before_us,after_us\na,9,7\n", "a before = 9 us; a after = 7 us"),
@@ -147,6 +148,62 @@ fn a_start_and_an_end_give_a_duration() {
             (
                 "before_us,after_us\n10,17\n11,19\n12,18\n",
                 "before = 10 11 12 us; after = 17 19 18 us",
+            ),
+        ],
+    );
+    let in_ms = ReadOptions { unit: Some(InputUnit::Milliseconds), ..ReadOptions::default() };
+    assert_reads(&in_ms, &[("start,end,value\n10,17,5\n", "run = 5000 us")]);
+}
+
+#[test]
+fn a_start_and_an_end_may_be_dates_or_times_of_day() {
+    for instant in [
+        "2026-03-02T09:15:10.{}",
+        "2026-03-02 09:15:10.{}",
+        "2026-03-02t09:15:10.{}z",
+        "2026-03-02 09:15:10.{}+01:00",
+        "2026-03-02 09:15:10.{} +0100",
+        "9:15:10.{}",
+    ] {
+        let at = |fraction| instant.replace("{}", fraction);
+        let spans = [[at("1"), at("100007")], [at("200000"), at("200009500")]];
+        for (header, row) in [
+            ("start,end\n", "{s},{e}"),
+            ("Timings\n\nStart Time\tEnd Time\n", "{s}\t{e}"),
+            ("run;t0;t1\n", "1;{s};{e}"),
+            ("", r#"{"started_at": "{s}", "finished_at": "{e}"}"#),
+        ] {
+            let rows = spans.iter().map(|[s, e]| row.replace("{s}", s).replace("{e}", e) + "\n");
+            let text = header.to_owned() + &String::from_iter(rows);
+            assert_reads(&ReadOptions::default(), &[(&text, "run = 7 9.5 us")]);
+        }
+    }
+    let after =
+        |row: &str| format!("op,start,end\na,23:59:58,23:59:59\n{row}\na,0:00:01,0:00:03\n");
+    let twice = |row: &str| format!("start;end\n{row}\n{row}\n");
+    let damaged = "a = 1000000 2000000 us; bad line 3";
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (&twice("2026-03-02 23:59:59,9;2026-03-03 00:00:00,1"), "run = 200000 200000 us"),
+            (
+                &twice("2026-03-29T01:59:59.9+01:00;2026-03-29T03:00:00+02:00"),
+                "run = 100000 100000 us",
+            ),
+            (&after("a,23:59:59,0:00:00"), damaged),
+            (&after("b,23:59:59"), damaged),
+            (&after("a,5,0:00:01"), damaged),
+            (&after("a,0:00:00,2026-03-02 00:00:01"), damaged),
+            ("op,start,end\na,15:10,15:12\n", "error: such as 9935 or 2026-03-02 09:15:10.123"),
+            ("start,end,time_us\n9:15:10,9:15:11,5\n", "run = 5 us"),
+            ("start,end,mean_us\n9:15:10,9:15:11,5\n9:15:12,9:15:13,6\n", "error: aggregates only"),
+            (
+                "Date,Start,End\n2026-03-02,9:00:00,9:05:00\n\nrun,time_us\n1,7\n2,8\n",
+                "run = 7 8 us",
+            ),
+            (
+                "run,time_us\n1,7\n2,8\n\nDate,Start,End\n2026-03-02,9:00:00,9:05:00\n",
+                "run = 7 8 us",
             ),
         ],
     );

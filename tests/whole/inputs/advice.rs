@@ -106,6 +106,18 @@ fn a_suggested_time_column_is_never_a_rate_or_a_clock() {
 }
 
 #[test]
+fn an_array_is_suggested_where_it_may_hold_the_samples() {
+    let record = |rest: &str| format!(r#"[{{"op": "sign", "n": 10, {rest}: {TIMES:?}}}]"#);
+    assert_advice(record(r#""mean": 9960, "laps""#), &[], &[9960.0]);
+    let scratch = Scratch::new();
+    let path = scratch.file("run.json", record(r#""total_us": 99600, "times_us""#));
+    let found = suggestions(&run(&["summary", &path]).stderr);
+    let read = found.iter().map(|words| summary(&path, &[&words[0], &words[1]]));
+    let read = read.map(|result| ["n", "mean"].map(|key| number(&result["series"][0][key])));
+    assert_eq!(Vec::from_iter(read), [[10.0, 9960.0], [1.0, 99600.0]]);
+}
+
+#[test]
 fn other_suggestions_read_the_file() {
     assert_advice(table("time (x100 us)\n", "{t}"), &[], &[996_000.0, 99.6]);
     assert_advice(table("op,time_us\n", "sign,\"9,935\""), &[], &[9935.0, 9.935]);

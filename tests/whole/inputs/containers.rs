@@ -144,6 +144,11 @@ fn a_sheet_reads_as_people_lay_it_out() {
 }
 
 #[test]
+fn timestamps_of_parquet_give_durations() {
+    assert_ten(series(&summary(&input("start-and-end.parquet"), &[]), "keygen"), "us", 9960.0);
+}
+
+#[test]
 fn decimal_columns_of_parquet_are_numbers() {
     assert_ten(series(&summary(&input("decimal.parquet"), &[]), "ML-KEM-512 keygen"), "us", 9960.0);
 }
