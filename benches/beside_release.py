@@ -78,11 +78,13 @@ def median(runs: tuple[Run, ...]) -> Run:
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
-def beside(folder: Path, work: str, *command: object) -> tuple[Run, Run]:
+def beside(
+    folder: Path, work: str, *command: object, repeats: int = REPEATS
+) -> tuple[Run, Run]:
     """Prints a row of the table, and gives the median run of the release and of the head."""
     turns = [
         [run_once(folder / name, *command) for name in REVISIONS]
-        for _ in range(REPEATS)
+        for _ in range(repeats)
     ]
     old, new = map(median, zip(*turns))
     cells = [
@@ -139,7 +141,8 @@ def read(folder: Path, results: Path) -> None:
         for order, rows in orders.items():
             path = repeated(rows, ROWS, scratch)
             work = f"`summary`, 5M rows {order}"
-            alike(beside(folder, work, "summary", path, *JSON), "mean")
+            # The two are close, and the ratio of nine runs moves by more than they differ.
+            alike(beside(folder, work, "summary", path, *JSON, repeats=101), "mean")
 
         print("\n| files | `summary --pool`, s | MB |\n|--:|--:|--:|")
         for count in (1_000, 10_000, 12_000):
