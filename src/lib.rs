@@ -43,7 +43,7 @@ mod serial;
 
 pub mod analysis;
 
-mod table;
+mod render;
 
 mod export;
 

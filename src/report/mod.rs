@@ -29,8 +29,8 @@ use self::values::Values;
 use crate::analysis::compare::CompareOptions;
 use crate::ingest::ReadOptions;
 use crate::plot::{self, Image, ImageFormat, PlotError};
+use crate::render::{self, Cell, Print, Table};
 use crate::stats::rng::DEFAULT_SEED;
-use crate::table::{self, Cell, Print, Table};
 
 pub(crate) const PAGE: &str = "index.html";
 /// Its `files` key lists what the report wrote, so that the next run knows what is its own.

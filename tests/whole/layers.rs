@@ -14,7 +14,7 @@ const LAYERS: [(&str, &[&str]); 12] = [
     ("ingest", &["polars"]),
     ("serial", &["serialport"]),
     ("analysis", &[]),
-    ("table", &[]),
+    ("render", &[]),
     ("export", &["polars"]),
     ("plot", &["plotters"]),
     ("report", &[]),

@@ -1,8 +1,8 @@
 //! The tables of a comparison, with no titles or notes.
 
 use crate::analysis::compare::{Comparison, QuantileComparison, SeriesComparison};
+use crate::render::{Cell, Scale, Table, interval_label, number};
 use crate::stats::{Verdict, quantile};
-use crate::table::{Cell, Scale, Table, interval_label, number};
 
 /// The words of a verdict, with the one that matters most first.
 pub(super) const WORDS: [&str; 4] = ["slower", "faster", "inconclusive", "equivalent"];

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::rows::{self, WORDS};
 use crate::analysis::compare::{Comparison, FailOn, SeriesComparison};
 use crate::model::listed;
+use crate::render::{Cell, basis, significant};
 use crate::stats::{Basis, Verdict};
-use crate::table::{Cell, basis, significant};
 
 /// Reasons in a headline.
 const MOST_REASONS: usize = 5;

@@ -3,8 +3,8 @@
 use super::{notes, rows};
 use crate::analysis::compare::Comparison;
 use crate::model::{Warning, WarningKind};
-use crate::table::dialect::markdown_text;
-use crate::table::{Table, labelled};
+use crate::render::dialect::markdown_text;
+use crate::render::{Table, labelled};
 
 const MOST_ROWS_SHOWN: usize = 10;
 const MOST_CAVEATS_SHOWN: usize = 3;
