@@ -139,7 +139,7 @@ pub(crate) fn build(
         projections,
     };
     let (page, json) =
-        rayon::join(|| page::html(&results, &sections, &drawings), || table::json(&results));
+        rayon::join(|| page::html(&results, &sections, &drawings), || render::json(&results));
     files.extend([(PAGE.into(), page?.into_bytes()), (RESULTS.into(), json?.into_bytes())]);
     Ok(Report { files, results })
 }
