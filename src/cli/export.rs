@@ -17,18 +17,37 @@ pub(super) struct ExportArgs {
     /// Capture files, folders of them, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The file to write: Parquet if it ends in .parquet, else CSV [default: standard output]
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    /// The file to write, as .csv or .parquet [default: CSV on standard output]
+    #[arg(long, value_name = "FILE", value_parser = table_file)]
+    out: Option<(PathBuf, TableFormat)>,
+    /// Replace the --out file if it exists
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     input: InputArgs,
+}
+
+#[derive(Clone, Copy)]
+enum TableFormat {
+    Csv,
+    Parquet,
+}
+
+/// A name with no extension, as a pipe or a device has, gets CSV.
+fn table_file(text: &str) -> Result<(PathBuf, TableFormat), &'static str> {
+    let path = PathBuf::from(text);
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("" | "csv") => Ok((path, TableFormat::Csv)),
+        Some("parquet") => Ok((path, TableFormat::Parquet)),
+        _ => Err("export writes CSV and Parquet, so the name must end in .csv or .parquet"),
+    }
 }
 
 pub(super) fn run(args: &ExportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let capture = args.input.read(&args.paths)?;
     match &args.out {
         None => output::print_with(|out| write_csv(&capture, out))?,
-        Some(path) => {
+        Some((path, format)) => {
             let target = fs::canonicalize(path).ok();
             let is_target = |file: &str| target.is_some() && fs::canonicalize(file).ok() == target;
             anyhow::ensure!(
@@ -37,11 +56,10 @@ pub(super) fn run(args: &ExportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
                  --out",
                 path.display()
             );
-            let is_parquet =
-                path.extension().is_some_and(|end| end.eq_ignore_ascii_case("parquet"));
-            files::write_with(path, |out| match is_parquet {
-                true => write_parquet(&capture, out),
-                false => write_csv(&capture, out),
+            files::refuse_to_replace(path, args.force)?;
+            files::write_with(path, |out| match format {
+                TableFormat::Csv => write_csv(&capture, out),
+                TableFormat::Parquet => write_parquet(&capture, out),
             })?;
         }
     }

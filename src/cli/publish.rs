@@ -7,8 +7,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
+use super::files::Destination;
 use super::interrupt;
 use crate::report::{PAGE, RESULTS};
 
@@ -128,11 +129,22 @@ fn swap_in(
     for (index, (name, bytes)) in changes.into_iter().enumerate() {
         let (staged, target) = (staging.path().join(index.to_string()), out.join(name));
         fs::create_dir_all(target.parent().unwrap_or(out))?;
+        let (target, permissions) = match bytes {
+            // An outdated link is removed, and not the file that it leads to.
+            None => (target, None),
+            Some(_) => match Destination::of(&target).with_context(|| name.clone())? {
+                Destination::File(target, permissions) => (target, permissions),
+                Destination::Stream => bail!("{name} is not a regular file"),
+            },
+        };
         let backup = target.exists().then(|| staged.with_extension("old"));
         if let Some(backup) = &backup {
             fs::hard_link(&target, backup).or_else(|_| fs::copy(&target, backup).map(drop))?;
         }
         let staged = bytes.map(|bytes| fs::write(&staged, bytes).map(|()| staged)).transpose()?;
+        if let Some((staged, permissions)) = staged.as_ref().zip(permissions) {
+            fs::set_permissions(staged, permissions)?;
+        }
         swaps.push(Swap { staged, target, backup });
     }
     ensure!(!interrupted.load(Ordering::SeqCst), "interrupted");

@@ -15,8 +15,14 @@ pub(crate) struct LogFile {
 impl LogFile {
     pub fn create(path: &Path, may_replace: bool) -> io::Result<Self> {
         let (file, is_new) = match File::create_new(path) {
-            Err(error) if may_replace && error.kind() == io::ErrorKind::AlreadyExists => {
-                (OpenOptions::new().write(true).open(path)?, false)
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                let found = fs::metadata(path).ok();
+                if found.as_ref().is_some_and(|found| found.is_file() && !may_replace) {
+                    return Err(error);
+                } else if found.is_some_and(|found| found.permissions().readonly()) {
+                    return Err(io::ErrorKind::PermissionDenied.into());
+                }
+                (OpenOptions::new().write(true).create(true).truncate(false).open(path)?, false)
             }
             created => (created?, true),
         };
@@ -32,8 +38,11 @@ impl LogFile {
     }
 
     pub(super) fn replace(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.file.set_len(0)?;
-        self.file.rewind()?;
+        // A pipe or a device has nothing to take back.
+        if self.file.metadata()?.is_file() {
+            self.file.set_len(0)?;
+            self.file.rewind()?;
+        }
         self.is_started = true;
         self.file.write_all(bytes)
     }

@@ -42,7 +42,7 @@ fn every_input_reads_back_as_the_same_series() {
         for (flags, options) in [(&[][..], &ReadOptions::default()), (&["--pool"], &options)] {
             let Ok(capture) = ingest::read(&[path], options) else { continue };
             for out in [scratch.path("out.csv"), scratch.path("out.parquet")] {
-                run(&[&["export", path, "--out", &out], flags].concat()).succeeded();
+                run(&[&["export", path, "--force", "--out", &out], flags].concat()).succeeded();
                 let again = ingest::read(&[&out], &ReadOptions::default()).unwrap();
                 assert_same(&again, &capture, path);
                 assert_eq!(again.warnings(), [], "{path}");
@@ -80,10 +80,65 @@ fn an_export_gives_the_same_summary_and_keeps_its_origin_and_clock() {
 #[test]
 fn an_export_replaces_no_input_and_says_what_was_damaged() {
     let scratch = Scratch::new();
-    let path = scratch.file("run.log", fs::read(input("damaged.log")).unwrap());
-    run(&["export", &path, "--out", &path]).refused("among the files read");
+    let path = scratch.file("run.csv", fs::read(input("damaged.log")).unwrap());
+    run(&["export", &path, "--force", "--out", &path]).refused("among the files read");
     let earlier = scratch.file("out.csv", "earlier");
-    run(&["export", &path, "--strict", "--out", &earlier]).refused("run.log:6");
+    run(&["export", &path, "--strict", "--force", "--out", &earlier]).refused("run.csv:6");
     assert_eq!(fs::read_to_string(&earlier).unwrap(), "earlier");
-    assert!(run(&["export", &path]).succeeded().stderr.contains("run.log:6: left out"));
+    assert!(run(&["export", &path]).succeeded().stderr.contains("run.csv:6: left out"));
+}
+
+#[test]
+fn an_export_replaces_a_file_only_with_force_and_writes_no_format_under_another_name() {
+    let (scratch, log) = (Scratch::new(), input("clean.csv"));
+    // What the shell makes of `export --out *.csv`.
+    let first = scratch.file("a.csv", "a raw capture");
+    run(&["export", "--out", &first, &log]).refused("--force");
+    assert_eq!(fs::read_to_string(&first).unwrap(), "a raw capture");
+    run(&["export", "--out", &first, &log, "--force"]).succeeded();
+    assert!(fs::read_to_string(&first).unwrap().starts_with("series,"));
+    for name in ["out.xlsx", "out.json", "out.csv.gz", "out.tsv"] {
+        run(&["export", &log, "--out", &scratch.path(name)]).refused(".csv or .parquet");
+        assert!(!fs::exists(scratch.path(name)).unwrap());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn output_goes_through_links_and_streams_and_keeps_permissions() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+
+    let (scratch, log) = (Scratch::new(), input("clean.csv"));
+    let export = ["export", &log, "--force", "--out"];
+    let plot = ["summary", &log, "--plot"];
+    for (command, extension, start) in [(&export[..], "csv", "series,"), (&plot[..], "svg", "<svg")]
+    {
+        let path = |name: &str| scratch.path(&format!("{name}.{extension}"));
+        let write = |name: &str| run(&[command, &[&path(name)]].concat());
+        let set_mode = |mode| fs::set_permissions(path("real"), fs::Permissions::from_mode(mode));
+        symlink(format!("real.{extension}"), path("link")).unwrap();
+        write("link").succeeded();
+        set_mode(0o600).unwrap();
+        fs::write(path("real"), "earlier").unwrap();
+        write("link").succeeded();
+        assert!(fs::symlink_metadata(path("link")).unwrap().is_symlink());
+        assert!(fs::read_to_string(path("real")).unwrap().starts_with(start));
+        assert_eq!(fs::metadata(path("real")).unwrap().permissions().mode() & 0o777, 0o600);
+        set_mode(0o444).unwrap();
+        write("real").refused("read-only");
+
+        assert_cmd::Command::new("mkfifo").arg(path("pipe")).assert().success();
+        let pipe = path("pipe");
+        let reader = std::thread::spawn(|| fs::read_to_string(pipe).unwrap());
+        write("pipe").succeeded();
+        assert!(reader.join().unwrap().starts_with(start));
+        assert!(fs::metadata(path("pipe")).unwrap().file_type().is_fifo());
+    }
+    // Standard output may be a file that the shell appends to.
+    let appended = scratch.file("all.txt", "earlier\n");
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_pqstat"));
+    command.args(["export", &log, "--out", "/dev/stdout"]);
+    command.stdout(fs::OpenOptions::new().append(true).open(&appended).unwrap());
+    assert!(command.status().unwrap().success());
+    assert!(fs::read_to_string(appended).unwrap().starts_with("earlier\nseries,"));
 }
