@@ -37,9 +37,9 @@ def bca_intervals(series: dict[str, Times]) -> dict[str, tuple[float, float]]:
     return intervals
 
 
-def rank_tests(base: dict[str, Times], new: dict[str, Times]) -> dict[str, float]:
+def welch_tests(base: dict[str, Times], new: dict[str, Times]) -> dict[str, float]:
     return {
-        name: float(stats.mannwhitneyu(times, new[name], method="exact").pvalue)
+        name: float(stats.ttest_ind(times, new[name], equal_var=False).pvalue)
         for name, times in base.items()
     }
 

@@ -33,7 +33,6 @@ SERIES = 40
 @dataclass
 class Run:
     seconds: float
-    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -48,12 +47,12 @@ def timed(work: Callable[[], Answer]) -> tuple[float, Answer]:
 
 
 def run_once(*command: object) -> Run:
-    words = ["/usr/bin/time", "-f", "%U %S %M", *map(str, command), "--quiet"]
+    words = ["/usr/bin/time", "-f", "%M", *map(str, command), "--quiet"]
     seconds, done = timed(
         lambda: subprocess.run(words, capture_output=True, text=True, check=True)
     )
-    user, system, kibibytes = map(float, done.stderr.split()[-3:])
-    return Run(seconds, user + system, kibibytes * 1024 / 1e6, done.stdout)
+    kibibytes = float(done.stderr.split()[-1])
+    return Run(seconds, kibibytes * 1024 / 1e6, done.stdout)
 
 
 def race(peer: Callable[[], Answer], *command: object) -> tuple[Run, float, Answer]:
@@ -107,15 +106,12 @@ def campaign_b(program: Path, capture: Path) -> None:
     show("`recover` of B", ours, peer)
 
 
-def two_sides(folder: Path, spread: float) -> list[Path]:
-    """Simulated captures of one program, with 600 and 29 samples a series.
-
-    Times are whole, so the smaller their `spread`, the more of them are tied.
-    """
+def two_sides(folder: Path) -> list[Path]:
+    """Simulated captures of one program, with 600 and 29 samples a series."""
     noise, paths = random.Random(1), [folder / "base.csv", folder / "new.csv"]
     for path, n in zip(paths, (600, 29)):
         rows = (
-            f"S{series},keygen,512,{noise.gauss(20 * spread, spread):.0f}\n"
+            f"S{series},keygen,512,{noise.gauss(100_000, 5000):.0f}\n"
             for series in range(SERIES)
             for _ in range(n)
         )
@@ -124,12 +120,12 @@ def two_sides(folder: Path, spread: float) -> list[Path]:
 
 
 def short_against_long(program: Path, folder: Path) -> None:
-    """With no ties, since SciPy's exact test does not allow for them."""
-    paths = two_sides(folder, 1e9)
-    tests = partial(peers.rank_tests, *map(peers.load, paths))
-    ours, peer, p_values = race(tests, program, "compare", *paths, *JSON)
+    paths = two_sides(folder)
+    tests = partial(peers.welch_tests, *map(peers.load, paths))
+    command = [program, "compare", *paths, "--independent", *JSON]
+    ours, peer, p_values = race(tests, *command)
     for name, p in p_values.items():
-        agree(name, ours.series()[name]["p_mann_whitney"], p)
+        agree(name, ours.series()[name]["p_welch"], p, 1e-8)
     show(f"`compare`, {SERIES} series of 29 against 600", ours, peer)
 
 
@@ -167,11 +163,6 @@ def main() -> None:
         campaign_b(args.pqstat, capture)
         short_against_long(args.pqstat, folder)
         five_million(args.pqstat, repeated(capture, 5_000_000, folder))
-
-        print("\n| rows | `summary`, s | MB |\n|--:|--:|--:|")
-        for rows in (500_000, 50_000_000):
-            ours = run(args.pqstat, "summary", repeated(capture, rows, folder))
-            print(f"| {rows:,} | {ours.seconds:.2f} | {ours.megabytes:.0f} |")
 
 
 if __name__ == "__main__":

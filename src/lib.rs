@@ -37,6 +37,10 @@ pub mod stats;
 
 pub mod recovery;
 
+mod signing;
+
+mod contrast;
+
 pub mod ingest;
 
 mod serial;
@@ -68,6 +72,7 @@ pub use analysis::summary::{
     summarize,
 };
 pub use analysis::table::{Statistic, TableOptions, TableResult, table};
+pub use contrast::{Gate, GateOutcome};
 pub use model::validate::InvalidInput;
 pub use model::{Capture, Series, Unit};
 /// The version of polars whose frames this library takes and gives.

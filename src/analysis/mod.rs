@@ -16,9 +16,10 @@ mod projection;
 pub(crate) mod provenance;
 pub mod recover;
 pub(crate) mod scheme_totals;
-mod signing;
 pub mod summary;
 pub mod table;
 
 pub use heading::Heading;
-pub use signing::{CommonRate, CountSource, SigningCost};
+
+pub use crate::contrast::{Gate, GateOutcome, RawRatio};
+pub use crate::signing::{CommonRate, CountSource, SigningCost};

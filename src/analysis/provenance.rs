@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Capture, Origin, Series, Source, Warning, WarningKind};
+use crate::model::{Capture, Origin, Warning, WarningKind};
 
 /// What reading found, and a label for each file that was not measured on hardware.
 pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
@@ -19,15 +19,4 @@ pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
         }
     }
     warnings
-}
-
-/// Whether `series` is from a board or an emulator, whose runs differ no more than their samples.
-pub(super) fn is_quiet(capture: &Capture, series: &Series) -> bool {
-    // Bare-metal firmware gives a board id, a banner or a clock that it read back. The portable
-    // header gives the last two on a host too.
-    let is_board = |Source { metadata, record, .. }: &Source| {
-        !metadata.board_ids.is_empty()
-            || !record.is_portable && (record.has_banner || metadata.clock_mhz.is_some())
-    };
-    series.origin.is_some() || capture.sources.iter().any(is_board)
 }

@@ -19,6 +19,8 @@ pub(crate) struct SchemeTotals {
     /// Microseconds or cycles.
     pub unit: Unit,
     pub is_classical: bool,
+    /// Whether its code failed a self-check, which leaves it no speed-up.
+    is_wrong: bool,
     pub operations: Vec<Operation>,
     /// Both keys, with a signature or with a ciphertext and two shared secrets.
     pub buffers_kib: Option<f64>,
@@ -65,7 +67,7 @@ impl SchemeTotals {
     }
 
     pub fn slowdown(&self) -> Option<f64> {
-        Some(self.total_kcycles()? / self.reference_kcycles()?)
+        Some(self.total_kcycles()? / self.reference_kcycles()?).filter(|_| !self.is_wrong)
     }
 
     pub fn total_mj(&self) -> Option<f64> {
@@ -76,11 +78,12 @@ impl SchemeTotals {
     pub fn speedup_over(&self, baseline: &Self) -> Option<f64> {
         Some(baseline.total_in_thousands()? / self.total_in_thousands()?)
             .filter(|ratio| ratio.is_normal() && self.unit == baseline.unit)
+            .filter(|_| !self.is_wrong && !baseline.is_wrong)
     }
 
     pub fn energy_saving_pct(&self, baseline: &Self) -> Option<f64> {
         Some(100.0 * (1.0 - self.total_mj()? / baseline.total_mj()?))
-            .filter(|saving| saving.is_finite())
+            .filter(|saving| saving.is_finite() && !self.is_wrong && !baseline.is_wrong)
     }
 
     pub fn peak_stack_kib(&self) -> Option<f64> {
@@ -123,6 +126,7 @@ pub(crate) fn group(
             });
             schemes.push(SchemeTotals {
                 is_classical: is_classical(series),
+                is_wrong: false,
                 name,
                 unit: series.unit,
                 operations: Vec::new(),
@@ -132,6 +136,7 @@ pub(crate) fn group(
         });
         let spelling = identity(&series.labelled_subject());
         let scheme = &mut schemes[position];
+        scheme.is_wrong |= capture.failed_self_check(series);
         // Only a plain synonym is renamed: `sign_batch` must not pass for `sign`.
         let usual = Kind::ALL.map(Kind::operations).concat().into_iter().find(|usual| {
             identity(&format!("{own_scheme} {usual}")) == spelling

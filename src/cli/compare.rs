@@ -1,11 +1,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::decision::DecisionArgs;
 use super::input::InputArgs;
-use super::output::{self, OutputArgs};
-use super::status::gate;
-use super::{progress, values};
+use super::output::OutputArgs;
+use super::{progress, status, values};
 use crate::analysis::compare::{CompareOptions, FailOn, compare};
+use crate::ingest;
 use crate::plot;
 use crate::render::ShownComparison;
 
@@ -26,27 +27,20 @@ pub(super) struct CompareArgs {
     base: PathBuf,
     /// The capture to judge
     new: PathBuf,
-    /// The largest difference that does not matter, in percent of the base. With GLOB= it is for
-    /// the series that match; repeat it for more
-    #[arg(long, value_name = "[GLOB=]PERCENT", default_value = "1")]
-    #[arg(value_parser = margin, allow_negative_numbers = true)]
-    margin: Vec<(Option<String>, f64)>,
-    /// The level of each one-sided test of equivalence, and of all tests of a difference together
-    #[arg(long, default_value_t = 0.05)]
-    #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
-    alpha: f64,
+    #[command(flatten)]
+    decision: DecisionArgs,
     /// The quantiles to compare and show [default: 0.99, shown where it differs]
     #[arg(long, value_name = "Q,...", value_delimiter = ',', value_parser = values::probability)]
     quantiles: Option<Vec<f64>>,
     /// Both sides ran the same inputs in the same order: compare them sample by sample
     #[arg(long)]
     paired: bool,
-    /// Give the textbook figures, whatever the order or the replicates show
-    #[arg(long)]
-    independent: bool,
-    /// Exit with status 1 if any series is like this
+    /// Exit with status 1 if any series is like this, and with 3 if that cannot be judged
     #[arg(long, value_name = "WHEN")]
     fail_on: Option<When>,
+    /// Let the gate judge what is left of damaged input
+    #[arg(long, requires = "fail_on")]
+    allow_damage: bool,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -66,37 +60,20 @@ enum When {
     Regression,
 }
 
-/// A name may itself hold `=`, as `size=64` does.
-fn margin(text: &str) -> Result<(Option<String>, f64), String> {
-    let (glob, percent) = text.rsplit_once('=').unzip();
-    let percent = values::percent(percent.unwrap_or(text))
-        .map_err(|expected| format!("{expected}, alone or after a glob, as in '*sign=5'"))?;
-    Ok((glob.map(|glob| glob.trim().into()), percent))
-}
-
 impl CompareArgs {
     fn options(&self) -> CompareOptions {
-        let defaults = CompareOptions::default();
-        let by_glob =
-            self.margin.iter().filter_map(|(glob, margin)| Some((glob.clone()?, *margin)));
+        let shared = self.decision.options(self.output.seed);
         CompareOptions {
-            margin: self
-                .margin
-                .iter()
-                .rfind(|one| one.0.is_none())
-                .map_or(defaults.margin, |one| one.1),
-            margins: by_glob.collect(),
-            alpha: self.alpha,
-            quantiles: self.quantiles.clone().unwrap_or(defaults.quantiles),
+            quantiles: self.quantiles.clone().unwrap_or(shared.quantiles.clone()),
             paired: self.paired,
-            independent: self.independent,
+            allow_damage: self.allow_damage,
             fail_on: self.fail_on.map(|when| match when {
                 When::Slower => FailOn::Slower,
                 When::Different => FailOn::Different,
                 When::NotEquivalent => FailOn::NotEquivalent,
                 When::Regression => FailOn::Regression,
             }),
-            seed: self.output.seed,
+            ..shared
         }
     }
 }
@@ -106,16 +83,16 @@ pub(super) fn run(args: &CompareArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         args.base != Path::new("-") || args.new != Path::new("-"),
         "standard input can be only one side; save the other to a file"
     );
-    let read = |path: &PathBuf| args.input.read(std::slice::from_ref(path));
-    let (base, new) = (read(&args.base)?, read(&args.new)?);
-    let comparison =
-        progress::during("comparing", quiet, |_| compare(&base, &new, &args.options()))?;
+    let (options, read) = (args.options(), |path| ingest::read(&[path], &args.input.options()));
+    let (base, new) = match read(&args.base).and_then(|base| Ok((base, read(&args.new)?))) {
+        Ok(both) => both,
+        Err(error) => {
+            return status::of_unread(error, options.fail_on.map(FailOn::label), &args.output);
+        }
+    };
+    let comparison = progress::during("comparing", quiet, |_| compare(&base, &new, &options))?;
     let shown =
         ShownComparison { comparison: &comparison, all_quantiles: args.quantiles.is_some() };
     args.output.emit(&shown, || plot::intervals(&comparison), quiet)?;
-    if comparison.gate.failed {
-        let names = comparison.gate.tripped_by.join(", ");
-        output::tell(&format!("failed: --fail-on is tripped by {names}"));
-    }
-    Ok(gate(!comparison.gate.failed))
+    Ok(status::of_gate(Some(&comparison.gate)))
 }

@@ -32,7 +32,7 @@ pub(super) struct DeadlineArgs {
     /// Give the deadline that any of those calls overruns with this chance, such as 0.01
     #[arg(long, value_name = "R", requires = "calls", value_parser = values::probability)]
     risk: Option<f64>,
-    /// Take the capture's own counts of attempts, and recover none
+    /// Take a column of counts as the attempts whatever the series is called, and recover none
     #[arg(long)]
     use_counts: bool,
     #[command(flatten)]

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::decision::DecisionArgs;
 use super::input::InputArgs;
-use super::output::{self, OutputArgs};
-use super::status::gate;
-use super::{progress, values};
+use super::output::OutputArgs;
+use super::{progress, status};
+use crate::analysis::compare::CompareOptions;
 use crate::analysis::history::{HistoryOptions, history};
 use crate::ingest::{self, ReadOptions};
 use crate::plot;
@@ -20,20 +21,19 @@ pub(super) struct HistoryArgs {
     /// Capture files, oldest first, folders of them, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The label whose values are the points, in input order: a column, a path label, or file
+    /// The label whose values are the points: a column, a path label, or file. They are taken in
+    /// the order of their dates, or else of the input
     #[arg(long, value_name = "LABEL")]
     along: String,
-    /// The largest change that does not matter, in percent
-    #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
-    #[arg(value_parser = values::percent, allow_negative_numbers = true)]
-    margin: f64,
-    /// The level of the tests of the newest point, over all series together
-    #[arg(long, default_value_t = 0.05)]
-    #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
-    alpha: f64,
-    /// Exit with status 1 if the newest point of any series is slower than the level before it
+    #[command(flatten)]
+    decision: DecisionArgs,
+    /// Exit with status 1 if the newest point of any series is slower than the level before it,
+    /// and with 3 if that cannot be judged
     #[arg(long, value_name = "WHEN", value_parser = ["slower"])]
     fail_on: Option<String>,
+    /// Let the gate judge what is left of damaged input
+    #[arg(long, requires = "fail_on")]
+    allow_damage: bool,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -42,17 +42,28 @@ pub(super) struct HistoryArgs {
 
 pub(super) fn run(args: &HistoryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let reading = ReadOptions { along: Some(args.along.clone()), ..args.input.options() };
-    let capture = ingest::read(&args.paths, &reading)?;
+    let capture = match ingest::read(&args.paths, &reading) {
+        Ok(capture) => capture,
+        Err(error) => {
+            return status::of_unread(error, args.fail_on.as_ref().map(|_| "slower"), &args.output);
+        }
+    };
+    let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } =
+        args.decision.options(args.output.seed);
+    let (along, fail_on_slower, allow_damage) =
+        (args.along.clone(), args.fail_on.is_some(), args.allow_damage);
     let options = HistoryOptions {
-        along: args.along.clone(),
-        margin: args.margin,
-        alpha: args.alpha,
-        fail_on_slower: args.fail_on.is_some(),
-        seed: args.output.seed,
+        along,
+        margin,
+        margins,
+        alpha,
+        run_noise,
+        independent,
+        fail_on_slower,
+        allow_damage,
+        seed,
     };
     let result = progress::during("looking for changes", quiet, |_| history(&capture, &options))?;
     args.output.emit(&result, || plot::history(&result), quiet)?;
-    let failed = result.gate.filter(|gate| gate.failed);
-    failed.iter().for_each(|gate| output::tell(&format!("failed: {}", gate.reasons.join("; "))));
-    Ok(gate(failed.is_none()))
+    Ok(status::of_gate(result.gate.as_ref()))
 }

@@ -9,10 +9,11 @@ use crate::model::Capture;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(super) struct InputArgs {
-    /// Keep only series whose name matches, such as 'ML-DSA*sign' (repeatable)
+    /// Keep only series whose name matches, such as 'ML-DSA*sign'; '!RSA*' leaves those out
+    /// (repeatable)
     #[arg(long, value_name = "GLOB")]
     select: Vec<String>,
-    /// Leave out the first N samples of each series or replicate, as warm-up
+    /// Leave out the first N samples of each series in each replicate, as warm-up
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip_first: usize,
     /// Stop at a damaged row, where the default is to report it and leave it out
@@ -89,6 +90,6 @@ impl InputArgs {
 
     /// Whether `--select` has chosen the series, so that no command need choose again.
     pub fn selects(&self) -> bool {
-        !self.select.is_empty()
+        self.select.iter().any(|glob| !glob.starts_with('!'))
     }
 }

@@ -2,9 +2,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::input::InputArgs;
-use super::output::{self, OutputArgs};
-use super::status::gate;
-use super::{progress, values};
+use super::output::OutputArgs;
+use super::{progress, status, values};
 use crate::analysis::leak::{LeakOptions, LeakVerdict, leak};
 use crate::ingest::{self, ReadOptions};
 use crate::plot;
@@ -29,9 +28,12 @@ pub(super) struct LeakArgs {
     #[arg(long, default_value_t = LeakOptions::default().alpha)]
     #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
     alpha: f64,
-    /// Exit with status 1 if any series is like this
+    /// Exit with status 1 if any series is like this, and with 3 if that cannot be judged
     #[arg(long, value_name = "WHEN")]
     fail_on: Option<Failing>,
+    /// Let the gate judge what is left of damaged input
+    #[arg(long, requires = "fail_on")]
+    allow_damage: bool,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -48,16 +50,20 @@ enum Failing {
 
 pub(super) fn run(args: &LeakArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let reading = ReadOptions { classes: Some(args.classes.clone()), ..args.input.options() };
-    let capture = ingest::read(&args.paths, &reading)?;
-    let fail_on = match args.fail_on {
-        None => Vec::new(),
-        Some(Failing::Leak) => vec![LeakVerdict::Leak],
-        Some(Failing::Inconclusive) => vec![LeakVerdict::Leak, LeakVerdict::Inconclusive],
+    let (label, fail_on) = match args.fail_on {
+        None => (None, Vec::new()),
+        Some(Failing::Leak) => (Some("leak"), vec![LeakVerdict::Leak]),
+        Some(Failing::Inconclusive) => {
+            (Some("inconclusive"), vec![LeakVerdict::Leak, LeakVerdict::Inconclusive])
+        }
     };
-    let options = LeakOptions { classes: args.classes.clone(), alpha: args.alpha, fail_on };
+    let capture = match ingest::read(&args.paths, &reading) {
+        Ok(capture) => capture,
+        Err(error) => return status::of_unread(error, label, &args.output),
+    };
+    let &LeakArgs { alpha, allow_damage, .. } = args;
+    let options = LeakOptions { classes: args.classes.clone(), alpha, fail_on, allow_damage };
     let result = progress::during("testing", quiet, |_| leak(&capture, &options))?;
     args.output.emit(&result, || plot::leaks(&result), quiet)?;
-    let failed = result.gate.filter(|gate| gate.failed);
-    failed.iter().for_each(|gate| output::tell(&format!("failed: {}", gate.reasons.join("; "))));
-    Ok(gate(failed.is_none()))
+    Ok(status::of_gate(result.gate.as_ref()))
 }

@@ -6,6 +6,7 @@ mod common;
 mod compare;
 mod cutoff;
 mod deadline;
+mod decision;
 mod export;
 mod files;
 mod history;
@@ -41,7 +42,7 @@ Examples:
   pqstat summary capture.csv         means, quantiles and their intervals
   pqstat compare old/ new/           are two runs equivalent?
 
-Exit status: 0 done, 1 a gate failed, 2 bad usage or unreadable input."
+Exit status: 0 done, 1 a gate failed, 2 bad usage or unreadable input, 3 a gate could not judge."
 )]
 struct Cli {
     #[command(subcommand)]

@@ -63,16 +63,24 @@ impl OutputArgs {
         figure: impl FnOnce() -> Figure,
         quiet: bool,
     ) -> anyhow::Result<()> {
-        let (caption, latex_label) = (self.caption.clone(), self.latex_label.clone());
-        let setting = Print { caption, latex_label, ..self.print.print() };
         if let Some((path, format)) = &self.plot {
-            files::write(path, &Image::draw(&figure(), &setting)?.encode(*format)?)?;
+            files::write(path, &Image::draw(&figure(), &self.setting())?.encode(*format)?)?;
         }
+        self.print(result, quiet)
+    }
+
+    fn setting(&self) -> Print {
+        let (caption, latex_label) = (self.caption.clone(), self.latex_label.clone());
+        Print { caption, latex_label, ..self.print.print() }
+    }
+
+    /// The result with no figure.
+    pub fn print(&self, result: &impl Tabulate, quiet: bool) -> anyhow::Result<()> {
         let format = match self.format {
             Format::Brief if self.details => Format::Terminal,
             format => format,
         };
-        print(render::render(result, format, &setting)?.as_bytes())?;
+        print(render::render(result, format, &self.setting())?.as_bytes())?;
         if !quiet {
             warn(&render::warnings(result, format));
         }

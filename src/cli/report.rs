@@ -88,6 +88,7 @@ fn is_pressing(kind: WarningKind) -> bool {
             | FailedSelfCheck
             | SummaryMismatch
             | MixedBoards
+            | ZeroCounter
     )
 }
 

@@ -1,6 +1,11 @@
-//! Exit statuses.
+//! Exit statuses, and how a gate ends the program.
 
 use std::process::ExitCode;
+
+use super::output::{self, OutputArgs};
+use crate::contrast::{Findings, Gate, GateOutcome};
+use crate::ingest::ReadError;
+use crate::render::Unread;
 
 /// A gate failed: `--fail-on`, `--verify`, damage found by `check`, or an incomplete capture.
 const GATE_FAILED: u8 = 1;
@@ -8,6 +13,36 @@ const GATE_FAILED: u8 = 1;
 /// Bad usage or unreadable input. Clap exits with the same.
 pub(super) const BAD_INPUT: u8 = 2;
 
+/// The gate of `--fail-on` lacked the evidence to pass.
+const UNJUDGED: u8 = 3;
+
 pub(super) fn gate(passed: bool) -> ExitCode {
     if passed { ExitCode::SUCCESS } else { ExitCode::from(GATE_FAILED) }
+}
+
+/// The status for `--fail-on`. Standard error gets the reasons too, since the result may be in a file.
+pub(super) fn of_gate(gate: Option<&Gate>) -> ExitCode {
+    let Some(gate) = gate.filter(|gate| gate.failed) else { return ExitCode::SUCCESS };
+    let (words, status) = match gate.outcome {
+        Some(GateOutcome::Unjudged) => ("cannot judge", UNJUDGED),
+        _ => ("failed", GATE_FAILED),
+    };
+    output::tell(&format!("{words}: {}", gate.first_reasons().join("; ")));
+    ExitCode::from(status)
+}
+
+/// A gate cannot judge a file that holds no capture, as that of a benchmark that crashed. Any other
+/// error is one of usage, and so is this one where there is no gate.
+pub(super) fn of_unread(
+    error: ReadError,
+    fail_on: Option<&'static str>,
+    output: &OutputArgs,
+) -> anyhow::Result<ExitCode> {
+    let is_damage = matches!(error, ReadError::NoSamples { .. } | ReadError::Malformed { .. });
+    let Some(fail_on) = fail_on.filter(|_| is_damage) else { return Err(error.into()) };
+    let mut findings = Findings::default();
+    findings.obstacle("the input cannot be read", error.to_string());
+    let unread = Unread { series: [], warnings: [], gate: findings.close(fail_on) };
+    output.print(&unread, true)?;
+    Ok(of_gate(Some(&unread.gate)))
 }

@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::decision::DecisionArgs;
 use super::input::InputArgs;
 use super::output::OutputArgs;
 use super::{progress, values};
+use crate::analysis::compare::CompareOptions;
 use crate::analysis::table::{Statistic, TableOptions, table};
 use crate::ingest::{self, ReadOptions};
 use crate::plot;
@@ -37,23 +39,17 @@ pub(super) struct TableArgs {
     /// What the cells hold
     #[arg(long, default_value = "mean", value_parser = values::one_of(STATISTICS))]
     statistic: Statistic,
-    /// Give cycles in place of times, at each capture's clock
+    /// Give cycles in place of times: the log's own, or else at each capture's clock
     #[arg(long)]
     cycles: bool,
     /// Under each signing row, give the time of a first-try signature and of one attempt
     #[arg(long)]
     attempts: bool,
-    /// The largest difference that does not matter, in percent of the baseline
-    #[arg(long, value_name = "PERCENT", default_value_t = 1.0)]
-    #[arg(value_parser = values::percent, allow_negative_numbers = true)]
-    margin: f64,
-    /// The level of each one-sided test of equivalence, and of all tests of a difference together
-    #[arg(long, default_value_t = 0.05)]
-    #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
-    alpha: f64,
-    /// Give the textbook intervals, whatever the order or the replicates show
+    /// All columns ran the same inputs in the same order: compare them sample by sample
     #[arg(long)]
-    independent: bool,
+    paired: bool,
+    #[command(flatten)]
+    decision: DecisionArgs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -61,12 +57,25 @@ pub(super) struct TableArgs {
 }
 
 pub(super) fn run(args: &TableArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let &TableArgs { statistic, cycles, attempts, margin, alpha, independent, .. } = args;
-    let (across, baseline, seed) = (args.across.clone(), args.baseline.clone(), args.output.seed);
+    let &TableArgs { statistic, cycles, attempts, paired, .. } = args;
+    let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } =
+        args.decision.options(args.output.seed);
+    let (across, baseline) = (args.across.clone(), args.baseline.clone());
     let reading = ReadOptions { across: Some(across.clone()), ..args.input.options() };
     let capture = ingest::read(&args.paths, &reading)?;
-    let options =
-        TableOptions { across, baseline, statistic, cycles, margin, alpha, independent, seed };
+    let options = TableOptions {
+        across,
+        baseline,
+        statistic,
+        cycles,
+        margin,
+        margins,
+        alpha,
+        run_noise,
+        paired,
+        independent,
+        seed,
+    };
     let result = progress::during("comparing", quiet, |_| table(&capture, &options))?;
     let shown = ShownTableResult { result: &result, attempts };
     args.output.emit(&shown, || plot::speed_ups(&result), quiet)?;

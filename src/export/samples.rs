@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use polars::prelude::*;
 
-use crate::ingest::formats::exported::{SAMPLE_COLUMNS, SERIES, guarded, label_column};
+use crate::ingest::formats::exported::{
+    OPTIONAL_COLUMNS, SAMPLE_COLUMNS, SERIES, guarded, label_column,
+};
 use crate::model::{Capture, Labels, Origin, Sample};
 
 /// Parquet is written this many rows at a time, which bounds the memory.
@@ -22,22 +24,32 @@ struct SampleTable<'a> {
     headers: Vec<String>,
     /// Of each series, its name and then each label. The label of a history's points follows.
     texts: Vec<Vec<Option<String>>>,
+    /// Which of the optional columns any series has.
+    optional: [bool; 3],
 }
 
 impl<'a> SampleTable<'a> {
     fn new(capture: &'a Capture) -> Self {
         let names = Labels::names(capture.series.iter().map(|series| &series.labels));
-        let is_taken = |name: &str| name == SERIES || SAMPLE_COLUMNS.contains(&name);
+        let is_taken = |name: &str| {
+            name == SERIES || SAMPLE_COLUMNS.contains(&name) || OPTIONAL_COLUMNS.contains(&name)
+        };
         let along = capture.along.as_ref().map(|name| name.to_lowercase());
         let labels = names.iter().copied().chain(along.as_deref());
         let labels = labels.map(|name| label_column(name, is_taken));
-        let headers =
-            [SERIES.into()].into_iter().chain(labels).chain(SAMPLE_COLUMNS.map(Into::into));
+        let any = |has: fn(&crate::model::Series) -> bool| capture.series.iter().any(has);
+        let optional = [
+            any(|series| series.logged_cycles.is_some()),
+            any(|series| series.are_batch_means),
+            any(|series| series.model_error_pct.is_some()),
+        ];
+        let own = SAMPLE_COLUMNS.into_iter().chain(chosen(OPTIONAL_COLUMNS, optional));
+        let headers = [SERIES.into()].into_iter().chain(labels).chain(own.map(Into::into));
         let texts = capture.series.iter().map(|series| {
             let labels = names.iter().map(|name| series.labels.get(name).map(String::from));
             [Some(series.name())].into_iter().chain(labels).collect()
         });
-        Self { capture, headers: headers.collect(), texts: texts.collect() }
+        Self { capture, headers: headers.collect(), texts: texts.collect(), optional }
     }
 
     /// The samples of all series, merged by position.
@@ -55,7 +67,7 @@ impl<'a> SampleTable<'a> {
     }
 
     fn text_columns(&self) -> Range<usize> {
-        0..self.headers.len() - SAMPLE_COLUMNS.len()
+        0..self.headers.len() - SAMPLE_COLUMNS.len() - chosen([(); 3], self.optional).count()
     }
 
     fn text<'b>(&'b self, (index, sample): &SampleRow<'b>, column: usize) -> Option<&'b str> {
@@ -79,12 +91,22 @@ impl<'a> SampleTable<'a> {
             StringChunked::from_iter(series().map(|one| one.origin.map(Origin::label)))
                 .into_column(),
         ];
-        let columns = shared.chain(own).zip(&self.headers);
+        let batch_means = series().map(|one| one.are_batch_means.then_some("true"));
+        let optional = [
+            UInt64Chunked::from_iter(samples().map(|sample| sample.cycles)).into_column(),
+            StringChunked::from_iter(batch_means).into_column(),
+            Float64Chunked::from_iter(series().map(|one| one.model_error_pct)).into_column(),
+        ];
+        let columns = shared.chain(own).chain(chosen(optional, self.optional)).zip(&self.headers);
         DataFrame::new(
             rows.len(),
             columns.map(|(column, name)| column.with_name(name.into())).collect(),
         )
     }
+}
+
+fn chosen<T>(all: [T; 3], are_chosen: [bool; 3]) -> impl Iterator<Item = T> {
+    all.into_iter().zip(are_chosen).filter_map(|(one, is_chosen)| is_chosen.then_some(one))
 }
 
 impl Capture {
@@ -124,11 +146,12 @@ pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()
 }
 
 pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
-    let (table, mut writer) = (SampleTable::new(capture), csv::Writer::from_writer(out));
+    let (table, mut writer) =
+        (SampleTable::new(capture), csv::WriterBuilder::new().has_headers(false).from_writer(out));
     let mut write = || {
         writer.write_record(table.headers.iter().map(|header| guarded(header).into_owned()))?;
         for row in table.rows() {
-            let (index, Sample { value, position, replicate, true_iterations, .. }) = row;
+            let (index, Sample { value, position, replicate, true_iterations, cycles, .. }) = row;
             let series = &capture.series[index];
             for text in
                 table.text_columns().map(|column| table.text(&row, column)).chain([replicate])
@@ -136,6 +159,11 @@ pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
                 writer.write_field(guarded(text.unwrap_or_default()).as_bytes())?;
             }
             let (unit, clock) = (series.unit.label(), series.clock_mhz.map(|mhz| mhz.to_string()));
+            let optional = [
+                cycles.map(|cycles| cycles.to_string()),
+                series.are_batch_means.then(|| "true".into()),
+                series.model_error_pct.map(|percent| percent.to_string()),
+            ];
             writer.serialize((
                 position,
                 value.to_string(),
@@ -143,6 +171,7 @@ pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
                 true_iterations,
                 clock,
                 series.origin.map(Origin::label),
+                Vec::from_iter(chosen(optional, table.optional)),
             ))?;
         }
         Ok(writer.flush()?)

@@ -7,6 +7,7 @@ use super::error::{ReadError, listed};
 use super::finish::FileContents;
 use super::log_line::RUN_LABELS;
 use super::options::ReadOptions;
+use super::units::InputUnit;
 use super::{copies, key, selection};
 use crate::model::{
     Capture, FILE, Labels, Sample, Series, Source, Unit, Warning, WarningKind, plain_text,
@@ -26,9 +27,9 @@ pub(super) fn assemble(
 ) -> Result<Capture, ReadError> {
     let (mut capture, replicates) = copies::join(files);
     for series in &mut capture.series {
-        apply_metadata(series, &capture.sources, options.clock_mhz);
+        apply_metadata(series, &capture.sources, options);
     }
-    selection::skip_first(&mut capture, options.skip_first, options.replicates.is_some())?;
+    selection::skip_first(&mut capture, options.skip_first)?;
     let mut shown = Vec::from_iter(path_labels.iter().map(String::as_str));
     if capture.sources.iter().any(|source| source.record.has_run_labels) {
         shown.extend(RUN_LABELS);
@@ -52,14 +53,18 @@ pub(super) fn assemble(
     Ok(capture)
 }
 
-fn apply_metadata(series: &mut Series, sources: &[Source], clock_mhz: Option<f64>) {
+fn apply_metadata(series: &mut Series, sources: &[Source], options: &ReadOptions) {
     let metadata = Vec::from_iter(series.sources().map(|index| &sources[index].metadata));
     series.origin = series.origin.or(metadata.iter().find_map(|metadata| metadata.origin));
+    let stated_error = metadata.iter().find_map(|metadata| metadata.model_error_pct);
+    series.model_error_pct = series.model_error_pct.or(stated_error);
     let read_back = metadata.iter().find_map(|metadata| metadata.clock_mhz);
-    series.clock_mhz = clock_mhz.or(series.clock_mhz).or(read_back);
-    if let (Unit::Cycles, Some(mhz)) = (series.unit, series.clock_mhz) {
+    series.clock_mhz = options.clock_mhz.or(series.clock_mhz).or(read_back);
+    // Who asks for cycles and gives no clock gets cycles.
+    let stays = options.unit == Some(InputUnit::Cycles) && options.clock_mhz.is_none();
+    if let (Unit::Cycles, Some(mhz), false) = (series.unit, series.clock_mhz, stays) {
         series.values.iter_mut().for_each(|cycles| *cycles /= mhz);
-        series.unit = Unit::Microseconds;
+        (series.unit, series.written_unit) = (Unit::Microseconds, series.written_unit / mhz);
     }
 }
 
@@ -95,8 +100,7 @@ fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
         let (index, last_source) = indices.entry(key).or_insert((capture.series.len(), source));
         *last_source = source;
         if *index == capture.series.len() {
-            capture.series.push(series.emptied());
-            capture.series[*index].parts.clear();
+            capture.series.push(series.emptied_of_files());
         }
         let pooled = &mut capture.series[*index];
         let outer = replicates[source].clone().unwrap_or(plain_text(&capture.sources[source].file));
@@ -106,6 +110,8 @@ fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
         }
         pooled.clock_mhz = pooled.clock_mhz.filter(|&mhz| Some(mhz) == series.clock_mhz);
         pooled.origin = pooled.origin.max(series.origin);
+        pooled.are_batch_means |= series.are_batch_means;
+        pooled.written_unit = pooled.written_unit.max(series.written_unit);
         pooled.parts.extend(series.parts);
         if series.qualifiers.len() > pooled.qualifiers.len() {
             pooled.qualifiers = series.qualifiers;

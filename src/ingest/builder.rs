@@ -1,6 +1,7 @@
 //! Gathers one file's samples, metadata and warnings, whatever its format.
 
 use std::collections::HashMap;
+use std::num::NonZeroU64;
 
 use super::error::{ReadError, excerpt};
 use super::key::Key;
@@ -9,8 +10,9 @@ use super::log_line::{LogLine, classify};
 use super::numbering::Numbering;
 use super::options::ReadOptions;
 use super::text_lines::{TextLines, TextRole};
+use super::timeline::{RowPlace, Timeline};
 use super::units::{self, InputUnit};
-use crate::model::record::{Stated, Statement, StatementPlace};
+use crate::model::record::{PointRecord, Stated, Statement, StatementPlace};
 use crate::model::{
     Sample, Series, Source, Unit, Warning, WarningKind, plain_text, without_direction_marks,
 };
@@ -43,11 +45,13 @@ pub(super) struct Reading {
     pub line: u64,
     pub run: Option<u64>,
     pub iterations: Option<u32>,
+    /// The cycle counter's reading of the same call.
+    pub cycles: Option<NonZeroU64>,
 }
 
 impl Reading {
     pub fn new(value: f64, unit: Option<InputUnit>, line: u64) -> Self {
-        Self { value, unit, line, run: None, iterations: None }
+        Self { value, unit, line, run: None, iterations: None, cycles: None }
     }
 }
 
@@ -59,6 +63,7 @@ pub(super) struct Builder<'a> {
     /// The replicate and the point of the samples to come.
     replicate: Option<String>,
     point: Option<String>,
+    timeline: Timeline,
     pub next_position: u32,
     /// Run numbers in file order, whatever their series.
     pub numbering: Numbering,
@@ -93,6 +98,7 @@ impl<'a> Builder<'a> {
             drafts: Vec::new(),
             replicate: None,
             point: None,
+            timeline: Timeline::default(),
             next_position: 0,
             numbering: Numbering::default(),
             counts_from_one: false,
@@ -121,6 +127,7 @@ impl<'a> Builder<'a> {
         self.warnings.clear();
         self.skipped = None;
         self.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+        self.source.record.left_out = Some(reason.into());
         self
     }
 
@@ -135,6 +142,7 @@ impl<'a> Builder<'a> {
             key.label_unless_present(name, value);
         }
         for label in key.labels.extract_if(.., |label| self.options.is_point(&label.name)) {
+            self.timeline.move_to(self.lines.len(), [Some(&label.value), None]);
             self.point = Some(label.value);
         }
         for label in key.labels.extract_if(.., |label| self.options.is_replicate(&label.name)) {
@@ -145,7 +153,8 @@ impl<'a> Builder<'a> {
         if index == self.drafts.len() {
             limits::SERIES.check(index + 1, self.file())?;
             limits::NAME_BYTES.check(key.text().len(), self.file())?;
-            let (series, numbering) = (Series::empty(held_as), Numbering::default());
+            let (mut series, numbering) = (Series::empty(held_as), Numbering::default());
+            series.written_unit = units::convert(self.options.scale.unwrap_or(1.0), unit);
             self.drafts.push(Draft { key, series, input_unit: unit, numbering });
         }
         Ok(index)
@@ -154,11 +163,13 @@ impl<'a> Builder<'a> {
     /// Adds a sample to a draft. One that is no possible duration is a bad row.
     #[inline]
     pub fn push(&mut self, draft: usize, reading: Reading) -> Result<(), ReadError> {
-        let Reading { value, unit, line, run, iterations } = reading;
+        let Reading { value, unit, line, run, iterations, cycles } = reading;
         let value = units::convert(value * self.options.scale.unwrap_or(1.0), unit);
         // The bound keeps sums of cubes finite, and is thousands of years in any unit.
         if !(0.0..1e24).contains(&value) {
-            return self.bad_row(line, format!("{value:?} is not a possible duration"));
+            let (point, reason) =
+                (self.point.clone(), format!("{value:?} is not a possible duration"));
+            return self.bad_row_at(line, [point.as_deref(), None], reason);
         }
         let samples = self.earlier_samples + self.lines.len() + 1;
         limits::SAMPLES.check(samples, &self.source.file)?;
@@ -176,6 +187,7 @@ impl<'a> Builder<'a> {
             replicate,
             point,
             true_iterations: iterations,
+            cycles: cycles.map(NonZeroU64::get),
         });
         if let Some(run) = run {
             numbering.push(run, line, [replicate, point]);
@@ -186,9 +198,12 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Takes the position, the replicate and the point that a row gives its samples.
+    /// Takes the position, the replicate, the point and the date that a row gives its samples.
     #[inline]
-    pub fn move_to(&mut self, position: Option<u64>, [replicate, point]: [Option<&str>; 2]) {
+    pub fn move_to(&mut self, position: Option<u64>, [replicate, point, date]: [Option<&str>; 3]) {
+        if self.point.as_deref() != point || date.is_some() && self.lines.is_empty() {
+            self.timeline.move_to(self.lines.len(), [point, date]);
+        }
         if let Some(position) = position.filter(|&position| position < limits::SAMPLES.most) {
             self.next_position = self.next_position.max(position as u32);
         }
@@ -207,6 +222,19 @@ impl<'a> Builder<'a> {
 
     /// Reports a row that is left out.
     pub fn bad_row(&mut self, line: u64, reason: String) -> Result<(), ReadError> {
+        self.bad_row_at(line, [None; 2], reason)
+    }
+
+    /// The same, for a row that shows its place in a history.
+    pub fn bad_row_at(
+        &mut self,
+        line: u64,
+        place: RowPlace,
+        reason: String,
+    ) -> Result<(), ReadError> {
+        if self.options.along.is_some() {
+            self.timeline.bad_row(line, place);
+        }
         if self.options.strict {
             let file = self.file().into();
             return Err(match line {
@@ -250,6 +278,11 @@ impl<'a> Builder<'a> {
         self.log(line, said);
     }
 
+    /// The points that its rows were at, once they are all read.
+    pub fn take_points(&mut self) -> Vec<PointRecord> {
+        std::mem::take(&mut self.timeline).into_points(&self.lines)
+    }
+
     pub fn line_of(&self, position: u32) -> u64 {
         self.lines.get(position as usize).map_or(NO_LINE, |&line| line.into())
     }
@@ -268,8 +301,8 @@ impl<'a> Builder<'a> {
         if largest_batch > 1.0 {
             let message = format!(
                 "each sample is the mean of a batch of up to {largest_batch} calls, and batch \
-                 means hide tails: the mean holds, but sd, quantiles and maximum are not a single \
-                 call's"
+                 means hide tails: the mean holds, but there are no quantiles, and sd and maximum \
+                 are not a single call's"
             );
             self.warn(WarningKind::BatchMeans, message);
         }
@@ -311,6 +344,7 @@ impl<'a> Builder<'a> {
             }
             // Of several runs in a file, the roughest speaks for all.
             LogLine::Origin(origin) => metadata.origin = metadata.origin.max(Some(origin)),
+            LogLine::ModelError(percent) => metadata.model_error_pct = Some(percent),
             LogLine::MeasuredClock(mhz) => push_distinct(&mut record.clocks_mhz, mhz),
             LogLine::StatedClock(mhz) => metadata.stated_clock_mhz = Some(mhz),
             LogLine::BoardId(id) => {

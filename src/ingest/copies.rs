@@ -97,6 +97,7 @@ impl Joiner {
                 continue;
             };
             let kept = &mut capture.series[old];
+            kept.are_batch_means |= series.are_batch_means;
             kept.parts.append(&mut series.parts);
             let fullness =
                 |series: &Series| (series.values.len(), series.true_iterations.is_some());

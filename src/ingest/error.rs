@@ -1,6 +1,6 @@
 use std::io;
 
-use crate::model::without_direction_marks;
+use crate::model::{shell_quoted, without_direction_marks};
 
 /// Why a capture could not be read. Each message names the file, the cause and a remedy.
 #[derive(Debug, thiserror::Error)]
@@ -44,17 +44,10 @@ impl ReadError {
     }
 }
 
-/// A name as one word of a shell's command, for a flag that the user can paste.
+/// A column's name as one word of a shell's command.
 pub(super) fn shell_word(name: &str) -> String {
-    let name = without_direction_marks(name).replace(char::is_control, " ");
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_./".contains(c);
     // Names match whatever their punctuation, and a leading dash would be taken for a flag.
-    let name = name.trim_start_matches('-');
-    if name.chars().all(is_plain) {
-        name.into()
-    } else {
-        format!("'{}'", name.replace('\'', r"'\''"))
-    }
+    shell_quoted(without_direction_marks(name).trim_start_matches('-'))
 }
 
 /// Text from a file, made safe and short enough for a message.

@@ -54,6 +54,14 @@ impl<'a> Store<'a> {
     }
 }
 
+/// How a file came to be read. Only one that was named must give samples.
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    ByName,
+    AmongOthers,
+    InFolder,
+}
+
 /// Reads files one after another, and keeps what each gave.
 pub(super) struct Reader<'a> {
     store: Store<'a>,
@@ -89,13 +97,27 @@ impl<'a> Reader<'a> {
         assemble(self.files, &path_labels, self.options)
     }
 
-    /// Reads a file, a folder on disk, or `-`.
-    pub fn read_path(&mut self, path: &Path) -> Result<(), ReadError> {
+    /// Reads files, folders on disk, and `-`. Where the files are the points of a history, one with
+    /// no samples is a missing point.
+    pub fn read_paths(&mut self, paths: &[&Path]) -> Result<(), ReadError> {
+        let is_history = self.options.along.is_some() && paths.len() > 1;
+        let found = if is_history { Found::AmongOthers } else { Found::ByName };
+        paths.iter().try_for_each(|path| self.read_path(path, found))?;
+        match self.files.first().filter(|_| self.samples == 0).map(|first| &first.source) {
+            Some(Source { file, record, .. }) => Err(ReadError::NoSamples {
+                file: file.clone(),
+                reason: record.left_out.clone().unwrap_or_default(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    fn read_path(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
         if path == "-" && self.path_labels.is_some() {
             let message = "standard input has no path for --path-labels; name the file";
             return Err(ReadError::InvalidOption(message.into()));
         } else if path == "-" || !path.is_dir() {
-            return self.read_file(path, false);
+            return self.read_file(path, found);
         }
         let depth = self.path_labels.as_ref().map_or(0, PathLabels::depth);
         let mut files = files_in(path, depth)?;
@@ -111,7 +133,7 @@ impl<'a> Reader<'a> {
     pub fn read_folder(&mut self, folder: &str, paths: &[PathBuf]) -> Result<(), ReadError> {
         let before = self.files.len();
         for path in paths.iter().filter(|path| may_be_capture(path)) {
-            self.read_file(path, true)?;
+            self.read_file(path, Found::InFolder)?;
         }
         let read = &self.files[before..];
         if read.iter().any(|file| !file.series.is_empty()) {
@@ -124,16 +146,22 @@ impl<'a> Reader<'a> {
         Err(ReadError::NoSamples { file: folder.into(), reason })
     }
 
-    pub fn read_file(&mut self, path: &Path, in_folder: bool) -> Result<(), ReadError> {
+    fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
         let file = if path == "-" { "standard input".into() } else { shown(path) };
         limits::FILE_BYTES.check(self.store.size(path).unwrap_or(0), &file)?;
         let mut bytes = self.open(path, &file)?;
         let is_companion =
             is_among(&extension(&file), COMPANION_EXTENSIONS) && !self.options.strict;
+        let (in_folder, is_alone) = (found == Found::InFolder, found == Found::ByName);
+        // A launch that crashed may have printed half a row, or half a document.
+        let is_one_run = !is_alone && self.options.pools() && !self.options.strict;
         let mut builder = self.builder(&file);
         let builders = match self.read_bytes(&mut bytes, &mut builder) {
             Ok(sheets) => sheets.unwrap_or_else(|| vec![builder]),
-            Err(ReadError::NoSamples { reason, .. }) if in_folder => {
+            Err(ReadError::NoSamples { reason, .. }) if !is_alone => {
+                vec![builder.left_out(&reason)]
+            }
+            Err(ReadError::Malformed { reason, .. }) if is_one_run => {
                 vec![builder.left_out(&reason)]
             }
             Err(ReadError::Ambiguous { reason, .. } | ReadError::Malformed { reason, .. })
@@ -146,6 +174,7 @@ impl<'a> Reader<'a> {
         let sha256 = bytes.digest(&file)?;
         for mut builder in builders {
             builder.source.sha256.clone_from(&sha256);
+            builder.source.record.is_from_folder = in_folder;
             let has_sidecar = path != "-" && !builder.drafts.is_empty();
             let sidecar = if has_sidecar { self.read_sidecar(path, &mut builder)? } else { None };
             self.keep(builder)?;

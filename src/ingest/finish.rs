@@ -9,8 +9,9 @@ use super::key::{Key, Label, Shown};
 use super::meaning::is_total;
 use super::path_labels::PathLabels;
 use super::{lone_rows, screening, titles};
-use crate::model::record::{RowTotals, RunNumbers};
+use crate::model::record::{PointRecord, Record, RowTotals, RunNumbers};
 use crate::model::{OCCURRENCE, Series, Source, Warning, WarningKind, qualifier};
+use crate::schemes::spelling::squashed;
 use crate::stats::Moments;
 
 /// Everything that one file gave.
@@ -55,11 +56,11 @@ pub(super) fn require_samples(builder: &mut Builder) -> Result<(), ReadError> {
     let samples: u64 = series().map(|series| series.values.len() as u64).sum();
     let bad_rows = builder.source.record.bad_rows;
     match &builder.first_bad_row {
-        Some(first) if samples == 0 || bad_rows > samples.max(LISTED_BAD_ROWS) => Err(builder
-            .malformed(format!(
-                "{bad_rows} of {} rows cannot be read; {first}",
-                bad_rows + samples
-            ))),
+        Some(first) if samples == 0 || bad_rows > samples.max(LISTED_BAD_ROWS) => {
+            let reason =
+                format!("{bad_rows} of {} rows cannot be read; {first}", bad_rows + samples);
+            Err(builder.malformed(reason))
+        }
         None if samples == 0 => Err(builder.no_samples("no samples: it has no data rows")),
         _ => Ok(()),
     }
@@ -90,6 +91,8 @@ pub(super) fn finish(
     }
     forget_shared_stacks(&drafts, &mut builder);
     sum_up_lines(&mut builder);
+    builder.source.record.points = points(&mut builder, path_labels);
+    let are_batch_means = builder.warnings.iter().any(|one| one.kind == WarningKind::BatchMeans);
     let Builder { mut source, mut warnings, numbering, counts_from_one, open_run, .. } = builder;
     // Some damage shows only at the end.
     warnings.sort_by_key(|warning| warning.line.unwrap_or(u64::MAX));
@@ -112,10 +115,39 @@ pub(super) fn finish(
         if !builder.is_export {
             series.true_iterations.take_if(|counts| !are_loop_counts(counts));
         }
+        series.are_batch_means |= are_batch_means;
         source.metadata.origin = source.metadata.origin.or(series.origin);
         all.push(series);
     }
+    mark_wrong_code(record, &all);
     Ok(FileContents { source, series: all, warnings, replicate })
+}
+
+/// A file whose path names its point is that one point, whatever else its rows say.
+fn points(builder: &mut Builder, path_labels: Option<&PathLabels>) -> Vec<PointRecord> {
+    let of_rows = builder.take_points();
+    let Some(name) = path_labels.and_then(|pattern| pattern.point(builder)) else { return of_rows };
+    let (date, has_bad_row) =
+        (of_rows.into_iter().find_map(|point| point.date), builder.source.record.bad_rows > 0);
+    vec![PointRecord { name, date, has_bad_row }]
+}
+
+/// A failed self-check is about the schemes or commands that it names. One that names none of the
+/// file's may be about any.
+fn mark_wrong_code(record: &mut Record, all: &[Series]) {
+    let texts = record.failed_checks.iter().map(|(_, text)| squashed(text));
+    let names = Vec::from_iter(all.iter().map(|series| match series.labels.scheme() {
+        "" => squashed(&series.subject),
+        scheme => squashed(scheme),
+    }));
+    for text in HashSet::<String>::from_iter(texts) {
+        // A short name could be part of any word.
+        let is_named = |name: &String| name.len() > 3 && text.contains(name);
+        let names_any = names.iter().any(is_named);
+        for (rows, name) in record.totals.iter_mut().zip(&names) {
+            rows.is_wrong |= !names_any || is_named(name) || name.len() <= 3;
+        }
+    }
 }
 
 /// Whether one count runs through all series: each starts at its own number, and few repeat.
@@ -231,6 +263,7 @@ fn totals(series: &Series, run_numbers: RunNumbers) -> RowTotals {
         max: values.iter().copied().fold(0.0, f64::max),
         squares: moments.squares(),
         run_numbers,
+        is_wrong: false,
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::gzip;
-use crate::model::{Labels, SCHEME, plain_text};
+use crate::model::{Labels, plain_text};
 use crate::schemes::spelling::{is_among, squashed};
 use crate::schemes::{self, known_parts, operations_in, scheme_in};
 
@@ -115,14 +115,10 @@ impl Key {
             self.name = stem;
         } else if self.scheme.is_empty() && self.name.is_empty() {
             let scheme = scheme_in(&stem).or(pqm4.and_then(|(scheme, _)| scheme_in(scheme)));
-            let named = scheme.as_ref().filter(|found| found.scheme.names_series);
             if schemes::mention(&self.operation).is_none_or(|own| !own.is_complete()) {
                 let from_folder = || pqm4.map(|(scheme, _)| plain_text(scheme));
                 self.scheme =
-                    named.map(|found| found.name()).or_else(from_folder).unwrap_or_default();
-                if let Some(found) = scheme.filter(|_| self.scheme.is_empty()) {
-                    self.label(SCHEME, &found.name(), Shown::WhereNeeded);
-                }
+                    scheme.map(|found| found.name()).or_else(from_folder).unwrap_or_default();
             }
         } else if self.operation.is_empty()
             && operations_in(&self.subject()).is_empty()

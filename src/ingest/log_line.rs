@@ -22,6 +22,8 @@ pub(crate) enum LogLine {
     /// One of [`RUN_LABELS`], and its value.
     Label(&'static str, String),
     Origin(Origin),
+    /// How far the emulator is from a real board, in percent.
+    ModelError(f64),
     /// A clock that was read back, in MHz.
     MeasuredClock(f64),
     /// A clock that is only named, in MHz.
@@ -107,6 +109,7 @@ pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
         }
         "origin" if says("emulated") => Some(LogLine::Origin(Origin::Emulated)),
         "origin" if says("simulated") => Some(LogLine::Origin(Origin::Simulated)),
+        "modelerrorpct" => model_error(value).map(LogLine::ModelError),
         "clockmeasuredhz" | "clksyshz" => megahertz(value, 1e6).map(LogLine::MeasuredClock),
         "clockconfiguredhz" | "clockhz" => megahertz(value, 1e6).map(LogLine::StatedClock),
         "clockmhz" => megahertz(value, 1.0).map(LogLine::StatedClock),
@@ -122,6 +125,12 @@ pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
         "error" | "fatal" => Some(LogLine::FailedSelfCheck(value.to_owned())),
         _ => None,
     }
+}
+
+/// The number that `text` starts with. A remark may follow it.
+pub(super) fn model_error(text: &str) -> Option<f64> {
+    let percent: f64 = text.split_whitespace().next()?.replace(',', ".").parse().ok()?;
+    (0.0..1e3).contains(&percent).then_some(percent)
 }
 
 fn megahertz(number: &str, per_megahertz: f64) -> Option<f64> {

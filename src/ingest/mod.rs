@@ -35,6 +35,7 @@ mod table;
 mod tests;
 mod text;
 mod text_lines;
+mod timeline;
 mod title_forms;
 mod titles;
 mod units;
@@ -75,9 +76,7 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture
             None => "no file was named".into(),
         }));
     }
-    read_with(Store::Disk, options, |reader| {
-        captures.iter().try_for_each(|path| reader.read_path(path))
-    })
+    read_with(Store::Disk, options, |reader| reader.read_paths(&captures))
 }
 
 /// Reads a table that is already in memory. Its columns are understood as a file's would be.

@@ -22,10 +22,10 @@ pub struct ReadOptions {
     pub columns: Vec<String>,
     /// A regular expression. Each line that matches is a row, and its named groups are the columns.
     pub pattern: Option<String>,
-    /// Globs on the series name. With none, every series is kept.
+    /// Globs on the series name. With none, every series is kept. One with a leading `!` leaves
+    /// out what it matches.
     pub select: Vec<String>,
-    /// How many samples to leave out at the start of each series in a file, or of each replicate
-    /// where [`replicates`](Self::replicates) is given.
+    /// How many samples to leave out at the start of each series in each replicate.
     pub skip_first: usize,
     /// Makes a damaged row an error.
     pub strict: bool,

@@ -100,6 +100,12 @@ impl PathLabels {
         Ok(replicate)
     }
 
+    /// The point of a history that the file's path names, even where it gave no samples.
+    pub fn point(&self, builder: &Builder) -> Option<String> {
+        let mut labels = self.names.iter().zip(self.values(builder).ok()?);
+        labels.find(|(name, _)| builder.options.is_point(name)).map(|(_, value)| value)
+    }
+
     fn values(&self, builder: &Builder) -> Result<Vec<String>, ReadError> {
         let (end, pattern) = (self.end_of(builder.file()), excerpt(&self.pattern));
         let values = self.readings.each_ref().map(|reading| {

@@ -8,28 +8,17 @@ use super::ReadError;
 use super::error::listed;
 use crate::model::{Capture, Series, Warning, WarningKind};
 
-/// Each boot or process warms up anew. Still, only replicates that the user named each lose their
-/// first samples, since a released flag keeps its meaning.
-pub(super) fn skip_first(
-    capture: &mut Capture,
-    count: usize,
-    by_replicate: bool,
-) -> Result<(), ReadError> {
+/// Each boot, process and point warms up anew, so each loses its first `count` samples.
+pub(super) fn skip_first(capture: &mut Capture, count: usize) -> Result<(), ReadError> {
     if count == 0 {
         return Ok(());
-    }
-    if !by_replicate && capture.series.iter().any(|series| series.replicates() > 1) {
-        let message = "--skip-first leaves out the start of each series in a file; with \
-                       --replicates replicate, it leaves out the start of each replicate";
-        capture.warnings.push(Warning::new(WarningKind::Inferred, message));
     }
     let mut longest = 0;
     capture.series.retain_mut(|series| {
         let (mut seen, n) = (HashMap::<_, usize>::new(), series.values.len());
         let mut kept = series.emptied();
         for sample in series.samples() {
-            let replicate = sample.replicate.filter(|_| by_replicate).unwrap_or_default();
-            let so_far = seen.entry((replicate, sample.point)).or_default();
+            let so_far = seen.entry((sample.replicate, sample.point)).or_default();
             *so_far += 1;
             longest = longest.max(*so_far);
             if *so_far > count {
@@ -39,10 +28,7 @@ pub(super) fn skip_first(
         let emptied = seen.values().filter(|&&n| n <= count).count();
         let lost = match kept.values.is_empty() {
             true => format!("none of its {n} samples"),
-            false if by_replicate => {
-                format!("nothing of {emptied} of its {} replicates", seen.len())
-            }
-            false => format!("nothing of {emptied} of its {} points", seen.len()),
+            false => format!("nothing of {emptied} of its {} runs", seen.len()),
         };
         if emptied > 0 {
             let message = format!("left out: --skip-first {count} leaves {lost}");
@@ -60,21 +46,29 @@ pub(super) fn skip_first(
     Ok(())
 }
 
+/// Keeps the series that match a glob, less those that match one with a leading `!`.
 pub(super) fn select(capture: &mut Capture, globs: &[String]) -> Result<(), ReadError> {
     if globs.is_empty() {
         return Ok(());
     }
     let names: Vec<String> = capture.series.iter().map(Series::name).collect();
-    let patterns: Vec<_> = globs.iter().map(|glob| WildMatch::new_case_insensitive(glob)).collect();
-    let is_selected = |name: &str| patterns.iter().any(|pattern| pattern.matches(name));
-    capture.series.retain(|series| is_selected(&series.name()));
+    let pattern = |glob: &str| WildMatch::new_case_insensitive(glob);
+    let left_out = Vec::from_iter(globs.iter().filter_map(|glob| glob.strip_prefix('!')));
+    let left_out = Vec::from_iter(left_out.into_iter().map(pattern));
+    let kept = globs.iter().filter(|glob| !glob.starts_with('!'));
+    let kept = Vec::from_iter(kept.map(|glob| (glob, pattern(glob))));
+    let is_selected = |name: &str| {
+        (kept.is_empty() || kept.iter().any(|(_, pattern)| pattern.matches(name)))
+            && !left_out.iter().any(|pattern| pattern.matches(name))
+    };
+    capture.unselected.extend(capture.series.extract_if(.., |one| !is_selected(&one.name())));
     capture.warnings.retain(|warning| warning.series.as_deref().is_none_or(is_selected));
     if capture.series.is_empty() {
         let (globs, names) = (listed(globs), listed(&names));
         let message = format!("--select {globs} matches no series; the series are {names}");
         return Err(ReadError::InvalidOption(message));
     }
-    for (glob, pattern) in globs.iter().zip(&patterns) {
+    for (glob, pattern) in &kept {
         if !names.iter().any(|name| pattern.matches(name)) {
             let message = format!("--select `{glob}` matches no series");
             capture.warnings.push(Warning::new(WarningKind::Unmatched, message));

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
-use super::series::Series;
+use super::record::RowTotals;
+use super::series::{Part, Series};
 use super::source::{Metadata, Source};
 use super::validate::InvalidInput;
 use super::warning::Warning;
@@ -11,6 +12,8 @@ use super::{Labels, qualifier};
 #[non_exhaustive]
 pub struct Capture {
     pub(crate) series: Vec<Series>,
+    /// What `--select` left out. These still show how noisy the machine was.
+    pub(crate) unselected: Vec<Series>,
     pub(crate) sources: Vec<Source>,
     pub(crate) warnings: Vec<Warning>,
     /// The label whose values are the samples' points.
@@ -60,11 +63,13 @@ impl Capture {
     pub(crate) fn append(&mut self, other: Self) {
         let last = self.series.iter().filter_map(|series| series.positions.last()).max();
         let (start, sources) = (last.map_or(0, |last| last + 1), self.sources.len());
-        for mut series in other.series {
+        let moved = |mut series: Series| {
             series.positions.iter_mut().for_each(|at| *at = at.saturating_add(start));
             series.parts.iter_mut().for_each(|part| part.source += sources);
-            self.series.push(series);
-        }
+            series
+        };
+        self.series.extend(other.series.into_iter().map(moved));
+        self.unselected.extend(other.unselected.into_iter().map(moved));
         self.sources.extend(other.sources);
         self.warnings.extend(other.warnings);
         self.along = self.along.take().or(other.along);
@@ -84,6 +89,15 @@ impl Capture {
     pub(crate) fn stack_bytes(&self, series: &Series) -> Option<u64> {
         let stated = |metadata: &Metadata| metadata.stack_bytes.get(&series.subject).copied();
         self.metadata_of(series).filter_map(stated).max()
+    }
+
+    /// Whether a file that holds `series` says that its code gave a wrong result.
+    pub(crate) fn failed_self_check(&self, series: &Series) -> bool {
+        series.parts.iter().any(|&part| self.rows_of(part).is_some_and(|rows| rows.is_wrong))
+    }
+
+    pub(crate) fn rows_of(&self, part: Part) -> Option<&RowTotals> {
+        self.sources[part.source].record.totals.get(part.series)
     }
 
     /// The metadata of each file that holds `series`.

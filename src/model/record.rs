@@ -16,6 +16,12 @@ pub(crate) struct Record {
     pub has_run_labels: bool,
     /// Whether its format keeps its points oldest first.
     pub is_in_time_order: bool,
+    /// Whether it was found in a folder, which gives files in the order of their names.
+    pub is_from_folder: bool,
+    /// Why it gave no samples, where the other files were read without it.
+    pub left_out: Option<String>,
+    /// The points of a history that it has rows of, sound or damaged, in the order of the rows.
+    pub points: Vec<PointRecord>,
     /// The line of each banner that no end marker follows.
     pub unfinished: Vec<u64>,
     /// The line, where there is one, and the text of each self-check that failed.
@@ -30,6 +36,17 @@ pub(crate) struct Record {
     pub totals: Vec<RowTotals>,
     /// Faults of a column that numbers the whole file and not each series.
     pub row_numbers: RunNumbers,
+}
+
+/// One point of a history, as one file has it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PointRecord {
+    /// Empty where the rows name none.
+    pub name: String,
+    /// The date of its first row, as it is written.
+    pub date: Option<String>,
+    /// Whether a damaged row is at this point, or may be.
+    pub has_bad_row: bool,
 }
 
 /// The only row of its name, in a file where other names have many.
@@ -109,6 +126,8 @@ pub(crate) struct RowTotals {
     /// The sum of squared deviations from the mean.
     pub squares: f64,
     pub run_numbers: RunNumbers,
+    /// Whether a failed self-check of the file may be about this series.
+    pub is_wrong: bool,
 }
 
 /// How many run numbers are missing or repeated, each with the first such number.

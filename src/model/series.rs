@@ -49,6 +49,8 @@ pub struct Sample<'a> {
     pub point: Option<&'a str>,
     /// The attempts of a rejection loop, where the device counted them.
     pub true_iterations: Option<u32>,
+    /// The reading of the cycle counter, where a log has one beside the time.
+    pub cycles: Option<u64>,
 }
 
 /// Where a series' samples were read: a file of the capture, and a series of that file.
@@ -74,8 +76,16 @@ pub struct Series {
     pub(crate) positions: Vec<u32>,
     replicates: Stretches,
     points: Stretches,
-    /// One a sample, or `None` if any lacks it. Only ever used to score a recovery.
+    /// One a sample, or `None` if any lacks it.
     pub(crate) true_iterations: Option<Vec<u32>>,
+    /// Likewise.
+    pub(crate) logged_cycles: Option<Vec<u64>>,
+    /// One of the units that the file wrote, in `unit`: 1000 for milliseconds.
+    pub(crate) written_unit: f64,
+    /// Whether each sample is the mean of several calls, and so says nothing of their quantiles.
+    pub(crate) are_batch_means: bool,
+    /// How far its emulator is from a real board, in percent, where the log says.
+    pub(crate) model_error_pct: Option<f64>,
     /// From `--clock-mhz`, a study, or a clock that the firmware read back; never from a banner.
     pub(crate) clock_mhz: Option<f64>,
     pub(crate) origin: Option<Origin>,
@@ -101,6 +111,7 @@ impl Series {
             values: values.to_vec(),
             positions: (0..).take(values.len()).collect(),
             true_iterations: None,
+            logged_cycles: None,
             ..Self::empty(unit)
         })
     }
@@ -166,6 +177,7 @@ impl Series {
             replicate: self.replicates.name_at(index),
             point: self.points.name_at(index),
             true_iterations: self.true_iterations.as_ref().map(|counts| counts[index]),
+            cycles: self.logged_cycles.as_ref().map(|cycles| cycles[index]),
         }
     }
 
@@ -203,6 +215,10 @@ impl Series {
             replicates: Stretches::default(),
             points: Stretches::default(),
             true_iterations: Some(Vec::new()),
+            logged_cycles: Some(Vec::new()),
+            written_unit: 1.0,
+            are_batch_means: false,
+            model_error_pct: None,
             clock_mhz: None,
             origin: None,
             parts: Vec::new(),
@@ -211,13 +227,20 @@ impl Series {
 
     /// The same series with no samples.
     pub(crate) fn emptied(&self) -> Self {
+        Self { parts: self.parts.clone(), ..self.emptied_of_files() }
+    }
+
+    /// The same again, from no file.
+    pub(crate) fn emptied_of_files(&self) -> Self {
         Self {
             labels: self.labels.clone(),
             subject: self.subject.clone(),
             qualifiers: self.qualifiers.clone(),
             clock_mhz: self.clock_mhz,
             origin: self.origin,
-            parts: self.parts.clone(),
+            written_unit: self.written_unit,
+            are_batch_means: self.are_batch_means,
+            model_error_pct: self.model_error_pct,
             ..Self::empty(self.unit)
         }
     }
@@ -228,11 +251,31 @@ impl Series {
         self.points.push(self.values.len(), sample.point);
         self.values.push(sample.value);
         self.positions.push(sample.position);
-        match (&mut self.true_iterations, sample.true_iterations) {
-            (Some(counts), Some(count)) => counts.push(count),
-            (Some(_), None) => self.true_iterations = None,
-            (None, _) => {}
+        push_while_all_have_one(&mut self.true_iterations, sample.true_iterations);
+        push_while_all_have_one(&mut self.logged_cycles, sample.cycles);
+    }
+
+    /// The same calls in cycles: the log's own, or else the times at the clock.
+    pub(crate) fn in_cycles(&self) -> Option<Self> {
+        let mut series = Self { unit: Unit::Cycles, ..self.clone() };
+        match (self.unit, &self.logged_cycles, self.clock_mhz) {
+            (Unit::Cycles, ..) => {}
+            (_, Some(cycles), _) => {
+                series.values = cycles.iter().map(|&count| count as f64).collect();
+                series.written_unit = 1.0;
+            }
+            (Unit::Microseconds, None, Some(mhz)) => {
+                series.values.iter_mut().for_each(|time| *time *= mhz);
+                series.written_unit *= mhz;
+            }
+            _ => return None,
         }
+        Some(series)
+    }
+
+    /// Whether its counter never moved.
+    pub(crate) fn reads_only_zero(&self) -> bool {
+        self.values.iter().all(|&value| value == 0.0)
     }
 
     /// Puts every sample at one point.
@@ -262,6 +305,15 @@ impl Series {
     /// The scheme and the operation, as the labels have them.
     pub(crate) fn labelled_subject(&self) -> String {
         format!("{} {}", self.labels.scheme(), self.labels.operation()).trim().into()
+    }
+}
+
+#[inline]
+fn push_while_all_have_one<T>(all: &mut Option<Vec<T>>, next: Option<T>) {
+    match (all.as_mut(), next) {
+        (Some(all), Some(next)) => all.push(next),
+        (Some(_), None) => *all = None,
+        (None, _) => {}
     }
 }
 

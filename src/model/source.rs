@@ -21,7 +21,7 @@ pub(crate) struct Source {
 }
 
 /// Where samples came from, when it was not hardware.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
@@ -55,6 +55,8 @@ impl Origin {
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Metadata {
     pub origin: Option<Origin>,
+    /// How far the emulator is from a real board, in percent.
+    pub model_error_pct: Option<f64>,
     /// The clock that the firmware read back.
     pub clock_mhz: Option<f64>,
     /// A clock that a banner only names. It converts nothing.

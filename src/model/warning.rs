@@ -18,6 +18,13 @@ pub(crate) fn listed(names: &[&str]) -> String {
     }
 }
 
+/// `text` as one word of a shell's command, for a flag that the user can paste.
+pub(crate) fn shell_quoted(text: &str) -> String {
+    let text = without_direction_marks(text).replace(char::is_control, " ");
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_./".contains(c);
+    if text.chars().all(is_plain) { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
 /// `count` and its noun: `1 row`, `3 rows`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -48,6 +55,8 @@ pub enum WarningKind {
     SummaryMismatch,
     /// One capture names several boards.
     MixedBoards,
+    /// Every sample of a series is zero, as from a counter that was never started.
+    ZeroCounter,
     /// The first run is much slower than the rest.
     SlowFirstRun,
     /// The times change along the run.
@@ -60,7 +69,6 @@ pub enum WarningKind {
     Outliers,
     /// Two clocks are given for one run.
     ClockMismatch,
-
     /// The samples are emulated or simulated.
     NotMeasured,
     /// Every sample has the same value.
@@ -87,17 +95,15 @@ pub enum WarningKind {
     LoneRow,
     /// Signing times hardly vary, as when one message is signed again and again.
     OneMessage,
-    /// A comparison has one run a side, and so cannot show how runs vary.
+    /// One run a side cannot settle a comparison, since runs may differ by more.
     SingleRun,
     /// A rejection loop repeats more or less often than its standard says.
     OffStandard,
-    /// Two rejection loops leave by the same exits, in other shares.
-    ExitMixDiffers,
-    /// A gate could not have failed on these samples.
+    /// A gate could not have failed on a quantile, on stack use, or on a series that is too young.
     BlindGate,
     /// The columns of a table differ in a second label, which may explain their ratios.
     Confounded,
-    /// The points of a history seem to be sorted by name, and not by time.
+    /// The order of a history's points in time is not known.
     PointOrder,
     /// The samples are from an emulator whose times can be far from a board's.
     Approximate,

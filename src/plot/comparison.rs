@@ -18,25 +18,21 @@ struct PlottedChange {
 pub(crate) fn intervals(comparison: &Comparison) -> Figure {
     let mut rows = Vec::new();
     for row in comparison.series.iter().take(MOST_ROWS) {
-        let mut push = |name, change, interval, verdict| {
-            rows.push(PlottedChange { name, change, interval, verdict, margin: row.margin_pct });
-        };
-        push(row.name.clone(), row.diff_pct, row.tost_ci_pct, row.verdict);
-        if let Some(own) = &row.adjusted {
-            push(
-                format!("{}, adjusted", row.name),
-                Some(own.diff_pct),
-                own.tost_ci_pct,
-                own.verdict,
-            );
-        }
+        rows.push(PlottedChange {
+            name: format!("{}{}", row.name, if row.raw.is_some() { "*" } else { "" }),
+            change: row.diff_pct,
+            interval: row.ratio_ci.as_percent(),
+            verdict: row.verdict,
+            margin: row.margin_pct,
+        });
     }
     // A few wide intervals would shrink the margin to a line, so those run off the panel.
     let reaches = rows
         .iter()
         .filter_map(|row| row.interval.bounds().or(row.change.zip(row.change)))
         .map(|(low, high)| low.abs().max(high.abs()));
-    let margin = rows.iter().map(|row| row.margin).fold(0.0, f64::max);
+    let margin =
+        rows.iter().map(|row| row.margin).reduce(f64::max).unwrap_or(comparison.margin_pct);
     let is_common = rows.iter().all(|row| row.margin == margin);
     let reaches = sorted(&reaches.chain([margin]).collect::<Vec<_>>());
     let reach = 1.1
@@ -72,7 +68,7 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
         let whisker = interval.bounds().map(|(low, high)| [(low, y), (high, y)]);
         panel.add("", pen, Mark::Whiskers(whisker.into_iter().collect()));
         panel.add(
-            verdict.word(change),
+            verdict.word(change.map(|percent| 1.0 + percent / 100.0)),
             pen,
             Mark::Markers(change.map(|change| (change, y)).into_iter().collect()),
         );
@@ -82,6 +78,10 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
         true => format!(" Only the first {MOST_ROWS} series are drawn."),
         false => String::new(),
     };
+    let signing = match comparison.series.iter().any(|row| row.raw.is_some()) {
+        true => " * The time expected at a common number of attempts.",
+        false => "",
+    };
     Figure::new(title, 1, [panel])
-        .noted(&format!("An arrow marks an interval that runs off the axis.{cut}"))
+        .noted(&format!("An arrow marks an interval that runs off the axis.{signing}{cut}"))
 }

@@ -51,7 +51,7 @@ fn histogram(series: &Series, &Statistics { mean, p99, .. }: &Statistics) -> Pan
             Mark::Boxes(values.chunk_by(|a, b| bin_of(a) == bin_of(b)).map(bar).collect()),
         )
         .add("mean", Pen::NAVY, Mark::Verticals(vec![mean / scale.divisor]))
-        .add("p99", Pen::RUST, Mark::Verticals(vec![p99 / scale.divisor]));
+        .add("p99", Pen::RUST, Mark::Verticals(Vec::from_iter(p99.map(|p99| p99 / scale.divisor))));
     panel
 }
 

@@ -37,12 +37,6 @@ impl CountedFit {
         let variance: f64 = self.rejections.iter().zip(&self.residuals).map(term).sum();
         (calls * self.base + rejections * self.cost, variance.sqrt())
     }
-
-    /// E\[k\], and the standard error of ln(E\[k\] − 1) under the geometric law.
-    pub fn mean_iterations(&self) -> (f64, f64) {
-        let rejections = self.moments.mean;
-        (rejections + 1.0, ((rejections + 1.0) / (rejections * self.moments.n as f64)).sqrt())
-    }
 }
 
 #[test]

@@ -31,12 +31,10 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 }
 
 impl CountedRun {
-    /// The loop is fitted to the calls that ended before `cutoff`. `None` where the counts are
+    /// From calls that all ended before `cutoff`. `None` where the counts are
     /// too alike, or give no positive base and cost.
     pub fn new(times: &[f64], counts: &[u32], cutoff: Option<f64>) -> Option<Self> {
-        let whole = times.iter().zip(counts).filter(|call| cutoff.is_none_or(|cut| *call.0 < cut));
-        let (times, counts): (Vec<f64>, Vec<u32>) = whole.unzip();
-        let calls = || times.iter().zip(&counts).map(|(&time, &k)| (time, f64::from(k) - 1.0));
+        let calls = || times.iter().zip(counts).map(|(&time, &k)| (time, f64::from(k) - 1.0));
         // Medians give a first line that no delay can bend.
         let fewest = calls().map(|call| call.1).reduce(f64::min)?;
         let least = median(calls().filter(|call| call.1 == fewest).map(|call| call.0))?;

@@ -1,7 +1,5 @@
 //! Iteration counts of a rejection loop, recovered from times alone.
 
-pub(crate) mod adjusted;
-pub(crate) mod common_shares;
 pub(crate) mod counted;
 pub(crate) mod counted_run;
 pub(crate) mod cut;

@@ -6,11 +6,13 @@ use serde::Serialize;
 
 use super::fitting::RATIO_HEADERS;
 use super::number::decimals;
-use super::{Cell, Scale, Table, Tabulate, basis, labelled, percent_label, records, significant};
+use super::{
+    Cell, Scale, Table, Tabulate, basis, gate, labelled, percent_label, records, significant,
+};
 use crate::analysis::scheme_totals::KIB;
 use crate::analysis::table::{Statistic, TableCell, TableResult};
 use crate::analysis::{CommonRate, CountSource, SigningCost};
-use crate::model::{Warning, listed};
+use crate::model::{Warning, WarningKind, listed};
 use crate::stats::{Interval, Verdict};
 
 /// A value shows its own interval where an arm of that is longer than this share of it.
@@ -78,8 +80,9 @@ impl TableResult {
             Statistic::Stack => "Peak stack".into(),
         };
         let (across, ratio, baseline) = (&self.across, self.ratio_name(), &self.baseline);
+        let how = if self.paired { ", pair by pair" } else { "" };
         labelled(
-            &format!("{statistic} by {across}, with the {ratio} over {baseline}"),
+            &format!("{statistic} by {across}, with the {ratio} over {baseline}{how}"),
             self.origins(),
         )
     }
@@ -171,22 +174,30 @@ impl TableResult {
 
     fn notes(&self) -> Vec<String> {
         let has = |verdict| self.series.iter().any(|cell| cell.verdict == Some(verdict));
-        let (level, margin) = (percent_label(1.0 - 2.0 * self.alpha), self.margin_pct);
+        let level = percent_label(1.0 - 2.0 * self.alpha);
+        let is_common = self.series.iter().all(|cell| cell.margin_pct == self.margin_pct);
+        let margin =
+            if is_common { format!("±{}%", self.margin_pct) } else { "its margin".into() };
         let mut key = match self.is_stack() {
             true => "A ratio under 1 is less stack.".into(),
             false => format!(
                 "Speed-ups have {level} intervals, and values 95% ones where those pass ±1%."
             ),
         };
-        key.extend(
-            has(Verdict::Equivalent).then(|| format!(" ≈ is equivalent within ±{margin}%.")),
-        );
+        key.extend(has(Verdict::Equivalent).then(|| format!(" ≈ is equivalent within {margin}.")));
         key.extend(has(Verdict::Inconclusive).then_some(" ? is inconclusive."));
         key.extend(
             has(Verdict::Different)
-                .then(|| format!(" With no mark, it differs by {margin}% or more.")),
+                .then(|| format!(" With no mark, its interval lies beyond {margin}.")),
         );
         let mut notes = vec![key];
+        notes.extend(gate::one_run_line(&self.warnings));
+        let mut withheld: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for cell in self.series.iter().filter(|cell| cell.ratio_ci == Interval::OPEN) {
+            cell.reason.iter().for_each(|why| withheld.entry(why).or_default().push(&cell.name));
+        }
+        notes
+            .extend(withheld.into_iter().map(|(why, names)| format!("{}: {why}.", listed(&names))));
         notes.extend(self.signing_note());
         let mut raw: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for cell in &self.series {
@@ -208,6 +219,7 @@ impl TableResult {
                 self.series.iter().map(|cell| (&*cell.name, cell.basis)),
             )));
         }
+        notes.extend(gate::model_note(self.model_error_pct));
         notes
     }
 
@@ -262,7 +274,11 @@ impl Tabulate for ShownTableResult<'_> {
         &self.result.warnings
     }
 
+    fn is_in_brief(&self, warning: &Warning) -> bool {
+        warning.kind == WarningKind::SingleRun
+    }
+
     fn records(&self) -> Table {
-        records::of_series(&self.result.series, |cell| &cell.labels, &["/signing"])
+        records::of_series(&self.result.series, |cell| &cell.labels)
     }
 }

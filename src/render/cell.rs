@@ -40,6 +40,11 @@ impl Cell {
         Self::number(value, |value| number::fixed(value, decimals))
     }
 
+    /// With `decimals`, or with more where that shows under three digits.
+    pub fn at_least_three_digits(value: impl Into<Option<f64>>, decimals: usize) -> Self {
+        Self::number(value, |value| number::at_least_three_digits(value, decimals))
+    }
+
     pub fn significant(value: impl Into<Option<f64>>, digits: usize) -> Self {
         Self::number(value, |value| number::significant(value, digits))
     }
@@ -67,7 +72,7 @@ impl Cell {
         Self::span(interval, joint, |end| number::fixed(end, decimals))
     }
 
-    fn span(interval: Interval, joint: &str, show: impl Fn(f64) -> String) -> Self {
+    pub(super) fn span(interval: Interval, joint: &str, show: impl Fn(f64) -> String) -> Self {
         let text = match (interval.low.map(&show), interval.high.map(&show)) {
             (Some(low), Some(high)) => format!("{low}{joint}{high}"),
             (Some(low), None) => format!("≥ {low}"),

@@ -43,7 +43,7 @@ impl Tabulate for CheckResult {
         let labels: HashMap<_, _> =
             self.series.iter().map(|row| (&row.name, &row.labels)).collect();
         let of = |finding: &Finding| labels.get(finding.found.series.as_ref()?).copied();
-        records::add_labels(&mut table, self.findings.iter().map(of), Table::default());
+        records::add_labels(&mut table, self.findings.iter().map(of));
         table
     }
 }

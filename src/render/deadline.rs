@@ -19,8 +19,7 @@ impl Tabulate for DeadlineResult {
     }
 
     fn records(&self) -> Table {
-        let later = ["/replicates", "/counts", "/machine", "/loop_deadlines"];
-        records::of_series(&self.series, |row| &row.heading.labels, &later)
+        records::of_series(&self.series, |row| &row.heading.labels)
     }
 }
 

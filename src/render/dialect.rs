@@ -1,6 +1,19 @@
 //! Markdown and CSV. Each keeps a series' name as text, whatever it contains.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Cell, Table, printable};
+
+/// What GitHub would turn into a mention, a link or an emoji, whatever is escaped in it: @names,
+/// addresses, bare URLs, #12 and :smile:.
+static LINKED: LazyLock<Regex> = LazyLock::new(|| {
+    let word = r"[^\s`|<>\\]";
+    let marks =
+        r"@[[:alnum:]] | [[:alpha:]]:// | (?i:www)\. | \#[0-9] | (?-u:\B):[a-z0-9_+-]+:(?-u:\B)";
+    Regex::new(&format!("(?x){word}*?({marks}){word}*")).expect("is valid")
+});
 
 impl Table {
     pub fn markdown(&self) -> String {
@@ -23,6 +36,9 @@ impl Table {
 
     /// Full precision, with an interval as two columns.
     pub fn csv(&self) -> String {
+        if self.headers.is_empty() {
+            return String::new();
+        }
         let holds_intervals =
             |column: usize| self.rows.iter().any(|row| matches!(row[column], Cell::Interval(..)));
         let split: Vec<bool> = (0..self.headers.len()).map(holds_intervals).collect();
@@ -70,7 +86,19 @@ fn markdown_cell(cell: &Cell) -> String {
     if matches!(cell, Cell::Heading(_)) { format!("**{text}**") } else { text }
 }
 
+/// Only a code span keeps a mention or a link from being one.
 pub(super) fn markdown_text(text: &str) -> String {
+    let text = printable(text);
+    let text = text.trim();
+    let (mut shown, mut end) = (String::new(), 0);
+    for linked in LINKED.find_iter(text) {
+        shown += &format!("{}`{}`", markdown_escaped(&text[end..linked.start()]), linked.as_str());
+        end = linked.end();
+    }
+    shown + &markdown_escaped(&text[end..])
+}
+
+fn markdown_escaped(text: &str) -> String {
     let escape = |c| match c {
         '<' => "&lt;".into(),
         '>' => "&gt;".into(),
@@ -78,7 +106,7 @@ pub(super) fn markdown_text(text: &str) -> String {
         '\\' | '|' | '*' | '_' | '`' | '[' | ']' | '~' | '$' | '#' => format!("\\{c}"),
         _ => c.to_string(),
     };
-    printable(text).trim().chars().map(escape).collect()
+    text.chars().map(escape).collect()
 }
 
 /// A leading apostrophe keeps a spreadsheet from running text as a formula.

@@ -13,7 +13,7 @@ pub(crate) fn short_name(point: &str) -> &str {
 }
 
 fn percent(size: &LevelRatio) -> (Cell, Cell) {
-    Cell::change(size.percent(), size.ratio_ci.map(|ratio| 100.0 * (ratio - 1.0)))
+    Cell::change(size.percent(), size.ratio_ci.as_percent())
 }
 
 impl History {
@@ -90,28 +90,21 @@ impl History {
         let count = |series: &SeriesHistory| series.changes.len() + series.creeps.len();
         let searched = self.series.iter().filter(|series| series.reason.is_none()).count();
         let changed = self.series.iter().filter(|series| count(series) > 0).count();
-        let tally = match self.series.iter().map(count).sum::<usize>() {
+        match self.series.iter().map(count).sum::<usize>() {
             0 if searched == 0 => "no series could be searched for changes".into(),
             0 => {
                 format!("no change of {}% or more stands out in {searched} series", self.margin_pct)
             }
             all => format!("{} in {changed} of {searched} series", counted(all as u64, "change")),
-        };
-        match self.gate.as_ref().map(|gate| (gate.failed, gate.blind_to.len())) {
-            None => tally,
-            Some((true, _)) => format!("FAIL: the newest point is slower; {tally}"),
-            Some((false, 0)) => format!("PASS: the newest point is not shown slower; {tally}"),
-            Some((false, blind)) => {
-                format!("PASS, but the gate could not test {blind} series; {tally}")
-            }
         }
     }
 }
 
 impl Tabulate for History {
     fn headline(&self) -> Vec<String> {
-        let reasons = self.gate.iter().flat_map(|gate| &gate.reasons).map(|why| format!("- {why}"));
-        [self.answer()].into_iter().chain(reasons).collect()
+        let Some(gate) = &self.gate else { return vec![self.answer()] };
+        let finding = if gate.failed { "slower" } else { "not shown slower" };
+        gate.headline(&format!("the newest point is {finding}; {}", self.answer()))
     }
 
     fn tables(&self) -> Vec<Table> {
@@ -149,7 +142,7 @@ impl Tabulate for History {
         }
         let labels =
             self.series.iter().flat_map(|one| one.points.iter().map(|_| Some(&one.labels)));
-        records::add_labels(&mut table, labels, Table::default());
+        records::add_labels(&mut table, labels);
         table
     }
 }

@@ -85,6 +85,15 @@ impl LeakResult {
 }
 
 impl Tabulate for LeakResult {
+    fn headline(&self) -> Vec<String> {
+        let count = |verdict| self.series.iter().filter(|series| series.verdict == verdict).count();
+        let verdicts = [LeakVerdict::Leak, LeakVerdict::Inconclusive, LeakVerdict::NoneFound];
+        let found = verdicts.into_iter().filter(|&verdict| count(verdict) > 0);
+        let tally =
+            Vec::from_iter(found.map(|verdict| format!("{} {}", count(verdict), verdict.word())));
+        self.gate.iter().flat_map(|gate| gate.headline(&tally.join(", "))).collect()
+    }
+
     fn tables(&self) -> Vec<Table> {
         vec![self.table()]
     }
@@ -94,6 +103,6 @@ impl Tabulate for LeakResult {
     }
 
     fn records(&self) -> Table {
-        records::of_series(&self.series, |series| &series.labels, &[])
+        records::of_series(&self.series, |series| &series.labels)
     }
 }

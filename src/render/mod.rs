@@ -8,6 +8,7 @@ mod compare;
 mod deadline;
 mod dialect;
 mod fitting;
+mod gate;
 mod history;
 mod latex;
 mod leak;
@@ -24,6 +25,7 @@ use serde::Serialize;
 pub(crate) use across::ShownTableResult;
 pub(crate) use cell::Cell;
 pub(crate) use compare::{ShownComparison, comparison_notes};
+pub(crate) use gate::Unread;
 pub(crate) use history::short_name;
 pub(crate) use number::{fixed, interval_label, percent_label, significant};
 pub(crate) use print::{Print, labelled, latex_label, width_pt};
@@ -33,7 +35,7 @@ pub(crate) use terminal::{paragraph, printable};
 use crate::model::{Warning, WarningKind};
 
 /// The version of the JSON that commands print.
-const SCHEMA: u32 = 1;
+const SCHEMA: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -127,7 +129,7 @@ pub(crate) trait Tabulate: Serialize {
     /// The one table for programs, with JSON's keys as columns.
     fn records(&self) -> Table;
 
-    /// The answer in a few lines, for a terminal to show above the tables.
+    /// The answer in a few lines, to stand above the tables.
     fn headline(&self) -> Vec<String> {
         Vec::new()
     }
@@ -155,10 +157,16 @@ pub(crate) fn render(
             let gap = if headline.is_empty() { "" } else { "\n" };
             format!("{headline}{gap}{}", each(&|table, _| table.terminal()))
         }
-        Format::Markdown => result
-            .markdown()
-            .filter(|_| !print.changes_text())
-            .unwrap_or_else(|| each(&|table, _| table.markdown())),
+        Format::Markdown => {
+            result.markdown().filter(|_| !print.changes_text()).unwrap_or_else(|| {
+                let headline = result.headline().into_iter().filter(|_| !print.bare);
+                let headline = headline.map(|line| match line.strip_prefix("- ") {
+                    Some(item) => format!("- {}\n\n", dialect::markdown_text(item)),
+                    None => format!("{}\n\n", dialect::markdown_text(&line)),
+                });
+                String::from_iter(headline) + &each(&|table, _| table.markdown())
+            })
+        }
         Format::Latex => each(&|table, label| table.latex(print, &label)),
         Format::Csv => with_caveat(result.records(), result.warnings()).csv(),
         Format::Json => json(result)?,

@@ -21,6 +21,10 @@ pub(crate) fn significant(value: f64, digits: usize) -> String {
     fixed(value, decimals(value, digits))
 }
 
+pub(super) fn at_least_three_digits(value: f64, least_decimals: usize) -> String {
+    fixed(value, least_decimals.max(decimals(value, 3)))
+}
+
 /// A fraction as `95%` or `99.9%`.
 pub(crate) fn percent_label(fraction: f64) -> String {
     format!("{}%", (fraction * 1e10).round() / 1e8)

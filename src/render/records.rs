@@ -9,8 +9,9 @@ use crate::model::Labels;
 use crate::stats::quantile;
 
 /// These become columns where they exist, and need no empty one where they do not.
-const OPTIONAL_OBJECTS: [&str; 8] = [
-    "adjusted",
+const OPTIONAL_OBJECTS: [&str; 9] = [
+    "raw",
+    "base_signing",
     "geometric",
     "score",
     "expected_iterations",
@@ -20,46 +21,31 @@ const OPTIONAL_OBJECTS: [&str; 8] = [
     "machine",
 ];
 
-/// Adds a column for each label, given the labels of each row, and then the columns of `later`.
+/// Adds a column for each label, given the labels of each row.
 pub(super) fn add_labels<'a>(
     table: &mut Table,
     rows: impl IntoIterator<Item = Option<&'a Labels>>,
-    later: Table,
 ) {
     let rows = Vec::from_iter(rows);
     for name in Labels::names(rows.iter().flatten().copied()) {
-        let is_taken =
-            |name: &str| table.headers.iter().chain(&later.headers).any(|own| own == name);
+        let is_taken = |name: &str| table.headers.iter().any(|own| own == name);
         let cells = rows.iter().map(|labels| labels.and_then(|labels| labels.get(name)));
         table.column(label_column(name, is_taken), cells.map(Cell::optional));
     }
-    table.headers.extend(later.headers);
-    table.rows.iter_mut().zip(later.rows).for_each(|(row, later)| row.extend(later));
 }
 
-/// A row for each of `series`, with its JSON's keys as columns. Those at the paths `later` follow
-/// the labels, so that the first release's columns keep their places.
+/// A row for each of `series`, with its JSON's keys as columns, and then its labels.
 pub(super) fn of_series<'a, T: Serialize>(
     series: &'a [T],
     labels: impl Fn(&'a T) -> &'a Labels,
-    later: &[&str],
 ) -> Table {
-    let (mut table, mut after_labels) = (Table::default(), Table::default());
+    let mut table = Table::default();
     for row in series {
-        let mut object = serde_json::to_value(row).unwrap_or_default();
-        let (mut cells, mut later_cells) = (Vec::new(), Vec::new());
-        for path in later {
-            let (parent, key) = path.rsplit_once('/').unwrap_or_default();
-            let fields = object.pointer_mut(parent).and_then(Value::as_object_mut);
-            if let Some(value) = fields.and_then(|fields| fields.shift_remove(key)) {
-                walk(&path[1..].replace('/', "_"), &value, &mut later_cells);
-            }
-        }
-        walk("", &object, &mut cells);
+        let mut cells = Vec::new();
+        walk("", &serde_json::to_value(row).unwrap_or_default(), &mut cells);
         table.row(cells);
-        after_labels.row(later_cells);
     }
-    add_labels(&mut table, series.iter().map(|row| Some(labels(row))), after_labels);
+    add_labels(&mut table, series.iter().map(|row| Some(labels(row))));
     table
 }
 
@@ -108,6 +94,6 @@ fn walk(name: &str, value: &Value, cells: &mut Vec<(String, Cell)>) {
 fn an_interval_is_two_columns_whichever_ends_it_has() {
     let (rows, labels) = (serde_json::json!([[1, 2], [1, null], null]), Labels::default());
     let rows = rows.as_array().unwrap().iter().map(|ends| serde_json::json!({ "a_ci": ends }));
-    let table = of_series(&Vec::from_iter(rows), |_| &labels, &[]);
+    let table = of_series(&Vec::from_iter(rows), |_| &labels);
     assert_eq!(table.csv(), "a_ci_low,a_ci_high\n1,2\n1,\n,\n");
 }

@@ -18,15 +18,14 @@ impl Tabulate for Recovery {
 
     fn records(&self) -> Table {
         if self.series.iter().all(|row| row.per_sample.is_none()) {
-            let later = ["/replicates", "/mean_probability", "/slowdown_range"];
-            return records::of_series(&self.series, |row| &row.heading.labels, &later);
+            return records::of_series(&self.series, |row| &row.heading.labels);
         }
         let mut table = self.sample_table();
         let each = self
             .series
             .iter()
             .flat_map(|row| row.counts.samples.iter().map(|_| Some(&row.heading.labels)));
-        records::add_labels(&mut table, each, Table::default());
+        records::add_labels(&mut table, each);
         table
     }
 }

@@ -1,7 +1,7 @@
 //! The unit in which a row's times read best.
 
 use super::cell::Cell;
-use super::number::decimals;
+use super::number::{at_least_three_digits, decimals};
 use crate::model::Unit;
 use crate::stats::Interval;
 
@@ -53,8 +53,9 @@ impl Scale {
         if self.label.is_empty() { Cell::Missing } else { Cell::text(self.label) }
     }
 
+    /// A value far below the row's others still shows three digits.
     pub fn cell(self, value: impl Into<Option<f64>>) -> Cell {
-        Cell::fixed(value.into().map(|value| value / self.divisor), self.decimals)
+        Cell::at_least_three_digits(value.into().map(|value| value / self.divisor), self.decimals)
     }
 
     /// A small quantity beside large ones, such as a standard deviation, to three digits.
@@ -63,10 +64,8 @@ impl Scale {
     }
 
     pub fn interval(self, interval: impl Into<Option<Interval>>) -> Cell {
-        Cell::interval(
-            interval.into().map(|interval| interval.map(|end| end / self.divisor)),
-            self.decimals,
-        )
+        let interval = interval.into().unwrap_or_default().map(|end| end / self.divisor);
+        Cell::span(interval, "–", |end| at_least_three_digits(end, self.decimals))
     }
 
     /// `9.960 ms`.

@@ -36,15 +36,7 @@ impl Tabulate for Summary {
     fn records(&self) -> Table {
         let mut table = Table::default();
         self.series.iter().for_each(|row| table.row(record(row)));
-        let mut later = Table::default();
-        for row in &self.series {
-            later.row([
-                ("replicates", Cell::count(row.replicates)),
-                ("basis", Cell::text(row.statistics.basis.label())),
-                ("effective_n", Cell::exact(row.statistics.effective_n)),
-            ]);
-        }
-        records::add_labels(&mut table, self.series.iter().map(|row| Some(&row.labels)), later);
+        records::add_labels(&mut table, self.series.iter().map(|row| Some(&row.labels)));
         table
     }
 }
@@ -67,12 +59,15 @@ fn record(row: &SeriesSummary) -> Vec<(String, Cell)> {
     });
     let groups = [
         text("name", Some(&row.name)),
+        number("replicates", Some(row.replicates as f64)),
         text("unit", row.unit.label()),
         text("origin", row.origin.map(Origin::label)),
         number("n", Some(statistics.n as f64)),
         number("mean", Some(statistics.mean)),
         ends("mean_ci", statistics.mean_ci),
         text("mean_ci_method", Some(statistics.mean_ci_method.label())),
+        text("basis", Some(statistics.basis.label())),
+        number("effective_n", Some(statistics.effective_n)),
         number("sd", statistics.sd),
         number("cv_pct", statistics.cv_pct),
         ends("cv_ci_pct", statistics.cv_ci_pct),
@@ -142,13 +137,20 @@ impl Summary {
                 let cell = marked_rough_if(scale.cell(each.value), each.ci.bounds().is_none());
                 cells.push((quantile::label(each.q), cell));
             }
-            cells.push(("cycles".into(), Cell::fixed(row.mean_cycles, 0)));
+            cells.push(("cycles".into(), Cell::at_least_three_digits(row.mean_cycles, 0)));
             cells.push(("mJ".into(), Cell::significant(row.energy_uj.map(|uj| uj / 1000.0), 4)));
             cells
         });
         let is_rough = |cell: &Cell| cell.as_text().is_none() && cell.shown().starts_with(ROUGH);
         if table.rows.iter().flatten().any(is_rough) {
             table.note(format!("{ROUGH} Too few samples to rely on it; --details says more."));
+        }
+        if self
+            .series
+            .iter()
+            .any(|row| row.statistics.n > 1 && row.statistics.mean_ci.bounds().is_none())
+        {
+            table.note("Where the samples cannot bound an end of an interval, it is left out.");
         }
         let bases =
             Vec::from_iter(self.series.iter().map(|row| (&*row.name, row.statistics.basis)));
@@ -227,7 +229,7 @@ impl Summary {
             self.table("Cost of the mean", |row, _| match row.mean_cycles.or(row.energy_uj) {
                 None => Vec::new(),
                 Some(_) => vec![
-                    ("cycles".into(), Cell::fixed(row.mean_cycles, 0)),
+                    ("cycles".into(), Cell::at_least_three_digits(row.mean_cycles, 0)),
                     (
                         "estimated energy (mJ)".into(),
                         Cell::significant(row.energy_uj.map(|uj| uj / 1000.0), 4),

@@ -7,7 +7,7 @@ use super::error::ReportError;
 use super::load::StudyCapture;
 use super::run::{Run, Settings, analyse};
 use super::study::{Role, Study};
-use crate::analysis::compare::{CompareOptions, Comparison, compare_sides};
+use crate::analysis::compare::{CompareOptions, Comparison, SeriesComparison, compare};
 use crate::analysis::noise::{NoiseStudy, noise_study};
 use crate::analysis::recover::{LeastSquaresFit, least_squares};
 use crate::model::{Warning, WarningKind};
@@ -27,6 +27,17 @@ pub(super) struct RunPair {
     pub base: usize,
     pub new: usize,
     pub comparison: Comparison,
+    /// The same by expected signing times, where the study asks for the textbook figures.
+    #[serde(skip)]
+    by_expected_time: Option<Comparison>,
+}
+
+impl RunPair {
+    /// The series that were compared by their expected signing times.
+    pub fn signing(&self) -> impl Iterator<Item = &SeriesComparison> {
+        let comparison = self.by_expected_time.as_ref().unwrap_or(&self.comparison);
+        comparison.series.iter().filter(|row| row.raw.is_some())
+    }
 }
 
 impl Evidence {
@@ -51,6 +62,7 @@ impl Evidence {
         };
         let options = CompareOptions {
             margin: settings.margin_pct,
+            run_noise: settings.run_noise_pct,
             seed: settings.seed,
             independent: settings.independent,
             ..CompareOptions::default()
@@ -61,13 +73,16 @@ impl Evidence {
             });
             let pair = |(base, new): (usize, usize)| {
                 let [base_run, new_run] = [&captures[base], &captures[new]];
-                let comparison = compare_sides(&[base_run.side(), new_run.side()], &options)
-                    .map_err(|cause| ReportError::Incomparable {
-                        base: base_run.id.clone(),
-                        new: new_run.id.clone(),
-                        cause,
-                    })?;
-                Ok(RunPair { base, new, comparison })
+                let compared = |options: &CompareOptions| {
+                    compare(&base_run.capture, &new_run.capture, options).map_err(|cause| {
+                        let (base, new) = (base_run.id.clone(), new_run.id.clone());
+                        ReportError::Incomparable { base, new, cause }
+                    })
+                };
+                let adjusted = CompareOptions { independent: false, ..options.clone() };
+                let by_expected_time =
+                    options.independent.then(|| compared(&adjusted)).transpose()?;
+                Ok(RunPair { base, new, comparison: compared(&options)?, by_expected_time })
             };
             pairs.map(pair).collect()
         };

@@ -28,10 +28,10 @@ pub(super) fn findings(
     }
     for pair in &evidence.units {
         let comparison = &pair.comparison;
-        let words = comparison.series.iter().map(|row| row.decisive().0.word(row.decisive().1));
+        let words = comparison.series.iter().map(|row| row.word());
         let count = |word| words.clone().filter(|&own| own == word).count();
-        let by_cost = if comparison.series.iter().any(|row| row.adjusted.is_some()) {
-            ", with signing judged by cost per attempt"
+        let by_cost = if comparison.series.iter().any(|row| row.raw.is_some()) {
+            ", with signing judged by its expected time"
         } else {
             ""
         };

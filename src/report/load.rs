@@ -76,8 +76,9 @@ impl Shelf<'_> {
                 ));
                 return Err(ReportError::Entry { kind: "capture", id: entry.id.clone(), cause });
             }
-            capture.series =
-                capture.series.into_iter().map(|one| one.with_label(name, value)).collect();
+            for all in [&mut capture.series, &mut capture.unselected] {
+                *all = all.drain(..).map(|one| one.with_label(name, value)).collect();
+            }
         }
         Ok(capture)
     }

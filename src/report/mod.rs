@@ -63,6 +63,7 @@ pub(crate) fn build(
     let settings = Settings {
         seed: overrides.seed.or(study.seed).unwrap_or(DEFAULT_SEED),
         margin_pct: study.margin_pct.map_or(CompareOptions::default().margin, |margin| margin.0),
+        run_noise_pct: study.run_noise_pct,
         independent: study.independent,
         power_mw: power.map(|power| power.0),
     };

@@ -42,18 +42,28 @@ impl<T> Answered<T> {
 
 impl Projections {
     pub fn of(study: &Study, shelf: &Shelf, settings: &Settings) -> Result<Self, ReportError> {
-        let &Settings { seed, margin_pct: margin, independent, .. } = settings;
+        let &Settings { seed, margin_pct: margin, run_noise_pct: run_noise, independent, .. } =
+            settings;
         let reading = |select: &[String]| ReadOptions {
             select: if shelf.flags.select.is_empty() { select } else { &shelf.flags.select }.into(),
             ..shelf.flags.clone()
         };
         let of_table = |entry: &TableEntry| {
-            let &TableEntry { statistic, cycles, .. } = entry;
+            let &TableEntry { statistic, cycles, paired, .. } = entry;
             let reading =
                 ReadOptions { across: Some(entry.across.clone()), ..reading(&entry.select) };
             let (baseline, usual) = (entry.baseline.clone(), TableOptions::across(&entry.across));
-            let options =
-                TableOptions { baseline, statistic, cycles, margin, independent, seed, ..usual };
+            let options = TableOptions {
+                baseline,
+                statistic,
+                cycles,
+                margin,
+                run_noise,
+                paired,
+                independent,
+                seed,
+                ..usual
+            };
             let capture = shelf.joined(study, &entry.captures, &reading)?;
             Answered::of("table", &entry.id, capture, |capture| table(capture, &options))
         };
@@ -61,7 +71,13 @@ impl Projections {
             let reading =
                 ReadOptions { along: Some(entry.along.clone()), ..reading(&entry.select) };
             let margin = entry.margin_pct.map_or(margin, |own| own.0);
-            let options = HistoryOptions { margin, seed, ..HistoryOptions::along(&entry.along) };
+            let options = HistoryOptions {
+                margin,
+                run_noise,
+                independent,
+                seed,
+                ..HistoryOptions::along(&entry.along)
+            };
             let capture = shelf.joined(study, &entry.captures, &reading)?;
             Answered::of("history", &entry.id, capture, |capture| history(capture, &options))
         };

@@ -5,10 +5,9 @@ use serde::Serialize;
 use super::error::ReportError;
 use super::load::StudyCapture;
 use super::study::{Role, Study};
-use crate::analysis::compare::Side;
 use crate::analysis::deadline::{self, DeadlineOptions, DeadlineResult};
 use crate::analysis::precision::{MeanPrecision, of_steady_series};
-use crate::analysis::recover::{Method, RecoverOptions, Recovery, SeriesRecovery, recover_each};
+use crate::analysis::recover::{Method, RecoverOptions, Recovery, recover_each};
 use crate::analysis::scheme_totals::{self, SchemeTotals};
 use crate::analysis::summary::{SeriesSummary, Statistics, Summary, SummaryOptions, summarize};
 use crate::model::{Capture, Origin, Series};
@@ -22,6 +21,7 @@ const LATTICE_CONFIDENCE: f64 = 0.9;
 pub(super) struct Settings {
     pub seed: u64,
     pub margin_pct: f64,
+    pub run_noise_pct: Option<f64>,
     pub independent: bool,
     pub power_mw: Option<f64>,
 }
@@ -64,17 +64,9 @@ impl Run {
 
     /// How far below `other`'s the 99th percentile of the series called `name` is here.
     pub fn p99_lower_pct(&self, other: &Self, name: &str) -> Option<f64> {
-        let p99 = |run: &Self| {
-            Some(run.summary.series.iter().find(|row| row.name == name)?.statistics.p99)
-        };
+        let p99 =
+            |run: &Self| run.summary.series.iter().find(|row| row.name == name)?.statistics.p99;
         Some(100.0 * (1.0 - p99(self)? / p99(other)?))
-    }
-
-    /// As one side of a comparison, which then repeats no check and no fit.
-    pub fn side(&self) -> Side<'_> {
-        let fits = self.exits.series.iter().filter_map(SeriesRecovery::exit_fit);
-        let fits = self.loop_series().into_iter().zip(fits).collect();
-        Side { capture: &self.capture, footnotes: self.summary.footnotes.clone(), fits }
     }
 
     pub fn baseline(&self, study: &Study) -> Option<&SchemeTotals> {
@@ -125,10 +117,9 @@ pub(super) fn analyse(
         || recover_each(&capture, &series, &by_exits),
         || recover_each(&capture, &series, &by_lattice),
     );
-    let fits = exits.series.iter().filter_map(SeriesRecovery::exit_fit);
-    let deadlines = deadline::from_fits(
+    let deadlines = deadline::of_each(
         &capture,
-        series.iter().copied().zip(fits).collect(),
+        &series,
         &DeadlineOptions { seed, ..DeadlineOptions::default() },
     );
     let precision =

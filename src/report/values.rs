@@ -158,13 +158,15 @@ impl Values {
             self.add(
                 &format!("{subject}/{}", row.name),
                 named([
-                    ("change_pct", row.diff_pct),
-                    (
-                        "adjusted_change_pct",
-                        row.adjusted.as_ref().map(|adjusted| adjusted.diff_pct),
-                    ),
+                    ("change_pct", row.raw.map_or(row.diff_pct, |raw| raw.diff_pct)),
                     ("base_p99_lower_pct", base.p99_lower_pct(new, &row.name)),
                 ]),
+            );
+        }
+        for row in pair.signing() {
+            self.add(
+                &format!("{subject}/{}", row.name),
+                named([("adjusted_change_pct", row.diff_pct)]),
             );
         }
         let (looping, steady): (Vec<_>, Vec<_>) = pair
@@ -208,7 +210,7 @@ fn of_series(series: &SeriesSummary) -> Quantities {
         ("n", Some(statistics.n as f64)),
         ("cv_pct", statistics.cv_pct),
         ("max_over_min", Some(statistics.max_over_min())),
-        ("max_over_median", Some(statistics.max_over_median())),
+        ("max_over_median", statistics.max_over_median()),
         ("kcycles", series.mean_cycles.map(|cycles| cycles / 1000.0)),
         ("energy_mj", series.energy_uj.map(|energy| energy / 1000.0)),
     ]));

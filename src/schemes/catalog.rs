@@ -15,24 +15,13 @@ pub(crate) struct Scheme {
     /// `Some` where signing repeats an attempt of fixed cost until one is accepted. It holds the
     /// standard's constants for each level in turn, where there is a standard.
     pub rejection_loop: Option<&'static [ParameterSet]>,
-    /// Whether a file's name puts it in a series' name. Other schemes become a label only, since
-    /// released names cannot change.
-    pub names_series: bool,
     /// Rough milliseconds a row in the bundled firmware at 125 MHz, untimed checks included: a
     /// level, its keygen, and its other operations.
     pub firmware_ms: &'static [(&'static str, u64, u64)],
 }
 
 const fn post_quantum(name: &'static str, levels: &'static str, kinds: &'static [Kind]) -> Scheme {
-    Scheme {
-        name,
-        levels,
-        kinds,
-        is_classical: false,
-        rejection_loop: None,
-        names_series: false,
-        firmware_ms: &[],
-    }
+    Scheme { name, levels, kinds, is_classical: false, rejection_loop: None, firmware_ms: &[] }
 }
 
 const fn classical(name: &'static str, levels: &'static str, kinds: &'static [Kind]) -> Scheme {
@@ -45,27 +34,24 @@ const HASH_BASED_LEVELS: &str = "SHA2-128s SHA2-128f SHA2-192s SHA2-192f SHA2-25
 /// A standard and the submission that it came from differ, and are entries of their own.
 pub(super) static CATALOG: &[Scheme] = &[
     Scheme {
-        names_series: true,
         firmware_ms: &[("512", 20, 35), ("768", 25, 50), ("1024", 35, 70)],
         ..post_quantum("ML-KEM-", "512 768 1024", &[Kem])
     },
-    Scheme { names_series: true, ..post_quantum("Kyber", "512 768 1024", &[Kem]) },
-    Scheme { names_series: true, ..post_quantum("HQC-", "128 192 256", &[Kem]) },
+    post_quantum("Kyber", "512 768 1024", &[Kem]),
+    post_quantum("HQC-", "128 192 256", &[Kem]),
     Scheme {
         rejection_loop: Some(&mldsa::PARAMETER_SETS),
-        names_series: true,
         firmware_ms: &[("44", 50, 220), ("65", 80, 350), ("87", 125, 460)],
         ..post_quantum("ML-DSA-", "44 65 87", &[Signature])
     },
     Scheme {
         rejection_loop: Some(&mldsa::PARAMETER_SETS),
-        names_series: true,
         ..post_quantum("Dilithium", "2 3 5", &[Signature])
     },
     Scheme { rejection_loop: Some(&[]), ..post_quantum("HAETAE-", "2 3 5", &[Signature]) },
     // Falcon's signing can start again, but does so too seldom to show in a capture.
-    Scheme { names_series: true, ..post_quantum("Falcon-", "512 1024", &[Signature]) },
-    Scheme { names_series: true, ..post_quantum("FN-DSA-", "512 1024", &[Signature]) },
+    post_quantum("Falcon-", "512 1024", &[Signature]),
+    post_quantum("FN-DSA-", "512 1024", &[Signature]),
     post_quantum("SLH-DSA-", HASH_BASED_LEVELS, &[Signature]),
     post_quantum("SPHINCS+-", HASH_BASED_LEVELS, &[Signature]),
     post_quantum("XMSS", "", &[Signature]),

@@ -5,9 +5,7 @@ use rand::RngExt;
 use rand_distr::{Distribution, Exp1, Geometric, StandardNormal};
 use rayon::prelude::*;
 
-use super::mean_ratio::{MeanRatio, TwoSamples};
 use super::rng::Stream;
-use super::sampling::Sampling;
 use super::*;
 use crate::testing::assert_near;
 
@@ -26,15 +24,6 @@ fn signing(rng: &mut Stream, n: usize) -> Vec<f64> {
 fn share(trial: impl Fn(&mut Stream, u64) -> bool + Sync) -> f64 {
     let hits = (0..TRIALS).into_par_iter().filter(|&i| trial(&mut rng::stream(7, i), i)).count();
     hits as f64 / TRIALS as f64
-}
-
-fn tested(base: &[f64], new: &[f64]) -> MeanRatio {
-    let sampling = [Sampling::Independent, Sampling::Independent];
-    MeanRatio::new(&TwoSamples::unpaired([base, new], sampling), false).unwrap()
-}
-
-fn verdict(tested: &MeanRatio) -> Verdict {
-    tested.shift(0.05).verdict(1.0, 0.05).unwrap_or(Verdict::Inconclusive)
 }
 
 /// Three standard errors of a simulated share near 5% or 95%.
@@ -84,51 +73,12 @@ fn large_sample_cv_interval_covers_at_the_size_it_is_used_from() {
     assert_near(covered, 0.95, simulation_error());
 }
 
-#[test]
-fn tost_errs_at_alpha_on_the_margin() {
-    let wrong = share(|rng, _| {
-        let (base, new) = (normal(rng, 50, 100.0), normal(rng, 50, 101.0));
-        verdict(&tested(&base, &new)) == Verdict::Equivalent
-    });
-    assert_near(wrong, 0.05, simulation_error());
-}
-
-#[test]
-fn the_advised_n_settles_a_comparison() {
-    let pattern =
-        |n: u64, mean: f64| (0..n).map(|i| mean + [-3.0, 3.0][i as usize % 2]).collect::<Vec<_>>();
-    let run = |n| tested(&pattern(n, 100.0), &pattern(n, 100.5));
-    let advised = run(40).units_to_settle(true, 1.0, 0.05, 0.05).unwrap().next_multiple_of(2);
-    assert_eq!(verdict(&run(advised)), Verdict::Equivalent);
-    assert_eq!(verdict(&run(advised - 20)), Verdict::Inconclusive);
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
-
-    #[test]
-    fn verdict_p_value_and_interval_agree(
-        base in prop::collection::vec(200..206_u32, 2..40),
-        new in prop::collection::vec(200..210_u32, 2..40),
-    ) {
-        let [base, new] =
-            [base, new].map(|side| side.into_iter().map(f64::from).collect::<Vec<_>>());
-        let (result, swapped) = (tested(&base, &new), tested(&new, &base));
-        let (low, high) = result.change.interval_pct(0.05).bounds().unwrap();
-        let is_equivalent = verdict(&result) == Verdict::Equivalent;
-        prop_assert_eq!(is_equivalent, result.change.p_equivalence(1.0) < 0.05);
-        prop_assert_eq!(is_equivalent, -1.0 < low && high < 1.0);
-        prop_assert!(verdict(&result) != Verdict::Different || result.p_welch < 0.06);
-        let swapped_high = swapped.ratio.interval_pct(0.05).as_ratio().high.unwrap();
-        prop_assert!(((1.0 + low / 100.0) * swapped_high - 1.0).abs() < 1e-9);
-        let [base, new] = [base, new].map(|side| sorted(&side));
-        let p_ranks = [(&base, &new), (&new, &base)].map(|(a, b)| rank_sum::p_value(a, b, 1));
-        prop_assert!((p_ranks[0] - p_ranks[1]).abs() < 1e-12);
-    }
 
     #[test]
     fn bootstrap_intervals_stay_within_the_data(values in prop::collection::vec(0..4_u32, 2..700)) {

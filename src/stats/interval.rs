@@ -28,18 +28,20 @@ impl Interval {
         Self { low: end(self.low), high: end(self.high) }
     }
 
-    /// `factor` times as far from `centre` on each side, and not below zero.
-    pub(crate) fn widened(self, centre: f64, factor: f64) -> Self {
-        if factor == 1.0 {
-            self
-        } else {
-            self.map(|end| (centre + factor * (end - centre)).max(0.0))
-        }
+    /// As the interval of something that cannot be negative. Where a method's lower end falls
+    /// below zero, the data do not bound that side.
+    pub(crate) fn not_below_zero(self) -> Self {
+        Self { low: self.low.filter(|&low| low >= 0.0), ..self }
     }
 
-    /// A change in percent, as new over base.
-    pub(crate) fn as_ratio(self) -> Self {
-        self.map(|percent| 1.0 + percent / 100.0)
+    /// `factor` times as far from `centre` on each side.
+    pub(crate) fn widened(self, centre: f64, factor: f64) -> Self {
+        if factor == 1.0 { self } else { self.map(|end| centre + factor * (end - centre)) }
+    }
+
+    /// A ratio's, as a change in percent.
+    pub(crate) fn as_percent(self) -> Self {
+        self.map(|ratio| 100.0 * (ratio - 1.0))
     }
 
     pub(crate) fn excludes_zero(self) -> bool {

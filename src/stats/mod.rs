@@ -1,24 +1,20 @@
 //! Mathematics on slices.
 
 pub(crate) mod bootstrap;
-pub(crate) mod change;
 pub(crate) mod change_points;
 pub(crate) mod dependence;
 pub(crate) mod dist;
-pub(crate) mod equivalence;
 pub(crate) mod geometric;
 mod interval;
 pub(crate) mod leak;
-pub(crate) mod mean_ratio;
 mod moments;
 mod poisson;
 pub(crate) mod quantile;
-pub(crate) mod quantile_ratio;
-pub(crate) mod rank_sum;
 mod resample;
 pub(crate) mod rng;
 pub(crate) mod sampling;
 pub(crate) mod tick;
+mod verdict;
 pub(crate) mod welch;
 
 #[cfg(test)]
@@ -26,11 +22,11 @@ mod coverage_tests;
 #[cfg(test)]
 mod scipy_tests;
 
-pub use equivalence::Verdict;
 pub use interval::{Estimate, Interval};
 pub use leak::LeakTest;
 pub(crate) use moments::Moments;
 pub use sampling::Basis;
+pub use verdict::Verdict;
 
 pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
 /// From this many values on, a second core pays for finding their median first.

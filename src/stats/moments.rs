@@ -68,7 +68,7 @@ impl Moments {
             let kurtosis = if second > 0.0 { n * fourth / (second * second) } else { 1.0 };
             let relative_variance = (cv * cv - cv * self.skewness() + (kurtosis - 1.0) / 4.0) / n;
             let z = dist::normal_isf((1.0 - confidence) / 2.0);
-            Interval::around(cv, z * cv * relative_variance.max(0.0).sqrt()).map(|end| end.max(0.0))
+            Interval::around(cv, z * cv * relative_variance.max(0.0).sqrt())
         })
     }
 }

@@ -82,6 +82,9 @@ impl Sampling {
 
     /// The error of the mean of `term` over `values`. `None` for one sample.
     pub fn error(&self, values: &[f64], term: impl Fn(f64) -> f64) -> Option<MeanError> {
+        if values.len() < 2 {
+            return None;
+        }
         let order = RunOrder::of(values.iter().map(|&value| term(value)));
         let (n, mean) = (order.n, order.mean);
         let textbook_variance = order.squares / (n as f64 - 1.0) / n as f64;
@@ -149,6 +152,11 @@ impl From<MeanError> for Difference {
 }
 
 impl MeanError {
+    /// Of one figure that is taken to have no sampling error.
+    pub fn exact(mean: f64) -> Self {
+        Self { mean, variance: 0.0, dof: f64::INFINITY, textbook_variance: 0.0, n: 1, units: 1 }
+    }
+
     /// How many independent samples would give the mean this variance.
     pub fn effective_n(&self) -> f64 {
         let share = if self.variance > 0.0 { self.textbook_variance / self.variance } else { 1.0 };

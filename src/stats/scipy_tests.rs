@@ -2,8 +2,6 @@
 
 use serde_json::Value;
 
-use super::mean_ratio::{MeanRatio, TwoSamples};
-use super::sampling::Sampling;
 use super::*;
 use crate::testing::assert_near;
 
@@ -61,29 +59,6 @@ fn one_sample_intervals() {
             let (expected, (low, high)) = (numbers(&case[name]), interval.bounds().unwrap());
             assert_near(low, expected[0], share_of_width * (high - low));
             assert_near(high, expected[1], share_of_width * (high - low));
-        }
-    }
-}
-
-#[test]
-fn two_sample_tests() {
-    for case in cases("pairs") {
-        let (base, new) = (numbers(&case["base"]), numbers(&case["new"]));
-        let samples =
-            TwoSamples::unpaired([&base, &new], [Sampling::Independent, Sampling::Independent]);
-        let result = MeanRatio::new(&samples, true).unwrap();
-        assert_matches(result.p_welch, &case["p_welch"], 1e-8);
-        assert_matches(result.change.p_equivalence(1.0), &case["p_tost"], 1e-8);
-        assert_matches(rank_sum::p_value(&sorted(&base), &sorted(&new), 1), &case["p_ranks"], 1e-8);
-        let check = |interval: Interval, name: &str| {
-            assert_matches(interval.low.unwrap(), &case[name][0], 1e-8);
-            assert_matches(interval.high.unwrap(), &case[name][1], 1e-8);
-        };
-        check(result.change.interval_pct(0.05), "interval_pct");
-        check(result.ratio.interval_pct(0.05).as_ratio(), "ratio_ci");
-        if base.len() == new.len() {
-            let paired = MeanRatio::new(&TwoSamples::paired([&base, &new], None), false).unwrap();
-            check(paired.ratio.interval_pct(0.05).as_ratio(), "paired_ratio_ci");
         }
     }
 }

@@ -57,6 +57,14 @@ pub(crate) fn visible_tick(sorted: &[f64], are_microseconds: bool) -> Option<f64
     found.filter(|&step| usual.is_none_or(|usual| step > 1.1 * usual)).or(usual)
 }
 
+/// The last digit that `values` were written to: the coarsest power of ten, up to one `unit`, of
+/// which all are multiples. Zero where they have more than nine decimals.
+pub(crate) fn last_digit(values: impl Iterator<Item = f64> + Clone, unit: f64) -> f64 {
+    let is_multiple = |ticks: f64| (ticks - ticks.round()).abs() < 1e-6 + 1e-14 * ticks;
+    let mut steps = (0..=9).map(|decimals| unit / 10_f64.powi(decimals));
+    steps.find(|step| values.clone().all(|value| is_multiple(value / step))).unwrap_or(0.0)
+}
+
 /// Possible grids, as a point and a step: fractions of the least gap between repeated values,
 /// which stray times cannot spoil, and then of the least gap of all.
 fn steps(sorted: &[f64], slack: f64) -> impl Iterator<Item = (f64, f64)> {

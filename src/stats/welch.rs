@@ -11,12 +11,18 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
-    /// From each side's squared standard error and degrees of freedom, by Satterthwaite's rule.
-    pub fn from_errors(value: f64, sides: [(f64, f64); 2]) -> Self {
-        let variance: f64 = sides.iter().map(|(own, _)| own).sum();
-        let shares: f64 = sides.iter().map(|(own, dof)| (own / variance).powi(2) / dof).sum();
+    /// From independent errors, each a variance v with its degrees of freedom ν. Satterthwaite's
+    /// rule gives their sum (Σ v)² / Σ (v² / ν) degrees of freedom.
+    pub fn from_errors(value: f64, errors: impl IntoIterator<Item = (f64, f64)> + Clone) -> Self {
+        let variance: f64 = errors.clone().into_iter().map(|(own, _)| own).sum();
+        let shares: f64 = errors.into_iter().map(|(own, dof)| (own / variance).powi(2) / dof).sum();
         let dof = if variance > 0.0 { 1.0 / shares } else { f64::INFINITY };
         Self { value, se: variance.sqrt(), dof }
+    }
+
+    /// With one more error, whose variance is known and not estimated.
+    pub fn with_variance(self, variance: f64) -> Self {
+        Self::from_errors(self.value, [(self.se.powi(2), self.dof), (variance, f64::INFINITY)])
     }
 
     pub fn exact(value: f64) -> Self {
@@ -26,16 +32,6 @@ impl Difference {
     /// Its logarithm, by the delta method: the error becomes se / value.
     pub fn log(self) -> Self {
         Self { value: self.value.ln(), se: self.se / self.value, ..self }
-    }
-
-    /// Less an independent estimate.
-    pub fn less(self, other: Self) -> Self {
-        let errors = [self, other].map(|one| (one.se.powi(2), one.dof));
-        Self::from_errors(self.value - other.value, errors)
-    }
-
-    pub fn as_percent_of(self, base: f64) -> Self {
-        Self { value: 100.0 * self.value / base, se: 100.0 * self.se / base, ..self }
     }
 
     /// The interval that leaves `tail` on each side.
@@ -60,8 +56,17 @@ impl Difference {
         self.tail_beyond((self.value - low).min(high - self.value))
     }
 
+    /// The p-value of a minimum-effect test, against any value from `low` to `high`. For an estimate
+    /// that lies x beyond them, it is P(T > x / se) + P(T > (x + high − low) / se): the chance of
+    /// lying as far beyond either end, where the truth is at the nearer one.
+    pub fn p_inside(self, low: f64, high: f64) -> f64 {
+        // An exact value at an end is beyond it, however it was rounded.
+        let beyond = (self.value - high).max(low - self.value) + 1e-12;
+        (self.tail_beyond(beyond) + self.tail_beyond(beyond + high - low)).min(1.0)
+    }
+
     fn tail_beyond(self, distance: f64) -> f64 {
-        if self.se > 0.0 {
+        if self.se > 0.0 && distance.is_finite() {
             dist::t_sf(distance / self.se, self.dof)
         } else {
             f64::from(distance <= 0.0)

@@ -75,14 +75,11 @@ def pair(n_base: int, n_new: int, shift: float) -> dict[str, Any]:
     paired = (
         stats.ttest_rel(*relative).confidence_interval(0.9) if n_base == n_new else ()
     )
-    every_split = stats.PermutationMethod(n_resamples=10**6)
-    method: Any = every_split if min(n_base, n_new) < 30 else "asymptotic"
     return {
         "base": base.tolist(),
         "new": new.tolist(),
         "p_welch": welch.pvalue,
         "p_tost": max(float(above.pvalue), float(below.pvalue)),
-        "p_ranks": stats.mannwhitneyu(base, new, method=method).pvalue,
         "interval_pct": [end / margin for end in welch.confidence_interval(0.9)],
         "ratio_ci": [np.exp(log_ratio + end) for end in unpaired],
         "paired_ratio_ci": [np.exp(log_ratio + end) for end in paired],

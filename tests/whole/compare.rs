@@ -7,7 +7,7 @@ use crate::support::*;
 fn comparison(base: &[f64], new: &[f64]) -> Value {
     let scratch = Scratch::new();
     let (base, new) = (scratch.capture("base.csv", base), scratch.capture("new.csv", new));
-    json(&["compare", &base, &new])["series"][0].clone()
+    json(&["compare", &base, &new, "--run-noise", "0"])["series"][0].clone()
 }
 
 #[test]
@@ -56,29 +56,26 @@ fn three_widely_spread_draws_a_side_are_not_different() {
     assert!(number(&row["tost_ci_pct"][0]) > 0.0);
     // SciPy's Welch test on the logarithms gives p = 0.027.
     assert_eq!((&row["verdict"], &row["n_needed"]), (&expected!("inconclusive"), &expected!(4)));
-    assert_near(number(&row["p_mann_whitney"]), 0.1, 1e-12);
 }
 
 #[test]
-fn constant_sides_have_an_exact_difference() {
+fn constant_sides_differ_by_no_less_than_their_timer_can_show() {
+    // Each reading of 16 is off by up to half a tick, which is 3%.
     let same = comparison(&[16.0; 10], &[16.0; 10]);
-    assert_eq!(
-        (&same["verdict"], &same["tost_ci_pct"]),
-        (&expected!("equivalent"), &expected!([0.0, 0.0]))
-    );
-    let apart = comparison(&[16.0; 10], &[20.0; 10]);
-    assert_eq!(apart["verdict"], "different");
-    assert_eq!(apart["tost_ci_pct"], expected!([25.0, 25.0]));
-    // A time of 16.5 ticks gives these one time in eight.
-    assert_eq!(comparison(&[16.0; 2], &[17.0; 2])["verdict"], "inconclusive");
-    assert_eq!(comparison(&[1000.0; 40], &around(1000.0, 40))["verdict"], "equivalent");
+    assert!(same["reason"].as_str().unwrap().contains("timer"), "{same}");
+    assert_eq!(comparison(&[16.0; 50], &[17.0; 50])["verdict"], "inconclusive");
+    assert_eq!(comparison(&[16.0; 10], &[20.0; 10])["verdict"], "different");
+    assert_eq!(comparison(&[1601.0; 10], &[1601.0; 10])["verdict"], "equivalent");
+    assert_eq!(comparison(&[1001.0; 40], &around(1000.0, 40))["verdict"], "equivalent");
 }
 
 #[test]
 fn what_cannot_be_tested_is_null_with_a_reason() {
     let zero = comparison(&[0.0; 10], &around(10.0, 10));
     assert!(zero["diff_pct"].is_null() && zero["reason"].as_str().unwrap().contains("zero"));
-    let single = comparison(&[10.0], &[11.0, 12.0]);
+    let scratch = Scratch::new();
+    let (one, two) = (scratch.capture("1.csv", &[10.0]), scratch.capture("2.csv", &[11.0, 12.0]));
+    let single = &json(&["compare", &one, &two])["series"][0];
     assert!(single["p_welch"].is_null() && single["p_tost"].is_null());
     assert_eq!([&zero["verdict"], &single["verdict"]], ["inconclusive"; 2]);
 }
@@ -164,17 +161,43 @@ fn replicates_are_the_unit_unless_the_textbook_is_asked_for() {
 }
 
 #[test]
-fn one_run_a_side_is_flagged_unless_a_board_made_it() {
+fn one_run_a_side_has_run_noise_unless_a_board_made_it() {
     let scratch = Scratch::new();
-    let host = scratch.capture("host.csv", &around(1000.0, 10));
+    let host = scratch.capture("host.csv", &around(1000.0, 33));
     let log =
-        format!("# board_id: AB12\n{HEADER}{}", rows("ML-KEM,keygen,512", &around(1000.0, 10)));
+        format!("# board_id: AB12\n{HEADER}{}", rows("ML-KEM,keygen,512", &around(1000.0, 33)));
     let board = scratch.file("board.csv", log);
-    for (base, new, is_flagged) in
-        [(&host, &host, true), (&board, &host, true), (&board, &board, false)]
-    {
-        assert_eq!(has_warning(&json(&["compare", base, new]), "single_run"), is_flagged);
+    let row = |base, new, flags: &[&str]| json(&[&["compare", base, new], flags].concat());
+    let hosts = row(&host, &host, &[]);
+    let three_cvs = 3.0 * number(&hosts["series"][0]["cv_pct"][0]);
+    assert_near(number(&hosts["series"][0]["run_noise_pct"]), three_cvs, 1e-9);
+    assert!(hosts["series"][0]["verdict"] == "inconclusive" && has_warning(&hosts, "single_run"));
+    let shown = run(&["compare", &host, &host]);
+    assert_eq!((shown.stdout + &shown.stderr).matches("one run a side").count(), 1);
+    for quiet in [row(&board, &board, &[]), row(&host, &host, &["--run-noise", "0"])] {
+        assert!(
+            quiet["series"][0]["verdict"] == "equivalent" && !has_warning(&quiet, "single_run")
+        );
     }
+    // Each side adds (5%)², and the 90% interval reaches 1.645 errors to each side.
+    let given = &row(&board, &board, &["--run-noise", "5"])["series"][0];
+    assert_near(number(&given["ratio_ci"][1]).ln(), 1.645 * 0.05 * 2.0_f64.sqrt(), 1e-4);
+}
+
+#[test]
+fn an_emulator_against_a_board_adds_its_own_error() {
+    let scratch = Scratch::new();
+    let log = |name, head: &str, mean| {
+        let body = rows("ML-KEM,keygen,512", &around(mean, 33));
+        scratch.file(name, format!("{head}\n{HEADER}{body}"))
+    };
+    let model = "# origin: emulated\n# model_error_pct: 2";
+    let (emulated, board) = (log("a.csv", model, 1e5), log("b.csv", "# board_id: AB12", 1.02e5));
+    let row = &json(&["compare", &emulated, &board])["series"][0];
+    assert_near(number(&row["ratio_ci"][1]).ln(), 1.02_f64.ln() + 1.645 * 0.02, 1e-4);
+    assert!(row["reason"].as_str().unwrap().contains("emulator"), "{row}");
+    let both = json(&["compare", &emulated, &log("c.csv", model, 1.02e5)]);
+    assert!(both["series"][0]["verdict"] == "different" && both["model_error_pct"] == 2.0);
 }
 
 #[test]

@@ -4,13 +4,15 @@ use serde_json::{Value, json as expected};
 
 use crate::support::*;
 
-/// The JSON of a gated comparison, whose exit status must agree with it.
+/// The JSON of a gated comparison of runs that repeat exactly, whose exit status must agree with it.
 fn gated(base: &str, new: &str, when: &str, flags: &[&str]) -> Value {
-    let outcome =
-        run(&[&["compare", base, new, "--format", "json", "--fail-on", when], flags].concat());
+    let args = ["compare", base, new, "--format", "json", "--fail-on", when, "--run-noise", "0"];
+    let outcome = run(&[&args, flags].concat());
     let result: Value = serde_json::from_str(&outcome.stdout).unwrap();
     let failed = result["gate"]["failed"].as_bool().unwrap();
-    assert_eq!(outcome.code, Some(failed.into()));
+    let code =
+        ["pass", "fail", "", "unjudged"].iter().position(|&word| result["gate"]["outcome"] == word);
+    assert_eq!((outcome.code, failed), (code.map(|code| code as i32), code != Some(0)));
     assert_eq!(result["gate"]["reasons"] != expected!([]), failed);
     result
 }
@@ -48,11 +50,14 @@ fn only_regression_looks_beyond_the_means() {
         (whole.replace("6240 bytes", "62400 bytes"), "more stack, 62400 bytes against 6240"),
     ] {
         let new = scratch.file("new.csv", new);
-        let reasons = &gated(&base, &new, "regression", &[])["gate"]["reasons"];
+        let gate = &gated(&base, &new, "regression", &[])["gate"];
+        let reasons = &gate["reasons"];
+        assert_eq!(gate["outcome"], "fail");
         assert!(reasons[0].as_str().unwrap().contains(reason), "{reason}: {reasons}");
         assert!(run(&["compare", &base, &new, "--fail-on", "regression"]).stdout.contains(reason));
-        assert_eq!(gated(&new, &base, "regression", &[])["gate"]["failed"], false, "{reason}");
-        assert_eq!(gated(&base, &new, "different", &[])["gate"]["failed"], false, "{reason}");
+        assert_ne!(gated(&new, &base, "regression", &[])["gate"]["outcome"], "fail", "{reason}");
+        let of_means = if reason.contains("stack") { "pass" } else { "unjudged" };
+        assert_eq!(gated(&base, &new, "different", &[])["gate"]["outcome"], of_means, "{reason}");
     }
 }
 
@@ -93,20 +98,14 @@ fn the_last_margin_that_matches_a_series_is_its_own() {
 }
 
 #[test]
-fn a_gate_that_could_not_fail_says_so() {
+fn a_quantile_that_could_not_fail_is_named_and_blocks_nothing() {
     let scratch = Scratch::new();
-    let (one, other) =
-        (scratch.capture("one.csv", &[100.0]), scratch.capture("other.csv", &[9000.0]));
-    let result = gated(&one, &other, "slower", &[]);
-    assert_eq!(result["gate"]["blind_to"], expected!(["ML-KEM-512 keygen"]));
-    let shown =
-        run(&["compare", &one, &other, "--fail-on", "slower", "--quiet"]).succeeded().stdout;
-    assert!(shown.starts_with("PASS, but at this n the gate could not fail"), "{shown}");
-
     // The maximum of 368 samples is the first to bound p99 from above at 97.5%.
     for (n, is_blind) in [(367, true), (368, false)] {
         let path = scratch.capture("many.csv", &around(1000.0, n));
-        assert_eq!(has_warning(&gated(&path, &path, "regression", &[]), "blind_gate"), is_blind);
+        let result = gated(&path, &path, "regression", &[]);
+        assert_eq!(has_warning(&result, "blind_gate"), is_blind);
+        assert_eq!(result["gate"]["outcome"], "pass");
         assert!(!has_warning(&gated(&path, &path, "slower", &[]), "blind_gate"));
     }
 }
@@ -121,8 +120,8 @@ fn a_comment_on_many_series_leads_with_the_answer_and_fits_a_screen() {
             (0..1000).map(|case| rows(&format!("<b>{case},run,1"), &around(mean(case), 10)));
         scratch.file(name, HEADER.to_owned() + &String::from_iter(series))
     };
-    let args =
-        ["compare", &side("base.csv", 0.0), &side("new.csv", 1.0), "--fail-on", "regression"];
+    let (base, new) = (side("base.csv", 0.0), side("new.csv", 1.0));
+    let args = ["compare", &base, &new, "--fail-on", "regression", "--run-noise", "0"];
     assert!(run(&args).stdout.starts_with("FAIL: 20 slower, 980 equivalent\n"));
     let comment = run(&[&args[..], &["--format", "markdown"]].concat()).stdout;
     let (shown, folded) = comment.split_once("<details>").unwrap();

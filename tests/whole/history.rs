@@ -50,7 +50,7 @@ fn the_gate_fails_on_the_newest_point_alone() {
     for (first, factor) in [(29, 0.9), (29, 1.005), (20, 1.1)] {
         assert!(gate(30, &step(first, factor)).succeeded().stdout.starts_with("PASS:"));
     }
-    assert!(gate(2, &step(1, 2.0)).succeeded().stdout.contains("could not test 1 series"));
+    assert_eq!(gate(2, &step(1, 2.0)).code, Some(3));
 }
 
 #[test]
@@ -119,25 +119,25 @@ fn hashes_in_alphabetical_order_are_warned_of() {
 }
 
 #[test]
-fn a_series_that_ended_is_not_gated() {
-    let scratch = Scratch::new();
-    let mut text = String::from("commit,benchmark,cycles\n");
-    for (at, noise) in around(0.0, 20).into_iter().enumerate() {
-        writeln!(text, "c{at},kept,{}", 5000.0 + noise).unwrap();
-        if at < 15 {
-            writeln!(text, "c{at},gone,{}", if at == 14 { 9000.0 } else { 5000.0 + noise })
-                .unwrap();
+fn a_series_blocks_the_gate_only_at_the_point_where_it_goes_missing() {
+    for (last, code) in [(14, 0), (18, 3)] {
+        let mut text = String::from("commit,benchmark,cycles\n");
+        for (at, noise) in around(0.0, 20).into_iter().enumerate() {
+            writeln!(text, "c{at},kept,{}", 5000.0 + noise).unwrap();
+            if at <= last {
+                writeln!(text, "c{at},gone,{}", if at == 14 { 9000.0 } else { 5000.0 + noise })
+                    .unwrap();
+            }
+            if at >= 18 {
+                writeln!(text, "c{at},young,{}", 1000 * at).unwrap();
+            }
         }
+        let scratch = Scratch::new();
+        let path = scratch.file("all.csv", text);
+        let args = ["history", &path, "--along", "commit", "--fail-on", "slower"];
+        assert_eq!(run(&args).code, Some(code));
+        run(&[&args[..], &["--select", "!gone"]].concat()).succeeded();
     }
-    let result = json(&[
-        "history",
-        &scratch.file("all.csv", text),
-        "--along",
-        "commit",
-        "--fail-on",
-        "slower",
-    ]);
-    assert_eq!(result["gate"]["blind_to"], serde_json::json!(["gone"]));
 }
 
 #[test]

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
     ("recovery", &[]),
+    ("signing", &[]),
+    ("contrast", &[]),
     ("ingest", &["polars"]),
     ("serial", &["serialport"]),
     ("analysis", &[]),
@@ -153,7 +155,7 @@ fn presentation_computes_no_statistic() {
         "label",
     ];
     for (module, code) in modules() {
-        if module.first().is_some_and(|layer| ["table", "plot", "report"].contains(&&**layer)) {
+        if module.first().is_some_and(|layer| ["render", "plot", "report"].contains(&&**layer)) {
             let of_stats = |path: &Vec<String>| path[0] == "quantile" || path[1] == "stats";
             for path in paths(&code).into_iter().filter(of_stats) {
                 assert!(shows.contains(&&*path[path.len() - 1]), "{module:?} uses {path:?}");

@@ -1,5 +1,6 @@
 //! Tests of the whole program, in one binary because linking is slow.
 
+mod blind_gates;
 mod bundled;
 mod capture;
 mod check;
@@ -20,15 +21,17 @@ mod layers;
 mod leak;
 mod library;
 mod misread;
+mod one_engine;
 mod output;
 mod print;
-mod released;
 mod report;
 mod schemes;
 mod signing_comparisons;
+mod stored;
 mod study_entries;
 mod summary;
 mod support;
 mod table;
+mod true_figures;
 mod usage;
 mod verdict_study;

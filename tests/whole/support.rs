@@ -75,6 +75,11 @@ pub fn input(name: &str) -> String {
     format!("{}/tests/inputs/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
+/// A file or folder in `tests/cases`.
+pub fn case(name: &str) -> String {
+    in_repository(&format!("tests/cases/{name}"))
+}
+
 /// A file in `tests/host-capture`: real times from a shared x86 virtual machine.
 pub fn host_capture(name: &str) -> String {
     format!("{}/tests/host-capture/{name}", env!("CARGO_MANIFEST_DIR"))

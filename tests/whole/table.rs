@@ -150,23 +150,6 @@ fn a_missing_cell_is_a_dash_and_stays_out_of_the_geometric_mean() {
 }
 
 #[test]
-fn a_cell_has_the_ratio_and_the_verdict_of_compare() {
-    let folders = ["run-1", "os-build"].map(|name| in_repository(&format!("data/emulated/{name}")));
-    let inputs = [&folders[0], &folders[1], "--select", "ML-KEM-512*"];
-    let compared = json(&[&["compare"], &inputs[..], &["--quantiles", "0.5"]].concat());
-    for (statistic, path) in [("mean", ""), ("p50", "/quantiles/0")] {
-        let flags = ["--path-labels", "{build}/*", "--across", "build", "--statistic", statistic];
-        let table = json(&[&["table"], &inputs[..], &flags].concat());
-        for row in 0..3 {
-            let theirs = compared["series"][row].pointer(path).unwrap();
-            for key in ["ratio", "ratio_ci", "verdict"] {
-                assert_eq!(table["series"][2 * row + 1][key], theirs[key], "{statistic} {key}");
-            }
-        }
-    }
-}
-
-#[test]
 fn stack_is_what_each_file_states() {
     let scratch = Scratch::new();
     for (name, bytes) in [("big", 8192), ("lean", 2048)] {
@@ -262,18 +245,9 @@ fn two_like_boards_sign_alike_and_three_wild_draws_tilt_no_geometric_mean() {
 }
 
 #[test]
-fn independent_gives_signing_its_textbook_interval_too() {
-    let mut drifting = signer([700.0, 260.0, 300.0]);
-    (drifting.jitter, drifting.drift) = (40.0, 0.5);
-    let drawn = drifting.run(400, 1);
-    let lines = drawn.times.iter().zip(&drawn.iterations);
-    let lines = String::from_iter(lines.map(|(time, k)| format!("ML-DSA-44,sign,{time},{k}\n")));
-    let scratch = Scratch::new();
-    let path = scratch.file("host.csv", format!("scheme,operation,time_us,iterations\n{lines}"));
-    let [allowing, textbook] = [&[][..], &["--independent"]].map(|flags| {
-        let cell = &json(&[&["table", &path, "--across", "file"], flags].concat())["series"][0];
-        assert_eq!(cell["signing"]["source"], "counted");
-        number(&cell["ci"][1]) - number(&cell["ci"][0])
-    });
-    assert!(2.0 * textbook < allowing, "{textbook}, {allowing}");
+fn independent_gives_signing_its_plain_mean() {
+    let path = case("signing/counted-8-percent/old.csv");
+    let cell = &json(&["table", &path, "--across", "file", "--independent"])["series"][0];
+    assert!(cell["signing"].is_null());
+    assert_near(number(&cell["value"]), number(&summary(&path, &[])["series"][0]["mean"]), 1e-6);
 }

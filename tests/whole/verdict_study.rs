@@ -3,9 +3,13 @@
 //! Each test is a quick slice. `PQSTAT_TRIALS=10` runs ten times as many trials, and with
 //! `--nocapture` prints the figures of docs/methods.md.
 
+use std::sync::LazyLock;
+
 use pqstat::recovery::simulate::Simulation;
 use pqstat::stats::Interval;
-use pqstat::{Capture, CompareOptions, Comparison, FailOn, Series, SummaryOptions, Unit, Verdict};
+use pqstat::{
+    Capture, CompareOptions, Comparison, FailOn, GateOutcome, Series, SummaryOptions, Unit, Verdict,
+};
 use rand::rngs::Xoshiro256PlusPlus as Stream;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -47,10 +51,19 @@ fn capture(all: impl IntoIterator<Item = Vec<f64>>) -> Capture {
     Capture::new(series).unwrap()
 }
 
-fn gated(base: &Capture, new: &Capture, fail_on: FailOn) -> Comparison {
+fn with_noise(base: &Capture, new: &Capture, fail_on: FailOn, noise: Option<f64>) -> Comparison {
     let mut options = CompareOptions::default();
-    options.fail_on = Some(fail_on);
+    (options.fail_on, options.run_noise) = (Some(fail_on), noise);
     pqstat::compare(base, new, &options).unwrap()
+}
+
+/// The simulated runs repeat exactly, but for their sampling.
+fn gated(base: &Capture, new: &Capture, fail_on: FailOn) -> Comparison {
+    with_noise(base, new, fail_on, Some(0.0))
+}
+
+fn fails(comparison: Comparison) -> bool {
+    comparison.gate.outcome == Some(GateOutcome::Fail)
 }
 
 fn one(base: Vec<f64>, new: Vec<f64>, fail_on: FailOn) -> Comparison {
@@ -74,10 +87,42 @@ fn unchanged_series_seldom_fail_a_gate() {
         let what = format!("{count} unchanged series of {n} fail {fail_on:?}");
         let failed = rate(&what, trials, |rng| {
             let mut side = || capture((0..count).map(|_| noisy(rng, n, 100.0, 0.03)));
-            gated(&side(), &side(), fail_on).gate.failed
+            fails(gated(&side(), &side(), fail_on))
         });
         assert!(failed <= 6.0, "{what}: {failed}%");
     }
+}
+
+#[test]
+fn slower_by_less_than_the_margin_seldom_fails() {
+    for (count, n, slower, trials) in
+        [(20, 1000, 0.8, 100), (1, 1000, 0.99, 1000), (20, 30, 0.99, 200)]
+    {
+        let what = format!("{count} series of {n}, each {slower}% slower, fail a margin of 1%");
+        let failed = rate(&what, trials, |rng| {
+            let mut side = |mean| capture((0..count).map(|_| noisy(rng, n, mean, 0.01)));
+            fails(gated(&side(100.0), &side(100.0 + slower), FailOn::Slower))
+        });
+        assert!(failed <= 5.0, "{what}: {failed}%");
+    }
+}
+
+#[test]
+fn a_ratio_on_the_margin_is_called_equivalent_at_alpha() {
+    let wrong = rate("a series of 50, exactly 1% slower, is equivalent", 2000, |rng| {
+        let (base, new) = (noisy(rng, 50, 100.0, 0.01), noisy(rng, 50, 101.0, 0.01));
+        one(base, new, FailOn::Slower).series[0].verdict == Verdict::Equivalent
+    });
+    assert!((3.0..6.5).contains(&wrong), "{wrong}%");
+}
+
+#[test]
+fn a_quiet_board_needs_no_banner_to_show_three_percent() {
+    let found = rate("30 calls with 0.15% noise and no banner, 3% slower, fail", 200, |rng| {
+        let mut side = |mean| capture([noisy(rng, 30, mean, 0.0015)]);
+        fails(with_noise(&side(9940.0), &side(1.03 * 9940.0), FailOn::Slower, None))
+    });
+    assert_eq!(found, 100.0);
 }
 
 #[test]
@@ -92,7 +137,7 @@ fn a_short_side_that_missed_the_delays_is_not_different() {
                 times
             };
             let [base, new] = [100, 1000].map(|n| capture((0..20).map(|_| delayed(n))));
-            gated(&base, &new, FailOn::Different).gate.failed
+            fails(gated(&base, &new, FailOn::Different))
         },
     );
     assert!(failed <= 6.0, "{failed}%");
@@ -105,7 +150,7 @@ fn real_slowdowns_fail_the_gate() {
             rate(&format!("2% of 1,000 calls ten times slower fail {fail_on:?}"), 200, |rng| {
                 let mut new = noisy(rng, 1000, 100.0, 0.03);
                 new.iter_mut().filter(|_| rng.random_bool(0.02)).for_each(|time| *time *= 10.0);
-                one(noisy(rng, 1000, 100.0, 0.03), new, fail_on).gate.failed
+                fails(one(noisy(rng, 1000, 100.0, 0.03), new, fail_on))
             });
         assert!(tail >= 90.0, "{tail}%");
     }
@@ -119,38 +164,59 @@ fn real_slowdowns_fail_the_gate() {
     });
     assert!(among_many >= 90.0, "{among_many}%");
     let few = rate("four samples, ten times slower, fail", 200, |rng| {
-        one(noisy(rng, 4, 100.0, 0.1), noisy(rng, 4, 1000.0, 0.1), FailOn::Slower).gate.failed
+        fails(one(noisy(rng, 4, 100.0, 0.1), noisy(rng, 4, 1000.0, 0.1), FailOn::Slower))
     });
     assert_eq!(few, 100.0);
 }
 
-#[test]
-fn real_launches_differ_only_when_they_are_made_slower() {
-    let all = pqstat::ingest::read(&[host_capture("mlkem768-replicates.csv")], &Default::default())
-        .unwrap();
-    let side = |launches: &[u32], factor: f64| {
-        let names = Vec::from_iter(launches.iter().map(u32::to_string));
-        let of = |series: &Series| {
-            let chosen =
-                series.samples().filter(|one| names.iter().any(|name| one.replicate == Some(name)));
-            let (times, launches): (Vec<_>, Vec<_>) =
-                chosen.map(|one| (factor * one.value, one.replicate.unwrap())).unzip();
-            let own = Series::new(&series.name(), series.unit(), &times).unwrap();
-            own.with_replicates(&launches).unwrap()
-        };
-        Capture::new(all.series().iter().map(of)).unwrap()
+/// The chosen launches of one real program, with each time scaled by `factor`.
+fn launches(chosen: &[u32], factor: f64) -> Capture {
+    static ALL: LazyLock<Capture> = LazyLock::new(|| {
+        pqstat::ingest::read(&[host_capture("mlkem768-replicates.csv")], &Default::default())
+            .unwrap()
+    });
+    let names = Vec::from_iter(chosen.iter().map(u32::to_string));
+    let of = |series: &Series| {
+        let chosen =
+            series.samples().filter(|one| names.iter().any(|name| one.replicate == Some(name)));
+        let (times, launches): (Vec<_>, Vec<_>) =
+            chosen.map(|one| (factor * one.value, one.replicate.unwrap())).unzip();
+        let own = Series::new(&series.name(), series.unit(), &times).unwrap();
+        own.with_replicates(&launches).unwrap()
     };
+    Capture::new(ALL.series().iter().map(of)).unwrap()
+}
+
+#[test]
+fn one_real_launch_against_the_next_fails_only_when_it_is_far_slower() {
+    let [unchanged, slower] = [1.0, 3.0].map(|factor| {
+        let outcome = |launch| {
+            let (base, new) = (launches(&[launch], 1.0), launches(&[launch + 1], factor));
+            with_noise(&base, &new, FailOn::Regression, None).gate.outcome.unwrap()
+        };
+        let outcomes = Vec::from_iter((1..100).map(outcome));
+        let counts = [GateOutcome::Pass, GateOutcome::Fail, GateOutcome::Unjudged]
+            .map(|wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count());
+        println!("one launch against the next, times {factor}: {counts:?} exit 0, 1 and 3");
+        counts[1]
+    });
+    assert!(unchanged <= 4 && slower >= 95, "{unchanged} and {slower} of 99");
+}
+
+#[test]
+fn ten_real_launches_differ_only_when_they_are_made_slower() {
     let compared = |rng: &mut Stream, factor: f64, fail_on| {
-        let mut launches = Vec::from_iter(1..=100);
-        launches.shuffle(rng);
-        gated(&side(&launches[..10], 1.0), &side(&launches[10..20], factor), fail_on)
+        let mut all = Vec::from_iter(1..=100);
+        all.shuffle(rng);
+        with_noise(&launches(&all[..10], 1.0), &launches(&all[10..20], factor), fail_on, None)
     };
     for fail_on in [FailOn::Different, FailOn::Regression] {
-        let what = format!("ten real launches against ten others fail {fail_on:?}");
-        assert!(rate(&what, 100, |rng| compared(rng, 1.0, fail_on).gate.failed) <= 12.0);
+        let what = format!("ten real launches against ten others pass {fail_on:?}");
+        assert!(rate(&what, 100, |rng| !compared(rng, 1.0, fail_on).gate.failed) >= 90.0);
     }
     let each_caught = rate("the same, 40% slower: all three series are slower", 100, |rng| {
-        compared(rng, 1.4, FailOn::Slower).gate.reasons.len() == 3
+        let series = compared(rng, 1.4, FailOn::Slower).series;
+        series.iter().all(|one| one.verdict == Verdict::Different)
     });
     assert!(each_caught >= 90.0, "{each_caught}%");
 }
@@ -196,7 +262,7 @@ fn ratios_are_covered() {
 #[test]
 fn pairs_take_the_luck_out_of_signing() {
     let signer = Simulation::new(71_000.0, &[(25_600.0, 0.46), (31_000.0, 0.31)]);
-    let fails = |rng: &mut Stream, factor: f64| {
+    let is_slower = |rng: &mut Stream, factor: f64| {
         let times = signer.run(30, rng.random()).times;
         let mut side = |factor: f64| {
             let speeds = noisy(rng, times.len(), factor, 0.02);
@@ -206,11 +272,13 @@ fn pairs_take_the_luck_out_of_signing() {
         };
         let mut options = CompareOptions::default();
         (options.paired, options.fail_on) = (true, Some(FailOn::Slower));
-        pqstat::compare(&side(1.0), &side(factor), &options).unwrap().gate.failed
+        options.run_noise = Some(0.0);
+        fails(pqstat::compare(&side(1.0), &side(factor), &options).unwrap())
     };
     assert!(
-        rate("30 paired signatures with 2% noise, 3% slower, fail", 400, |rng| fails(rng, 1.03))
-            >= 90.0
+        rate("30 paired signatures with 2% noise, 3% slower, fail", 400, |rng| is_slower(
+            rng, 1.03
+        )) >= 90.0
     );
-    assert!(rate("the same, unchanged", 400, |rng| fails(rng, 1.0)) <= 6.0);
+    assert!(rate("the same, unchanged", 400, |rng| is_slower(rng, 1.0)) <= 6.0);
 }

@@ -14,7 +14,7 @@ const NOTABLE_SHIFT_PCT: f64 = 0.1;
 /// One rejection adds far more than this share of a signature's time.
 const NO_REJECTIONS_SPREAD: f64 = 0.1;
 
-pub(super) fn on_samples(series: &Series, are_batch_means: bool) -> Vec<Finding> {
+pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
     let profile = Profile::of(series);
     let values = &series.values[..];
     let mean = values.iter().sum::<f64>() / values.len() as f64;
@@ -24,7 +24,7 @@ pub(super) fn on_samples(series: &Series, are_batch_means: bool) -> Vec<Finding>
     findings.extend(outliers(values, start, mean, &profile));
     findings.extend(order::findings(&values[start..], &profile));
     findings.extend(coarse_timer(series, mean, &profile));
-    findings.extend(one_message(series, &profile).filter(|_| !are_batch_means));
+    findings.extend(one_message(series, &profile).filter(|_| !series.are_batch_means));
     findings.into_iter().map(|finding| finding.placed(|found| found.about(series.name()))).collect()
 }
 

@@ -6,18 +6,43 @@ use std::path::Path;
 use super::finding::{Finding, RECAPTURE, Severity, damage};
 use super::statements;
 use crate::model::record::RunNumbers;
-use crate::model::{Capture, Part, Series, Source, Warning, WarningKind, counted};
+use crate::model::{Capture, Part, Series, Source, WarningKind, counted};
 
 /// Findings of one kind past this many in a file are left unsaid.
 const LISTED: usize = 20;
 
-pub(super) fn bad_row(found: Warning) -> Finding {
+/// The damage that reading has warned of already: rows and files that were left out, and names
+/// that look garbled.
+pub(super) fn found_by_reading(capture: &Capture) -> Vec<Finding> {
     let remedy = "capture again at a slower pace, or report that the row is missing";
-    damage(WarningKind::BadRow, 1, String::new(), remedy).placed(|_| found)
+    let bad_rows = capture.warnings.iter().filter(|warning| warning.kind == WarningKind::BadRow);
+    let bad_rows = bad_rows.map(|found| {
+        damage(WarningKind::BadRow, 1, String::new(), remedy).placed(|_| found.clone())
+    });
+    let lone_rows = capture.sources.iter().flat_map(lone_rows);
+    bad_rows.chain(lost_captures(&capture.sources)).chain(lone_rows).collect()
+}
+
+/// A file with no samples is a lost capture where it has the extension of one that gave some, as
+/// the output of a launch that crashed has. Any other is a note that lies beside the captures.
+fn lost_captures(sources: &[Source]) -> impl Iterator<Item = Finding> {
+    let kind = |source: &Source| {
+        let extension = Path::new(&source.file).extension().unwrap_or_default().to_string_lossy();
+        // The `2` of `v1.2` is no extension.
+        extension.starts_with(char::is_alphabetic).then(|| extension.to_lowercase())
+    };
+    let captures = sources.iter().filter(|source| !source.record.totals.is_empty());
+    let kinds = BTreeSet::from_iter(captures.map(kind));
+    sources.iter().filter_map(move |source| {
+        let reason = source.record.left_out.as_ref().filter(|_| kinds.contains(&kind(source)))?;
+        let remedy = "capture that run again, or move the file away if it is no capture";
+        let finding = damage(WarningKind::SkippedFile, 1, format!("left out: {reason}"), remedy);
+        Some(finding.placed(|found| found.in_file(&source.file)))
+    })
 }
 
 /// A name that looks like its neighbour's, garbled, is damage. Any other lone name may be meant.
-pub(super) fn lone_rows(source: &Source) -> impl Iterator<Item = Finding> {
+fn lone_rows(source: &Source) -> impl Iterator<Item = Finding> {
     source.record.lone_rows.iter().map(|row| {
         let severity = if row.resembles.is_some() { Severity::Damage } else { Severity::Advice };
         let remedy = "correct its name if that is a slip, or take the row out if it is no sample";
@@ -48,8 +73,25 @@ pub(super) fn find(capture: &Capture) -> Vec<Finding> {
             findings.push(finding);
         }
     }
-    findings.extend(mixed_boards(&capture.sources));
+    findings.extend(zero_counters(capture).chain(mixed_boards(&capture.sources)));
     findings
+}
+
+/// File by file, since pooling would hide one dead run among sound ones.
+fn zero_counters(capture: &Capture) -> impl Iterator<Item = Finding> {
+    let remedy = "start the counter before the first call, or time a batch of calls";
+    let finding = move |series: &Series, file: Option<&String>| {
+        let message = "every sample is zero, so its timer never moved".into();
+        let mut finding = damage(WarningKind::ZeroCounter, 1, message, remedy);
+        (finding.found.series, finding.found.file) = (Some(series.name()), file.cloned());
+        finding
+    };
+    capture.series.iter().flat_map(move |series| {
+        let is_zero = |part: &&Part| capture.rows_of(**part).is_some_and(|rows| rows.max == 0.0);
+        let files = series.parts.iter().filter(is_zero).map(|at| &capture.sources[at.source].file);
+        let without_files = (series.parts.is_empty() && series.reads_only_zero()).then_some(None);
+        Vec::from_iter(files.map(Some).chain(without_files).map(|file| finding(series, file)))
+    })
 }
 
 fn of_run(source: &Source) -> Vec<Finding> {

@@ -10,6 +10,8 @@ mod statements;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -95,18 +97,19 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
         .clock_mhz
         .map(|mhz| validate::between("clock_mhz", mhz, 0.0, f64::INFINITY))
         .transpose()?;
-    let (bad_rows, mut notes): (Vec<_>, Vec<_>) =
-        capture.warnings.iter().cloned().partition(|warning| warning.kind == WarningKind::BadRow);
-    let mut findings: Vec<Finding> = bad_rows.into_iter().map(damage::bad_row).collect();
-    notes.retain(|warning| warning.kind != WarningKind::LoneRow);
+    let mut findings = damage::found_by_reading(capture);
+    let mut notes = capture.warnings.clone();
+    let said =
+        HashSet::<_>::from_iter(findings.iter().map(|one| (one.found.kind, &one.found.file)));
+    notes.retain(|note| !said.contains(&(note.kind, &note.file)));
     let of_origin = super::provenance::warnings(capture).into_iter();
     notes.extend(of_origin.filter(|warning| warning.kind == WarningKind::Approximate));
-    findings.extend(capture.sources.iter().flat_map(damage::lone_rows));
     findings.extend(standing_findings(capture, options.clock_mhz));
     findings.extend(
         capture
             .series
             .iter()
+            .filter(|series| !series.are_batch_means)
             .filter_map(|series| advice::too_few(series, &options.quantiles, options.confidence)),
     );
     findings.sort_by_key(|finding| finding.severity != Severity::Damage);
@@ -126,11 +129,17 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
 pub(crate) fn footnotes(capture: &Capture) -> Vec<Warning> {
     let mut findings = standing_findings(capture, None);
     findings.retain(|finding| finding.moves_results);
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     // A CSV and its log have the same faults.
     findings
         .retain(|Finding { found, .. }| seen.insert((found.series.clone(), found.message.clone())));
     findings.iter().map(Finding::warning).collect()
+}
+
+/// All that [`check`] calls damage, which is what a gate cannot judge.
+pub(crate) fn all_damage(capture: &Capture) -> Vec<Warning> {
+    let findings = damage::found_by_reading(capture).into_iter().chain(damage::find(capture));
+    findings.filter(|one| one.severity == Severity::Damage).map(|one| one.found).collect()
 }
 
 /// The damage that reading has not warned of already.
@@ -142,9 +151,6 @@ pub(crate) fn damage_footnotes(capture: &Capture) -> Vec<Warning> {
 fn standing_findings(capture: &Capture, clock_mhz: Option<f64>) -> Vec<Finding> {
     let mut findings = damage::find(capture);
     findings.extend(advice::clocks(capture, clock_mhz));
-    let are_batch_means =
-        capture.warnings.iter().any(|warning| warning.kind == WarningKind::BatchMeans);
-    let on_samples = |series| advice::on_samples(series, are_batch_means);
-    findings.par_extend(capture.series.par_iter().flat_map_iter(on_samples));
+    findings.par_extend(capture.series.par_iter().flat_map_iter(advice::on_samples));
     findings
 }

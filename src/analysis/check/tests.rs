@@ -12,7 +12,7 @@ const OPTIONS: CheckOptions =
     CheckOptions { quantiles: Vec::new(), confidence: 0.95, clock_mhz: None };
 
 fn advice_on(name: &str, values: Vec<f64>) -> Vec<Finding> {
-    advice::on_samples(&Series::new(name, Unit::Microseconds, &values).unwrap(), false)
+    advice::on_samples(&Series::new(name, Unit::Microseconds, &values).unwrap())
 }
 
 fn kinds(findings: &[Finding]) -> Vec<WarningKind> {
@@ -163,7 +163,9 @@ fn a_reset_leaves_an_unfinished_run_and_repeats() {
 #[test]
 fn a_log_that_died_before_its_first_row_counts_against_its_folder() {
     let files = [("a.log", LOG), ("b.log", "# pqstat-firmware 1\n")];
-    assert_eq!(checked(&files, &ReadOptions::default()), [Unfinished]);
+    assert_eq!(checked(&files, &ReadOptions::default()), [SkippedFile, Unfinished]);
+    let files = [("a.log", LOG), ("notes.txt", "Measured on Tuesday.\n")];
+    assert_eq!(checked(&files, &ReadOptions::default()), []);
 }
 
 #[test]

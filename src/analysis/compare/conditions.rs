@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::provenance;
-use crate::model::{Capture, Metadata, Series, Warning, WarningKind};
+use crate::model::{Capture, Metadata, Warning, WarningKind};
 
 pub(super) fn board_ids(capture: &Capture) -> BTreeSet<String> {
     stated(capture, |metadata| metadata.board_ids.clone())
@@ -35,15 +34,4 @@ pub(super) fn differences(base: &Capture, new: &Capture) -> Vec<Warning> {
             Warning::new(kind, message)
         })
         .collect()
-}
-
-/// Where neither side has replicates, and runs may vary more than the samples of one run show.
-pub(super) fn single_run(captures: [&Capture; 2], series: [&Series; 2]) -> Option<Warning> {
-    let is_quiet = |side: usize| provenance::is_quiet(captures[side], series[side]);
-    let is_single = series.iter().all(|side| side.replicates() == 1);
-    let message = "one run a side leaves run-to-run noise unmeasured, and on a shared host that \
-                   alone can pass for a change; run each side five times or more, in turns, a file \
-                   a run, and compare the two folders with --pool";
-    (is_single && !(is_quiet(0) && is_quiet(1)))
-        .then(|| Warning::new(WarningKind::SingleRun, message).about(series[0].name()))
 }

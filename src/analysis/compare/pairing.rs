@@ -24,9 +24,11 @@ struct Sides<'a> {
 }
 
 /// The pairs, in the base's order. One that its labels do not settle is noted in `warnings`.
+/// No pair at all is an error, unless `may_be_empty`.
 pub(super) fn pair_up<'a>(
     base: &'a Capture,
     new: &'a Capture,
+    may_be_empty: bool,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<SeriesPair<'a>>, InvalidInput> {
     let mut sides = Sides::new([&base.series, &new.series]);
@@ -49,7 +51,7 @@ pub(super) fn pair_up<'a>(
         )
     });
     let pairs = sides.pairs();
-    if pairs.is_empty() {
+    if pairs.is_empty() && !may_be_empty {
         let first = |side: &Capture| side.series.first().map(Series::name).unwrap_or_default();
         return Err(InvalidInput(repeated.unwrap_or_else(|| {
             format!(

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::gate::Gate;
 use super::series_result::SeriesComparison;
+use crate::contrast::Gate;
 use crate::model::{Origin, Warning};
 
 /// The geometric mean of the ratios new / base, as a change.
@@ -46,6 +46,8 @@ pub struct Comparison {
     pub same_board: Option<bool>,
     /// As in the options.
     pub paired: bool,
+    /// How far silicon may differ from the emulator, in percent, where both sides ran in one.
+    pub model_error_pct: Option<f64>,
     /// Whether it passes.
     pub gate: Gate,
 }

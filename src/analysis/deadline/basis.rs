@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use crate::analysis::loops::Rate;
 use crate::recovery::counted_run::CountedRun;
 use crate::recovery::exits::ExitFit;
 use crate::recovery::exits::information::Gradient;
 use crate::recovery::exits::model::{Increment, Model};
 use crate::recovery::machine::MachineSeen;
 use crate::schemes::mldsa::ParameterSet;
+use crate::signing::{LoopFit, Rate};
 use crate::stats::dist;
 
 /// A third exit with more than this share of the rejections is not the hint check.
@@ -46,12 +46,19 @@ fn standard_exits(set: &ParameterSet, side: f64) -> [f64; 3] {
 pub(super) const SIDES: [f64; 3] = [-1.0, 0.0, 1.0];
 
 impl TailModels {
-    pub fn counted(run: &CountedRun, set: Option<&ParameterSet>, confidence: f64) -> Self {
+    pub fn of(fit: &LoopFit, set: Option<&ParameterSet>, confidence: f64) -> Self {
+        let off_standard = set.and_then(|set| fit.rate().against(set));
+        let set = set.filter(|_| off_standard.is_none());
+        let models = match fit {
+            LoopFit::Exits(fit, _) => Self::by_exits(fit, set, confidence),
+            LoopFit::Line(_, run) => Self::by_line(run, set, confidence),
+        };
+        Self { off_standard, ..models }
+    }
+
+    fn by_line(run: &CountedRun, set: Option<&ParameterSet>, confidence: f64) -> Self {
         let &CountedRun { ref model, log_rejections_se, log_time_se, .. } = run;
-        let rate = Rate { mean_iterations: 1.0 / model.acceptance, log_rejections_se };
-        let off_standard = set.and_then(|set| rate.against(set, Rate::CONTRADICTED));
-        let (set, critical) =
-            (set.filter(|_| off_standard.is_none()), dist::normal_isf((1.0 - confidence) / 2.0));
+        let critical = dist::normal_isf((1.0 - confidence) / 2.0);
         let models = SIDES.map(|side| {
             let rejections = model.mean_rejections() * (side * critical * log_rejections_se).exp();
             let acceptance = match set {
@@ -62,13 +69,11 @@ impl TailModels {
         });
         let probabilities =
             set.map_or(Probabilities::Fitted, |_| Probabilities::StandardAcceptance);
-        Self { probabilities, models, machine: run.machine.clone(), off_standard }
+        Self { probabilities, models, machine: run.machine.clone(), off_standard: None }
     }
 
-    pub fn recovered(fit: &ExitFit, set: Option<&ParameterSet>, confidence: f64) -> Self {
+    fn by_exits(fit: &ExitFit, set: Option<&ParameterSet>, confidence: f64) -> Self {
         let model = &Model { acceptance: 1.0 / fit.mean_iterations.value, ..fit.model.clone() };
-        let off_standard = set.and_then(|set| Rate::of(fit).against(set, Rate::CONTRADICTED));
-        let set = set.filter(|_| off_standard.is_none());
         let probabilities = match set {
             Some(set) if agrees_on_exits(fit, set) => Probabilities::Standard,
             Some(_) => Probabilities::StandardAcceptance,
@@ -102,7 +107,7 @@ impl TailModels {
             };
             Model { acceptance: 1.0 - exits.iter().sum::<f64>(), ..model }
         });
-        Self { probabilities, models, machine: fit.machine.clone(), off_standard }
+        Self { probabilities, models, machine: fit.machine.clone(), off_standard: None }
     }
 }
 

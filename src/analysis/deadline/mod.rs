@@ -17,12 +17,11 @@ pub use self::result::{
     Deadline, DeadlineResult, MachineEffects, Prediction, SeriesDeadline, TailQuantile,
 };
 use super::heading::Heading;
-use super::signing::CountSource;
-use super::{loops, provenance};
+use super::{check, loops, provenance};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
 use crate::recovery::Abstention;
-use crate::recovery::counted_run::CountedRun;
-use crate::recovery::exits::{ExitFit, ExitOptions};
+use crate::recovery::exits::ExitOptions;
+use crate::signing::{ExpectedTime, LoopFit};
 use crate::stats::{DEFAULT_CONFIDENCE, Moments, quantile, sorted};
 
 /// The quantiles that a figure marks, where the sample reaches them.
@@ -62,59 +61,31 @@ pub fn deadline(
                 .into(),
         ));
     }
-    let &DeadlineOptions { confidence, seed, cutoff, .. } = options;
-    let predicted =
-        |series: &&Series| match series.true_iterations.as_ref().filter(|_| options.use_counts) {
-            Some(counts) => {
-                let run = CountedRun::new(&series.values, counts, cutoff).ok_or_else(no_line);
-                row(series, run.as_ref().map(LoopFound::Counted), options)
-            }
-            None => {
-                let fit = loops::fit(series, &ExitOptions { confidence, seed, cutoff });
-                row(series, fit.as_ref().map(LoopFound::Recovered), options)
-            }
+    Ok(of_each(capture, &series, options))
+}
+
+pub(crate) fn of_each(
+    capture: &Capture,
+    series: &[&Series],
+    options: &DeadlineOptions,
+) -> DeadlineResult {
+    let &DeadlineOptions { confidence, seed, calls, cutoff, .. } = options;
+    let predicted = |series: &&Series| {
+        let fit = match series.true_iterations.as_ref().filter(|_| options.use_counts) {
+            Some(counts) => LoopFit::line(&series.values, counts, cutoff),
+            None => LoopFit::of(series, &ExitOptions { confidence, seed, cutoff }),
         };
-    Ok(gathered(capture, series.par_iter().map(predicted).collect(), options))
-}
-
-/// As [`deadline`], given what `exits::recover` made of each series.
-pub(crate) fn from_fits(
-    capture: &Capture,
-    fits: Vec<(&Series, Result<&ExitFit, &Abstention>)>,
-    options: &DeadlineOptions,
-) -> DeadlineResult {
-    let rows = fits
-        .into_par_iter()
-        .map(|(series, fit)| row(series, fit.map(LoopFound::Recovered), options));
-    gathered(capture, rows.collect(), options)
-}
-
-fn gathered(
-    capture: &Capture,
-    series: Vec<SeriesDeadline>,
-    options: &DeadlineOptions,
-) -> DeadlineResult {
-    let mut warnings = provenance::warnings(capture);
+        row(series, fit.as_ref(), options)
+    };
+    let series: Vec<SeriesDeadline> = series.par_iter().map(predicted).collect();
+    let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
     warnings.extend(series.iter().flat_map(|row| row.warnings.iter().cloned()));
-    let &DeadlineOptions { confidence, calls, cutoff, .. } = options;
     DeadlineResult { series, warnings, confidence, calls, cutoff }
-}
-
-fn no_line() -> Abstention {
-    let reason = "its own counts are too few or too alike to show what a rejection costs, or do not \
-                  rise with its times. Capture more signatures, each of a fresh message";
-    Abstention::new("no_loop", reason)
-}
-
-#[derive(Clone, Copy)]
-enum LoopFound<'a> {
-    Recovered(&'a ExitFit),
-    Counted(&'a CountedRun),
 }
 
 fn row(
     series: &Series,
-    found: Result<LoopFound, &Abstention>,
+    found: Result<&LoopFit, &Abstention>,
     options: &DeadlineOptions,
 ) -> SeriesDeadline {
     let times = sorted(&series.values);
@@ -123,7 +94,9 @@ fn row(
         value: quantile::nearest_rank(&times, q),
         ci: quantile::exact_interval(&times, times.len() as u64, q, confidence),
     };
-    let marked = MARKED.into_iter().filter(|q| (1.0 - q) * times.len() as f64 > 0.99);
+    let marked = MARKED
+        .into_iter()
+        .filter(|q| !series.are_batch_means && (1.0 - q) * times.len() as f64 > 0.99);
     let mut row = SeriesDeadline {
         heading: Heading::new(series, found.err()),
         prediction: Prediction::default(),
@@ -131,6 +104,7 @@ fn row(
         sample_quantiles: options
             .quantiles
             .iter()
+            .filter(|_| !series.are_batch_means)
             .map(|&q| own_quantile(q, options.confidence))
             .collect(),
         sample_max: times[times.len() - 1],
@@ -143,24 +117,23 @@ fn row(
     match found {
         Ok(found) => {
             let (set, on_level) = assumptions::level(series, options.level);
-            let (models, counts) = match found {
-                LoopFound::Recovered(fit) => {
-                    cautions.extend(fit.cautions.iter().cloned());
-                    (TailModels::recovered(fit, set, options.confidence), CountSource::Recovered)
-                }
-                LoopFound::Counted(run) => {
-                    (TailModels::counted(run, set, options.confidence), CountSource::Counted)
-                }
-            };
-            predict::predict(&mut row, &models, set, options);
-            row.prediction.counts = Some(counts);
+            if let LoopFit::Exits(fit, _) = found {
+                cautions.extend(fit.cautions.iter().cloned());
+            }
+            let models = TailModels::of(found, set, options.confidence);
+            let expected = ExpectedTime::of_each(&[(series, found)], set).pop();
+            let expected = expected.map(|(_, expected)| expected.time.mean);
+            predict::predict(&mut row, &models, set, expected, options);
+            row.prediction.counts = Some(found.source());
             cautions.extend(on_level.into_iter().chain(contradiction(&times, &row.prediction)));
             row.warnings.extend(models.off_standard.map(|found| {
                 let message = format!("{found}. The probabilities are fitted");
                 Warning::new(WarningKind::OffStandard, message).about(&row.heading.name)
             }));
         }
-        Err(_) if series.true_iterations.is_some() && !options.use_counts => {
+        Err(_)
+            if series.true_iterations.is_some() && !options.use_counts && !series.is_signing() =>
+        {
             cautions
                 .push("it has counts of its own; --use-counts gives deadlines from those".into());
         }

@@ -27,7 +27,7 @@ pub struct DeadlineOptions {
     pub risk: Option<f64>,
     /// The timeout that the capture was made under, in the unit of its series.
     pub cutoff: Option<f64>,
-    /// Takes a series' own counts of attempts, where it has them, and recovers none.
+    /// Takes a series' own counts of attempts whatever its name, and makes no use of a recovery.
     pub use_counts: bool,
 }
 

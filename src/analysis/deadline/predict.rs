@@ -13,11 +13,12 @@ use crate::stats::{Interval, dist};
 /// Points of the predicted survival curve, between those of its interval's ends.
 const CURVE_POINTS: [usize; 3] = [150, 400, 150];
 
-/// Fills in `row`'s prediction and its curves.
+/// Fills in `row`'s prediction and its curves. `expected` is the expected time of a call.
 pub(super) fn predict(
     row: &mut SeriesDeadline,
     TailModels { probabilities, models, machine, .. }: &TailModels,
     set: Option<&ParameterSet>,
+    expected: Option<f64>,
     options: &DeadlineOptions,
 ) {
     let (n, misses) = (row.heading.n as f64, options.all_misses());
@@ -49,8 +50,9 @@ pub(super) fn predict(
         let (value, ci) = exceeded(&seen, 1.0 - q);
         TailQuantile { q, value, ci }
     };
-    let (mean, mean_ci) =
-        with_interval([0, 1, 2].map(|at| laws[at].mean_time(models[at].mean_time())));
+    let [low, central, high] = [0, 1, 2].map(|at| laws[at].mean_time(models[at].mean_time()));
+    let mean = expected.unwrap_or(central);
+    let (_, mean_ci) = with_interval([low, central, high].map(|end| end * mean / central));
     row.prediction = Prediction {
         mean: Some(mean),
         mean_ci: Some(mean_ci),

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::basis::Probabilities;
 use crate::analysis::heading::Heading;
-use crate::analysis::signing::CountSource;
 use crate::model::Warning;
+use crate::signing::CountSource;
 use crate::stats::Interval;
 
 /// The result of [`deadline`](super::deadline).
@@ -58,7 +58,7 @@ pub struct SeriesDeadline {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The mean time.
+    /// The expected time of a call, as `compare` and `table` have it.
     pub mean: Option<f64>,
     /// Its interval.
     pub mean_ci: Option<Interval>,

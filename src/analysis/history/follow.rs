@@ -1,35 +1,47 @@
 //! The changes of one series.
 
-use super::points::{self, PointSamples};
+use super::points::{self, MeasuredPoints, SeriesPoints};
 use super::result::{ChangePoint, Creep, LevelRatio, SeriesHistory, Spike};
 use crate::analysis::projection::Projected;
+use crate::contrast::{Decision, Effect, Side};
 use crate::model::{Warning, WarningKind};
 use crate::stats::Interval;
-use crate::stats::change::Change;
 use crate::stats::change_points::{ENOUGH_POINTS, Segmentation};
-use crate::stats::equivalence::Shift;
 use crate::stats::welch::Difference;
 
-/// A series' history, and the test that judges its newest point once all are held to α.
+/// A series' history, and the test of its last point. That gives a verdict once all are adjusted.
 pub(super) struct Followed {
     pub history: SeriesHistory,
-    pub newest: Option<Shift>,
+    pub last_point: Option<Effect>,
     pub warnings: Vec<Warning>,
 }
 
-/// `margin` is in percent.
+/// Whether its points are too few for their scatter to show how runs vary.
+pub(super) fn is_young(points: &SeriesPoints) -> bool {
+    points.sound.len() < ENOUGH_POINTS
+}
+
+/// `sides` are those of the points that have several samples. `unordered` says why the order of
+/// the points is not known.
 pub(super) fn follow(
     line: &Projected,
-    samples: &[PointSamples],
-    margin: f64,
-    alpha: f64,
-    seed: u64,
+    own: &SeriesPoints,
+    sides: &[Side],
+    unordered: Option<&'static str>,
+    decision: &Decision,
 ) -> Followed {
-    let (measured, mut warnings) = points::measure(samples, seed);
-    let (points, logs): (Vec<_>, Vec<_>) =
-        measured.into_iter().map(|(point, mean)| (point, mean.log())).unzip();
+    let (name, counts_run) = (line.name(), is_young(own) || decision.run_noise.is_some());
+    let MeasuredPoints { points, logs, tick, warning } =
+        points::measure(&own.sound, sides, counts_run, decision);
+    let margin = decision.margin_of(&name);
+    let fit = unordered.map_or(Ok(()), Err).and_then(|()| {
+        Segmentation::of(&logs, (margin / 100.0).ln_1p(), tick)
+            .ok_or("there are too few points to tell a change from noise")
+    });
+    let lone_runs = sides.iter().filter(|side| counts_run && !side.is_replicated);
+    let run_noise_pct = lone_runs.map(|side| 100.0 * side.conditions.run_noise).reduce(f64::max);
     let mut history = SeriesHistory {
-        name: line.name(),
+        name,
         labels: line.labels.clone(),
         unit: line.members[0].series.unit,
         origin: line.members.iter().find_map(|member| member.series.origin),
@@ -40,29 +52,20 @@ pub(super) fn follow(
         overall: LevelRatio::default(),
         newest: None,
         noise_pct: None,
-        reason: None,
+        run_noise_pct: decision.run_noise.or(run_noise_pct),
+        margin_pct: margin,
+        reason: fit.as_ref().err().copied(),
     };
-    let fit = match logs.iter().all(|log| log.value.is_finite()) {
-        true => Segmentation::of(&logs, (margin / 100.0).ln_1p())
-            .ok_or("there are too few points to tell a change from noise"),
-        false => Err("a point is zero, so there is no ratio; time a batch of calls"),
-    };
-    history.reason = fit.as_ref().err().copied();
-    let newest = fit.ok().map(|fit| {
-        describe(&mut history, &fit, alpha);
+    let last_point = fit.ok().map(|fit| {
+        describe(&mut history, &fit, decision.alpha);
         let (change, least_p) = fit.newest();
-        let shift = Shift::of(Change::LogRatio(change), alpha);
-        Shift { p: shift.p.map(|p| p.max(least_p)), ..shift }
+        let effect = Effect::of(change, margin, decision.alpha);
+        Effect { p: effect.p.map(|p| p.max(least_p)), ..effect }
     });
-    if newest.is_some() && logs.len() < ENOUGH_POINTS {
-        let message = format!(
-            "under {ENOUGH_POINTS} points hardly measure run-to-run noise, and on a shared host \
-             that alone can pass for a change"
-        );
-        warnings.push(Warning::new(WarningKind::SingleRun, message));
-    }
-    let warnings = warnings.into_iter().map(|found| found.about(&history.name)).collect();
-    Followed { history, newest, warnings }
+    let unordered = unordered.map(|why| Warning::new(WarningKind::PointOrder, why));
+    let warnings = [own.missing(), warning, unordered].into_iter().flatten();
+    let warnings = warnings.map(|found| found.about(&history.name)).collect();
+    Followed { history, last_point, warnings }
 }
 
 fn describe(history: &mut SeriesHistory, fit: &Segmentation, alpha: f64) {

@@ -1,26 +1,27 @@
 //! Each series along a label such as the commit, with the points at which it changed.
 
 mod follow;
+mod newest;
+mod order;
 mod points;
 mod result;
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
-use self::follow::{Followed, follow};
-use self::points::PointSamples;
-pub(crate) use self::points::is_hash;
+use self::follow::{Followed, follow, is_young};
+use self::newest::{NewestPoints, Reach};
+use self::order::Chronology;
+pub(crate) use self::order::is_hash;
+use self::points::{PointSamples, SeriesPoints};
 pub use self::result::{
-    ChangePoint, Creep, History, HistoryGate, HistoryPoint, LevelRatio, NewestPoint, SeriesHistory,
-    Spike,
+    ChangePoint, Creep, History, HistoryPoint, LevelRatio, NewestPoint, SeriesHistory, Spike,
 };
 use super::compare::CompareOptions;
-use super::projection::{Placed, label_named, project};
+use super::projection::{Placed, Projected, label_named, project};
 use super::{check, provenance};
-use crate::model::{Capture, InvalidInput, Warning, WarningKind, validate};
+use crate::contrast::{Decision, FailOn, Findings, holm_adjust, sides};
+use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
 use crate::schemes::spelling::squashed;
-use crate::stats::Verdict;
-use crate::stats::equivalence::hold_to_alpha;
 
 /// What to follow. Start from [`along`](Self::along).
 #[derive(Clone, Debug)]
@@ -30,19 +31,44 @@ pub struct HistoryOptions {
     pub along: String,
     /// The largest change that does not matter, in percent.
     pub margin: f64,
+    /// Other margins, for the series whose names match a glob.
+    pub margins: Vec<(String, f64)>,
     /// The level of the tests of the newest point, over all series together. It is below 0.5.
     pub alpha: f64,
+    /// The least that a lone run varies by, in percent. Zero says that runs repeat exactly.
+    pub run_noise: Option<f64>,
+    /// Gives each point its plain mean, and its textbook sampling error alone.
+    pub independent: bool,
     /// Whether a slower newest point fails the gate.
     pub fail_on_slower: bool,
+    /// Lets the gate judge what is left of a damaged newest point.
+    pub allow_damage: bool,
     /// The seed of the fits to signing times.
     pub seed: u64,
 }
 
 impl HistoryOptions {
-    /// A point for each value of `label`, in input order.
+    /// A point for each value of `label`: in the order of their dates, or else of the input.
     pub fn along(label: &str) -> Self {
-        let CompareOptions { margin, alpha, seed, .. } = CompareOptions::default();
-        Self { along: label.into(), margin, alpha, fail_on_slower: false, seed }
+        let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } =
+            CompareOptions::default();
+        let (along, fail_on_slower, allow_damage) = (label.into(), false, false);
+        Self {
+            along,
+            margin,
+            margins,
+            alpha,
+            run_noise,
+            independent,
+            fail_on_slower,
+            allow_damage,
+            seed,
+        }
+    }
+
+    fn decision(&self) -> Decision<'_> {
+        let &Self { margin, ref margins, alpha, run_noise, independent, seed, .. } = self;
+        Decision { margin, margins, alpha, run_noise, independent, paired: false, seed }
     }
 }
 
@@ -69,45 +95,124 @@ impl HistoryOptions {
 ///
 /// Where an option is out of range, or no sample has the label.
 pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, InvalidInput> {
-    let &HistoryOptions { margin, alpha, seed, .. } = options;
-    validate::between("the margin", margin, 0.0, f64::INFINITY)?;
-    validate::between("alpha", alpha, 0.0, 0.5)?;
+    let (decision, alpha) = (options.decision(), options.alpha);
+    decision.validate()?;
     let along = points_label(capture, &options.along)?;
     let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
-    let lines = project(&place(capture, &along, &mut warnings), &along, &[]);
-    let samples: Vec<_> = lines.par_iter().map(|line| points::of_line(line, &along)).collect();
-    let samples = samples.into_iter().collect::<Result<Vec<_>, _>>()?;
-    let follow = |(line, own): (_, &Vec<_>)| follow(line, own, margin, alpha, seed);
-    let mut followed: Vec<Followed> = lines.par_iter().zip(&samples).map(follow).collect();
+    let mut lines = project(&place(&capture.series, &along, &mut warnings), &along, &[]);
+    let selected = lines.len();
+    lines.extend(project(&place(&capture.unselected, &along, &mut Vec::new()), &along, &[]));
+    let chronology =
+        Chronology::of(capture, capture.series.iter().filter_map(|one| one.labels.get(&along)));
+    let points = lines.par_iter().map(|line| SeriesPoints::of(capture, line, &along, &chronology));
+    let points = points.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let ends =
+        Vec::from_iter(lines.iter().zip(&points).map(|(line, own)| (&line.labels, &own.names[..])));
+    let newest = NewestPoints::of(&ends, &chronology);
 
-    let ends = HashSet::from_iter(samples.iter().filter_map(|own| Some(own.last()?.at)));
-    let older = samples.par_iter().flat_map_iter(|own| &own[..own.len() - 1]).map(|point| point.at);
-    let passed_ends: HashSet<_> = older.filter(|at| ends.contains(at)).collect();
-    for (one, own) in followed.iter_mut().zip(&samples) {
+    let (points, unselected) = points.split_at(selected);
+    let compared = Vec::from_iter(points.iter().flat_map(|own| &own.captures));
+    let has_young = points.iter().any(is_young);
+    let bystanders =
+        Vec::from_iter(unselected.iter().filter(|_| has_young).flat_map(|own| &own.captures));
+    let sides = sides(
+        capture,
+        &compared,
+        &bystanders,
+        |one| one.sample(0).point.or(one.labels.get(&along)),
+        &decision,
+    );
+    let mut rest = &sides[..];
+    let by_line =
+        Vec::from_iter(points.iter().filter_map(|own| rest.split_off(..own.captures.len())));
+    let doubts = Vec::from_iter(points.iter().map(|own| chronology.doubt(&own.names)));
+    let follow = |at: usize| follow(&lines[at], &points[at], by_line[at], doubts[at], &decision);
+    let mut followed: Vec<Followed> = (0..selected).into_par_iter().map(follow).collect();
+
+    let reach =
+        |own: &SeriesPoints| newest.reach(&own.names, own.sound.last().map(|point| point.at));
+    for (one, own) in followed.iter_mut().zip(points) {
         warnings.append(&mut one.warnings);
-        let misordered = points::sorted_by_name(capture, own);
-        warnings.extend(misordered.map(|found| found.about(&one.history.name)));
-        if let Some(last) = own.last().filter(|last| passed_ends.contains(last.at)) {
+        if let Some(last) = own.sound.last().filter(|_| reach(own) != Reach::Newest) {
             let message = format!("it ends at {}, before the newest point", last.at);
             warnings.push(Warning::new(WarningKind::Unmatched, message).about(&one.history.name));
-            one.newest = None;
+            one.last_point = None;
         }
     }
-    hold_to_alpha(followed.iter_mut().flat_map(|one| &mut one.newest), alpha);
-    let series =
-        Vec::from_iter(followed.into_iter().map(|Followed { history, newest, .. }| {
-            let newest = newest.zip(history.points.last()).map(|(shift, point)| NewestPoint {
-                at: point.at.clone(),
-                size: LevelRatio {
-                    ratio: Some(1.0 + shift.percent / 100.0),
-                    ratio_ci: shift.interval_pct.as_ratio(),
-                },
-                verdict: shift.verdict(margin, alpha).unwrap_or(Verdict::Inconclusive),
-            });
-            SeriesHistory { newest, ..history }
-        }));
-    let gate = options.fail_on_slower.then(|| gate(&series, &mut warnings));
-    Ok(History { series, warnings, along, margin_pct: margin, alpha, gate })
+    holm_adjust(followed.iter_mut().flat_map(|one| &mut one.last_point), alpha);
+    warnings.extend(
+        decision.unused_margins(&Vec::from_iter(lines[..selected].iter().map(Projected::name))),
+    );
+    let gate = options.fail_on_slower.then(|| {
+        let mut findings = Findings::default();
+        if !options.allow_damage {
+            findings.damage(&newest.damage(capture, &chronology));
+        }
+        match doubts.iter().flatten().next() {
+            Some(why) => findings.obstacle("the order of the points is unknown", why.to_string()),
+            None => (0..selected).for_each(|at| {
+                let own = &points[at];
+                warnings.extend(judge(
+                    &mut findings,
+                    &lines[at],
+                    &followed[at],
+                    reach(own),
+                    is_young(own),
+                    alpha,
+                ));
+            }),
+        }
+        findings.close(FailOn::Slower.label())
+    });
+    let series = followed.into_iter().filter_map(|Followed { history, last_point, .. }| {
+        let at = history.points.last()?.at.clone();
+        let newest = last_point.map(|effect| NewestPoint {
+            at,
+            size: LevelRatio { ratio: effect.ratio, ratio_ci: effect.interval },
+            verdict: effect.verdict(alpha),
+            reason: effect.reason(alpha),
+        });
+        Some(SeriesHistory { newest, ..history })
+    });
+    Ok(History {
+        series: series.collect(),
+        warnings,
+        along,
+        margin_pct: options.margin,
+        alpha,
+        gate,
+    })
+}
+
+/// Hands one series to the gate. It gives a warning for one that is too young to block it.
+fn judge(
+    findings: &mut Findings,
+    line: &Projected,
+    Followed { history, last_point, .. }: &Followed,
+    reach: Reach,
+    is_young: bool,
+    alpha: f64,
+) -> Option<Warning> {
+    let (name, selected_as) = (&history.name, [line.members[0].series.name()]);
+    match (reach, last_point.filter(|effect| !is_young || !Findings::is_blind_to(effect, alpha))) {
+        (Reach::Earlier, _) => {}
+        (Reach::Previous, _) => {
+            findings.gone(&selected_as[0], "it has no sound time at the newest point")
+        }
+        (Reach::Newest, Some(effect)) if effect.is_slower(alpha) => {
+            let (percent, at) = (effect.percent()?, &history.points.last()?.at);
+            findings.fail(format!("{name} is {percent:.1}% slower at {at}"));
+        }
+        (Reach::Newest, Some(effect)) => {
+            findings.mean(name, &selected_as, &effect, FailOn::Slower, alpha)
+        }
+        (Reach::Newest, None) => {
+            findings.untested(name);
+            let message = "it has too few points for the gate to test its newest";
+            return Some(Warning::new(WarningKind::BlindGate, message).about(name));
+        }
+    }
+    None
 }
 
 fn points_label(capture: &Capture, name: &str) -> Result<String, InvalidInput> {
@@ -125,8 +230,8 @@ fn points_label(capture: &Capture, name: &str) -> Result<String, InvalidInput> {
 }
 
 /// The series that have a point.
-fn place<'a>(capture: &'a Capture, label: &str, warnings: &mut Vec<Warning>) -> Vec<Placed<'a>> {
-    let placed = capture.series.iter().filter_map(|series| {
+fn place<'a>(all: &'a [Series], label: &str, warnings: &mut Vec<Warning>) -> Vec<Placed<'a>> {
+    let placed = all.iter().filter_map(|series| {
         let (lost, points): (Vec<_>, Vec<_>) =
             PointSamples::all(series, label).partition(|point| point.at.is_empty());
         warnings.extend(lost.iter().map(|lost| {
@@ -136,17 +241,4 @@ fn place<'a>(capture: &'a Capture, label: &str, warnings: &mut Vec<Warning>) -> 
         Some(Placed { series, at: Some(points.first()?.at).filter(|_| points.len() == 1) })
     });
     placed.collect()
-}
-
-fn gate(series: &[SeriesHistory], warnings: &mut Vec<Warning>) -> HistoryGate {
-    let reasons = Vec::from_iter(series.iter().filter_map(|one| {
-        let newest = one.newest.as_ref().filter(|newest| newest.word() == "slower")?;
-        Some(format!("{} is {:.1}% slower at {}", one.name, newest.size.percent()?, newest.at))
-    }));
-    let untested = series.iter().filter(|one| one.newest.is_none());
-    let blind_to = Vec::from_iter(untested.map(|one| one.name.clone()));
-    warnings.extend(blind_to.iter().map(|name| {
-        Warning::new(WarningKind::BlindGate, "the gate could not test its newest point").about(name)
-    }));
-    HistoryGate { failed: !reasons.is_empty(), reasons, blind_to }
 }

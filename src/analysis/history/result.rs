@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::analysis::signing::SigningCost;
+use crate::contrast::Gate;
 use crate::model::{Labels, Origin, Unit, Warning};
+use crate::signing::SigningCost;
 use crate::stats::{Interval, Verdict};
 
 /// The result of [`history`](super::history).
@@ -21,19 +22,7 @@ pub struct History {
     /// As in the options. The interval of each ratio is at 1 − 2α.
     pub alpha: f64,
     /// `Some` where the options ask for one.
-    pub gate: Option<HistoryGate>,
-}
-
-/// Whether the newest point is slower.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct HistoryGate {
-    /// Whether it is, in any series.
-    pub failed: bool,
-    /// A sentence for each such series.
-    pub reasons: Vec<String>,
-    /// The series whose newest point could not be tested.
-    pub blind_to: Vec<String>,
+    pub gate: Option<Gate>,
 }
 
 /// One series, point by point.
@@ -48,7 +37,7 @@ pub struct SeriesHistory {
     pub unit: Unit,
     /// `Some` where any of its samples were not measured on hardware.
     pub origin: Option<Origin>,
-    /// Oldest first.
+    /// Oldest first. One that read zero or failed its self-check is missing.
     pub points: Vec<HistoryPoint>,
     /// The steps of the margin or more.
     pub changes: Vec<ChangePoint>,
@@ -62,6 +51,11 @@ pub struct SeriesHistory {
     pub newest: Option<NewestPoint>,
     /// The standard deviation of a typical point about its level, in percent.
     pub noise_pct: Option<f64>,
+    /// What each lone run is taken to vary by, where the points are too few to show that or the
+    /// options give it.
+    pub run_noise_pct: Option<f64>,
+    /// The margin of this series.
+    pub margin_pct: f64,
     /// Why no changes could be looked for.
     pub reason: Option<&'static str>,
 }
@@ -140,8 +134,10 @@ pub struct NewestPoint {
     /// Its value over the level before it.
     #[serde(flatten)]
     pub size: LevelRatio,
-    /// Held to α over all series.
+    /// After Holm's adjustment over all series.
     pub verdict: Verdict,
+    /// Why it is inconclusive.
+    pub reason: Option<&'static str>,
 }
 
 impl LevelRatio {
@@ -152,7 +148,7 @@ impl LevelRatio {
 
 impl NewestPoint {
     pub(crate) fn word(&self) -> &'static str {
-        self.verdict.word(self.size.percent())
+        self.verdict.word(self.size.ratio)
     }
 }
 

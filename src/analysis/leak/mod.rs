@@ -9,9 +9,10 @@ use rayon::prelude::*;
 
 use self::judge::{Level, judge};
 use self::pair::ClassPair;
-pub use self::result::{LeakEvidence, LeakGate, LeakResult, LeakVerdict, SeriesLeak};
+pub use self::result::{LeakEvidence, LeakResult, LeakVerdict, SeriesLeak};
 use super::projection::{Placed, label_named, project};
 use super::{check, provenance};
+use crate::contrast::{Findings, Gate};
 use crate::model::{Capture, InvalidInput, Warning, WarningKind, validate};
 use crate::stats::{LeakTest, dist};
 
@@ -25,11 +26,13 @@ pub struct LeakOptions {
     pub alpha: f64,
     /// The verdicts that fail the gate. With none, there is no gate.
     pub fail_on: Vec<LeakVerdict>,
+    /// Lets the gate judge what is left of damaged input.
+    pub allow_damage: bool,
 }
 
 impl Default for LeakOptions {
     fn default() -> Self {
-        Self { classes: "class".into(), alpha: 0.001, fail_on: Vec::new() }
+        Self { classes: "class".into(), alpha: 0.001, fail_on: Vec::new(), allow_damage: false }
     }
 }
 
@@ -79,21 +82,30 @@ pub fn leak(capture: &Capture, options: &LeakOptions) -> Result<LeakResult, Inva
     let (series, cautions): (Vec<_>, Vec<_>) =
         pairs.par_iter().map(|pair| judge(pair, level)).unzip();
     warnings.extend(cautions.into_iter().flatten());
-    let gate = (!options.fail_on.is_empty()).then(|| gate(&series, &options.fail_on));
-    warnings.extend(gate.iter().flat_map(|gate| &gate.blind_to).map(|name| {
-        Warning::new(WarningKind::BlindGate, "inconclusive, so the gate could not fail").about(name)
-    }));
+    let gate = (!options.fail_on.is_empty()).then(|| gate(capture, &pairs, &series, options));
     let critical_z = dist::normal_isf(alpha / level.tests / 2.0);
     Ok(LeakResult { series, warnings, classes, alpha, critical_z, gate })
 }
 
-fn gate(series: &[SeriesLeak], fail_on: &[LeakVerdict]) -> LeakGate {
-    let (failed, passed): (Vec<_>, Vec<_>) =
-        series.iter().partition(|one| fail_on.contains(&one.verdict));
-    let blind = passed.iter().filter(|one| one.verdict == LeakVerdict::Inconclusive);
-    LeakGate {
-        failed: !failed.is_empty(),
-        reasons: failed.iter().map(|one| format!("{}: {}", one.name, one.reason)).collect(),
-        blind_to: blind.map(|one| one.name.clone()).collect(),
+fn gate(
+    capture: &Capture,
+    pairs: &[ClassPair],
+    series: &[SeriesLeak],
+    options: &LeakOptions,
+) -> Gate {
+    let mut findings = Findings::default();
+    if !options.allow_damage {
+        findings.damage(&check::all_damage(capture));
     }
+    for (pair, SeriesLeak { name, verdict, reason, .. }) in pairs.iter().zip(series) {
+        match verdict {
+            _ if options.fail_on.contains(verdict) => findings.fail(format!("{name}: {reason}")),
+            LeakVerdict::Inconclusive => {
+                findings.blind("the test for a leak is inconclusive", name, reason, &pair.names());
+            }
+            _ => findings.judged(),
+        }
+    }
+    let is_strict = options.fail_on.contains(&LeakVerdict::Inconclusive);
+    findings.close(if is_strict { "inconclusive" } else { "leak" })
 }

@@ -36,6 +36,12 @@ impl<'a> ClassPair<'a> {
         self.classes[0].series
     }
 
+    /// The names of its series, less the first's where other pairs need that.
+    pub fn names(&self) -> Vec<String> {
+        let shared = usize::from(self.operation.members.len() > 2);
+        self.classes[shared..].iter().map(|class| class.series.name()).collect()
+    }
+
     /// `None` where there is one class.
     pub fn calls(&self) -> Option<Calls> {
         self.merged(|series| Some(series.values.iter().copied()))

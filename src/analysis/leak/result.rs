@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::contrast::Gate;
 use crate::model::{Labels, Origin, Unit, Warning};
 use crate::stats::{Interval, LeakTest};
 
@@ -82,18 +83,6 @@ pub struct SeriesLeak {
     pub(crate) drawn: [Vec<f64>; 2],
 }
 
-/// The outcome of [`LeakOptions::fail_on`](super::LeakOptions::fail_on).
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct LeakGate {
-    /// Whether any series failed it.
-    pub failed: bool,
-    /// One for each that did.
-    pub reasons: Vec<String>,
-    /// The series that passed only because they are inconclusive.
-    pub blind_to: Vec<String>,
-}
-
 /// The result of [`leak`](super::leak).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -109,7 +98,7 @@ pub struct LeakResult {
     /// The |z| at which a test fires, where its scores are near normal.
     pub critical_z: f64,
     /// `Some` where one was asked for.
-    pub gate: Option<LeakGate>,
+    pub gate: Option<Gate>,
 }
 
 impl LeakResult {

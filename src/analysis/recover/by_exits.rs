@@ -2,10 +2,10 @@
 
 use super::options::RecoverOptions;
 use super::result::{Counts, Details, ExitDetails, ExitRow};
-use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;
-use crate::recovery::exits::{Exit, ExitOptions};
+use crate::recovery::exits::{self, Exit, ExitOptions};
+use crate::signing::require_loop;
 use crate::stats::{Interval, Moments};
 
 pub(super) fn recover(
@@ -13,7 +13,8 @@ pub(super) fn recover(
     options: &RecoverOptions,
 ) -> (Result<Counts, Abstention>, Details) {
     let &RecoverOptions { confidence, seed, bins, cutoff, .. } = options;
-    let fit = loops::fit(series, &ExitOptions { confidence, seed, cutoff });
+    let fit = require_loop(series)
+        .and_then(|()| exits::recover(&series.values, &ExitOptions { confidence, seed, cutoff }));
     let counts = fit.as_ref().map_err(Abstention::clone).map(|fit| {
         Counts::new(series, &fit.iterations, &fit.fitted, fit.mean_iterations, fit.base.value, bins)
     });

@@ -2,10 +2,10 @@
 
 use super::options::RecoverOptions;
 use super::result::{Counts, Degeneracy, Details, LatticeDetails, LeastSquaresFit};
-use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;
 use crate::recovery::lattice::{self, Grid, LatticeFit, LatticeOptions, Scan};
+use crate::signing::require_loop;
 use crate::stats::geometric::{self, mean_count};
 use crate::stats::{Estimate, Interval};
 
@@ -19,7 +19,7 @@ pub(super) fn recover(
     let &RecoverOptions { grid, repeats, confidence, seed, .. } = options;
     let bins = options.bins.unwrap_or(lattice::PAPER_BINS);
     let options = LatticeOptions { grid, bins, repeats, confidence, seed };
-    let (fit, scan) = match loops::require_loop(series) {
+    let (fit, scan) = match require_loop(series) {
         Ok(()) => lattice::recover(&series.values, &options),
         Err(abstention) => (Err(abstention), None),
     };

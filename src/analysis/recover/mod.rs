@@ -15,10 +15,10 @@ pub use self::result::{
 };
 pub(crate) use self::result::{LeastSquaresFit, PlacedSample};
 use super::heading::Heading;
-use super::loops::{self, Rate};
-use super::provenance;
+use super::{loops, provenance};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind, validate};
 pub use crate::recovery::lattice::Grid;
+use crate::signing::Rate;
 pub use crate::stats::geometric::GeometricFit;
 
 /// Recovers how many attempts each signature took, from its time alone.
@@ -105,8 +105,7 @@ fn warnings_of(series: &Series, row: &SeriesRecovery, cutoff: Option<f64>) -> Ve
     let cautions = loops::cut_caution(series, cutoff, fit.is_some()).into_iter();
     let cautions = cautions.chain(fit.iter().flat_map(|fit| fit.cautions.clone()));
     let set = series.parameter_set().filter(|_| series.is_signing());
-    let off_standard =
-        fit.zip(set).and_then(|(fit, set)| Rate::of(fit).against(set, Rate::CONTRADICTED));
+    let off_standard = fit.zip(set).and_then(|(fit, set)| Rate::of(fit).against(set));
     let off_standard = off_standard
         .map(|found| Warning::new(WarningKind::OffStandard, found).about(&heading.name));
     cautions.map(|caution| heading.caution(caution)).chain(off_standard).collect()

@@ -29,7 +29,7 @@ pub struct SeriesSummary {
     /// Its statistics.
     #[serde(flatten)]
     pub statistics: Statistics,
-    /// The mean in cycles, where the clock is known.
+    /// The mean in cycles: of the log's own counter, or else of the times at the clock.
     pub mean_cycles: Option<f64>,
     /// The mean time by the power given, in microjoules: an estimate, not a measurement.
     pub energy_uj: Option<f64>,
@@ -47,24 +47,32 @@ pub struct Summary {
     pub(crate) resamples: usize,
     pub(crate) power_mw: Option<f64>,
     pub(crate) sources: Vec<Source>,
-    /// Those of the warnings that `check` found.
-    #[serde(skip)]
-    pub(crate) footnotes: Vec<Warning>,
 }
 
 /// Summarises every series of a capture.
 pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary, InvalidInput> {
     options.validate()?;
     let summarize_one = |series: &Series| {
-        let statistics = describe(&series.values, series.replicate_stretches(), options);
-        let time = (series.unit == Unit::Microseconds).then_some(statistics.mean);
+        let mut statistics = describe(&series.values, series.replicate_stretches(), options);
+        if series.are_batch_means {
+            (statistics.quantiles, statistics.p99) = (Vec::new(), None);
+        }
+        let mean = statistics.mean;
+        let (time, cycles) = match series.unit {
+            Unit::Microseconds => (Some(mean), series.clock_mhz.map(|mhz| mean * mhz)),
+            Unit::Cycles => (series.clock_mhz.map(|mhz| mean / mhz), Some(mean)),
+            Unit::Unknown => (None, None),
+        };
+        let logged = series.logged_cycles.as_ref().map(|cycles| {
+            cycles.iter().map(|&count| count as f64).sum::<f64>() / cycles.len() as f64
+        });
         SeriesSummary {
             name: series.name(),
             labels: series.labels.clone(),
             replicates: series.replicates(),
             unit: series.unit,
             origin: series.origin,
-            mean_cycles: time.zip(series.clock_mhz).map(|(time, clock)| time * clock),
+            mean_cycles: logged.or(cycles),
             energy_uj: time.zip(options.power_mw).map(|(time, power)| time * power / 1000.0),
             statistics,
         }
@@ -74,7 +82,7 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
         || check::footnotes(capture),
     );
     let mut warnings = provenance::warnings(capture);
-    warnings.extend(footnotes.clone());
+    warnings.extend(footnotes);
     warnings.extend(
         series.iter().flat_map(|summary| {
             caveats::of_statistics(&summary.name, &summary.statistics, options)
@@ -93,6 +101,5 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
         resamples: options.resamples,
         power_mw: options.power_mw,
         sources: capture.sources.clone(),
-        footnotes,
     })
 }

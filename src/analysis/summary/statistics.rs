@@ -150,7 +150,7 @@ pub struct Statistics {
     #[serde(skip)]
     pub(crate) median: f64,
     #[serde(skip)]
-    pub(crate) p99: f64,
+    pub(crate) p99: Option<f64>,
     /// The mean's intervals by other methods. The percentile one needs a bootstrap to have run.
     #[serde(skip)]
     pub(crate) t_ci: Interval,
@@ -163,8 +163,9 @@ impl Statistics {
         self.max / self.min
     }
 
-    pub(crate) fn max_over_median(&self) -> f64 {
-        self.max / self.median
+    /// `None` for batch means, which have no quantiles.
+    pub(crate) fn max_over_median(&self) -> Option<f64> {
+        self.p99.map(|_| self.max / self.median)
     }
 
     /// The quantile `q`, if it was among those asked for.
@@ -223,6 +224,12 @@ pub(crate) fn describe(
         Some(error) => mean_ci.widened(mean, error.widening(confidence)),
         None => mean_ci,
     };
+    // One run that wanders says nothing of levels that it never reached.
+    let was_reached = |end: &f64| {
+        basis != Basis::Dependent || (ascending[0]..=ascending[moments.n - 1]).contains(end)
+    };
+    let mean_ci =
+        Interval { low: mean_ci.low.filter(was_reached), high: mean_ci.high.filter(was_reached) };
     let cv_ci =
         cv_ci.zip(moments.cv().zip(moments.variance())).map(|(interval, (cv, variance))| {
             // Each sample's influence on ln CV.
@@ -246,19 +253,19 @@ pub(crate) fn describe(
     Statistics {
         n: moments.n,
         mean,
-        mean_ci,
+        mean_ci: mean_ci.not_below_zero(),
         mean_ci_method: method,
         basis,
         effective_n: error.map_or(moments.n as f64, |error| error.effective_n()),
         sd: moments.sd(),
         cv_pct: moments.cv().map(|cv| 100.0 * cv),
-        cv_ci_pct: cv_ci.unwrap_or_default().map(|cv| 100.0 * cv),
+        cv_ci_pct: cv_ci.unwrap_or_default().not_below_zero().map(|cv| 100.0 * cv),
         min: ascending[0],
         max: ascending[moments.n - 1],
         quantiles: options.quantiles.iter().map(quantile_at).collect(),
         skewness: moments.skewness(),
         median: quantile::nearest_rank(&ascending, 0.5),
-        p99: quantile::nearest_rank(&ascending, 0.99),
+        p99: Some(quantile::nearest_rank(&ascending, 0.99)),
         t_ci,
         percentile_ci,
     }

@@ -12,11 +12,11 @@ use rayon::prelude::*;
 use self::layout::Arrangement;
 pub use self::options::{Statistic, TableOptions};
 pub use self::result::{ColumnMean, TableCell, TableResult};
-use self::row::TestedCell;
-use super::projection::{Projected, label_named};
+use self::row::{CellTest, TestedCell};
+use super::projection::label_named;
 use super::{check, provenance};
-use crate::model::{Capture, InvalidInput, Series, Unit, Warning, WarningKind};
-use crate::stats::equivalence::hold_to_alpha;
+use crate::contrast::{Side, holm_adjust, shared_model_error_pct, sides};
+use crate::model::{Capture, InvalidInput, Series, Unit};
 use crate::stats::{Interval, Verdict};
 
 /// A column for each value of one label, and a row for each combination of the others. Each cell
@@ -40,10 +40,11 @@ use crate::stats::{Interval, Verdict};
 ///
 /// # Errors
 ///
-/// Where an option is out of range, or the capture lacks the label, the baseline, or the clock or
-/// stack that is asked for.
+/// Where an option is out of range, or the capture lacks the label, the baseline, or the clock,
+/// quantile or stack that is asked for. In a paired table, also where cells differ in length.
 pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, InvalidInput> {
-    options.validate()?;
+    let (decision, alpha) = (options.decision(), options.alpha);
+    decision.validate()?;
     let across = label_named(capture, &options.across)?;
     let series = match options.cycles {
         true => capture.series.iter().map(in_cycles).collect::<Result<_, _>>()?,
@@ -52,35 +53,51 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
     let mut warnings = [provenance::warnings(capture), check::footnotes(capture)].concat();
     let Arrangement { columns, rows } =
         layout::arrange(&series, &across, options.baseline.as_deref(), &mut warnings)?;
-    let cells = rows.par_iter().flat_map_iter(|row| row::cells(capture, row, columns[0], options));
-    let mut cells: Vec<TestedCell> = cells.collect();
+    let compared = Vec::from_iter(rows.iter().flat_map(|row| &row.members).map(|one| one.series));
+    let unselected = Vec::from_iter(&capture.unselected);
+    let sides = sides(capture, &compared, &unselected, |one| one.labels.get(&across), &decision);
+    warnings.extend(sides.iter().filter_map(Side::off_standard));
+    let mut rest = sides.iter();
+    let by_row = Vec::from_iter(
+        rows.iter().map(|row| Vec::from_iter(rest.by_ref().take(row.members.len()))),
+    );
+    let cells = rows
+        .par_iter()
+        .zip(&by_row)
+        .map(|(row, sides)| row::cells(capture, row, sides, columns[0], options));
+    // Collected first, so that the error is of the first row that has one, on any thread count.
+    let cells = cells.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut cells = Vec::from_iter(cells.into_iter().flatten());
     if cells.is_empty() {
-        return Err(InvalidInput(
-            "no series has a stack of its own; that takes `# STACK` lines, in a file a column"
-                .into(),
-        ));
+        return Err(InvalidInput(match options.statistic {
+            Statistic::Stack => "no series has a stack of its own; that takes `# STACK` lines, in a file a column",
+            _ => "each sample is the mean of a batch of calls, so there are no quantiles; use the mean",
+        }.into()));
     }
-    if options.statistic != Statistic::Stack {
-        warnings.extend(rows.iter().filter_map(|row| single_run(capture, row)));
-    }
-    hold_to_alpha(cells.iter_mut().flat_map(|one| one.shift.iter_mut().flatten()), options.alpha);
-    let judged = |TestedCell { cell, shift }| {
-        let verdict = shift.map(|shift| shift?.verdict(options.margin, options.alpha));
-        TableCell {
-            verdict: verdict.map(|verdict| verdict.unwrap_or(Verdict::Inconclusive)),
-            reason: verdict.and_then(Result::err).map(|why| why.explain()),
-            ..cell
+    holm_adjust(cells.iter_mut().flat_map(|one| &mut one.test).map(CellTest::effect), alpha);
+    warnings.extend(decision.unused_margins(&Vec::from_iter(rows.iter().map(|row| row.name()))));
+    let judged = |TestedCell { cell, test }| {
+        let Some(mut test) = test else { return cell };
+        if let CellTest::Mean(mean) = &test {
+            warnings.extend(mean.warnings(&cell.name, alpha));
         }
+        let effect = test.effect();
+        let (verdict, reason) = (Some(effect.verdict(alpha)), effect.reason(alpha));
+        TableCell { ratio: effect.ratio, ratio_ci: effect.interval, verdict, reason, ..cell }
     };
+    let with_baselines = by_row.iter().flat_map(|row| row[1..].iter().map(|&side| (row[0], side)));
     let mut result = TableResult {
         series: cells.into_iter().map(judged).collect(),
+        paired: options.paired,
+        model_error_pct: shared_model_error_pct(with_baselines)
+            .filter(|_| options.statistic != Statistic::Stack),
         warnings,
         across,
         baseline: columns[0].into(),
         columns: columns.into_iter().map(String::from).collect(),
         statistic: options.statistic,
         margin_pct: options.margin,
-        alpha: options.alpha,
+        alpha,
         geometric_mean: Vec::new(),
     };
     result.geometric_mean = geometric_means(&result);
@@ -88,28 +105,10 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
 }
 
 fn in_cycles(series: &Series) -> Result<Series, InvalidInput> {
-    let mut series = series.clone();
-    match (series.unit, series.clock_mhz) {
-        (Unit::Cycles, _) => {}
-        (Unit::Microseconds, Some(mhz)) => series.values.iter_mut().for_each(|time| *time *= mhz),
-        (unit, _) => {
-            let lack = if unit == Unit::Unknown { "unit" } else { "clock" };
-            let name = series.name();
-            return Err(InvalidInput(format!("{name} has no cycles; give its {lack}")));
-        }
-    }
-    series.unit = Unit::Cycles;
-    Ok(series)
-}
-
-fn single_run(capture: &Capture, row: &Projected) -> Option<Warning> {
-    let series = || row.members.iter().map(|member| member.series);
-    let message = "one run a column leaves run-to-run noise unmeasured, and on a shared host that \
-                   alone can pass for a difference; take five runs or more of each, in turns, and \
-                   pool them";
-    let is_single = row.members.len() > 1 && series().all(|one| one.replicates() == 1);
-    (is_single && !series().all(|one| provenance::is_quiet(capture, one)))
-        .then(|| Warning::new(WarningKind::SingleRun, message).about(row.name()))
+    series.in_cycles().ok_or_else(|| {
+        let lack = if series.unit == Unit::Unknown { "unit" } else { "clock" };
+        InvalidInput(format!("{} has no cycles; give its {lack}", series.name()))
+    })
 }
 
 /// A ratio that is inconclusive may be 1, whatever its interval says.

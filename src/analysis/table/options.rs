@@ -1,7 +1,9 @@
+//! What `table` is asked.
+
 use serde::Serialize;
 
 use crate::analysis::compare::CompareOptions;
-use crate::model::{InvalidInput, validate};
+use crate::contrast::Decision;
 
 /// What the cells of a table hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
@@ -30,13 +32,19 @@ pub struct TableOptions {
     pub baseline: Option<String>,
     /// What the cells hold.
     pub statistic: Statistic,
-    /// Turns times into cycles, at each series' own clock.
+    /// Gives cycles: the log's own, or else the times at each series' clock.
     pub cycles: bool,
     /// The largest difference that does not matter, in percent of the baseline.
     pub margin: f64,
+    /// Other margins, for the rows whose names match a glob.
+    pub margins: Vec<(String, f64)>,
     /// As in a comparison. It is held over the whole table.
     pub alpha: f64,
-    /// Gives the textbook intervals, whatever the order or the replicates show.
+    /// As in a comparison.
+    pub run_noise: Option<f64>,
+    /// All columns ran the same inputs in the same order.
+    pub paired: bool,
+    /// Gives the textbook figures: plain means, and their sampling error alone.
     pub independent: bool,
     /// The seed of the fits to signing times.
     pub seed: u64,
@@ -45,13 +53,26 @@ pub struct TableOptions {
 impl TableOptions {
     /// The means, with a column for each value of `label`.
     pub fn across(label: &str) -> Self {
-        let CompareOptions { margin, alpha, independent, seed, .. } = CompareOptions::default();
-        let (across, statistic) = (label.into(), Statistic::default());
-        Self { across, baseline: None, statistic, cycles: false, margin, alpha, independent, seed }
+        let CompareOptions { margin, margins, alpha, run_noise, paired, independent, seed, .. } =
+            CompareOptions::default();
+        let (across, baseline, statistic, cycles) = (label.into(), None, Statistic::Mean, false);
+        Self {
+            across,
+            baseline,
+            statistic,
+            cycles,
+            margin,
+            margins,
+            alpha,
+            run_noise,
+            paired,
+            independent,
+            seed,
+        }
     }
 
-    pub(super) fn validate(&self) -> Result<(), InvalidInput> {
-        validate::between("the margin", self.margin, 0.0, f64::INFINITY)?;
-        validate::between("alpha", self.alpha, 0.0, 0.5)
+    pub(super) fn decision(&self) -> Decision<'_> {
+        let &Self { margin, ref margins, alpha, run_noise, independent, paired, seed, .. } = self;
+        Decision { margin, margins, alpha, run_noise, independent, paired, seed }
     }
 }

@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::options::Statistic;
-use crate::analysis::signing::SigningCost;
+use crate::contrast::RawRatio;
 use crate::model::{Labels, Origin, Unit, Warning};
+use crate::signing::SigningCost;
 use crate::stats::{Basis, Interval, Verdict};
 
 /// The result of [`table`](super::table).
@@ -27,6 +28,11 @@ pub struct TableResult {
     pub margin_pct: f64,
     /// As in the options.
     pub alpha: f64,
+    /// As in the options.
+    pub paired: bool,
+    /// How far silicon may differ from the emulator, in percent, where a cell and its baseline ran
+    /// in one.
+    pub model_error_pct: Option<f64>,
     /// One for each column, where some row has a ratio in all of them.
     pub geometric_mean: Vec<ColumnMean>,
 }
@@ -57,7 +63,8 @@ pub struct TableCell {
     pub value: f64,
     /// Its 95% interval.
     pub ci: Interval,
-    /// `value` over the baseline's, so above 1 is slower. `None` in a row with no baseline.
+    /// `value` over the baseline's, so above 1 is slower. `None` in a row with no baseline, and
+    /// where either read zero or failed its self-check.
     pub ratio: Option<f64>,
     /// Its interval, at 1 − 2α.
     pub ratio_ci: Interval,
@@ -65,6 +72,12 @@ pub struct TableCell {
     pub verdict: Option<Verdict>,
     /// Why the verdict is inconclusive.
     pub reason: Option<&'static str>,
+    /// The margin of its row.
+    pub margin_pct: f64,
+    /// The standard deviation from run to run that `ratio_ci` allows for.
+    pub run_noise_pct: Option<f64>,
+    /// The ratio of the plain means, where `ratio` is not that.
+    pub raw: Option<RawRatio>,
     /// `Some` where `value` is the time expected at a common rate of rejection.
     pub signing: Option<SigningCost>,
     /// Why a series with a rejection loop has its raw mean as `value`.

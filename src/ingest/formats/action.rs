@@ -60,7 +60,8 @@ pub(super) fn read(data: BenchmarkData, builder: &mut Builder) -> Result<(), Rea
             };
             let Some(value) = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()) else {
                 let (name, commit) = (excerpt(name), excerpt(&run.commit.id));
-                builder.bad_row(NO_LINE, format!("{name} has no number at {commit}"))?;
+                let place = [builder.options.is_point("commit").then_some(&*run.commit.id), None];
+                builder.bad_row_at(NO_LINE, place, format!("{name} has no number at {commit}"))?;
                 continue;
             };
             if run.commit.id.trim().is_empty() {

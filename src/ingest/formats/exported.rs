@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use crate::ingest::builder::Draft;
+use crate::ingest::log_line;
 use crate::ingest::meaning::Meaning;
 use crate::model::Origin;
 
@@ -12,6 +13,11 @@ pub(crate) const SERIES: &str = "series";
 /// The columns after the labels.
 pub(crate) const SAMPLE_COLUMNS: [&str; 7] =
     ["replicate", "position", "value", "unit", "iterations", "clock_mhz", "origin"];
+pub(crate) const CYCLES: &str = "logged_cycles";
+const BATCH_MEANS: &str = "batch_means";
+const MODEL_ERROR: &str = "model_error_pct";
+/// These follow, where any series has them.
+pub(crate) const OPTIONAL_COLUMNS: [&str; 3] = [CYCLES, BATCH_MEANS, MODEL_ERROR];
 const LABEL_PREFIX: &str = "label_";
 
 /// The column of the label `name`, in a table that `has` some columns already.
@@ -39,7 +45,7 @@ pub(in crate::ingest) fn meanings(names: &[String]) -> Option<Vec<Meaning>> {
         "unit" => Meaning::Unit,
         "iterations" => Meaning::Iterations,
         // A data frame's index.
-        "" => Meaning::Other,
+        "" | CYCLES => Meaning::Other,
         _ => Meaning::Label,
     };
     [SERIES].iter().chain(&SAMPLE_COLUMNS).all(has).then(|| names.iter().map(meaning).collect())
@@ -61,6 +67,8 @@ pub(in crate::ingest) fn restore(Draft { key, series, .. }: &mut Draft) {
                 let clock = value.replace(',', ".").parse().ok();
                 series.clock_mhz = clock.filter(|mhz| (1e-6..1e6).contains(mhz));
             }
+            BATCH_MEANS => series.are_batch_means = value.eq_ignore_ascii_case("true"),
+            MODEL_ERROR => series.model_error_pct = log_line::model_error(value),
             "origin" => series.origin = Origin::spelt(value),
             _ => series.labels.add(column.strip_prefix(LABEL_PREFIX).unwrap_or(&column), value),
         }

@@ -73,7 +73,7 @@ fn read_result(result: JmhResult, builder: &mut Builder) -> Result<(), ReadError
     let threads = result.threads.unwrap_or(1.0);
     key.label("threads", &threads.to_string(), Shown::WhereItVaries);
     for (scores, fork) in forks.into_iter().zip(1u64..) {
-        builder.move_to(None, [Some(&fork.to_string()), None]);
+        builder.move_to(None, [Some(&fork.to_string()), None, None]);
         let draft = builder.draft(key.clone(), Some(unit))?;
         for score in scores {
             let time = if is_rate { threads / score } else { score };

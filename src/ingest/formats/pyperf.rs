@@ -59,7 +59,7 @@ pub(super) fn read(suite: PyperfSuite, builder: &mut Builder) -> Result<(), Read
             let loops = levels().find_map(|level| level.loops).unwrap_or(1.0);
             let inner_loops = levels().find_map(|level| level.inner_loops).unwrap_or(1.0);
             largest_batch = largest_batch.max(loops * inner_loops);
-            builder.move_to(None, [Some(&number.to_string()), None]);
+            builder.move_to(None, [Some(&number.to_string()), None, None]);
             let draft = builder.draft(Key::named(name), UNIT)?;
             for &seconds in &run.values {
                 builder.push(draft, Reading::new(seconds, UNIT, NO_LINE))?;

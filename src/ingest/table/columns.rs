@@ -41,11 +41,7 @@ impl<'a> Columns<'a> {
                 columns.is_text(index) && columns.distinct(index).into_iter().take(20).all(test)
             };
             let own = &columns.meanings[index];
-            // Released names show some schemes as labels.
-            let is_scheme = |cell: &str| {
-                scheme_in(cell)
-                    .is_some_and(|found| found.scheme.names_series || *own == Meaning::Unknown)
-            };
+            let is_scheme = |cell: &str| scheme_in(cell).is_some();
             let is_free =
                 |meaning| matches!(own, Meaning::Unknown | Meaning::Label) && !columns.has(meaning);
             columns.meanings[index] = match own {

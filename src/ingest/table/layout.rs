@@ -9,12 +9,12 @@ use crate::ingest::formats::{criterion, exported, google};
 use crate::ingest::key::{self, Key, Shown};
 use crate::ingest::limits;
 use crate::ingest::log_line::setting;
-use crate::ingest::meaning::{Meaning, is_batch_size};
+use crate::ingest::meaning::{Meaning, has_factor, is_batch_size};
 use crate::ingest::number::{self, is_number};
 use crate::ingest::options::{DecimalMark, ReadOptions};
 use crate::ingest::units::InputUnit;
-use crate::model::{WarningKind, plain_text};
-use crate::schemes::spelling::squashed;
+use crate::model::{Date, WarningKind, plain_text};
+use crate::schemes::spelling::{is_among, squashed, words};
 
 #[derive(Default)]
 pub(in crate::ingest) struct Layout {
@@ -29,6 +29,8 @@ pub(in crate::ingest) struct Layout {
     class_label: Option<String>,
     pub(super) run: Option<usize>,
     pub(super) iterations: Option<usize>,
+    /// The cycle counter's readings, where the table's one duration is a time.
+    pub(super) cycles: Option<usize>,
     pub(super) calls: Option<usize>,
     pub(super) position: Option<usize>,
     /// Google Benchmark's column of names, some of which mark aggregates.
@@ -36,6 +38,8 @@ pub(in crate::ingest) struct Layout {
     pub unit: Option<usize>,
     pub replicate: Option<usize>,
     pub point: Option<usize>,
+    /// The date of each point, where a history is read.
+    pub(super) date: Option<usize>,
     /// `None` until the user or a number settles it.
     pub(super) decimal: Option<DecimalMark>,
     /// The mark that the delimiter implies.
@@ -108,6 +112,8 @@ impl Layout {
                 .with(Meaning::Iterations)
                 .find(is_free)
                 .filter(|_| !is_inferred || !columns.has(Meaning::Unit)),
+            cycles: cycles_column(&columns, &durations, builder.is_export),
+            date: options.along.as_ref().and_then(|_| date_column(&columns, &durations)),
             calls: columns.with(Meaning::Calls).next(),
             position: columns.with(Meaning::Position).next(),
             unit: columns.with(Meaning::Unit).next(),
@@ -160,7 +166,7 @@ impl Layout {
 
     /// Whether any use is made of a column.
     pub fn uses(&self, column: usize) -> bool {
-        let counts = [self.run, self.iterations, self.calls, self.position];
+        let counts = [self.run, self.iterations, self.cycles, self.calls, self.position];
         self.is_text(column)
             || self.is_duration(column)
             || self.is_clock_reading(column)
@@ -169,7 +175,8 @@ impl Layout {
 
     /// Whether a column is used as text, even where it holds numbers.
     pub fn is_text(&self, column: usize) -> bool {
-        self.is_key(column) || [self.unit, self.replicate, self.point].contains(&Some(column))
+        self.is_key(column)
+            || [self.unit, self.replicate, self.point, self.date].contains(&Some(column))
     }
 
     /// The series of one of a row's durations. Its key `cells` end with its comment mark.
@@ -277,11 +284,38 @@ impl Layout {
             (", in series by", listed(self.keys.iter().map(|key| &self.names[key.0]))),
             (", in replicates by", listed(self.replicate.map(|index| &self.names[index]))),
             (", at points by", listed(self.point.map(|index| &self.names[index]))),
+            (", in the order of", listed(self.date.map(|index| &self.names[index]))),
             ("; not used:", listed(unused.map(|(_, name)| name))),
         ];
         let parts = parts.iter().filter(|(_, names)| !names.is_empty());
         builder.note(String::from_iter(parts.map(|(lead, names)| format!("{lead} {names}"))));
     }
+}
+
+/// The column that counts the cycles of the same calls as the table's one time.
+fn cycles_column(columns: &Columns, chosen: &[DurationColumn], is_export: bool) -> Option<usize> {
+    let [time] = chosen else { return None };
+    let in_cycles =
+        Meaning::Duration { unit: Some(InputUnit::Cycles), subject: time.subject.clone() };
+    (0..columns.names.len()).find(|&at| match is_export {
+        true => columns.names[at].eq_ignore_ascii_case(exported::CYCLES),
+        false => columns.meanings[at] == in_cycles && !has_factor(&columns.names[at]),
+    })
+}
+
+/// The column that dates the rows: that of the commit, where there are several. A `timestamp` may
+/// instead count from a boot, or give the time of day alone.
+fn date_column(columns: &Columns, chosen: &[DurationColumn]) -> Option<usize> {
+    let says = |at: usize, list| words(&columns.names[at]).iter().any(|w| is_among(&w.text, list));
+    let dates = (0..columns.names.len()).filter(|&at| {
+        let Some(first) = columns.cells(at).next() else { return false };
+        says(at, "date datum")
+            || says(at, "timestamp ts datetime time at when day created committed")
+                && chosen.iter().all(|duration| duration.index != at)
+                && !matches!(columns.meanings[at], Meaning::Duration { unit: Some(_), .. })
+                && Date::parse(first).is_some()
+    });
+    dates.min_by_key(|&at| !says(at, "commit committed committer"))
 }
 
 fn key_columns(

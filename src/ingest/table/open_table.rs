@@ -187,7 +187,7 @@ impl OpenTable {
             let mut below = lines(below()).take(20).map_while(|line| self.header.data_row(line));
             if !below.any(|row| is_numbered(&row[at])) {
                 let name = excerpt(&self.header.names[at]);
-                return Err(RowFault::Damaged(format!(
+                return Err(RowFault::damaged(format!(
                     "it ends its table and has no {name}, so it may be a total"
                 )));
             }

@@ -66,16 +66,17 @@ pub(super) fn account(
         builder.text(number, text, TextRole::Chatter);
     } else if header.delimiter == Delimiter::Whole && text.starts_with(char::is_alphabetic) {
         builder.text(number, text, TextRole::Damage);
+    } else if let RowFault::Damaged(..) = fault {
+        fault.report(number, builder)?;
     } else {
         let (shown, found, expected) = (excerpt(text), cells.len(), header.names.len());
         let cause =
             if found < expected { "it may be cut short" } else { "rows may have run together" };
         builder.bad_row(
             number,
-            match fault {
-                RowFault::Damaged(reason) => reason,
-                _ if is_above => format!("{shown} stands above the header"),
-                _ => format!("{shown} has {found} fields and not {expected}; {cause}"),
+            match is_above {
+                true => format!("{shown} stands above the header"),
+                false => format!("{shown} has {found} fields and not {expected}; {cause}"),
             },
         )?;
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
+use std::num::NonZeroU64;
 
 use super::layout::Layout;
 use crate::ingest::builder::{Builder, Reading};
@@ -72,16 +73,21 @@ pub(in crate::ingest) enum RowFault {
     Width,
     /// It is sound, and holds no duration.
     NoSample,
-    Damaged(String),
+    /// The reason, and the row's point and date where it shows them.
+    Damaged(String, Box<[Option<String>; 2]>),
     /// This cell has two values, and only the user knows which.
     TwoReadings(String),
 }
 
 impl RowFault {
+    pub fn damaged(reason: String) -> Self {
+        Self::Damaged(reason, Box::default())
+    }
+
     /// For a format in which every line is meant as a row.
     pub fn report(self, line: u64, builder: &mut Builder) -> Result<(), ReadError> {
         match self {
-            Self::Damaged(reason) => builder.bad_row(line, reason)?,
+            Self::Damaged(reason, place) => builder.bad_row_at(line, borrowed(&place), reason)?,
             Self::TwoReadings(cell) => {
                 return Err(builder.ambiguous(number::two_readings(&cell, line)));
             }
@@ -116,8 +122,8 @@ pub(in crate::ingest) struct Batch {
     joined: Vec<u8>,
     /// The place in `keys` of the row being taken.
     pub last_key: u32,
-    /// The replicate and the point of each stretch of rows, where the table has either.
-    settings: Vec<[Option<String>; 2]>,
+    /// The replicate, the point and the first date of each stretch of rows, where the table has any.
+    settings: Vec<[Option<String>; 3]>,
     /// The draft of each key's durations, for as long as the unit stays the same.
     drafts: Vec<Option<(Option<InputUnit>, usize)>>,
 }
@@ -164,12 +170,13 @@ impl Batch {
             Some(index) if layout.position.is_none() => return Err(damaged(index, "")),
             _ => {}
         }
-        if layout.replicate.is_some() || layout.point.is_some() {
+        if layout.replicate.is_some() || layout.point.is_some() || layout.date.is_some() {
             if let Some(index) = layout.point.filter(|&index| text(index).is_empty()) {
                 return Err(damaged(index, ""));
             }
-            let setting = [layout.replicate, layout.point].map(|column| column.map(text));
-            if self.settings.last().is_none_or(|last| borrowed(last) != setting) {
+            let setting =
+                [layout.replicate, layout.point, layout.date].map(|column| column.map(text));
+            if self.settings.last().is_none_or(|last| borrowed(last)[..2] != setting[..2]) {
                 self.settings.push(setting.map(|name| name.map(String::from)));
             }
         }
@@ -177,6 +184,7 @@ impl Batch {
         let iterations =
             layout.iterations.and_then(count).filter(|count| (1..MOST_ITERATIONS).contains(count));
         let (iterations, start) = (iterations.map(|count| count as u32), self.samples.len());
+        let cycles = layout.cycles.and_then(count).and_then(NonZeroU64::new);
         let outcome = layout.durations.iter().zip(0..).try_for_each(|(duration, column)| {
             let (value, unit) = match field(duration.index) {
                 Field::Text(cell) if layout.durations.len() > 1 && is_absent(cell) => return Ok(()),
@@ -192,15 +200,20 @@ impl Batch {
             }
             let value =
                 layout.calls.map_or(value, |index| value / count(index).unwrap_or(0) as f64);
-            let reading =
-                Reading { value, unit: unit.or(row_unit).or(duration.unit), line, run, iterations };
+            let unit = unit.or(row_unit).or(duration.unit);
+            let reading = Reading { value, unit, line, run, iterations, cycles };
             let (key, setting) = (self.last_key, self.settings.len().wrapping_sub(1) as u32);
             self.samples.push(BatchSample { reading, position, key, setting, column });
             Ok(())
         });
         if outcome.is_err() || self.samples.len() == start {
             self.samples.truncate(start);
-            return outcome.and(Err(RowFault::NoSample));
+            let mut fault = outcome.err().unwrap_or(RowFault::NoSample);
+            if let RowFault::Damaged(_, place) = &mut fault {
+                **place =
+                    [layout.point, layout.date].map(|column| column.map(text).map(String::from));
+            }
+            return Err(fault);
         }
         Ok(())
     }
@@ -274,14 +287,14 @@ impl Batch {
     }
 }
 
-fn borrowed(setting: &[Option<String>; 2]) -> [Option<&str>; 2] {
+fn borrowed<const N: usize>(setting: &[Option<String>; N]) -> [Option<&str>; N] {
     setting.each_ref().map(Option::as_deref)
 }
 
 /// `expected` completes "is not".
 fn bad_cell(column: &str, cell: &str, expected: &str) -> RowFault {
     let (column, shown) = (excerpt(column), excerpt(cell));
-    RowFault::Damaged(match cell {
+    RowFault::damaged(match cell {
         "" => format!("{column} is empty"),
         _ if cell.contains('\u{fffd}') => format!(
             "{column} is {shown}, which is not UTF-8; for a Windows file pass --encoding windows-1252"

@@ -92,7 +92,7 @@ impl ExitFit {
             let half_width = critical * information.standard_error(&gradient);
             Estimate {
                 value: value * scale,
-                ci: Interval::around(value * scale, half_width * scale),
+                ci: Interval::around(value * scale, half_width * scale).not_below_zero(),
             }
         };
         let exit = |index: usize| {

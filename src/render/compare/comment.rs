@@ -4,28 +4,27 @@ use super::{notes, rows};
 use crate::analysis::compare::Comparison;
 use crate::model::{Warning, WarningKind};
 use crate::render::dialect::markdown_text;
-use crate::render::{Table, labelled};
+use crate::render::{Table, gate, labelled};
 
 const MOST_ROWS_SHOWN: usize = 10;
 const MOST_CAVEATS_SHOWN: usize = 3;
 /// GitHub refuses a comment of over 65,536 characters, and there are three folds.
 const LONGEST_FOLD: usize = 18_000;
 /// The warnings that bear on the answer itself, with the gravest first.
-const CAVEATS: [WarningKind; 8] = [
+const CAVEATS: [WarningKind; 6] = [
     WarningKind::FailedSelfCheck,
     WarningKind::Unfinished,
     WarningKind::OneMessage,
     WarningKind::OffStandard,
-    WarningKind::SingleRun,
     WarningKind::ClockDiffers,
-    WarningKind::ExitMixDiffers,
     WarningKind::BlindGate,
 ];
 
 pub(super) fn markdown(comparison: &Comparison) -> String {
-    let answer = labelled(&notes::answer(comparison), comparison.origins());
+    let answer = labelled(&comparison.gate.answer(&notes::tally(comparison)), comparison.origins());
     let mut parts = vec![format!("### {}\n", markdown_text(&answer))];
-    parts.push(bullets(notes::further_reasons(comparison)));
+    parts.push(bullets(comparison.gate.first_reasons()));
+    parts.extend(gate::one_run_line(&comparison.warnings).map(|line| markdown_text(&line) + "\n"));
 
     let series = rows::by_importance(comparison);
     let matter = series.iter().filter(|row| rows::WORDS[rows::importance(row)] != "equivalent");

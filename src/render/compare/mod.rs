@@ -7,29 +7,9 @@ mod rows;
 use serde::Serialize;
 
 pub(crate) use self::notes::comparison_notes;
-use super::{Table, Tabulate, labelled, records};
+use super::{Table, Tabulate, gate, labelled, records};
 use crate::analysis::compare::Comparison;
-use crate::model::Warning;
-
-/// The keys whose columns follow the labels in CSV.
-const LATER_KEYS: [&str; 16] = [
-    "/replicates",
-    "/ratio",
-    "/ratio_ci",
-    "/quantiles",
-    "/margin_pct",
-    "/basis",
-    "/effective_n",
-    "/p_holm",
-    "/detectable_pct",
-    "/replicates_needed",
-    "/stack_bytes",
-    "/adjusted/expected_time",
-    "/adjusted/ratio",
-    "/adjusted/ratio_ci",
-    "/adjusted/mix_diff_pct",
-    "/adjusted/inconclusive_because",
-];
+use crate::model::{Warning, WarningKind};
 
 #[derive(Serialize)]
 pub(crate) struct ShownComparison<'a> {
@@ -42,9 +22,10 @@ pub(crate) struct ShownComparison<'a> {
 
 impl Tabulate for ShownComparison<'_> {
     fn headline(&self) -> Vec<String> {
-        let further =
-            notes::further_reasons(self.comparison).into_iter().map(|why| format!("- {why}"));
-        [notes::answer(self.comparison)].into_iter().chain(further).collect()
+        let Comparison { gate, warnings, .. } = self.comparison;
+        let mut lines = gate.headline(&notes::tally(self.comparison));
+        lines.extend(gate::one_run_line(warnings));
+        lines
     }
 
     fn tables(&self) -> Vec<Table> {
@@ -66,7 +47,11 @@ impl Tabulate for ShownComparison<'_> {
         &self.comparison.warnings
     }
 
+    fn is_in_brief(&self, warning: &Warning) -> bool {
+        warning.kind == WarningKind::SingleRun
+    }
+
     fn records(&self) -> Table {
-        records::of_series(&self.comparison.series, |row| &row.labels, &LATER_KEYS)
+        records::of_series(&self.comparison.series, |row| &row.labels)
     }
 }

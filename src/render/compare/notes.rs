@@ -4,37 +4,19 @@ use std::collections::BTreeMap;
 
 use super::rows::{self, WORDS};
 use crate::analysis::compare::{Comparison, FailOn, SeriesComparison};
+use crate::contrast::Doubt;
 use crate::model::listed;
-use crate::render::{Cell, basis, significant};
+use crate::render::{Cell, basis, gate, significant};
 use crate::stats::{Basis, Verdict};
 
-/// Reasons in a headline.
-const MOST_REASONS: usize = 5;
-
-/// Pass or fail, where there is a gate, and how many series have each verdict.
-pub(super) fn answer(comparison: &Comparison) -> String {
-    let Comparison { series, gate, .. } = comparison;
-    let counts =
-        WORDS.map(|word| (series.iter().filter(|row| rows::word(row) == word).count(), word));
+/// How many series have each verdict.
+pub(super) fn tally(comparison: &Comparison) -> String {
+    let with = |word| comparison.series.iter().filter(|row| row.word() == word).count();
     let one_sided =
         [(comparison.only_in_base.len(), "gone"), (comparison.only_in_new.len(), "added")];
-    let counts = counts.into_iter().chain(one_sided).filter(|&(count, _)| count > 0);
-    let tally = Vec::from_iter(counts.map(|(count, word)| format!("{count} {word}"))).join(", ");
-    match (gate.fail_on, gate.failed, gate.blind_to.len()) {
-        (None, ..) => tally,
-        (_, true, _) => format!("FAIL: {tally}"),
-        (_, false, 0) => format!("PASS: {tally}"),
-        (_, false, blind) => {
-            format!("PASS, but at this n the gate could not fail on {blind} series: {tally}")
-        }
-    }
-}
-
-/// What fails the gate, besides the verdicts on the means.
-pub(super) fn further_reasons(comparison: &Comparison) -> Vec<String> {
-    let all = &comparison.gate.further_reasons;
-    let rest = (all.len() > MOST_REASONS).then(|| format!("and {} more", all.len() - MOST_REASONS));
-    all.iter().take(MOST_REASONS).cloned().chain(rest).collect()
+    let counts = WORDS.map(|word| (with(word), word)).into_iter().chain(one_sided);
+    let counts = counts.filter(|&(count, _)| count > 0);
+    Vec::from_iter(counts.map(|(count, word)| format!("{count} {word}"))).join(", ")
 }
 
 /// A note for each distinct remark, with the series that it is made of.
@@ -55,17 +37,17 @@ fn grouped<'a>(
 /// Explains the marks and the `needs` column, and says what a gate would have let through.
 pub(super) fn on_inconclusive(comparison: &Comparison) -> Vec<String> {
     let (series, mut notes) = (&comparison.series, Vec::new());
-    if series.iter().any(|row| row.adjusted.is_some()) {
+    if series.iter().any(|row| row.raw.is_some()) {
         notes.push(
-            "* By cost per attempt: base and new are the times expected at the same rejections."
-                .into(),
+            "* Signing without its luck: the times expected at a common number of attempts.".into(),
         );
     }
     if series.iter().any(|row| rows::needs(row) != Cell::Missing) {
         notes.push("Needs: about how much a side would settle it, if the estimate holds.".into());
     }
-    let is_strict = matches!(comparison.gate.fail_on, None | Some(FailOn::NotEquivalent));
-    let open = series.iter().filter(|row| !is_strict && row.decisive().0 == Verdict::Inconclusive);
+    let is_strict =
+        comparison.gate.fail_on.is_none_or(|when| when == FailOn::NotEquivalent.label());
+    let open = series.iter().filter(|row| !is_strict && row.verdict == Verdict::Inconclusive);
     let weakest = open.filter_map(|row| Some((row.detectable_pct?, &row.name)));
     notes.extend(weakest.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(percent, name)| {
         let percent = significant(percent, 2);
@@ -76,12 +58,19 @@ pub(super) fn on_inconclusive(comparison: &Comparison) -> Vec<String> {
 
 /// Why a series has no verdict, what the intervals rest on, and what the sides are.
 pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
-    let mut notes = grouped(comparison, |row| {
-        row.adjusted.as_ref().map_or(row.reason, |own| own.inconclusive_because).map(String::from)
-    });
+    // A headline speaks for the series that one run a side cannot settle.
+    let reason = |row: &SeriesComparison| row.reason.filter(|&why| why != Doubt::OneRun.explain());
+    let mut notes = grouped(comparison, |row| reason(row).map(String::from));
     notes.extend(grouped(comparison, |row| {
-        row.adjusted_withheld.as_ref().map(|why| format!("not adjusted; {why}"))
+        row.raw_because.as_ref().map(|why| format!("the raw mean, luck included; {why}"))
     }));
+    let noises = comparison.series.iter().filter(|row| row.replicates.contains(&1));
+    let noise = noises.map(|row| row.run_noise_pct).fold(0.0, f64::max);
+    notes.extend((noise > 0.0).then(|| {
+        let noise = significant(noise, 2);
+        format!("A lone run is taken to vary by up to {noise}%; --run-noise gives another figure.")
+    }));
+    notes.extend(gate::model_note(comparison.model_error_pct));
     let bases = comparison.series.iter().map(|row| {
         let wider =
             [Basis::Replicates, Basis::Dependent].into_iter().find(|own| row.basis.contains(own));
@@ -98,7 +87,7 @@ pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
             )
         });
         notes.push(format!(
-            "Geometric mean of the {} raw changes: {:+.2}%{}.",
+            "Geometric mean of the {} changes: {:+.2}%{}.",
             mean.series,
             mean.diff_pct,
             firm.unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use crate::analysis::compare::{Comparison, QuantileComparison, SeriesComparison};
 use crate::render::{Cell, Scale, Table, interval_label, number};
-use crate::stats::{Verdict, quantile};
+use crate::stats::{Interval, Verdict, quantile};
 
 /// The words of a verdict, with the one that matters most first.
 pub(super) const WORDS: [&str; 4] = ["slower", "faster", "inconclusive", "equivalent"];
@@ -14,30 +14,30 @@ impl Comparison {
     }
 }
 
-pub(super) fn word(row: &SeriesComparison) -> &'static str {
-    let (verdict, change) = row.decisive();
-    verdict.word(change)
-}
-
-fn quantile_word(compared: &QuantileComparison) -> &'static str {
-    compared.verdict.word(compared.diff_pct())
+impl SeriesComparison {
+    /// The change in percent, and its interval. The textbook's can reach below no time at all.
+    pub(crate) fn change_cells(&self) -> (Cell, Cell) {
+        let low = self.tost_ci_pct.low.filter(|&low| low > -100.0);
+        Cell::change(self.diff_pct, Interval { low, ..self.tost_ci_pct })
+    }
 }
 
 /// Whether a quantile differs where the mean does not, or the other way.
 fn is_news(row: &SeriesComparison, compared: &QuantileComparison) -> bool {
-    compared.verdict == Verdict::Different && quantile_word(compared) != word(row)
+    compared.verdict == Verdict::Different && compared.word() != row.word()
 }
 
 /// The place in [`WORDS`] of its mean's verdict, or of a quantile's that differs.
 pub(super) fn importance(row: &SeriesComparison) -> usize {
-    let of_quantiles = row.quantiles.iter().filter(|own| is_news(row, own)).map(quantile_word);
-    let words = Vec::from_iter(of_quantiles.chain([word(row)]));
+    let of_quantiles =
+        row.quantiles.iter().filter(|own| is_news(row, own)).map(QuantileComparison::word);
+    let words = Vec::from_iter(of_quantiles.chain([row.word()]));
     WORDS.iter().position(|known| words.contains(known)).unwrap_or_default()
 }
 
 /// The largest difference comes first. Series that show none keep their order.
 pub(super) fn by_importance(comparison: &Comparison) -> Vec<&SeriesComparison> {
-    let size = |row: &SeriesComparison| match row.decisive() {
+    let size = |row: &SeriesComparison| match (row.verdict, row.diff_pct) {
         (Verdict::Different, Some(percent)) => percent.abs(),
         _ => 0.0,
     };
@@ -61,14 +61,11 @@ pub(super) fn title(comparison: &Comparison) -> String {
 pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Table {
     let (mut table, shows_margin) = (Table::default(), common_margin(comparison).is_none());
     for row in rows {
-        let (means, interval, mark) = match &row.adjusted {
-            Some(adjusted) => (adjusted.expected_time, adjusted.tost_ci_pct, "*"),
-            None => (row.mean, row.tost_ci_pct, ""),
-        };
+        let (means, mark) = (row.value, if row.raw.is_some() { "*" } else { "" });
         let scale = Scale::new(row.unit, means[0]);
-        let (change, interval) = Cell::change(row.decisive().1, interval);
+        let (change, interval) = row.change_cells();
         let news = row.quantiles.iter().filter(|compared| is_news(row, compared));
-        let news = news.map(|own| format!(", {} {}", quantile::label(own.q), quantile_word(own)));
+        let news = news.map(|own| format!(", {} {}", quantile::label(own.q), own.word()));
         table.row([
             ("series", Cell::text(&row.name)),
             ("unit", scale.unit()),
@@ -80,19 +77,17 @@ pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Tabl
                 "margin",
                 Cell::number(shows_margin.then_some(row.margin_pct), |own| format!("±{own}")),
             ),
-            ("verdict", Cell::text(format!("{}{mark}{}", word(row), String::from_iter(news)))),
+            ("verdict", Cell::text(format!("{}{mark}{}", row.word(), String::from_iter(news)))),
             ("needs", needs(row)),
         ]);
     }
     table.without_empty_columns()
 }
 
-/// What would settle an inconclusive series. Where the adjusted result decides, the raw one's
-/// figure would mislead.
+/// What would settle an inconclusive series.
 pub(super) fn needs(row: &SeriesComparison) -> Cell {
     let count = |count: Option<u64>| count.map(|count| count as f64);
     match (row.n_needed, row.n_needed_if_equal) {
-        _ if row.adjusted.is_some() => Cell::Missing,
         (Some(_), _) => Cell::number(count(row.n_needed), |n| format!("n = {n}")),
         (None, Some(_)) => Cell::number(count(row.n_needed_if_equal), |n| format!("n ≥ {n}")),
         (None, None) => Cell::number(count(row.replicates_needed), |runs| format!("{runs} runs")),
@@ -110,7 +105,7 @@ pub(super) fn quantiles(comparison: &Comparison, rows: &[&SeriesComparison], all
                 ("quantile", Cell::text(quantile::label(compared.q))),
                 ("ratio", Cell::fixed(compared.ratio, decimals)),
                 (&comparison.interval_label(), Cell::interval(compared.ratio_ci, decimals)),
-                ("verdict", Cell::text(quantile_word(compared))),
+                ("verdict", Cell::text(compared.word())),
             ]);
         }
     }

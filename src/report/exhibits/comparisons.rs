@@ -2,11 +2,13 @@
 
 use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use super::latency::thousands;
+use crate::analysis::compare::SeriesComparison;
 use crate::model::Unit;
 use crate::plot::{self, Figure};
 use crate::render::{Cell, Scale, Table, comparison_notes, thousands_of};
 use crate::report::evidence::RunPair;
-use crate::stats::Verdict;
+
+const EXPECTED: &str = "* The times expected at a common number of attempts.";
 
 type Constructor = fn(String, &'static str, Outcome) -> Exhibit;
 type Maker = fn(&Context, &RunPair) -> Outcome;
@@ -37,7 +39,7 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
         "units-adjusted",
         units,
         adjusted,
-        "Signing compared by cost per attempt, free of the noise of rejection.",
+        "Signing compared by its expected time, free of the luck of its rejections.",
     );
     add(
         figure,
@@ -56,15 +58,16 @@ fn title(context: &Context, pair: &RunPair, what: &str) -> String {
 fn replication(context: &Context, pair: &RunPair) -> Outcome {
     let mut table = Table::new(title(context, pair, "Replication"));
     for row in pair.comparison.series.iter().filter(|row| row.unit != Unit::Unknown) {
-        let unit = thousands_of(row.unit);
+        let (unit, (change, interval)) = (thousands_of(row.unit), row.change_cells());
         table.row([
-            ("series", Cell::text(&row.name)),
-            (&format!("main ({unit})"), thousands(Some(row.mean[0] / 1000.0))),
-            (&format!("replication ({unit})"), thousands(Some(row.mean[1] / 1000.0))),
-            ("change %", Cell::number(row.diff_pct, |change| format!("{change:+.1}"))),
-            (&pair.comparison.interval_label(), Cell::interval(row.tost_ci_pct, 1)),
+            ("series", marked(row)),
+            (&format!("main ({unit})"), thousands(Some(row.value[0] / 1000.0))),
+            (&format!("replication ({unit})"), thousands(Some(row.value[1] / 1000.0))),
+            ("change %", change),
+            (&pair.comparison.interval_label(), interval),
             ("replication's CV %", Cell::fixed(row.cv_pct[1], 2)),
         ]);
+        table.notes.extend(row.raw.filter(|_| table.notes.is_empty()).map(|_| EXPECTED.into()));
     }
     Made::table(
         table,
@@ -73,8 +76,15 @@ fn replication(context: &Context, pair: &RunPair) -> Outcome {
     )
 }
 
-fn verdict(verdict: Verdict, change_pct: Option<f64>, mark: &str) -> Cell {
-    Cell::Word(format!("{}{mark}", verdict.label()), format!("{}{mark}", verdict.word(change_pct)))
+fn marked(row: &SeriesComparison) -> Cell {
+    Cell::Word(
+        row.name.clone(),
+        format!("{}{}", row.name, if row.raw.is_some() { "*" } else { "" }),
+    )
+}
+
+fn verdict(row: &SeriesComparison) -> Cell {
+    Cell::Word(row.verdict.label().into(), row.word().into())
 }
 
 fn verdicts(context: &Context, pair: &RunPair) -> Outcome {
@@ -82,22 +92,19 @@ fn verdicts(context: &Context, pair: &RunPair) -> Outcome {
     let what = format!("Equivalence within ±{}%", comparison.margin_pct);
     let mut table = Table::new(title(context, pair, &what));
     for row in &comparison.series {
-        let scale = Scale::new(row.unit, row.mean[0]);
-        let (change, interval) = Cell::change(row.diff_pct, row.tost_ci_pct);
-        let mark = if row.adjusted.is_some() { "*" } else { "" };
+        let scale = Scale::new(row.unit, row.value[0]);
+        let (change, interval) = row.change_cells();
         table.row([
-            ("series", Cell::text(&row.name)),
+            ("series", marked(row)),
             ("unit", scale.unit()),
-            ("base", scale.cell(row.mean[0])),
-            ("new", scale.cell(row.mean[1])),
+            ("base", scale.cell(row.value[0])),
+            ("new", scale.cell(row.value[1])),
             ("change %", change),
             (&comparison.interval_label(), interval),
-            ("verdict", verdict(row.verdict, row.diff_pct, mark)),
+            ("verdict", verdict(row)),
         ]);
-        if row.adjusted.is_some() {
-            table.note(
-                "* Rejection-sampled: its verdict by cost per attempt is the one that counts.",
-            );
+        if row.raw.is_some() {
+            table.note(EXPECTED);
         }
     }
     table.notes.extend(comparison_notes(comparison));
@@ -106,30 +113,27 @@ fn verdicts(context: &Context, pair: &RunPair) -> Outcome {
 
 fn adjusted(context: &Context, pair: &RunPair) -> Outcome {
     let comparison = &pair.comparison;
-    let mut table = Table::new(title(context, pair, "Signing cost per attempt"));
-    for row in &comparison.series {
-        let Some(adjusted) = &row.adjusted else { continue };
-        let (change, interval) = Cell::change(Some(adjusted.diff_pct), adjusted.tost_ci_pct);
-        let (iterations, iterations_interval) =
-            Cell::change(Some(adjusted.iterations_diff), adjusted.iterations_diff_ci);
+    let mut table = Table::new(title(context, pair, "Expected signing time"));
+    for row in pair.signing() {
+        let (change, interval) = row.change_cells();
+        let attempts =
+            row.signing.iter().chain(&row.base_signing).map(|cost| cost.mean_iterations).next();
         table.row([
             ("series", Cell::text(&row.name)),
+            ("E[k]", Cell::fixed(attempts, 2)),
             ("change %", change),
             (&comparison.interval_label(), interval),
-            ("verdict", verdict(adjusted.verdict, Some(adjusted.diff_pct), "")),
-            ("E[k] change", iterations),
-            ("E[k] CI", iterations_interval),
+            ("verdict", verdict(row)),
+            ("raw change %", Cell::fixed(row.raw.and_then(|raw| raw.diff_pct), 1)),
         ]);
     }
     table.note(
-        "This verdict is about cost only, with any delay that fits no exit counted against its \
-         side. A build that rejects more often is slower at the same cost, within what the change \
-         in E[k] allows.",
+        "Both sides are taken at E[k] attempts a signature. The raw change holds their luck too.",
     );
     Made::table(
         table,
         comparison.origins(),
-        "no series has recovered counts that agree on both sides",
+        "no series signs at one rate of rejection on both sides",
     )
 }
 

@@ -90,11 +90,7 @@ fn none_with(kind: Kind) -> String {
 
 /// Milliseconds or kilocycles, to two decimals or to three digits where that is more.
 pub(super) fn thousands(value: Option<f64>) -> Cell {
-    if value.is_some_and(|own| own < 1.0) {
-        Cell::significant(value, 3)
-    } else {
-        Cell::fixed(value, 2)
-    }
+    Cell::at_least_three_digits(value, 2)
 }
 
 /// A panel for the schemes of each unit, since times and cycles share no axis.
@@ -123,7 +119,7 @@ fn by_level(context: &Context, title: &str, kind: Kind) -> Outcome {
         };
         let totals = [
             ("total (ms)".into(), thousands(scheme.total_ms())),
-            ("total (kcycles)".into(), Cell::fixed(scheme.total_kcycles(), 0)),
+            ("total (kcycles)".into(), Cell::at_least_three_digits(scheme.total_kcycles(), 0)),
         ];
         table.row(
             [("scheme".into(), Cell::text(&scheme.name))]

@@ -106,7 +106,7 @@ fn stack(context: &Context) -> Outcome {
     {
         table.row([
             ("series", Cell::text(&operation.summary.name)),
-            ("stack (KiB)", Cell::fixed(operation.stack_kib, 1)),
+            ("stack (KiB)", Cell::at_least_three_digits(operation.stack_kib, 1)),
         ]);
     }
     table.note(
@@ -125,9 +125,9 @@ fn ram(context: &Context) -> Outcome {
     for (scheme, ram) in with(run, SchemeTotals::ram_kib) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
-            ("peak stack (KiB)", Cell::fixed(scheme.peak_stack_kib(), 1)),
-            ("buffers (KiB)", Cell::fixed(scheme.buffers_kib, 1)),
-            ("inferred RAM (KiB)", Cell::fixed(ram, 1)),
+            ("peak stack (KiB)", Cell::at_least_three_digits(scheme.peak_stack_kib(), 1)),
+            ("buffers (KiB)", Cell::at_least_three_digits(scheme.buffers_kib, 1)),
+            ("inferred RAM (KiB)", Cell::at_least_three_digits(ram, 1)),
             ("% of device", Cell::fixed(device_ram(context).map(|all| 100.0 * ram / all), 1)),
         ]);
     }
@@ -170,7 +170,10 @@ fn flash(context: &Context) -> Outcome {
         .ok_or("the study quotes no [flash] sizes")?;
     let mut table = Table::new("Flash");
     for (scheme, size) in in_order(&flash.kib) {
-        table.row([("scheme", Cell::text(scheme)), ("flash (KiB)", Cell::fixed(size.0, 1))]);
+        table.row([
+            ("scheme", Cell::text(scheme)),
+            ("flash (KiB)", Cell::at_least_three_digits(size.0, 1)),
+        ]);
     }
     Ok(Made::quoted(table, &flash.source))
 }
@@ -200,10 +203,13 @@ fn reference(context: &Context) -> Outcome {
     for (scheme, slowdown) in with(run, SchemeTotals::slowdown) {
         table.row([
             ("scheme", Cell::text(&scheme.name)),
-            (&format!("{device} (kcycles)"), Cell::fixed(scheme.total_kcycles(), 0)),
+            (
+                &format!("{device} (kcycles)"),
+                Cell::at_least_three_digits(scheme.total_kcycles(), 0),
+            ),
             (
                 &format!("{}, quoted (kcycles)", reference.name),
-                Cell::fixed(scheme.reference_kcycles(), 0),
+                Cell::at_least_three_digits(scheme.reference_kcycles(), 0),
             ),
             ("ratio", Cell::fixed(slowdown, 2)),
         ]);

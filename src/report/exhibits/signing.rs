@@ -109,9 +109,10 @@ fn tail(context: &Context) -> Outcome {
         add(&quantile::label(each.q), scale.unit(), scale.cell(each.value), each.ci)
     });
     add("max", scale.unit(), scale.cell(statistics.max), Interval::OPEN);
-    for (name, ratio) in
-        [("max / min", statistics.max_over_min()), ("max / median", statistics.max_over_median())]
-    {
+    for (name, ratio) in [
+        ("max / min", Some(statistics.max_over_min())),
+        ("max / median", statistics.max_over_median()),
+    ] {
         add(name, Cell::Missing, Cell::fixed(ratio, 1), Interval::OPEN);
     }
     let shorter = context.evidence.main().ok().filter(|main| main.id != run.id);

@@ -25,6 +25,7 @@ pub(crate) struct Study {
     pub credit: Option<String>,
     pub clock_mhz: Option<Positive>,
     pub margin_pct: Option<Positive>,
+    pub run_noise_pct: Option<f64>,
     pub seed: Option<u64>,
     /// Whether to give the textbook intervals.
     #[serde(default)]

@@ -23,6 +23,8 @@ pub(crate) struct TableEntry {
     #[serde(default)]
     pub cycles: bool,
     #[serde(default)]
+    pub paired: bool,
+    #[serde(default)]
     pub attempts: bool,
 }
 

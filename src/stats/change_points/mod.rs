@@ -32,12 +32,14 @@ pub(crate) struct Segmentation {
     segments: Vec<Segment>,
     penalty: f64,
     margin: f64,
+    /// The step to which the points were rounded, before their logarithms were taken.
+    tick: f64,
 }
 
 impl Segmentation {
     /// `None` where the points are too few to tell noise from change. A point with no error of its
     /// own has an infinite `se`. What is smaller than `margin` is fitted, and not reported.
-    pub fn of(points: &[Difference], margin: f64) -> Option<Self> {
+    pub fn of(points: &[Difference], margin: f64, tick: f64) -> Option<Self> {
         let scatter = PointNoise::of(points, (LEAST_NOISE * margin).max(f64::EPSILON.sqrt()))?;
         let values = Vec::from_iter(points.iter().map(|point| point.value));
         let (penalty, sds) = (PENALTY * (values.len() as f64).ln(), &scatter.of_points);
@@ -52,7 +54,7 @@ impl Segmentation {
         }
         // A line may not hide a step of the margin between two points.
         let segments = lines::join(&blocks, penalty, margin / 2.0);
-        Some(Self { values, winsorised, scatter, segments, penalty, margin })
+        Some(Self { values, winsorised, scatter, segments, penalty, margin, tick })
     }
 
     /// The standard deviation of a typical point.
@@ -82,25 +84,40 @@ impl Segmentation {
         size.exp_m1().abs() >= self.margin.exp_m1() * (1.0 - 1e-9)
     }
 
-    fn stands_out(&self, change: &Difference) -> bool {
-        self.reaches_margin(change.value)
-            && (change.value / change.se).powi(2) >= self.penalty
-            && change.p_value() < CONFIRMING_LEVEL
+    /// Rounding moves all the points of a level alike, so no number of them averages it out. This
+    /// is the most that it does to each of two points: half a tick, as a share of the point.
+    fn rounding(&self, ends: [usize; 2]) -> [f64; 2] {
+        ends.map(|at| self.tick / 2.0 / self.values[at].exp())
+    }
+
+    fn with_rounding(&self, change: Difference, ends: [usize; 2]) -> Difference {
+        change.with_variance(self.rounding(ends).iter().map(|error| error * error).sum())
+    }
+
+    /// The change between the points `ends`, if it is more than noise and rounding would give.
+    fn standing_out(&self, change: Difference, ends: [usize; 2]) -> Option<Difference> {
+        let least = (change.value.abs() - self.rounding(ends).iter().sum::<f64>()).max(0.0);
+        let stands_out = self.reaches_margin(change.value)
+            && (least / change.se).powi(2) >= self.penalty
+            && Difference { value: least, ..change }.p_value() < CONFIRMING_LEVEL;
+        stands_out.then(|| self.with_rounding(change, ends))
     }
 
     /// The first point after each step, and the step's size.
     pub fn steps(&self) -> impl Iterator<Item = (usize, Difference)> {
-        let step = |pair: &[Segment]| {
-            let between = pair[1].range.start as f64 - 0.5;
-            (pair[1].range.start, self.rise(pair[0].at(between), pair[1].at(between)))
-        };
-        self.segments.windows(2).map(step).filter(|step| self.stands_out(&step.1))
+        self.segments.windows(2).filter_map(|pair| {
+            let first = pair[1].range.start;
+            let step = self.rise(pair[0].at(first as f64 - 0.5), pair[1].at(first as f64 - 0.5));
+            Some((first, self.standing_out(step, [first - 1, first])?))
+        })
     }
 
     /// The points of each gradual change, and its size over all of them.
     pub fn creeps(&self) -> impl Iterator<Item = (Range<usize>, Difference)> {
-        let sloped = self.segments.iter().filter(|segment| segment.is_sloped);
-        sloped.map(|own| (own.range.clone(), self.along(own))).filter(|own| self.stands_out(&own.1))
+        self.segments.iter().filter(|segment| segment.is_sloped).filter_map(|own| {
+            let ends = [own.range.start, own.range.end - 1];
+            Some((own.range.clone(), self.standing_out(self.along(own), ends)?))
+        })
     }
 
     /// Each point that lies far from the level of its neighbours, and how far.
@@ -119,7 +136,10 @@ impl Segmentation {
             all => self.along(&all[0]),
         };
         let is_level = self.segments.len() == 1 && !self.segments[0].is_sloped;
-        (if is_level { 0.0 } else { change.value }, change)
+        (
+            if is_level { 0.0 } else { change.value },
+            self.with_rounding(change, [0, self.values.len() - 1]),
+        )
     }
 
     /// The newest point less the level just before it, and the least p-value that it can have: the
@@ -131,6 +151,7 @@ impl Segmentation {
         let level = sums.at(before.is_sloped, last as f64);
         let change = self.rise(level, (self.values[last], sds[last].powi(2)));
         let alike = self.spikes().filter(|&(at, size)| at < last && size / change.value >= 0.5);
-        (change, alike.count().saturating_sub(1) as f64 / last as f64)
+        let least_p = alike.count().saturating_sub(1) as f64 / last as f64;
+        (self.with_rounding(change, [last - 1, last]), least_p)
     }
 }

@@ -13,7 +13,7 @@ fn simulated(n: usize, noise: f64, seed: u64, level: impl Fn(usize) -> f64) -> S
         let value = level(at) + noise * dist::normal_isf(stream.random_range(1e-12..1.0));
         Difference { value, se: f64::INFINITY, dof: 1.0 }
     };
-    Segmentation::of(&Vec::from_iter((0..n).map(point)), MARGIN).unwrap()
+    Segmentation::of(&Vec::from_iter((0..n).map(point)), MARGIN, 0.0).unwrap()
 }
 
 fn places(fit: &Segmentation) -> Vec<usize> {

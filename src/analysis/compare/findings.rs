@@ -1,0 +1,82 @@
+//! What a comparison hands to its gate.
+
+use super::options::CompareOptions;
+use super::pair::PairTests;
+use crate::analysis::check;
+use crate::contrast::{Effect, FailOn, Findings, Gate, QuantileTest};
+use crate::model::{Capture, Series, Warning, WarningKind};
+use crate::stats::quantile;
+
+/// `gone` are the base's series that the new side lacks. `quantile_level` is what the first
+/// difference among the quantiles must reach. What the gate cannot see of a regression, and what
+/// blocks nothing, is added to `warnings`.
+pub(super) fn gate(
+    captures: [&Capture; 2],
+    pairs: &[PairTests],
+    gone: &[String],
+    quantile_level: f64,
+    options: &CompareOptions,
+    warnings: &mut Vec<Warning>,
+) -> Gate {
+    let Some(when) = options.fail_on else { return Gate::default() };
+    let (mut findings, is_regression) = (Findings::default(), when == FailOn::Regression);
+    let damage = captures.map(check::all_damage);
+    if !options.allow_damage {
+        findings.damage(&damage.concat());
+    }
+    let faults = [WarningKind::FailedSelfCheck, WarningKind::Unfinished];
+    for fault in damage[1].iter().filter(|found| is_regression && faults.contains(&found.kind)) {
+        findings.fail(fault.to_string());
+    }
+    for name in gone {
+        match is_regression {
+            true => findings.fail(format!("{name}: gone from the new side")),
+            false => findings.gone(name, "gone from the new side"),
+        }
+    }
+    for pair in pairs {
+        let names = pair.series().map(Series::name);
+        findings.mean(&names[0], &names, &pair.mean.effect, when, options.alpha);
+        if is_regression {
+            let (failures, unseen) = beyond_the_mean(pair, quantile_level, options.alpha);
+            failures.iter().for_each(|why| findings.fail(format!("{}: {why}", names[0])));
+            warnings.extend(unseen.iter().map(|what| {
+                let message = format!("the gate could not fail on {what}");
+                Warning::new(WarningKind::BlindGate, message).about(&names[0])
+            }));
+        }
+    }
+    findings.close(when.label())
+}
+
+/// What else has regressed, and what could not have been seen to.
+fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Vec<String>) {
+    let (mut failures, mut unseen) = (Vec::new(), Vec::new());
+    for &QuantileTest { q, effect, lowest_level } in &pair.quantiles {
+        let label = quantile::label(q);
+        if let Some(percent) = effect.percent().filter(|_| effect.is_slower(alpha)) {
+            failures.push(format!("{label} slower ({percent:+.1}%)"));
+        } else if lowest_level >= level && effect.ratio.is_some() {
+            unseen.push(match pair.series().map(|side| side.replicates() > 1) {
+                [true, false] | [false, true] => {
+                    format!("{label}, since only one side has replicates; capture both sides alike")
+                }
+                _ => format!(
+                    "{label} at this n; that takes {} independent samples a side",
+                    quantile::samples_to_bound(q, 1.0 - level)
+                ),
+            });
+        }
+    }
+    match pair.stack_bytes {
+        [Some(base), Some(new)] => {
+            // A function that took no stack before has grown by any margin.
+            let growth = Effect::exact((base as f64).max(0.5), new as f64, pair.mean.effect.margin);
+            let has_grown = growth.is_slower(alpha);
+            failures.extend(has_grown.then(|| format!("more stack, {new} bytes against {base}")));
+        }
+        [Some(_), None] => unseen.push("stack use, which the new side does not state".into()),
+        _ => {}
+    }
+    (failures, unseen)
+}

@@ -1,0 +1,102 @@
+//! The error of a log ratio: error² = sampling² + run to run² + timer² + model².
+//!
+//! By the delta method, the variance of ln(new / base) is the sum of each side's variance over its
+//! squared mean. So every variance here is such a share.
+
+use super::effect::Doubt;
+use super::side::Side;
+use crate::stats::sampling::MeanError;
+use crate::stats::welch::Difference;
+
+/// What one side, or the pairs, add by sampling.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SamplingShare {
+    pub variance: f64,
+    dof: f64,
+    /// The replicates, or else the samples.
+    pub units: f64,
+}
+
+impl SamplingShare {
+    pub const NONE: Self = Self { variance: 0.0, dof: f64::INFINITY, units: f64::INFINITY };
+
+    /// With the error taken as a share of `scale`.
+    pub fn of(error: MeanError, scale: f64) -> Self {
+        Self { variance: error.variance / scale.powi(2), dof: error.dof, units: error.units as f64 }
+    }
+
+    /// A standard deviation that is known, and not estimated.
+    pub fn known(sd: f64) -> Self {
+        Self { variance: sd * sd, ..Self::NONE }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ErrorBudget {
+    pub sampling: [SamplingShare; 2],
+    /// Whether Student's pooled error counts, where it is larger than Welch's. A short side may
+    /// have missed the rare delays that a long one shows.
+    pub may_pool: bool,
+    /// Each side's variance with its degrees of freedom. Replicates have theirs in `sampling`.
+    pub run: [(f64, f64); 2],
+    pub timer: f64,
+    pub model: f64,
+}
+
+impl ErrorBudget {
+    /// Sampling alone.
+    pub fn of_sampling(sampling: [SamplingShare; 2], may_pool: bool) -> Self {
+        Self { sampling, may_pool, run: [(0.0, f64::INFINITY); 2], timer: 0.0, model: 0.0 }
+    }
+
+    /// Adds what the samples of `sides` cannot show. `timer` is each side's variance.
+    pub fn under(self, sides: [&Side; 2], timer: [f64; 2]) -> Self {
+        let run =
+            sides.map(|side| if side.is_replicated { 0.0 } else { side.conditions.run_noise });
+        // Two runs in one emulator are compared in its own cycles, where its error plays no part.
+        let [base, new] = sides.map(|side| side.conditions.model_error_pct / 100.0);
+        let model = if base == new { 0.0 } else { base * base + new * new };
+        let run = run.map(|sd| (sd * sd, f64::INFINITY));
+        Self { run, timer: timer[0] + timer[1], model, ..self }
+    }
+
+    /// The pooled variance, Σ (m − 1) · m · v / Σ (m − 1) · Σ 1/m, over Welch's Σ v; at least 1.
+    fn pooling(&self) -> f64 {
+        let sum = |term: fn(&SamplingShare) -> f64| self.sampling.iter().map(term).sum::<f64>();
+        let pooled = sum(|side| (side.units - 1.0) * side.units * side.variance)
+            / sum(|side| side.units - 1.0)
+            * sum(|side| 1.0 / side.units);
+        if self.may_pool { (pooled / sum(|side| side.variance)).max(1.0) } else { 1.0 }
+    }
+
+    pub fn around(&self, value: f64) -> Difference {
+        let [base, new] = self.sampling.map(|side| (self.pooling() * side.variance, side.dof));
+        let known = (self.timer + self.model, f64::INFINITY);
+        Difference::from_errors(value, [base, new, self.run[0], self.run[1], known])
+    }
+
+    /// As it would be with `units` samples or replicates a side.
+    pub fn resized(&self, units: f64) -> Self {
+        let resized = |share: SamplingShare| {
+            let growth = units / share.units;
+            let dof = ((share.dof + 1.0) * growth - 1.0).max(1.0);
+            if share.variance > 0.0 {
+                SamplingShare { variance: share.variance / growth, dof, units }
+            } else {
+                share
+            }
+        };
+        Self { sampling: self.sampling.map(resized), may_pool: false, ..*self }
+    }
+
+    /// The largest error, where more samples would not shrink it.
+    pub fn limit(&self) -> Option<Doubt> {
+        let errors = [
+            (self.run[0].0 + self.run[1].0, Some(Doubt::OneRun)),
+            (self.timer, Some(Doubt::Timer)),
+            (self.model, Some(Doubt::Model)),
+            (self.sampling[0].variance + self.sampling[1].variance, None),
+        ];
+        errors.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1
+    }
+}

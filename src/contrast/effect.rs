@@ -1,0 +1,160 @@
+//! A ratio with its interval, and its verdict within a family of such ratios.
+
+use crate::stats::welch::Difference;
+use crate::stats::{Interval, Verdict, holm};
+
+/// Why a comparison is inconclusive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    FailedSelfCheck,
+    Zero,
+    /// The baseline of a table has one of those two faults.
+    UnsoundBaseline,
+    OneFigure,
+    /// There are too few samples to bound a quantile.
+    Unbounded,
+    /// Only one side has replicates.
+    UnlikeSides,
+    OneRun,
+    Timer,
+    Model,
+    CrossesMargin,
+    WithinChance,
+    TooFewToConfirm,
+}
+
+impl Doubt {
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::FailedSelfCheck => {
+                "the code failed its self-check, and the time of a wrong result means nothing"
+            }
+            Self::Zero => {
+                "a timer read zero, so there is no ratio; start it, or time a batch of calls"
+            }
+            Self::UnsoundBaseline => "the baseline's time means nothing; choose another with --baseline",
+            Self::OneFigure => {
+                "one figure has no spread; capture 5 or more, or give --run-noise 0 if runs repeat \
+                 exactly"
+            }
+            Self::Unbounded => "there are too few samples to bound it",
+            Self::UnlikeSides => "only one side has replicates",
+            Self::OneRun => {
+                "one run a side cannot settle it; take five or more in turns, and compare them with \
+                 --pool"
+            }
+            Self::Timer => {
+                "the timer is too coarse to settle it; time a batch of calls, or count cycles"
+            }
+            Self::Model => {
+                "the emulator's own error is too large to settle it; measure both sides alike"
+            }
+            Self::CrossesMargin => "its interval lies neither inside the margin nor beyond it",
+            Self::WithinChance => {
+                "its interval lies beyond the margin, but chance does that too often among this many tests"
+            }
+            Self::TooFewToConfirm => {
+                "its interval lies beyond the margin, but so few samples can lie this far apart by chance"
+            }
+        }
+    }
+}
+
+/// One statistic of the new side over that of the base.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effect {
+    pub ratio: Option<f64>,
+    /// At 1 − 2α.
+    pub interval: Interval,
+    /// The largest change that does not matter, in percent.
+    pub margin: f64,
+    /// Against any ratio within the margin. `None` for a test that no data could make significant.
+    pub p: Option<f64>,
+    /// Whether a small sample passes the further test that it needs.
+    pub is_confirmed: bool,
+    /// What to blame if it is inconclusive, where that is more than its samples.
+    pub limit: Option<Doubt>,
+}
+
+/// ln(1 − margin) and ln(1 + margin), for a margin in percent.
+pub(super) fn log_margins(margin: f64) -> (f64, f64) {
+    ((-margin / 100.0).max(-1.0).ln_1p(), (margin / 100.0).ln_1p())
+}
+
+impl Effect {
+    /// From ln(new / base), by Student's t.
+    pub fn of(log_ratio: Difference, margin: f64, alpha: f64) -> Self {
+        let (low, high) = log_margins(margin);
+        Self {
+            ratio: Some(log_ratio.value.exp()),
+            interval: log_ratio.interval(alpha).map(f64::exp),
+            margin,
+            p: Some(log_ratio.p_inside(low, high)),
+            is_confirmed: true,
+            limit: None,
+        }
+    }
+
+    /// Of two figures that have no error, such as bytes of stack.
+    pub fn exact(base: f64, new: f64, margin: f64) -> Self {
+        let ratio = new / base;
+        if !ratio.is_normal() {
+            return Self::untested(None, margin, Doubt::Zero);
+        }
+        let effect = Self::of(Difference::exact(ratio.ln()), margin, 0.25);
+        Self { ratio: Some(ratio), interval: Interval::new(ratio, ratio), ..effect }
+    }
+
+    pub fn untested(ratio: Option<f64>, margin: f64, why: Doubt) -> Self {
+        let (interval, limit) = (Interval::OPEN, Some(why));
+        Self { ratio, interval, margin, p: None, is_confirmed: true, limit }
+    }
+
+    /// Equivalent by two one-sided tests, or different by a minimum-effect test. `p` must have been
+    /// adjusted for the size of its family.
+    pub fn outcome(&self, alpha: f64) -> Result<Verdict, Doubt> {
+        let Interval { low, high } = self.interval.as_percent();
+        // An exact ratio at the margin is beyond it, however it was rounded.
+        let margin = self.margin * (1.0 - 1e-10);
+        let is_beyond = low >= Some(margin) || high.is_some_and(|high| high <= -margin);
+        if low > Some(-margin) && high.is_some_and(|high| high < margin) {
+            Ok(Verdict::Equivalent)
+        } else if !is_beyond {
+            let is_open = self.interval.bounds().is_none();
+            Err(self.limit.unwrap_or(if is_open { Doubt::Unbounded } else { Doubt::CrossesMargin }))
+        } else if !self.is_confirmed {
+            Err(Doubt::TooFewToConfirm)
+        } else if self.p.is_some_and(|p| p < alpha) {
+            Ok(Verdict::Different)
+        } else {
+            Err(self.limit.unwrap_or(Doubt::WithinChance))
+        }
+    }
+
+    pub fn verdict(&self, alpha: f64) -> Verdict {
+        self.outcome(alpha).unwrap_or(Verdict::Inconclusive)
+    }
+
+    pub fn reason(&self, alpha: f64) -> Option<&'static str> {
+        self.outcome(alpha).err().map(Doubt::explain)
+    }
+
+    pub fn is_slower(&self, alpha: f64) -> bool {
+        self.outcome(alpha) == Ok(Verdict::Different) && self.ratio > Some(1.0)
+    }
+
+    /// 100 · (ratio − 1).
+    pub fn percent(&self) -> Option<f64> {
+        self.ratio.map(|ratio| 100.0 * (ratio - 1.0))
+    }
+}
+
+/// Adjusts the p-values of one family of tests by Holm's method. It gives the level that the first
+/// difference among them must reach: α over their number.
+pub(crate) fn holm_adjust<'a>(family: impl Iterator<Item = &'a mut Effect>, alpha: f64) -> f64 {
+    let family = Vec::from_iter(family);
+    let adjusted = holm(&Vec::from_iter(family.iter().map(|effect| effect.p)));
+    let tests = adjusted.iter().flatten().count().max(1);
+    family.into_iter().zip(adjusted).for_each(|(effect, p)| effect.p = p);
+    alpha / tests as f64
+}

@@ -1,0 +1,225 @@
+//! The ratio of two means, or of two expected signing times, with the errors of both.
+
+use serde::Serialize;
+
+use super::budget::{ErrorBudget, SamplingShare};
+use super::decision::Decision;
+use super::effect::{Doubt, Effect, log_margins};
+use super::estimate::MeanEstimate;
+use super::samples::{TwoSamples, unshared_luck};
+use crate::model::{InvalidInput, Warning, WarningKind};
+use crate::stats::sampling::Sampling;
+use crate::stats::welch::Difference;
+use crate::stats::{Basis, Interval, first_where};
+
+/// Below this n, a few heavy-tailed draws can lie far apart on one and the same program. The
+/// logarithms of the times must then differ too, at [`CONFIRMING_LEVEL`].
+const LARGE_SAMPLE: usize = 30;
+const CONFIRMING_LEVEL: f64 = 0.01;
+const MOST_UNITS_ADVISED: u64 = 1 << 40;
+
+/// The ratio of the plain means, where a comparison is of expected signing times.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RawRatio {
+    /// Above 1 is slower.
+    pub ratio: Option<f64>,
+    /// Its interval, at 1 − 2α.
+    pub ratio_ci: Interval,
+    /// 100 · (ratio − 1).
+    pub diff_pct: Option<f64>,
+}
+
+pub(crate) struct MeanTest {
+    pub effect: Effect,
+    pub raw: Option<RawRatio>,
+    /// What the intervals take as their unit, on each side.
+    pub basis: [Basis; 2],
+    pub effective_n: [f64; 2],
+    /// The standard deviation from run to run in percent: the root mean square of both sides'.
+    pub run_noise_pct: f64,
+    unshared_luck: Option<Warning>,
+    errors: Option<MeanErrors>,
+}
+
+struct MeanErrors {
+    log_ratio: f64,
+    budget: ErrorBudget,
+    /// new / base − 1, with the base taken as exact: Welch's difference of the times themselves.
+    linear: Difference,
+    /// For a small sample, the difference of the mean logarithms.
+    logs: Option<(f64, ErrorBudget)>,
+}
+
+impl MeanTest {
+    /// `estimates` are the base's and the new side's. It fails where pairs are asked for, and the
+    /// sides differ in length.
+    pub fn new(
+        estimates: [&MeanEstimate; 2],
+        margin: f64,
+        decision: &Decision,
+    ) -> Result<Self, InvalidInput> {
+        let (sides, values) = (estimates.map(|one| one.side), estimates.map(|one| one.value));
+        let (samples, ratio) = (TwoSamples::of(estimates, decision)?, values[1] / values[0]);
+        let mut test = Self {
+            effect: Effect::untested(Some(ratio), margin, Doubt::OneFigure),
+            raw: None,
+            basis: samples.sampling.each_ref().map(Sampling::basis),
+            effective_n: estimates.map(|one| one.error.map_or(1.0, |error| error.effective_n())),
+            run_noise_pct: 0.0,
+            unshared_luck: samples
+                .is_paired
+                .then(|| unshared_luck(sides.map(|side| side.series)))
+                .flatten(),
+            errors: None,
+        };
+        if let Some(fault) = sides.iter().find_map(|side| side.fault) {
+            test.effect = Effect::untested(None, margin, fault);
+            return Ok(test);
+        }
+        let [Some(base), Some(new)] = estimates.map(|one| one.error) else { return Ok(test) };
+        let expected = estimates.map(|one| one.signing.expected());
+        let may_pool = !decision.independent
+            && !samples.is_paired
+            && sides[0].is_replicated == sides[1].is_replicated
+            && expected[0].is_some() == expected[1].is_some();
+        // With each side's times taken as shares of `scales`.
+        let budget_on = |scales: [f64; 2], may_pool| {
+            let pairs =
+                samples.is_paired.then(|| samples.of_pairs(|side, time| time / scales[side]));
+            let shares = match pairs.flatten() {
+                Some(pairs) => [SamplingShare::NONE, SamplingShare::of(pairs, 1.0)],
+                None => [SamplingShare::of(base, scales[0]), SamplingShare::of(new, scales[1])],
+            };
+            (
+                pairs.flatten(),
+                with_conditions(ErrorBudget::of_sampling(shares, may_pool), estimates, decision),
+            )
+        };
+        let ((pairs, budget), (_, linear)) =
+            (budget_on(values, may_pool), budget_on([values[0]; 2], false));
+        test.effective_n = pairs.map_or(test.effective_n, |pairs| [pairs.effective_n(); 2]);
+        let run = |at: usize| estimates[at].between_runs().unwrap_or(budget.run[at]).0;
+        test.run_noise_pct = 100.0 * ((run(0) + run(1)) / 2.0).sqrt();
+
+        let is_plain = expected.iter().all(Option::is_none);
+        let is_small = is_plain && samples.values.iter().any(|side| side.len() < LARGE_SAMPLE);
+        let errors = MeanErrors {
+            log_ratio: ratio.ln(),
+            budget,
+            linear: linear.around(ratio - 1.0),
+            logs: is_small.then(|| samples.of_logs(may_pool)).flatten(),
+        };
+        let mut effect = errors.effect(margin, decision.alpha);
+        if let Some(sampling) = samples.ranges(values) {
+            let by_range = ErrorBudget { sampling, may_pool: false, ..budget }.around(ratio.ln());
+            let by_range = Effect::of(by_range, margin, decision.alpha);
+            if by_range.interval.low > effect.interval.low {
+                effect.interval = by_range.interval;
+            }
+            effect.p = effect.p.zip(by_range.p).map(|(own, other)| own.min(other));
+        }
+        if !is_plain {
+            let [base, new] = sides.map(|side| MeanEstimate::plain(side, decision));
+            let raw = Self::new([&base, &new], margin, decision)?.effect;
+            test.raw = Some(RawRatio {
+                ratio: raw.ratio,
+                ratio_ci: raw.interval,
+                diff_pct: raw.percent(),
+            });
+        }
+        Ok(Self { effect: Effect { ratio: Some(ratio), ..effect }, errors: Some(errors), ..test })
+    }
+
+    /// What to say of the series `name`, once its family is adjusted.
+    pub fn warnings(&self, name: &str, alpha: f64) -> impl Iterator<Item = Warning> + use<> {
+        let one_run = (self.effect.outcome(alpha) == Err(Doubt::OneRun))
+            .then(|| Warning::new(WarningKind::SingleRun, Doubt::OneRun.explain()).about(name));
+        self.unshared_luck.clone().into_iter().chain(one_run)
+    }
+
+    /// The p-value of equal means, by Welch's test or by the paired t-test.
+    pub fn p_welch(&self) -> Option<f64> {
+        self.errors.as_ref().map(|errors| errors.linear.p_value())
+    }
+
+    /// The interval of the change in percent that leaves `tail` on each side, and the larger p-value
+    /// of two one-sided tests against the margin. The textbook has both on the scale of the times.
+    pub fn tost(&self, tail: f64, is_textbook: bool) -> (Interval, Option<f64>) {
+        let Some(errors) = &self.errors else { return (Interval::OPEN, None) };
+        let margin = self.effect.margin;
+        if is_textbook {
+            let p = errors.linear.p_outside(-margin / 100.0, margin / 100.0);
+            return (errors.linear.interval(tail).map(|end| 100.0 * end), Some(p));
+        }
+        let (log_ratio, (low, high)) =
+            (errors.budget.around(errors.log_ratio), log_margins(margin));
+        (log_ratio.interval(tail).map(f64::exp).as_percent(), Some(log_ratio.p_outside(low, high)))
+    }
+
+    /// The least slowdown, in percent, that a test at `level` would call slower at these errors.
+    pub fn detectable_pct(&self, level: f64) -> Option<f64> {
+        let errors = self.errors.as_ref()?;
+        let beyond_margin = errors.budget.around(log_margins(self.effect.margin).1).interval(level);
+        let confirmed =
+            errors.logs.map(|(_, logs)| logs.around(0.0).interval(CONFIRMING_LEVEL / 2.0));
+        let least = beyond_margin.high?.max(confirmed.map_or(Some(0.0), |logs| logs.high)?);
+        Some(100.0 * least.exp_m1()).filter(|percent| percent.is_finite())
+    }
+
+    /// The samples or replicates a side that would give a verdict, if the spreads held, and the
+    /// difference or else the lack of one. A difference must reach `level`.
+    pub fn units_to_settle(&self, holds: bool, alpha: f64, level: f64) -> Option<u64> {
+        let errors = self.errors.as_ref().filter(|errors| errors.budget.limit().is_none())?;
+        let units = errors.budget.sampling.map(|side| side.units);
+        first_where(units[0].min(units[1]) as u64 + 1..MOST_UNITS_ADVISED, |units| {
+            let logs = errors.logs.filter(|_| units < LARGE_SAMPLE as u64);
+            let resized = MeanErrors {
+                log_ratio: if holds { errors.log_ratio } else { 0.0 },
+                budget: errors.budget.resized(units as f64),
+                logs: logs.map(|(value, logs)| (value, logs.resized(units as f64))),
+                linear: errors.linear,
+            };
+            let effect = resized.effect(self.effect.margin, alpha);
+            Effect { p: effect.p.map(|p| p * alpha / level), ..effect }.outcome(alpha).is_ok()
+        })
+    }
+}
+
+impl MeanErrors {
+    fn effect(&self, margin: f64, alpha: f64) -> Effect {
+        let is_confirmed = self.logs.is_none_or(|(value, logs)| {
+            logs.around(value).p_value() < CONFIRMING_LEVEL && value * self.log_ratio > 0.0
+        });
+        let effect = Effect::of(self.budget.around(self.log_ratio), margin, alpha);
+        Effect { is_confirmed, limit: self.budget.limit(), ..effect }
+    }
+}
+
+/// Adds the errors of the runs, the timers and the emulator, and that of a rate of rejection that
+/// only one side was taken at.
+fn with_conditions(
+    sampling: ErrorBudget,
+    estimates: [&MeanEstimate; 2],
+    decision: &Decision,
+) -> ErrorBudget {
+    let sides = estimates.map(|one| one.side);
+    let mut budget =
+        sampling.under(sides, estimates.map(|one| one.side.conditions.timer_variance(one.value)));
+    for (own, other) in [(0, 1), (1, 0)] {
+        // A lone run varies as the other side's replicates do, if it ran on such a machine too.
+        let borrows = !sides[own].is_replicated
+            && !decision.paired
+            && decision.run_noise.is_none()
+            && sides[own].conditions.is_quiet == sides[other].conditions.is_quiet;
+        if let Some(between) = estimates[other].between_runs().filter(|_| borrows) {
+            budget.run[own] = between;
+        }
+        if let (Some(expected), None) =
+            (estimates[own].signing.expected(), estimates[other].signing.expected())
+        {
+            budget.sampling[own].variance += expected.rate_variance / estimates[own].value.powi(2);
+        }
+    }
+    budget
+}

@@ -1,0 +1,108 @@
+//! The samples of two sides, apart or pair by pair.
+
+use super::budget::{ErrorBudget, SamplingShare};
+use super::decision::Decision;
+use super::estimate::MeanEstimate;
+use crate::model::{InvalidInput, Series, Warning, WarningKind};
+use crate::schemes::Looping;
+use crate::signing::is_spread_out;
+use crate::stats::sampling::{MeanError, Sampling};
+use crate::stats::{Basis, Moments};
+
+/// Signatures of the same inputs correlate far more than this, even on a busy host.
+const LEAST_SHARED_LUCK: f64 = 0.5;
+
+/// The samples of both sides, and how they were drawn.
+pub(super) struct TwoSamples<'a> {
+    pub values: [&'a [f64]; 2],
+    /// Of each side, or twice that of the differences of the pairs.
+    pub sampling: [Sampling; 2],
+    pub is_paired: bool,
+}
+
+impl<'a> TwoSamples<'a> {
+    pub fn of(
+        estimates: [&MeanEstimate<'a>; 2],
+        decision: &Decision,
+    ) -> Result<Self, InvalidInput> {
+        let series = estimates.map(|one| one.side.series);
+        let values = series.map(Series::values);
+        let [base, new] = values.map(<[f64]>::len);
+        if !decision.paired || (base, new) == (1, 1) {
+            let sampling = estimates.map(|one| one.side.sampling.clone());
+            return Ok(Self { values, sampling, is_paired: false });
+        } else if base != new {
+            return Err(InvalidInput(format!(
+                "{}: the base has {base} samples and the new side {new}, so they are not pairs; run \
+                 both on the same inputs in the same order, or compare them unpaired",
+                series[0].name()
+            )));
+        }
+        // Pairs that share a replicate on either side are not independent, so the coarser counts.
+        let replicates = series.map(Series::replicate_stretches).into_iter();
+        let coarser = replicates.filter(|all| all.len() > 1).min_by_key(Vec::len);
+        let means = estimates.map(|one| one.value.max(f64::MIN_POSITIVE));
+        let sampling = match decision.independent {
+            true => Sampling::Independent,
+            false => {
+                let differences = differences(values, |side, time| time / means[side]);
+                Sampling::of(&differences, coarser.unwrap_or_default())
+            }
+        };
+        Ok(Self { values, sampling: [sampling.clone(), sampling], is_paired: true })
+    }
+
+    /// The mean of `term` on the new side less that on the base, over the pairs.
+    pub fn of_pairs(&self, term: impl Fn(usize, f64) -> f64) -> Option<MeanError> {
+        self.sampling[0].error(&differences(self.values, term), |difference| difference)
+    }
+
+    /// The difference of the mean logarithms. A reading of zero was under one tick.
+    pub fn of_logs(&self, may_pool: bool) -> Option<(f64, ErrorBudget)> {
+        let times = self.values.into_iter().flatten().copied();
+        let floor = times.filter(|&time| time > 0.0).fold(f64::MAX, f64::min) / 2.0;
+        let log = |time: f64| time.max(floor).ln();
+        let [base, new] = match self.is_paired {
+            true => [MeanError::exact(0.0), self.of_pairs(|_, time| log(time))?],
+            false => [
+                self.sampling[0].error(self.values[0], log)?,
+                self.sampling[1].error(self.values[1], log)?,
+            ],
+        };
+        let shares = [base, new].map(|error| SamplingShare::of(error, 1.0));
+        Some((new.mean - base.mean, ErrorBudget::of_sampling(shares, may_pool)))
+    }
+
+    /// A run that wanders leaves its error few degrees of freedom, and so a very wide interval. But
+    /// no wandering moves a mean by more than the range of its samples.
+    pub fn ranges(&self, means: [f64; 2]) -> Option<[SamplingShare; 2]> {
+        let bases = self.sampling.each_ref().map(Sampling::basis);
+        let range = |side: usize| {
+            let ends = |(min, max): (f64, f64), &time: &f64| (min.min(time), max.max(time));
+            let (min, max) = self.values[side].iter().fold((f64::MAX, 0.0), ends);
+            SamplingShare::known((max - min) / means[side])
+        };
+        (bases.contains(&Basis::Dependent) && !bases.contains(&Basis::Replicates))
+            .then(|| [0, 1].map(range))
+    }
+}
+
+fn differences([base, new]: [&[f64]; 2], term: impl Fn(usize, f64) -> f64) -> Vec<f64> {
+    base.iter().zip(new).map(|(&base, &new)| term(1, new) - term(0, base)).collect()
+}
+
+/// The test stays valid on pairs that share nothing, but it gains nothing either.
+pub(super) fn unshared_luck(series: [&Series; 2]) -> Option<Warning> {
+    let [base, new] = series.map(|side| Moments::of(&side.values));
+    let pairs = series[0].values.iter().zip(&series[1].values);
+    let products: f64 = pairs.map(|(old, fresh)| (old - base.mean) * (fresh - new.mean)).sum();
+    let correlation = products / (base.squares() * new.squares()).sqrt();
+    let loops = series[0].looping() == Looping::Yes && is_spread_out(&base);
+    (loops && correlation < LEAST_SHARED_LUCK).then(|| {
+        let message = format!(
+            "the pairs do not share their rejections (correlation {correlation:.2}); give both \
+             builds the same keys, messages and signing randomness, or compare them unpaired"
+        );
+        Warning::new(WarningKind::Unmatched, message).about(series[0].name())
+    })
+}

@@ -1,0 +1,111 @@
+//! A series that is ready to be set against another.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::conditions::{Conditions, RunNoise, is_quiet, machine_of};
+use super::decision::Decision;
+use super::effect::Doubt;
+use crate::model::{Capture, Series, Warning, WarningKind};
+use crate::signing::{Attempts, attempts_of};
+use crate::stats::sampling::Sampling;
+
+pub(crate) struct Side<'a> {
+    pub series: &'a Series,
+    pub sampling: Sampling,
+    /// Whether it has replicates, which show how its runs vary.
+    pub is_replicated: bool,
+    pub attempts: Attempts,
+    /// All zero for the textbook figures.
+    pub conditions: Conditions,
+    /// Why its times mean nothing.
+    pub fault: Option<Doubt>,
+}
+
+/// A side for each of `compared`. Series with the same `run_of` were measured together, so they
+/// share their run noise and their timer. `bystanders` are not compared, but show those too.
+pub(crate) fn sides<'a>(
+    capture: &Capture,
+    compared: &[&'a Series],
+    bystanders: &[&Series],
+    run_of: impl Fn(&Series) -> Option<&str>,
+    decision: &Decision,
+) -> Vec<Side<'a>> {
+    let all = Vec::from_iter(compared.iter().chain(bystanders).copied());
+    let mut places = HashMap::new();
+    let run_at = Vec::from_iter(all.iter().map(|series| {
+        let next = places.len();
+        *places.entry((run_of(series), machine_of(series))).or_insert(next)
+    }));
+    let mut members = vec![Vec::new(); places.len()];
+    run_at.iter().enumerate().for_each(|(at, &run)| members[run].push(at));
+    let are_quiet =
+        Vec::from_iter(members.iter().map(|run| run.iter().any(|&at| is_quiet(capture, all[at]))));
+
+    // A fit takes time, so none is made that neither an estimate nor the run noise needs.
+    let needs_noise = !decision.independent
+        && decision.run_noise.is_none()
+        && compared.iter().zip(&run_at).any(|(one, &run)| !are_quiet[run] && one.replicates() == 1);
+    let fitted = match (needs_noise, decision.adjusts_signing()) {
+        (true, _) => all.len(),
+        (false, true) => compared.len(),
+        (false, false) => 0,
+    };
+    let mut attempts = attempts_of(&all[..fitted], decision.seed);
+    attempts.resize_with(all.len(), || Attempts::NoLoop);
+
+    let runs = members.par_iter().zip(are_quiet).map(|(run, is_quiet)| {
+        let run = Vec::from_iter(run.iter().map(|&at| (all[at], &attempts[at])));
+        RunNoise::of(&run, is_quiet, decision.run_noise)
+    });
+    let runs: Vec<RunNoise> = runs.collect();
+    let side = |((&series, attempts), run): ((&&'a Series, Attempts), usize)| {
+        let fault = fault(capture, series);
+        let (sampling, conditions) = match decision.independent {
+            true => (Sampling::Independent, Conditions::default()),
+            false => (
+                Sampling::of(&series.values, series.replicate_stretches()),
+                Conditions::of(series, &runs[run]),
+            ),
+        };
+        let is_replicated = !decision.independent && series.replicates() > 1;
+        Side { series, sampling, is_replicated, attempts, conditions, fault }
+    };
+    compared.par_iter().zip(attempts).zip(run_at).map(side).collect()
+}
+
+/// The series of `capture` that are not among `compared`, with those that `--select` left out.
+pub(crate) fn bystanders<'a>(capture: &'a Capture, compared: &[&Series]) -> Vec<&'a Series> {
+    let compared =
+        HashSet::<_>::from_iter(compared.iter().map(|&series| std::ptr::from_ref(series)));
+    let others =
+        capture.series.iter().filter(|&series| !compared.contains(&std::ptr::from_ref(series)));
+    others.chain(&capture.unselected).collect()
+}
+
+/// Where both sides of a pair ran in one emulator, no interval holds its error. This is the largest
+/// such error, in percent, for the output to state.
+pub(crate) fn shared_model_error_pct<'a>(
+    pairs: impl Iterator<Item = (&'a Side<'a>, &'a Side<'a>)>,
+) -> Option<f64> {
+    let errors = pairs.map(|(base, new)| [base, new].map(|side| side.conditions.model_error_pct));
+    errors.filter(|[base, new]| base == new && *base > 0.0).map(|[base, _]| base).reduce(f64::max)
+}
+
+fn fault(capture: &Capture, series: &Series) -> Option<Doubt> {
+    let mut runs = series.parts.iter().filter_map(|&part| capture.rows_of(part));
+    if capture.failed_self_check(series) {
+        Some(Doubt::FailedSelfCheck)
+    } else {
+        (series.reads_only_zero() || runs.any(|rows| rows.max == 0.0)).then_some(Doubt::Zero)
+    }
+}
+
+impl Side<'_> {
+    /// Says so where it rejects more or less often than its standard does.
+    pub fn off_standard(&self) -> Option<Warning> {
+        let found = self.attempts.fit()?.rate().against(self.series.parameter_set()?)?;
+        Some(Warning::new(WarningKind::OffStandard, found).about(self.series.name()))
+    }
+}

@@ -1,0 +1,78 @@
+//! A gate's answer, which comes before all else.
+
+use serde::Serialize;
+
+use super::{Table, Tabulate};
+use crate::contrast::{Gate, GateOutcome};
+use crate::model::{Warning, WarningKind, counted};
+
+/// Reasons in a headline.
+const MOST_REASONS: usize = 5;
+
+impl Gate {
+    /// The outcome, then why it could not judge, then `tally`.
+    pub(crate) fn answer(&self, tally: &str) -> String {
+        match self.outcome {
+            None => tally.into(),
+            Some(GateOutcome::Pass) => format!("PASS: {tally}"),
+            Some(GateOutcome::Fail) => format!("FAIL: {tally}"),
+            Some(GateOutcome::Unjudged) => format!("CANNOT JUDGE: {}", self.summary),
+        }
+    }
+
+    /// The first few reasons.
+    pub(crate) fn first_reasons(&self) -> Vec<String> {
+        let rest = self.reasons.len().checked_sub(MOST_REASONS).filter(|&rest| rest > 0);
+        let rest = rest.map(|rest| format!("and {rest} more, which the JSON lists"));
+        self.reasons.iter().take(MOST_REASONS).cloned().chain(rest).collect()
+    }
+
+    pub(super) fn headline(&self, tally: &str) -> Vec<String> {
+        let reasons = self.first_reasons().into_iter().map(|why| format!("- {why}"));
+        [self.answer(tally)].into_iter().chain(reasons).collect()
+    }
+}
+
+/// The one line on the series that a single run a side leaves inconclusive.
+pub(super) fn one_run_line(warnings: &[Warning]) -> Option<String> {
+    let count = warnings.iter().filter(|warning| warning.kind == WarningKind::SingleRun).count();
+    (count > 0).then(|| {
+        format!(
+            "One run a side cannot settle {}: take five or more in turns, and use --pool.",
+            counted(count as u64, "comparison")
+        )
+    })
+}
+
+/// What two sides in one emulator say of a board.
+pub(super) fn model_note(model_error_pct: Option<f64>) -> Option<String> {
+    model_error_pct.map(|percent| {
+        format!("Compared in the emulator's cycles; on silicon each side may differ by {percent}%.")
+    })
+}
+
+/// The whole result of a gate whose input could not be read.
+#[derive(Serialize)]
+pub(crate) struct Unread {
+    pub series: [(); 0],
+    pub warnings: [Warning; 0],
+    pub gate: Gate,
+}
+
+impl Tabulate for Unread {
+    fn headline(&self) -> Vec<String> {
+        self.gate.headline("")
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        Vec::new()
+    }
+
+    fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    fn records(&self) -> Table {
+        Table::default()
+    }
+}

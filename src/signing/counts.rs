@@ -1,0 +1,182 @@
+//! The attempts behind a series' times: from its own counts if it has them, else recovered.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::loop_time::deviations;
+use super::rate::Rate;
+use crate::model::Series;
+use crate::recovery::Abstention;
+use crate::recovery::counted::CountedFit;
+use crate::recovery::counted_run::CountedRun;
+use crate::recovery::exits::{self, ExitFit, ExitOptions};
+use crate::schemes::Looping;
+use crate::stats::Moments;
+
+/// A rejection loop that matters spreads times at least this much.
+const SMALLEST_LOOP_CV: f64 = 0.1;
+/// A recovery stands for the device's own counts where it has this share of the attempts right.
+const MATCHING_ATTEMPTS: f64 = 0.99;
+/// Below this many calls the errors of a line through the counts are not to be trusted.
+const FEWEST_COUNTED: usize = 10;
+/// Many series of one name that is not known to loop are fitted only if one of this many does.
+const PROBES: usize = 3;
+
+/// Where the counts of attempts come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum CountSource {
+    /// From the times alone.
+    Recovered,
+    /// From the capture.
+    Counted,
+}
+
+/// A rejection loop, fitted to one series.
+pub(crate) enum LoopFit {
+    /// A cost for each exit. `Counted` says that the capture's own counts bear it out.
+    Exits(Box<ExitFit>, CountSource),
+    /// One mean cost, from the capture's own counts.
+    Line(Box<CountedFit>, Box<CountedRun>),
+}
+
+/// What is known of the attempts of a series that is to be compared.
+pub(crate) enum Attempts {
+    /// It has no rejection loop, or none is known.
+    NoLoop,
+    Fitted(LoopFit),
+    /// It has one, and this is why its attempts are not known.
+    Unknown(String),
+}
+
+pub(crate) fn is_spread_out(times: &Moments) -> bool {
+    times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
+}
+
+/// Abstains where no sample can be one pass through a loop, whatever the times look like.
+pub(crate) fn require_loop(series: &Series) -> Result<(), Abstention> {
+    match series.scheme() {
+        Some(scheme) if series.is_signing() && series.looping() == Looping::No => {
+            let reason = format!(
+                "{} signs with no rejection loop, so there are no attempts to count",
+                scheme.name()
+            );
+            Err(Abstention::new("no_loop", reason))
+        }
+        _ if series.are_batch_means => Err(Abstention::new(
+            "batch_means",
+            "each sample is the mean of a batch of calls, which hides their attempts. Time each \
+             call on its own",
+        )),
+        _ => Ok(()),
+    }
+}
+
+impl LoopFit {
+    /// A column of counts is believed where the series' name says signing, or a scheme that loops.
+    /// Elsewhere it may hold a setting or a batch size.
+    pub fn of(series: &Series, options: &ExitOptions) -> Result<Self, Abstention> {
+        require_loop(series)?;
+        let fit = exits::recover(&series.values, options);
+        let is_signing = series.is_signing()
+            || series.looping() == Looping::Unknown && series.scheme().is_some();
+        let Some(counts) = series.true_iterations.as_ref().filter(|_| is_signing) else {
+            return fit.map(|fit| Self::Exits(fit.into(), CountSource::Recovered));
+        };
+        // A fit knows which exits were taken as well, and so leaves less luck than the counts do.
+        let matches = |fit: &ExitFit| {
+            let wrong = fit.iterations.iter().zip(counts).map(|(a, b)| f64::from(a.abs_diff(*b)));
+            let all: f64 = counts.iter().copied().map(f64::from).sum();
+            1.0 - wrong.sum::<f64>() / all >= MATCHING_ATTEMPTS
+        };
+        match fit.ok().filter(matches) {
+            Some(fit) => Ok(Self::Exits(fit.into(), CountSource::Counted)),
+            None => Self::line(&series.values, counts, options.cutoff),
+        }
+    }
+
+    /// A straight line through the counts of the calls that ended before `cutoff`.
+    pub fn line(times: &[f64], counts: &[u32], cutoff: Option<f64>) -> Result<Self, Abstention> {
+        let whole = times.iter().zip(counts).filter(|call| cutoff.is_none_or(|cut| *call.0 < cut));
+        let (times, counts): (Vec<f64>, Vec<u32>) = whole.unzip();
+        let fit = || {
+            let line = CountedFit::new(&times, &counts)?;
+            Some(Self::Line(line.into(), CountedRun::new(&times, &counts, cutoff)?.into()))
+        };
+        (counts.len() >= FEWEST_COUNTED).then(fit).flatten().ok_or_else(|| {
+            let reason = "its own counts are too few or too alike to show what a rejection costs, \
+                          or do not rise with its times. Capture more signatures, each of a fresh \
+                          message";
+            Abstention::new("no_loop", reason)
+        })
+    }
+
+    pub fn source(&self) -> CountSource {
+        if let Self::Exits(_, source) = self { *source } else { CountSource::Counted }
+    }
+
+    pub fn rate(&self) -> Rate {
+        match self {
+            Self::Exits(fit, _) => Rate::of(fit),
+            Self::Line(_, run) => Rate {
+                mean_iterations: 1.0 / run.model.acceptance,
+                log_rejections_se: run.log_rejections_se,
+            },
+        }
+    }
+
+    pub(super) fn exits(&self) -> Option<&ExitFit> {
+        if let Self::Exits(fit, _) = self { Some(fit) } else { None }
+    }
+
+    /// How far each of `times` lies from what its attempts would take.
+    pub fn residuals(&self, times: &[f64]) -> Vec<f64> {
+        match self {
+            Self::Exits(fit, _) => deviations(times, fit),
+            Self::Line(line, _) => line.residuals.clone(),
+        }
+    }
+}
+
+impl Attempts {
+    fn of(series: &Series, seed: u64) -> Self {
+        let looping = series.looping();
+        if looping == Looping::No || series.values.len() == 1 || series.are_batch_means {
+            return Self::NoLoop;
+        }
+        let fit = match is_spread_out(&Moments::of(&series.values)) {
+            true => LoopFit::of(series, &ExitOptions { seed, ..ExitOptions::default() })
+                .map_err(|abstention| abstention.reason),
+            false => Err("its times hardly vary, so they show no attempts".into()),
+        };
+        match fit {
+            Ok(fit) => Self::Fitted(fit),
+            Err(why) if looping == Looping::Yes => Self::Unknown(why),
+            Err(_) => Self::NoLoop,
+        }
+    }
+
+    pub fn fit(&self) -> Option<&LoopFit> {
+        if let Self::Fitted(fit) = self { Some(fit) } else { None }
+    }
+}
+
+/// The attempts of each of `all`.
+pub(crate) fn attempts_of(all: &[&Series], seed: u64) -> Vec<Attempts> {
+    let mut unknown: HashMap<&str, Vec<&Series>> = HashMap::new();
+    for series in all.iter().filter(|series| series.looping() == Looping::Unknown) {
+        unknown.entry(&series.subject).or_default().push(series);
+    }
+    unknown.retain(|_, namesakes| {
+        let mut probes = namesakes.iter().step_by(namesakes.len().div_ceil(PROBES));
+        namesakes.len() > PROBES && probes.all(|one| Attempts::of(one, seed).fit().is_none())
+    });
+    let of_one = |series: &&Series| match unknown.contains_key(&*series.subject) {
+        true if series.looping() == Looping::Unknown => Attempts::NoLoop,
+        _ => Attempts::of(series, seed),
+    };
+    all.par_iter().map(of_one).collect()
+}

@@ -1,0 +1,54 @@
+//! What a loop with fitted exits takes, at a given rate of rejection and given shares.
+
+use crate::recovery::exits::ExitFit;
+use crate::recovery::exits::information::Gradient;
+
+/// An exit this rare that one side lacks was most likely just not seen, so both sides leave it out.
+const EASILY_MISSED: f64 = 0.01;
+
+/// `calls` · base + `rejections` · the mean cost of one, and its standard error. An exit with no
+/// pooled share keeps its own; the pooled shares divide up the rest.
+pub(super) fn loop_time(
+    fit: &ExitFit,
+    pooled: &[Option<f64>],
+    calls: f64,
+    rejections: f64,
+) -> (f64, f64) {
+    let model = &fit.model;
+    let shared: f64 = pooled.iter().flatten().sum();
+    let own_share = |which: usize| match (pooled[which], model.exits[which].share) {
+        (None, share) if shared == 0.0 || share >= EASILY_MISSED => share,
+        _ => 0.0,
+    };
+    let own: f64 = (0..pooled.len()).map(own_share).sum();
+    let share =
+        |which: usize| pooled[which].map_or(own_share(which), |share| share / shared * (1.0 - own));
+    let cost: f64 =
+        model.exits.iter().enumerate().map(|(which, exit)| share(which) * exit.cost).sum();
+    let gradient = Gradient::new(model, calls, |which, exit| {
+        (rejections * share(which), rejections * own_share(which) * (exit.cost - cost))
+    });
+    // The other side may have this rare exit unseen, or not at all: its effect is in doubt.
+    let unpaired = (model.exits.iter().zip(pooled))
+        .filter(|pair| pair.1.is_none() && shared > 0.0)
+        .map(|(exit, _)| rejections * exit.share * (exit.cost - cost).abs() / 3.0);
+    let se = fit.information.standard_error(&gradient).hypot(unpaired.sum());
+    ((calls * model.base + rejections * cost) * fit.scale, se * fit.scale)
+}
+
+/// The time of a call with `rejections` rejections, and its standard error. It is at the mean speed
+/// and with the mean delay: a build that stalls now and then is slower, at the same costs.
+pub(super) fn call_time(fit: &ExitFit, pooled: &[Option<f64>], rejections: f64) -> (f64, f64) {
+    let ((time, se), (delay, delay_se)) =
+        (loop_time(fit, pooled, 1.0, rejections), fit.machine.mean_delay());
+    let (slowdown, slowdown_se) = fit.machine.mean_slowdown();
+    (slowdown * (time + delay), (slowdown * se.hypot(delay_se)).hypot(slowdown_se * (time + delay)))
+}
+
+/// What each of `times` adds to the expected time, with its luck taken out: its residual, and what
+/// its speed would make of the mean call.
+pub(super) fn deviations(times: &[f64], fit: &ExitFit) -> Vec<f64> {
+    let mean_call = fit.model.mean_time() * fit.scale;
+    let slowed = |at: usize| fit.slowdown.as_ref().map_or(0.0, |each| (each[at] - 1.0) * mean_call);
+    (0..times.len()).map(|at| times[at] - fit.fitted[at] + slowed(at)).collect()
+}
