@@ -18,6 +18,8 @@ pub(crate) struct Record {
     pub is_in_time_order: bool,
     /// Whether it was found in a folder, which gives files in the order of their names.
     pub is_from_folder: bool,
+    /// Whether it has a column for each class, and so does not say which ran first in a row.
+    pub has_class_columns: bool,
     /// Why it gave no samples, where the other files were read without it.
     pub left_out: Option<String>,
     /// The points of a history that it has rows of, sound or damaged, in the order of the rows.

@@ -107,8 +107,6 @@ pub enum WarningKind {
     PointOrder,
     /// The samples are from an emulator whose times can be far from a board's.
     Approximate,
-    /// A test for leaks assumes something about how its classes were run.
-    Classes,
     /// The column that was named as the duration seems to hold a rate or a clock's readings.
     NotDuration,
 }

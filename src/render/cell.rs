@@ -62,7 +62,7 @@ impl Cell {
     pub fn change(value: Option<f64>, interval: Interval) -> (Self, Self) {
         let width = interval.bounds().map_or(1.0, |(low, high)| high - low);
         let decimals = if width > 0.0 { number::decimals(width, 2).min(4) } else { 2 };
-        let show = |value: f64| format!("{value:+.decimals$}");
+        let show = |value: f64| number::signed(value, decimals);
         (Self::number(value, show), Self::span(interval, " to ", show))
     }
 

@@ -3,6 +3,7 @@
 use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records, significant};
 use crate::analysis::leak::{LeakResult, LeakVerdict, SeriesLeak};
 use crate::model::{Unit, Warning};
+use crate::stats::LeakTest;
 
 impl LeakVerdict {
     pub(crate) fn word(self) -> &'static str {
@@ -29,6 +30,25 @@ impl SeriesLeak {
         format!("{} {}", significant(size / scale.divisor, 3), scale.label).trim_end().into()
     }
 
+    /// The figures of the strongest test that fired, where the typical call shows no difference.
+    fn other_evidence(&self) -> Option<String> {
+        let fired = self.tests.iter().filter(|test| test.fired && !self.diff_ci.excludes_zero());
+        let found = fired.min_by(|a, b| a.p.total_cmp(&b.p))?;
+        let higher = usize::from(found.z > 0.0);
+        let (class, own, other) =
+            (&self.classes[higher], found.by_class[higher], found.by_class[1 - higher]);
+        let shares = format!("{own:.1}% of comparisons, against {other:.1}%");
+        Some(match found.test {
+            LeakTest::Location => format!("{class} is the slower in {shares}"),
+            LeakTest::Spread => format!("{class} lies further out in {shares}"),
+            LeakTest::Mean => {
+                format!("{class} takes {} longer on average", self.amount(self.mean_diff?.abs()))
+            }
+            LeakTest::Tail => format!("{own} of the {} slowest calls are {class}", own + other),
+            LeakTest::FastTail => format!("{own} of the {} fastest calls are {class}", own + other),
+        })
+    }
+
     /// What was found, with its size or with what is still possible.
     fn finding(&self) -> String {
         let size = match (self.verdict, self.largest_diff, self.diff) {
@@ -42,7 +62,7 @@ impl SeriesLeak {
                 let slower = &self.classes[usize::from(diff > 0.0)];
                 format!("; {slower} takes {} longer", self.amount(diff.abs()))
             }
-            _ => String::new(),
+            _ => self.other_evidence().map(|shown| format!("; {shown}")).unwrap_or_default(),
         };
         format!("{}{size}", self.reason)
     }
@@ -58,6 +78,9 @@ impl LeakResult {
                 series.diff.map(|diff| diff / scale.divisor),
                 series.diff_ci.map(|end| end / scale.divisor),
             );
+            let other = series.other_evidence();
+            let unless_other = |cell| if other.is_some() { Cell::Missing } else { cell };
+            let unit = if series.diff.is_some() { scale.unit() } else { Cell::Missing };
             let classes = Vec::from_iter(series.classes.iter().rev().map(String::as_str));
             let p = series.p.map_or(Cell::Missing, |p| match p {
                 ..1e-15 => Cell::Number(p, "<1e-15".into()),
@@ -68,9 +91,10 @@ impl LeakResult {
                 ("series", Cell::text(&series.name)),
                 ("classes", Cell::text(classes.join(" − "))),
                 ("n", Cell::count(series.first_try_n.unwrap_or(series.n))),
-                ("diff", diff),
-                (&interval_label(1.0 - self.alpha), interval),
-                ("unit", if series.diff.is_some() { scale.unit() } else { Cell::Missing }),
+                ("diff", unless_other(diff)),
+                (&interval_label(1.0 - self.alpha), unless_other(interval)),
+                ("unit", unless_other(unit)),
+                ("evidence", other.as_ref().map_or(Cell::Missing, Cell::text)),
                 ("p", p),
                 ("Welch t", Cell::fixed(series.t, 1)),
                 ("verdict", Cell::text(series.verdict.word())),

@@ -17,6 +17,12 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     }
 }
 
+/// With its sign, unless it rounds to zero.
+pub(super) fn signed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:+.decimals$}");
+    if text.contains(|digit| ('1'..='9').contains(&digit)) { text } else { text[1..].into() }
+}
+
 pub(crate) fn significant(value: f64, digits: usize) -> String {
     fixed(value, decimals(value, digits))
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::support::{
-    Scratch, assert_near, each, has_warning, host_capture, json, number, run, signer,
+    Scratch, assert_near, case, each, has_warning, host_capture, json, number, run, signer,
 };
 
 type Random = Xoshiro256PlusPlus;
@@ -129,16 +129,18 @@ fn a_capture_that_cannot_tell_says_how_to_make_one() {
     for (calls, cause) in [
         (by_class, "not interleaved"),
         (by_time, "sorted by time"),
-        (one_after_the_other.flat_map(|(&a, &b)| [("A", a), ("B", b)]).collect(), "on its own"),
+        (
+            one_after_the_other.flat_map(|(&a, &b)| [("A", a), ("B", b)]).collect(),
+            "repeat every 2 calls",
+        ),
         (mixed[..20].to_vec(), "too few samples"),
         (mixed.iter().copied().filter(|call| call.0 == "A").collect(), "only one class"),
     ] {
         let text = table("class,time_ns", &calls);
-        let result = leak(&text, &["--fail-on", "leak"]);
+        let result = leak(&text, &[]);
         let (found, reason) = (&result["series"][0], result["series"][0]["reason"].to_string());
         assert!(found["verdict"] == "inconclusive" && found["p"].is_null(), "{found}");
         assert!(reason.contains(cause) && reason.contains("at random"), "{reason}");
-        assert!(has_warning(&result, "blind_gate"));
         let scratch = Scratch::new();
         let flags = ["--fail-on", "inconclusive", "--plot", &scratch.path("a.svg")];
         assert_eq!(
@@ -159,16 +161,58 @@ fn every_shape_of_file_gives_the_leak() {
     let columns = times.chunks(2).fold(String::from("probe a,probe b\n"), |text, two| {
         text + &format!("{:e},{:e}\n", two[0] * 1e-9, (two[1] + 400.0) * 1e-9)
     });
-    for (text, flags, is_alternating) in [
-        (table("V1,V2", &calls), &["--unit", "ns"][..], false),
-        (table("Secret Bit,time_ns", &numbered), &["--classes", "secret_bit"], false),
-        (columns, &["--unit", "s"], true),
+    for (text, flags) in [
+        (table("V1,V2", &calls), &["--unit", "ns"][..]),
+        (table("Secret Bit,time_ns", &numbered), &["--classes", "secret_bit"]),
+        (columns, &["--unit", "s"]),
     ] {
         let result = leak(&text, flags);
         assert_eq!(each(&result, "verdict"), ["leak"], "{result}");
         assert!(covers(&result["series"][0], 0.4), "{result}");
-        assert_eq!(has_warning(&result, "classes"), is_alternating);
     }
+}
+
+#[test]
+fn two_launches_as_columns_are_inconclusive() {
+    let times = decapsulations();
+    let rows =
+        times[..2500].iter().zip(&times[2500..]).map(|(one, other)| format!("{one},{other}\n"));
+    let found = &leak(&format!("a_ns,b_ns\n{}", String::from_iter(rows)), &[])["series"][0];
+    assert!(found["reason"].to_string().contains("took turns"), "{found}");
+}
+
+#[test]
+fn of_real_harnesses_only_those_with_an_early_exit_leak() {
+    for (kind, verdict) in [
+        ("rare-early-exit", "leak"),
+        ("none-random", "none_found"),
+        ("none-logged-after", "none_found"),
+        ("none-alternating", "inconclusive"),
+    ] {
+        for path in [1, 2].map(|copy| host_capture(&format!("leak/{kind}-{copy}.csv.gz"))) {
+            assert_eq!(each(&json(&["leak", &path]), "verdict"), [verdict], "{path}");
+            let shown = run(&["leak", &path, "--format", "markdown"]).stdout;
+            let row =
+                shown.lines().find(|line| line.starts_with('|') && line.contains(" − ")).unwrap();
+            assert_eq!(row.contains("fastest calls are random"), verdict == "leak", "{row}");
+        }
+    }
+}
+
+#[test]
+fn counts_that_vary_on_an_exact_counter_do_not_pass() {
+    let shown = run(&[
+        "leak",
+        &case("gates/kyberslash-missed.csv"),
+        "--fail-on",
+        "leak",
+        "--format",
+        "json",
+    ]);
+    assert_eq!(shown.code, Some(3));
+    assert!(shown.stdout.contains("429 different counts") && shown.stdout.contains("pqstat trace"));
+    let steady = table("# origin: emulated\nclass,cycles", &planted(&[91_000.0; 200], 1, |_| 0.0));
+    assert_eq!(each(&leak(&steady, &["--fail-on", "leak"]), "verdict"), ["none_found"]);
 }
 
 #[test]
@@ -177,7 +221,7 @@ fn more_series_and_classes_share_one_false_alarm_rate() {
     let alone = number(&leak(&table("class,time_ns", &calls), &[])["series"][0]["p"]);
     let mut text = String::from("operation,class,time_ns\n");
     for (at, (class, time)) in calls.iter().enumerate() {
-        let third = ["A", "B", "C"][at * at % 7 % 3];
+        let third = ["A", "B", "C"][at.pow(3) % 1009 % 3];
         writeln!(text, "decaps,{class},{time}\nverify,{third},{time}\nkeygen,,{time}").unwrap();
     }
     let result = leak(&text, &[]);

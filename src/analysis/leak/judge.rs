@@ -3,8 +3,10 @@
 use super::pair::{ClassPair, FEWEST_CALLS};
 use super::result::{LeakEvidence, LeakVerdict, SeriesLeak};
 use super::signing::{Attempts, attempts};
-use crate::model::{Series, Unit, Warning, WarningKind};
-use crate::stats::leak::{Calls, Differences, Order, differences, order};
+use crate::model::{Series, Unit};
+use crate::stats::leak::{
+    Calls, Differences, Order, differences, is_sorted, order, order_of_columns,
+};
 use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, LeakTest, Moments};
 
@@ -20,8 +22,8 @@ pub(super) struct Level {
     pub tests: f64,
 }
 
-pub(super) fn judge(pair: &ClassPair, level: Level) -> (SeriesLeak, Option<Warning>) {
-    let untestable = |why: &str| (pair.inconclusive(format!("{why}. {HOW_TO_CAPTURE}")), None);
+pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
+    let untestable = |why: &str| pair.inconclusive(format!("{why}. {HOW_TO_CAPTURE}"));
     let Some(calls) = pair.calls() else { return untestable("it has only one class") };
     if !is_enough(&calls) {
         return untestable(&format!(
@@ -29,24 +31,43 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> (SeriesLeak, Option<Warni
         ));
     }
     if calls.times.iter().all(|&time| time == 0.0) {
-        return (pair.inconclusive("every time is zero. Use a finer timer"), None);
+        return pair.inconclusive("every time is zero. Use a finer timer");
     }
-    let order = order(&calls);
-    let why = match order {
-        Order::Bunched => "the classes were not interleaved, so drift would pass for a leak",
-        Order::Sorted => "the rows are sorted by time, so the order of the calls is lost",
-        Order::Apart => "each class drifts on its own, so they were not interleaved in one run",
-        Order::Mixed | Order::Alternating => {
-            let result = of_mixed(pair, &calls, level);
-            let message = "the classes alternate, or have a column each. They are taken to have \
-                           run in turns; separate runs, or a disturbance of every second call, \
-                           would pass for a leak";
-            let caution = Warning::new(WarningKind::Classes, message).about(&result.name);
-            return (result, (order == Order::Alternating).then_some(caution));
+    let why = match pair.columns().map_or_else(|| order(&calls.is_second), order_of_columns) {
+        Order::Bunched => "the classes were not interleaved, so drift would pass for a leak".into(),
+        _ if [false, true].into_iter().any(|class| is_sorted(calls.of_class(class))) => {
+            "the rows are sorted by time, so the order of the calls is lost".into()
         }
+        Order::Periodic(period) => format!(
+            "the classes repeat every {period} calls, so an effect of a call's position would pass \
+             for a leak"
+        ),
+        Order::Apart => "the columns share no noise, so nothing shows that they took turns".into(),
+        Order::Positional => {
+            "a call's position changes its time, and columns do not say which class came first"
+                .into()
+        }
+        Order::Random => return unless_counts_vary(pair, of_mixed(pair, &calls, level)),
     };
-    let (result, none) = untestable(why);
-    (SeriesLeak { drawn: drawn(&calls), ..result }, none)
+    SeriesLeak { drawn: drawn(&calls), ..untestable(&why) }
+}
+
+/// An exact counter has no noise, so counts that vary follow the input, even if not its class.
+fn unless_counts_vary(pair: &ClassPair, result: SeriesLeak) -> SeriesLeak {
+    let Some(counts) = pair.exact_counts().filter(|&counts| counts > 1) else { return result };
+    match result.verdict {
+        LeakVerdict::NoneFound => SeriesLeak {
+            verdict: LeakVerdict::Inconclusive,
+            reason: format!(
+                "the classes do not differ, but an exact counter gives {counts} different counts, \
+                 so the time depends on the input. `pqstat trace` shows whether a secret is the \
+                 cause, and on which line"
+            ),
+            largest_diff: None,
+            ..result
+        },
+        _ => result,
+    }
 }
 
 fn is_enough(calls: &Calls) -> bool {
@@ -98,11 +119,12 @@ fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
 
 fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> SeriesLeak {
     let (found, Differences { shift, mean }) =
-        rayon::join(|| calls.test(), || differences(calls, alpha));
-    let tests = Vec::from_iter(LeakTest::ALL.into_iter().zip(found).map(|(test, found)| {
-        let p = (found.p * tests).min(1.0);
-        LeakEvidence { test, z: found.z, p, fired: p <= alpha, growth: found.growth }
-    }));
+        rayon::join(|| LeakTest::ALL.map(|test| test.run(calls)), || differences(calls, alpha));
+    let tests =
+        Vec::from_iter(LeakTest::ALL.into_iter().zip(found).map(|(test, (found, by_class))| {
+            let p = (found.p * tests).min(1.0);
+            LeakEvidence { test, z: found.z, p, fired: p <= alpha, by_class, growth: found.growth }
+        }));
     let mut fired = Vec::from_iter(tests.iter().filter(|test| test.fired));
     fired.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
     let fired = Vec::from_iter(fired.iter().map(|found| found.test.name()));
@@ -129,13 +151,12 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
     }
 }
 
-/// The shift, unless its interval is open or ties have closed it. A mean still sees fractions of a
-/// timer's step. Where no time differs at all, nothing under one step is ruled out.
+/// The shift, unless its interval is open. Where no time differs at all, nothing under one step of
+/// the timer is ruled out.
 fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
-    let is_point = |(low, high): (f64, f64)| high - low <= 1e-9 * high.abs();
     if mean.value == 0.0 && mean.ci.bounds() == Some((0.0, 0.0)) {
         Estimate { value: 0.0, ci: Interval::around(0.0, step()) }
-    } else if shift.ci.bounds().is_none_or(is_point) {
+    } else if shift.ci.bounds().is_none() {
         mean
     } else {
         shift

@@ -36,15 +36,15 @@ impl Default for LeakOptions {
     }
 }
 
-/// Tests each operation's classes for a difference in location, mean, spread or tail.
+/// Tests each operation's classes for a difference in location, mean, spread or either tail.
 ///
-/// The samples of the classes must be mixed in the capture as their calls were, so read it from a
-/// file or a frame. Of more than two classes, each is set against the first by name.
+/// The classes must have been drawn at random, and be mixed in the capture as their calls were, so
+/// read it from a file or a frame. Of more than two classes, each is set against the first by name.
 ///
 /// ```
 /// use pqstat::{LeakOptions, LeakVerdict, ingest, leak};
 ///
-/// let row = |call: u32| ["good,91000\n", "invalid,91500\n"][call.count_ones() as usize % 2];
+/// let row = |call: usize| ["good,91000\n", "invalid,91500\n"][call.pow(3) % 211 % 2];
 /// let file = tempfile::NamedTempFile::new()?;
 /// std::fs::write(&file, "class,cycles\n".to_owned() + &String::from_iter((0..200).map(row)))?;
 ///
@@ -76,12 +76,10 @@ pub fn leak(capture: &Capture, options: &LeakOptions) -> Result<LeakResult, Inva
         Warning::new(WarningKind::Unmatched, message).about(one.series.name())
     }));
     let operations = project(&placed, &classes, &[]);
-    let pairs = Vec::from_iter(operations.iter().flat_map(ClassPair::all_of));
+    let pairs = Vec::from_iter(operations.iter().flat_map(|one| ClassPair::all_of(capture, one)));
     // Bonferroni's correction.
     let level = Level { alpha, tests: (pairs.len() * LeakTest::ALL.len()) as f64 };
-    let (series, cautions): (Vec<_>, Vec<_>) =
-        pairs.par_iter().map(|pair| judge(pair, level)).unzip();
-    warnings.extend(cautions.into_iter().flatten());
+    let series: Vec<_> = pairs.par_iter().map(|pair| judge(pair, level)).collect();
     let gate = (!options.fail_on.is_empty()).then(|| gate(capture, &pairs, &series, options));
     let critical_z = dist::normal_isf(alpha / level.tests / 2.0);
     Ok(LeakResult { series, warnings, classes, alpha, critical_z, gate })

@@ -2,10 +2,10 @@
 
 use super::result::{LeakVerdict, SeriesLeak};
 use crate::analysis::projection::{Placed, Projected};
-use crate::model::Series;
+use crate::model::{Capture, Origin, Series};
 use crate::stats::Interval;
 use crate::stats::dependence::FEWEST_TO_JUDGE;
-use crate::stats::leak::Calls;
+use crate::stats::leak::{Calls, calls_of_columns};
 
 /// With fewer calls of a class, neither the order nor an interval can be judged.
 pub(super) const FEWEST_CALLS: usize = FEWEST_TO_JUDGE;
@@ -14,21 +14,29 @@ pub(super) struct ClassPair<'a> {
     operation: &'a Projected<'a>,
     /// Two, or one where the operation has no other.
     classes: Vec<Placed<'a>>,
+    are_columns: bool,
 }
 
 impl<'a> ClassPair<'a> {
     /// Each class against the first. Which class a capture starts with is chance, so names decide.
-    pub fn all_of(operation: &'a Projected<'a>) -> Vec<Self> {
+    pub fn all_of(capture: &Capture, operation: &'a Projected<'a>) -> Vec<Self> {
+        let files = |at: usize| Vec::from_iter(operation.members[at].series.sources());
+        let are_columns = (0..operation.members.len()).all(|at| files(at) == files(0))
+            && files(0).into_iter().any(|at| capture.sources[at].record.has_class_columns);
         let mut members = operation.members.clone();
         members.sort_by(|a, b| natord::compare(a.at.unwrap_or_default(), b.at.unwrap_or_default()));
         // A stray name must not be the one that all others are set against.
         let first = members.iter().position(|one| one.series.values.len() >= FEWEST_CALLS);
         members[..=first.unwrap_or(0)].rotate_right(1);
         match &members[..] {
-            [first, others @ ..] if !others.is_empty() => Vec::from_iter(
-                others.iter().map(|other| Self { operation, classes: vec![*first, *other] }),
-            ),
-            _ => vec![Self { operation, classes: members }],
+            [first, others @ ..] if !others.is_empty() => {
+                Vec::from_iter(others.iter().map(|other| Self {
+                    operation,
+                    classes: vec![*first, *other],
+                    are_columns,
+                }))
+            }
+            _ => vec![Self { operation, classes: members, are_columns }],
         }
     }
 
@@ -42,13 +50,36 @@ impl<'a> ClassPair<'a> {
         self.classes[shared..].iter().map(|class| class.series.name()).collect()
     }
 
+    /// Both classes' times, where the file has a column for each.
+    pub fn columns(&self) -> Option<[&'a [f64]; 2]> {
+        let [first, second] = self.classes[..] else { return None };
+        self.are_columns.then_some([first.series.values(), second.series.values()])
+    }
+
     /// `None` where there is one class.
     pub fn calls(&self) -> Option<Calls> {
-        self.merged(|series| Some(series.values.iter().copied()))
+        let in_order = || self.merged(|series| Some(series.values.iter().copied()));
+        self.columns().map(calls_of_columns).or_else(in_order)
+    }
+
+    /// How many different counts its calls have, where an emulator counted them exactly.
+    pub fn exact_counts(&self) -> Option<usize> {
+        let mut counts = Vec::new();
+        for Placed { series, .. } in &self.classes {
+            matches!(series.origin, Some(Origin::Emulated | Origin::Approximate)).then_some(())?;
+            match &series.logged_cycles {
+                Some(cycles) => counts.extend(cycles),
+                None => counts.extend(series.values.iter().map(|time| time.to_bits())),
+            }
+        }
+        counts.sort_unstable();
+        counts.dedup();
+        Some(counts.len())
     }
 
     /// The attempts of each call in place of its time, where the capture has them.
     pub fn counts(&self) -> Option<Calls> {
+        self.columns().is_none().then_some(())?;
         self.merged(|series| Some(series.true_iterations.as_ref()?.iter().map(|&k| f64::from(k))))
     }
 

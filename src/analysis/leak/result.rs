@@ -25,12 +25,17 @@ pub enum LeakVerdict {
 pub struct LeakEvidence {
     /// What it tests.
     pub test: LeakTest,
-    /// In standard deviations; positive where the second class is slower, or more scattered.
+    /// In standard deviations; positive where the second class is slower, more scattered, or more
+    /// often in the tail.
     pub z: f64,
     /// Its two-sided p-value, times the number of tests in the whole result.
     pub p: f64,
     /// Whether `p` is at most α.
     pub fired: bool,
+    /// The figure of each class. For location and spread it is the percentage of comparisons with
+    /// earlier calls in which the class's call is slower, or further out. For the mean it is the
+    /// mean excess over those calls. For a tail it is the number of calls in it.
+    pub by_class: [f64; 2],
     /// The number of calls so far, and z of those.
     #[serde(skip)]
     pub(crate) growth: Vec<(usize, f64)>,
@@ -62,7 +67,7 @@ pub struct SeriesLeak {
     pub p: Option<f64>,
     /// Welch's t of the raw times. It plays no part in the verdict.
     pub t: Option<f64>,
-    /// The shift of the typical call. Where a timer's ties hide that, it is `mean_diff`.
+    /// The shift of the typical call.
     pub diff: Option<f64>,
     /// Its interval, at the level 1 − α.
     pub diff_ci: Interval,

@@ -77,6 +77,7 @@ impl Layout {
             .filter(|_| may_be_classes)
             .and_then(|_| classes::side_by_side(&columns));
         let class_label = side_by_side.as_ref().and(options.classes.clone());
+        builder.source.record.has_class_columns |= class_label.is_some();
         let durations = columns.durations(side_by_side.or(spans), builder)?;
         durations.iter().for_each(|column| columns.meanings[column.index] = Meaning::Other);
         let mut keys = key_columns(&columns, is_inferred, builder)?;

@@ -1,13 +1,23 @@
-//! How much longer the second class takes, from pairs of neighbours in different classes.
+//! How much longer the second class takes.
 //!
-//! Each estimate δ solves Σ ψ(d − δ) = 0 over those pairs' differences d. With ψ the sign it is
-//! Hodges and Lehmann's shift, and with ψ the identity a difference of means. That sum equals the
-//! sum of the second class's scores once δ is taken off its times, which gives its variance.
+//! Each estimate δ is the amount which, taken off that class's times, leaves no trace of the class:
+//! Σᵢ wᵢ · Σⱼ ψ(xᵢ − xⱼ) = 0, over each call i and the calls j just before it. The weight wᵢ is the
+//! call's class less the chance of that class. With ψ the identity, δ is a difference of means.
+//! With ψ the sign, it is Hodges and Lehmann's shift.
+//!
+//! On a timer that steps, a sign sees only whole steps. So it is averaged over a dither of two steps
+//! each way, which makes it Huber's function.
+
+use rayon::prelude::*;
 
 use super::Calls;
 use super::randomisation::order_factor;
-use super::scores::{REACH, excesses, local_ranks};
-use crate::stats::{Estimate, Interval, dist};
+use super::scores::{REACH, sums};
+use crate::stats::{Estimate, Interval, bisect, dist, sorted, tick};
+
+const DITHER_STEPS: f64 = 2.0;
+/// A timer's step is read from this many calls, evenly spread.
+const PROFILED: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Differences {
@@ -18,40 +28,102 @@ pub(crate) struct Differences {
 
 /// Each class must have two calls. The intervals miss with the chance `alpha`.
 pub(crate) fn differences(calls: &Calls, alpha: f64) -> Differences {
-    let Calls { times, is_second } = calls;
-    let mut gaps = Vec::with_capacity(times.len() * REACH / 2);
-    for (at, (time, second)) in calls.iter().enumerate() {
-        for before in (at.saturating_sub(REACH)..at).filter(|&other| is_second[other] != second) {
-            gaps.push(if second { time - times[before] } else { times[before] - time });
+    let [first, second] = calls.sizes();
+    let t = dist::t_isf(alpha / 2.0, (first.min(second) - 1) as f64);
+    Differences { shift: shift(calls, t), mean: mean(calls, t) }
+}
+
+fn mean(calls: &Calls, t: f64) -> Estimate {
+    let weighted = |values: &[f64]| -> f64 {
+        calls.weights().zip(sums(values, |gap| gap)).map(|(weight, sum)| weight * sum).sum()
+    };
+    let slope = weighted(&Vec::from_iter(calls.is_second.iter().copied().map(f64::from)));
+    let value = rounded(weighted(&calls.times) / slope, calls.times[0]);
+    Estimate { value, ci: Interval::around(value, t * sum_sd(calls, value, |gap| gap) / slope) }
+}
+
+fn shift(calls: &Calls, t: f64) -> Estimate {
+    let width = (DITHER_STEPS * timer_step(&calls.times)).max(1e-12 * calls.times[0]).max(1e-300);
+    let psi = |gap: f64| (gap / width).clamp(-1.0, 1.0);
+    // δ moves only the gaps between unlike calls. They are kept by their weight, of which there are
+    // four: one for each class, after each class.
+    let (mut unlike, mut of_like) = (<[(f64, Vec<f64>); 4]>::default(), 0.0);
+    for ((at, (time, second)), weight) in calls.iter().enumerate().zip(calls.weights()) {
+        let kind = &mut unlike[2 * calls.class_before(at) + usize::from(second)];
+        kind.0 = weight.abs();
+        for before in at.saturating_sub(REACH)..at {
+            let gap = time - calls.times[before];
+            match calls.is_second[before] == second {
+                true => of_like += weight * psi(gap),
+                false => kind.1.push(if second { gap } else { -gap }),
+            }
         }
     }
-    let [first, second] = calls.sizes();
-    let (pairs, t) = (gaps.len() as f64, dist::t_isf(alpha / 2.0, (first.min(second) - 1) as f64));
-    let reach = |delta: f64, score: fn(&[f64]) -> Vec<f64>| t * sum_sd(calls, delta, score);
+    let unlike = unlike.map(|(weight, gaps)| (weight, Tally::of(gaps)));
+    let sum = |delta: f64| {
+        let parts = unlike.iter().map(|(weight, gaps)| weight * gaps.huber_sum(delta, width));
+        of_like + parts.sum::<f64>()
+    };
+    let far = calls.times.iter().copied().fold(0.0, f64::max) + width;
+    let reaching = |target: f64| {
+        let delta = bisect(-far, far, 100, |delta| sum(delta) <= target);
+        (sum(far) < target && target < sum(-far)).then(|| rounded(delta, calls.times[0]))
+    };
+    let value = reaching(0.0).unwrap_or(0.0);
+    let reach = t * sum_sd(calls, value, psi);
+    Estimate { value, ci: Interval { low: reaching(reach), high: reaching(-reach) } }
+}
 
-    let mean = gaps.iter().sum::<f64>() / pairs;
-    let mut at_rank = |rank: f64| {
-        let is_inside = (0.0..pairs).contains(&rank);
-        is_inside.then(|| *gaps.select_nth_unstable_by(rank as usize, f64::total_cmp).1)
-    };
-    let shift = at_rank(pairs / 2.0).unwrap_or(mean);
-    // Each difference that δ passes moves the sum of signs by 2.
-    let ranks = reach(shift, local_ranks) / 2.0;
-    let ci = Interval {
-        low: at_rank(((pairs - 1.0) / 2.0 - ranks).floor()),
-        high: at_rank(((pairs - 1.0) / 2.0 + ranks).ceil()),
-    };
-    Differences {
-        shift: Estimate { value: shift, ci },
-        mean: Estimate { value: mean, ci: Interval::around(mean, reach(mean, excesses) / pairs) },
+/// Without the digits that only the arithmetic made: to twelve of a typical time.
+fn rounded(value: f64, typical: f64) -> f64 {
+    let scale = 10_f64.powi(11 - typical.max(1e-9).log10().floor() as i32);
+    (value * scale).round() / scale + 0.0
+}
+
+/// The grid of the times, or else the widest hole among the middle 90% of the gaps between calls.
+/// That shows a step which is no whole number of the unit, or which jitters.
+fn timer_step(times: &[f64]) -> f64 {
+    let stride = times.len().div_ceil(PROFILED);
+    let grid = tick::tick(&sorted(&Vec::from_iter(times.iter().step_by(stride).copied())));
+    let gaps = sorted(&Vec::from_iter(times.windows(2).step_by(stride).map(|two| two[1] - two[0])));
+    let middle = &gaps[gaps.len() / 20..gaps.len() - gaps.len() / 20];
+    middle.windows(2).map(|two| two[1] - two[0]).fold(grid, f64::max)
+}
+
+/// Numbers in ascending order, each once.
+struct Tally {
+    values: Vec<f64>,
+    /// How many lie below each, and then how many there are.
+    below: Vec<f64>,
+}
+
+impl Tally {
+    fn of(mut values: Vec<f64>) -> Self {
+        values.par_sort_unstable_by(f64::total_cmp);
+        let mut below = vec![0.0];
+        for ties in values.chunk_by(|a, b| a == b) {
+            below.push(below[below.len() - 1] + ties.len() as f64);
+        }
+        values.dedup();
+        values.shrink_to_fit();
+        Self { values, below }
+    }
+
+    /// Σ (x − centre) / width, with each term held between −1 and 1.
+    fn huber_sum(&self, centre: f64, width: f64) -> f64 {
+        let [from, to] = [centre - width, centre + width]
+            .map(|end| self.values.partition_point(|&value| value < end));
+        let within = (from..to)
+            .map(|at| (self.below[at + 1] - self.below[at]) * (self.values[at] - centre) / width);
+        within.sum::<f64>() + self.below[self.values.len()] - self.below[to] - self.below[from]
     }
 }
 
-/// √Σ (classᵢ − p)²·scoreᵢ², which lets the classes differ in spread.
-fn sum_sd(calls: &Calls, delta: f64, score: fn(&[f64]) -> Vec<f64>) -> f64 {
+/// √Σ wᵢ²·scoreᵢ² once `delta` is taken off, which lets the classes differ in spread.
+fn sum_sd(calls: &Calls, delta: f64, psi: impl Fn(f64) -> f64 + Sync) -> f64 {
     let aligned = calls.iter().map(|(time, second)| time - f64::from(second) * delta);
-    let (scores, share) = (score(&Vec::from_iter(aligned)), calls.share_of_second());
-    let weighted = scores.iter().zip(&calls.is_second);
-    let squares = weighted.map(|(score, &second)| (score * (f64::from(second) - share)).powi(2));
+    let scores = calls.less_carry_over(sums(&Vec::from_iter(aligned), psi));
+    let squares =
+        scores.iter().zip(calls.weights()).map(|(score, weight)| (score * weight).powi(2));
     (squares.sum::<f64>() * order_factor(&scores, &calls.is_second)).sqrt()
 }

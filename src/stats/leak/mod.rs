@@ -1,18 +1,22 @@
 //! Whether two classes of call, mixed in one run, take different times.
 //!
-//! Each call gets four `scores` from its neighbours, which takes slow noise out. No score sees a
+//! Each call gets `scores` from the calls before it, which takes slow noise out. No score sees a
 //! class, so where classes were drawn at random, a `randomisation` test of each is valid whatever
-//! the machine did. `order` says whether they were mixed, and `difference` how far apart they are.
+//! the machine did. `order` says whether they were, and `difference` how far apart they are.
 
+mod battery;
+mod columns;
 mod difference;
 mod order;
 mod randomisation;
 mod scores;
+mod tails;
 
+pub use battery::LeakTest;
+pub(crate) use columns::{calls_of_columns, order_of_columns};
 pub(crate) use difference::{Differences, differences};
-pub(crate) use order::{Order, order};
-pub(crate) use randomisation::{ScoreTest, evidence};
-pub use scores::LeakTest;
+pub(crate) use order::{Order, is_sorted, order};
+pub(crate) use randomisation::evidence;
 
 /// The calls of two classes, in the order they were made.
 #[derive(Clone, Debug, Default)]
@@ -42,13 +46,42 @@ impl Calls {
         [self.times.len() - second, second]
     }
 
-    fn share_of_second(&self) -> f64 {
-        self.sizes()[1] as f64 / self.times.len() as f64
+    /// 0 or 1: the class of the call before that at `at`. The first call takes the last one's.
+    fn class_before(&self, at: usize) -> usize {
+        usize::from(self.is_second[at.checked_sub(1).unwrap_or(self.is_second.len() - 1)])
     }
 
-    /// Each test, in the order of [`LeakTest::ALL`]. Both classes must have calls.
-    pub fn test(&self) -> [ScoreTest; 4] {
-        LeakTest::ALL.map(|test| evidence(test.scores(&self.times), &self.is_second))
+    /// The means of `values` in two groups of calls.
+    fn means_by(&self, values: &[f64], group: impl Fn(usize) -> usize) -> [f64; 2] {
+        let (mut sums, mut sizes) = ([0.0; 2], [0.0; 2]);
+        for (at, value) in values.iter().enumerate() {
+            sums[group(at)] += value;
+            sizes[group(at)] += 1.0;
+        }
+        [0, 1].map(|group| sums[group] / sizes[group])
+    }
+
+    /// The chance of the second class, after a call of each class. They differ in shuffled pairs.
+    fn chances(&self) -> [f64; 2] {
+        let classes = Vec::from_iter(self.is_second.iter().copied().map(f64::from));
+        self.means_by(&classes, |at| self.class_before(at))
+    }
+
+    /// Each call's class, less the chance of that class.
+    fn weights(&self) -> impl Iterator<Item = f64> {
+        let chances = self.chances();
+        let weight = move |(at, &second)| f64::from(second) - chances[self.class_before(at)];
+        self.is_second.iter().enumerate().map(weight)
+    }
+
+    /// Takes out of `scores` what the class of the call before does to them.
+    fn less_carry_over(&self, mut scores: Vec<f64>) -> Vec<f64> {
+        let means = self.means_by(&scores, |at| self.class_before(at));
+        scores
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, score)| *score -= means[self.class_before(at)]);
+        scores
     }
 }
 

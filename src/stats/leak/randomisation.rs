@@ -45,7 +45,7 @@ pub(crate) fn evidence(mut scores: Vec<f64>, is_second: &[bool]) -> ScoreTest {
 }
 
 /// z = (S − E[S]) / sd(S) under permutation, for ever longer beginnings of the run.
-fn growth(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
+pub(super) fn growth(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
     let step = scores.len().div_ceil(CHECKPOINTS);
     let (mut n, mut seconds, mut sum, mut squares, mut of_second) = (0, 0.0, 0.0, 0.0, 0.0);
     let z_after = |(scores, is_second): (&[f64], &[bool])| {
@@ -82,8 +82,8 @@ pub(super) fn order_factor(scores: &[f64], is_second: &[bool]) -> f64 {
 }
 
 /// The autocorrelations of centred values, from lag 1.
-fn correlations(values: impl Iterator<Item = f64>) -> [f64; 2 * REACH] {
-    let (mut earlier, mut products, mut squares) = ([0.0; 2 * REACH], [0.0; 2 * REACH], 0.0);
+fn correlations(values: impl Iterator<Item = f64>) -> [f64; REACH] {
+    let (mut earlier, mut products, mut squares) = ([0.0; REACH], [0.0; REACH], 0.0);
     for value in values {
         products = std::array::from_fn(|lag| products[lag] + value * earlier[lag]);
         earlier = std::array::from_fn(|lag| if lag == 0 { value } else { earlier[lag - 1] });

@@ -1,96 +1,56 @@
-//! What each test sees of a call: how it stands among the calls around it.
+//! What each test sees of a call: how it stands against the calls just before it.
+//!
+//! Later calls play no part, since a call may disturb those that follow it.
 
 use rayon::prelude::*;
-use serde::Serialize;
 
-/// A call is compared with this many on each side. On a shared host 3 to 7 did about equally
-/// well. An even reach keeps the tests on the safe side where classes alternate.
-pub(super) const REACH: usize = 4;
-/// The tail is the slowest call in this many, and at least [`FEWEST_IN_TAIL`] calls.
-const TAIL_ONE_IN: usize = 50;
-const FEWEST_IN_TAIL: usize = 20;
+/// A call is compared with this many before it. On a shared host, 4 to 8 did about equally well.
+pub(super) const REACH: usize = 8;
 /// Less work than this is not worth a second core.
 pub(super) const CHUNK: usize = 1 << 14;
 
-/// A way in which two classes can differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum LeakTest {
-    /// The typical call: each call's rank among its neighbours.
-    Location,
-    /// The mean, which rare long calls move too.
-    Mean,
-    /// The scatter: how far each call lies from its neighbours.
-    Spread,
-    /// The slowest 2% of calls.
-    Tail,
+/// `score` of each value and those before it. The first has none before it, and scores 0.
+fn against_earlier(values: &[f64], score: impl Fn(f64, &[f64]) -> f64 + Sync) -> Vec<f64> {
+    let of = |at: usize| match &values[at.saturating_sub(REACH)..at] {
+        [] => 0.0,
+        earlier => score(values[at], earlier),
+    };
+    (0..values.len()).into_par_iter().with_min_len(CHUNK).map(of).collect()
 }
 
-impl LeakTest {
-    pub(crate) const ALL: [Self; 4] = [Self::Location, Self::Mean, Self::Spread, Self::Tail];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Location => "location",
-            Self::Mean => "mean",
-            Self::Spread => "spread",
-            Self::Tail => "tail",
-        }
-    }
-
-    pub(super) fn scores(self, times: &[f64]) -> Vec<f64> {
-        match self {
-            Self::Location => local_ranks(times),
-            Self::Mean => excesses(times),
-            Self::Spread => local_ranks(&median_gaps(times)),
-            Self::Tail => tail_ranks(excesses(times)),
-        }
-    }
+/// Σⱼ ψ(xᵢ − xⱼ) over the earlier calls j.
+pub(super) fn sums(values: &[f64], psi: impl Fn(f64) -> f64 + Sync) -> Vec<f64> {
+    against_earlier(values, |own, earlier| earlier.iter().map(|other| psi(own - other)).sum())
 }
 
-/// `score` of each value and the window around it, which holds the value too.
-fn in_windows(values: &[f64], score: impl Fn(f64, &[f64]) -> f64 + Sync) -> Vec<f64> {
-    let window = |at: usize| &values[at.saturating_sub(REACH)..values.len().min(at + REACH + 1)];
-    let places = (0..values.len()).into_par_iter().with_min_len(CHUNK);
-    places.map(|at| score(values[at], window(at))).collect()
-}
-
-/// Σⱼ sign(xᵢ − xⱼ) over the neighbours j.
+/// Σⱼ sign(xᵢ − xⱼ).
 pub(super) fn local_ranks(values: &[f64]) -> Vec<f64> {
-    in_windows(values, |own, window| {
-        let signs = window.iter().map(|&other| i32::from(own > other) - i32::from(own < other));
-        f64::from(signs.sum::<i32>())
-    })
+    sums(values, |gap| f64::from(gap > 0.0) - f64::from(gap < 0.0))
 }
 
-/// Σⱼ (xᵢ − xⱼ) over the neighbours j.
-pub(super) fn excesses(values: &[f64]) -> Vec<f64> {
-    in_windows(values, |own, window| window.iter().map(|other| own - other).sum())
+/// The median of up to [`REACH`] numbers that are not negative, whose bits have their order.
+fn median(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let (mut bits, middle) = ([u64::MAX; REACH], (values.len() - 1) / 2);
+    bits.iter_mut().zip(values).for_each(|(bits, value)| *bits = value.abs().to_bits());
+    bits.sort_unstable();
+    f64::from_bits(bits[middle])
 }
 
 /// The median of |xᵢ − xⱼ|. Unlike a distance from a centre, it hardly sees a shift of one class.
-fn median_gaps(values: &[f64]) -> Vec<f64> {
-    in_windows(values, |own, window| {
-        // The bits of numbers that are not negative have their order.
-        let mut gaps = [u64::MAX; 2 * REACH + 1];
-        gaps.iter_mut().zip(window).for_each(|(gap, other)| *gap = (own - other).abs().to_bits());
-        gaps.sort_unstable();
-        f64::from_bits(gaps[window.len() / 2])
-    })
+pub(super) fn median_gaps(times: &[f64]) -> Vec<f64> {
+    against_earlier(times, |own, earlier| median(earlier.iter().map(|other| own - other)))
 }
 
-/// Each value's rank in the tail, and 0 outside it.
-fn tail_ranks(mut values: Vec<f64>) -> Vec<f64> {
-    let n = values.len();
-    let outside = n.saturating_sub((n / TAIL_ONE_IN).max(FEWEST_IN_TAIL) + 1);
-    let mut ordered = values.clone();
-    ordered.select_nth_unstable_by(outside, f64::total_cmp);
-    let tail = &mut ordered[outside..];
-    tail.sort_unstable_by(f64::total_cmp);
-    for value in &mut values {
-        let is_in_tail = *value > tail[0];
-        *value = if is_in_tail { tail.partition_point(|other| other < value) as f64 } else { 0.0 };
-    }
-    values
+/// xᵢ less the median of the earlier calls.
+pub(super) fn lateness(times: &[f64]) -> Vec<f64> {
+    against_earlier(times, |own, earlier| own - median(earlier.iter().copied()))
+}
+
+/// (m − xᵢ) / (m + xᵢ), where m is the fastest of the earlier calls. Noise only adds time, so
+/// little but a shorter path makes this large.
+pub(super) fn earliness(times: &[f64]) -> Vec<f64> {
+    against_earlier(times, |own, earlier| {
+        let fastest = earlier.iter().copied().fold(f64::MAX, f64::min);
+        (fastest - own) / (fastest + own).max(f64::MIN_POSITIVE)
+    })
 }

@@ -1,0 +1,64 @@
+//! Classes that come as a column each, so that the order of the calls within a row is not known.
+
+use rand::RngExt;
+
+use super::Calls;
+use super::order::Order;
+use super::randomisation::evidence;
+use super::scores::{REACH, local_ranks, median_gaps};
+use crate::stats::dependence::RunOrder;
+use crate::stats::rng::{DEFAULT_SEED, stream};
+
+/// The columns must share their noise by this many standard errors.
+const SHARED_Z: f64 = 3.0;
+/// How often rows with no effect of position may pass for having one.
+const POSITION_LEVEL: f64 = 1e-4;
+/// Effects of position are looked for at these periods, in rows.
+const PERIODS: [usize; 5] = [2, 3, 4, 5, 8];
+
+/// Whether two columns took turns, with nothing to favour one place in a row.
+pub(crate) fn order_of_columns(columns: [&[f64]; 2]) -> Order {
+    let rows = columns[0].len().min(columns[1].len());
+    let columns = columns.map(|column| &column[..rows]);
+    if !share_noise(columns) {
+        Order::Apart
+    } else if columns.into_iter().any(is_periodic) {
+        Order::Positional
+    } else {
+        Order::Random
+    }
+}
+
+/// The calls, row by row. Each row is shuffled, so that neither class always comes first.
+pub(crate) fn calls_of_columns([first, second]: [&[f64]; 2]) -> Calls {
+    let mut rng = stream(DEFAULT_SEED, 0);
+    let rows = (0..first.len().max(second.len())).flat_map(|row| {
+        let mut cells = [(first.get(row), false), (second.get(row), true)];
+        cells.rotate_left(usize::from(rng.random::<bool>()));
+        cells.into_iter().filter_map(|(time, class)| Some((*time?, class)))
+    });
+    rows.collect()
+}
+
+/// Whether a call that is slow for its column has a slow call beside it, more than one some rows
+/// away. Local ranks leave out a slow trend, such as warming up, which two launches would share.
+fn share_noise(columns: [&[f64]; 2]) -> bool {
+    let [first, second] = columns.map(local_ranks);
+    let away = (0..second.len()).map(|row| second[(row + 2 * REACH) % second.len()]);
+    let terms = first.iter().zip(&second).zip(away).map(|((own, near), far)| own * (near - far));
+    let terms = RunOrder::of(terms);
+    let inflation = terms.inflation().map_or(1.0, |found| found.factor);
+    terms.mean * terms.n as f64 > SHARED_Z * (terms.squares * inflation).sqrt()
+}
+
+/// A control test: the same scores, on made-up classes that repeat every few rows.
+fn is_periodic(column: &[f64]) -> bool {
+    let scores = [local_ranks(column), local_ranks(&median_gaps(column))];
+    let places =
+        PERIODS.into_iter().flat_map(|period| (0..period).map(move |place| (period, place)));
+    let tests = (scores.len() * places.clone().count()) as f64;
+    places.into_iter().any(|(period, place)| {
+        let control = Vec::from_iter((0..column.len()).map(|row| row % period == place));
+        scores.iter().any(|scores| evidence(scores.clone(), &control).p * tests < POSITION_LEVEL)
+    })
+}
