@@ -56,7 +56,7 @@ impl<'a> Store<'a> {
 
 /// How a file came to be read. Only one that was named must give samples.
 #[derive(Clone, Copy, PartialEq)]
-enum Found {
+pub(super) enum Found {
     ByName,
     AmongOthers,
     InFolder,
@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
         Err(ReadError::NoSamples { file: folder.into(), reason })
     }
 
-    fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
+    pub fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
         let file = if path == "-" { "standard input".into() } else { shown(path) };
         limits::FILE_BYTES.check(self.store.size(path).unwrap_or(0), &file)?;
         let mut bytes = self.open(path, &file)?;

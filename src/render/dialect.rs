@@ -16,6 +16,14 @@ static LINKED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Table {
+    /// The lines that stand above the tables. One that starts with a dash is an item of a list.
+    pub(super) fn markdown_headline(lines: &[String]) -> String {
+        String::from_iter(lines.iter().map(|line| match line.strip_prefix("- ") {
+            Some(item) => format!("- {}\n\n", markdown_text(item)),
+            None => format!("{}\n\n", markdown_text(line)),
+        }))
+    }
+
     pub fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let mut text = match &*self.title {

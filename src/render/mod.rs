@@ -159,12 +159,8 @@ pub(crate) fn render(
         }
         Format::Markdown => {
             result.markdown().filter(|_| !print.changes_text()).unwrap_or_else(|| {
-                let headline = result.headline().into_iter().filter(|_| !print.bare);
-                let headline = headline.map(|line| match line.strip_prefix("- ") {
-                    Some(item) => format!("- {}\n\n", dialect::markdown_text(item)),
-                    None => format!("{}\n\n", dialect::markdown_text(&line)),
-                });
-                String::from_iter(headline) + &each(&|table, _| table.markdown())
+                let headline = if print.bare { Vec::new() } else { result.headline() };
+                Table::markdown_headline(&headline) + &each(&|table, _| table.markdown())
             })
         }
         Format::Latex => each(&|table, label| table.latex(print, &label)),

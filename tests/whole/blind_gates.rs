@@ -164,7 +164,7 @@ fn code_that_failed_its_self_check_has_no_speed_up_and_passes_no_gate() {
     let result = json(&args);
     let wrong = result["series"].as_array().unwrap().iter().filter(|cell| cell["column"] == "fast");
     assert!(wrong.clone().count() > 0 && wrong.clone().all(|cell| cell["ratio"].is_null()));
-    for format in ["text", "markdown", "latex", "csv"] {
+    for format in ["table", "markdown", "latex", "csv"] {
         let shown = run(&[&args[..], &["--format", format]].concat()).succeeded().stdout;
         assert!(!shown.contains("faster") && !shown.contains("different"), "{shown}");
     }

@@ -173,7 +173,7 @@ fn one_run_a_side_has_run_noise_unless_a_board_made_it() {
     assert_near(number(&hosts["series"][0]["run_noise_pct"]), three_cvs, 1e-9);
     assert!(hosts["series"][0]["verdict"] == "inconclusive" && has_warning(&hosts, "single_run"));
     let shown = run(&["compare", &host, &host]);
-    assert_eq!((shown.stdout + &shown.stderr).matches("one run a side").count(), 1);
+    assert_eq!((shown.stdout + &shown.stderr).to_lowercase().matches("one run a side").count(), 1);
     for quiet in [row(&board, &board, &[]), row(&host, &host, &["--run-noise", "0"])] {
         assert!(
             quiet["series"][0]["verdict"] == "equivalent" && !has_warning(&quiet, "single_run")

@@ -98,8 +98,10 @@ fn awkward_samples_give_no_nan_and_still_draw() {
         {
             let plot = scratch.path("plot.svg");
             let extra = if format == "table" { ["--plot", &plot] } else { ["--format", format] };
-            let text = run(&[args, &extra].concat()).succeeded().stdout
-                + &std::fs::read_to_string(&plot).unwrap();
+            let shown = run(&[args, &extra].concat());
+            let is_damage = args[0] == "check" && times.iter().all(|&time| time == 0.0);
+            assert_eq!(shown.code, Some(is_damage.into()), "{args:?}: {}", shown.stderr);
+            let text = shown.stdout + &std::fs::read_to_string(&plot).unwrap();
             assert!(
                 text.contains("<text") && !text.contains("NaN") && !text.contains("inf "),
                 "{args:?}: {text}"

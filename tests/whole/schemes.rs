@@ -28,7 +28,7 @@ fn the_same_times_are_a_loop_under_some_names_and_not_under_others() {
         let answers = [
             json(&["recover", &path])["series"][0]["status"] == "recovered",
             json(&["deadline", &path])["series"][0]["status"] == "recovered",
-            !compared["adjusted"].is_null() || !compared["adjusted_withheld"].is_null(),
+            !compared["signing"].is_null() || !compared["raw_because"].is_null(),
             !has_warning(&json(&["check", &path]), "outliers"),
             std::path::Path::new(&scratch.path("out/tables/signing-variance.csv")).exists(),
         ];
@@ -40,5 +40,5 @@ fn the_same_times_are_a_loop_under_some_names_and_not_under_others() {
 fn a_files_name_gives_the_scheme_where_the_rows_do_not() {
     let scratch = Scratch::new();
     let row = &summary(&scratch.file("haetae2-idle.csv", "sign_ns\n7\n9\n"), &[])["series"][0];
-    assert_eq!([&row["name"], &row["labels"]["scheme"]], ["sign", "HAETAE-2"]);
+    assert_eq!([&row["name"], &row["labels"]["scheme"]], ["HAETAE-2 sign", "HAETAE-2"]);
 }

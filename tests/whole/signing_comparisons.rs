@@ -80,8 +80,8 @@ fn each_side_is_held_against_the_standards_rate() {
     let base = signatures(&scratch, "base.csv", [0.46, 0.31], 60, 1);
     let strict = signatures(&scratch, "strict.csv", [0.48, 0.32], 5000, 2);
     let row = &json(&["compare", &base, &strict])["series"][0];
-    assert_near(number(&row["ratio"]), 1.11, 0.03);
-    assert_eq!(row["verdict"], "different", "{row}");
+    assert!(row["signing"].is_null() && row["value"] == row["mean"], "{row}");
+    assert!(row["raw_because"].as_str().unwrap().contains("4.97 attempts"), "{row}");
 }
 
 #[test]

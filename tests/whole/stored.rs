@@ -13,8 +13,7 @@ fn stored(path: &str) -> String {
 #[test]
 fn firmware_logs_and_the_exports_made_of_them_give_the_same_series() {
     let runs = ["run-1", "run-2"].map(|run| stored(&format!("e74ed16/captures/{run}")));
-    let whole = json(&["check", &runs[0], &runs[1], "--pool"]);
-    assert_eq!(whole["damaged"], false);
+    run(&["check", &runs[0], &runs[1], "--pool", "--strict"]).succeeded();
     let logs = summary(&runs[0], &[&runs[1], "--pool", "--select", "ML-DSA-44*"]);
     assert_eq!(each(&logs, "origin"), ["emulated"; 3]);
     for format in ["csv", "parquet"] {

@@ -23,7 +23,7 @@ fn a_tiny_value_shows_three_digits_beside_a_large_one() {
     let [base, new] = ["base", "new"].map(|side| case(&format!("gates/tiny-new-{side}.csv")));
     let row = &json(&["compare", &base, &new])["series"][0];
     let digits = format!("{:.2e}", number(&row["mean"][1])).replace('.', "")[..3].to_owned();
-    for format in ["text", "markdown", "latex"] {
+    for format in ["table", "markdown", "latex"] {
         let shown = run(&["compare", &base, &new, "--format", format]).stdout;
         assert!(shown.replace('.', "").contains(&digits), "{digits} is not in: {shown}");
     }

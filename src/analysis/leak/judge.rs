@@ -2,7 +2,7 @@
 
 use super::pair::{ClassPair, FEWEST_CALLS};
 use super::result::{LeakEvidence, LeakVerdict, SeriesLeak};
-use super::signing::{Attempts, attempts};
+use super::signing::{Rejections, attempts};
 use crate::model::{Series, Unit, Warning, WarningKind};
 use crate::stats::leak::{Calls, Differences, Order, differences, order};
 use crate::stats::welch::Difference;
@@ -57,8 +57,8 @@ fn is_enough(calls: &Calls) -> bool {
 fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
     let whole = tested(pair, calls, level);
     let obstacle = match attempts(pair, calls, level.alpha) {
-        Attempts::NoLoop => return whole,
-        Attempts::Differ([first, second]) => {
+        Rejections::NoLoop => return whole,
+        Rejections::Differ([first, second]) => {
             let reason = format!(
                 "the classes take {first:.2} and {second:.2} attempts a signature, or succeed at \
                  once unequally often. That is by design where a class repeats one message, so \
@@ -71,14 +71,14 @@ fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
                 ..whole
             };
         }
-        Attempts::Unknown(check) => format!(
+        Rejections::Unknown(check) => format!(
             "its attempts could not be recovered (`{check}`). Sign a fresh message in each call, \
              and log each call's attempts in a column `iterations`"
         ),
-        Attempts::FirstTry(first_try) if !is_enough(&first_try) => {
+        Rejections::FirstTry(first_try) if !is_enough(&first_try) => {
             format!("a class has under {FEWEST_CALLS} first-try signatures. Capture more")
         }
-        Attempts::FirstTry(first_try) => {
+        Rejections::FirstTry(first_try) => {
             let found = tested(pair, &first_try, level);
             if found.verdict == LeakVerdict::Leak || whole.verdict != LeakVerdict::Leak {
                 let reason = format!("among first-try signatures, {}", found.reason);

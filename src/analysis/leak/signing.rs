@@ -6,7 +6,7 @@ use crate::schemes::Looping;
 use crate::stats::Moments;
 use crate::stats::leak::{Calls, evidence};
 
-pub(super) enum Attempts {
+pub(super) enum Rejections {
     /// The operation has no rejection loop.
     NoLoop,
     /// Why they could not be counted.
@@ -19,7 +19,7 @@ pub(super) enum Attempts {
 
 /// By the capture's own counts, or else by one fit to both classes. That is blind to the class, so
 /// choosing calls by it leaves the tests valid.
-pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Attempts {
+pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Rejections {
     let varies = |counts: &Calls| counts.times.iter().any(|&count| count != counts.times[0]);
     let counts = match (pair.first().looping(), pair.counts()) {
         (Looping::Yes, Some(counts)) => counts,
@@ -28,17 +28,17 @@ pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Attempts 
             Ok(fit) => {
                 fit.iterations.into_iter().map(f64::from).zip(calls.is_second.clone()).collect()
             }
-            Err(abstention) => return Attempts::Unknown(abstention.check.into()),
+            Err(abstention) => return Rejections::Unknown(abstention.check.into()),
         },
-        _ => return Attempts::NoLoop,
+        _ => return Rejections::NoLoop,
     };
     // A class that repeats one signature has one count: that one, or too seldom the first.
     let first_tries = Vec::from_iter(counts.times.iter().map(|&count| f64::from(count == 1.0)));
     let differs = |scores: Vec<f64>| evidence(scores, &counts.is_second).p <= alpha / 2.0;
     if differs(counts.times.clone()) || differs(first_tries) {
         let mean = |class| Moments::of(&Vec::from_iter(counts.of_class(class))).mean;
-        return Attempts::Differ([false, true].map(mean));
+        return Rejections::Differ([false, true].map(mean));
     }
     let kept = calls.iter().zip(&counts.times).filter(|(_, count)| **count == 1.0);
-    Attempts::FirstTry(kept.map(|(call, _)| call).collect())
+    Rejections::FirstTry(kept.map(|(call, _)| call).collect())
 }

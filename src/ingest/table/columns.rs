@@ -284,7 +284,12 @@ impl<'a> Columns<'a> {
                 ));
             }
             // Along a history, times that rise on every row are a creep.
-            [only] if is_clock(only) && self.names.len() > 1 && !self.has(Meaning::Point) => {
+            [only]
+                if is_clock(only)
+                    && !builder.is_export
+                    && self.names.len() > 1
+                    && !self.has(Meaning::Point) =>
+            {
                 let mut others = self.with(Meaning::Unknown).chain(self.with(Meaning::Other));
                 let message = format!("{names} rises on every row, as a clock reading does");
                 if others.any(|index| self.mostly(index, is_number))
