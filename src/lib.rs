@@ -47,6 +47,8 @@ mod serial;
 
 pub mod analysis;
 
+mod launch;
+
 mod render;
 
 mod export;

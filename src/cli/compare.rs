@@ -2,11 +2,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::decision::DecisionArgs;
+use super::gate::GateArgs;
 use super::input::InputArgs;
 use super::output::OutputArgs;
-use super::{progress, status, values};
+use super::{progress, status};
 use crate::analysis::compare::{CompareOptions, FailOn, compare};
-use crate::ingest;
+use crate::ingest::{self, ReadError};
+use crate::model::Capture;
 use crate::plot;
 use crate::render::ShownComparison;
 
@@ -23,68 +25,48 @@ Examples:
   pqstat compare O3.csv Os.csv --paired
   pqstat compare board1/ board2/ --select 'ML-*' --plot boards.svg")]
 pub(super) struct CompareArgs {
-    /// The capture to compare against: a file, a folder or -
+    /// The capture to compare against: a file, a folder or -. Alone, it has both sides, as the
+    /// --out file of `pqstat run` has
     base: PathBuf,
     /// The capture to judge
-    new: PathBuf,
+    new: Option<PathBuf>,
     #[command(flatten)]
     decision: DecisionArgs,
-    /// The quantiles to compare and show [default: 0.99, shown where it differs]
-    #[arg(long, value_name = "Q,...", value_delimiter = ',', value_parser = values::probability)]
-    quantiles: Option<Vec<f64>>,
     /// Both sides ran the same inputs in the same order: compare them sample by sample
     #[arg(long)]
     paired: bool,
-    /// Exit with status 1 if any series is like this, and with 3 if that cannot be judged
-    #[arg(long, value_name = "WHEN")]
-    fail_on: Option<When>,
-    /// Let the gate judge what is left of damaged input
-    #[arg(long, requires = "fail_on")]
-    allow_damage: bool,
+    #[command(flatten)]
+    gate: GateArgs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum When {
-    /// Its mean is slower
-    Slower,
-    /// Its mean is slower or faster
-    Different,
-    /// Its mean is slower, faster or inconclusive
-    NotEquivalent,
-    /// Its mean or a quantile is slower, it uses more stack or is gone, or the new run failed its
-    /// self-check or did not finish
-    Regression,
-}
-
 impl CompareArgs {
-    fn options(&self) -> CompareOptions {
-        let shared = self.decision.options(self.output.seed);
-        CompareOptions {
-            quantiles: self.quantiles.clone().unwrap_or(shared.quantiles.clone()),
-            paired: self.paired,
-            allow_damage: self.allow_damage,
-            fail_on: self.fail_on.map(|when| match when {
-                When::Slower => FailOn::Slower,
-                When::Different => FailOn::Different,
-                When::NotEquivalent => FailOn::NotEquivalent,
-                When::Regression => FailOn::Regression,
-            }),
-            ..shared
-        }
+    fn sides(&self) -> Result<[Capture; 2], ReadError> {
+        let read = |path| ingest::read(&[path], &self.input.options());
+        let base = read(&self.base)?;
+        let Some(new) = &self.new else {
+            return base.two_sides().ok_or_else(|| {
+                ReadError::InvalidOption(format!(
+                    "{} has no label `side` with two values; name the NEW capture after it",
+                    self.base.display()
+                ))
+            });
+        };
+        Ok([base, read(new)?])
     }
 }
 
 pub(super) fn run(args: &CompareArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(
-        args.base != Path::new("-") || args.new != Path::new("-"),
+        args.base != Path::new("-") || args.new.as_deref() != Some(Path::new("-")),
         "standard input can be only one side; save the other to a file"
     );
-    let (options, read) = (args.options(), |path| ingest::read(&[path], &args.input.options()));
-    let (base, new) = match read(&args.base).and_then(|base| Ok((base, read(&args.new)?))) {
+    let shared = CompareOptions { paired: args.paired, ..args.decision.options(args.output.seed) };
+    let options = args.gate.options(shared);
+    let [base, new] = match args.sides() {
         Ok(both) => both,
         Err(error) => {
             return status::of_unread(error, options.fail_on.map(FailOn::label), &args.output);
@@ -92,7 +74,7 @@ pub(super) fn run(args: &CompareArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     };
     let comparison = progress::during("comparing", quiet, |_| compare(&base, &new, &options))?;
     let shown =
-        ShownComparison { comparison: &comparison, all_quantiles: args.quantiles.is_some() };
+        ShownComparison { comparison: &comparison, all_quantiles: args.gate.quantiles.is_some() };
     args.output.emit(&shown, || plot::intervals(&comparison), quiet)?;
     Ok(status::of_gate(Some(&comparison.gate)))
 }

@@ -94,7 +94,7 @@ pub(super) fn write_with(
     write().with_context(|| cannot_write(path))
 }
 
-fn cannot_write(path: &Path) -> String {
+pub(super) fn cannot_write(path: &Path) -> String {
     format!(
         "cannot write {}; check that its folder exists, and that both may be written to",
         path.display()

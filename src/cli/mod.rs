@@ -9,6 +9,7 @@ mod deadline;
 mod decision;
 mod export;
 mod files;
+mod gate;
 mod history;
 mod input;
 mod interrupt;
@@ -19,6 +20,7 @@ mod progress;
 mod publish;
 mod recover;
 mod report;
+mod run;
 mod status;
 mod summary;
 mod table;
@@ -56,6 +58,7 @@ struct Cli {
 enum Command {
     Summary(summary::SummaryArgs),
     Compare(compare::CompareArgs),
+    Run(run::RunArgs),
     Table(table::TableArgs),
     History(history::HistoryArgs),
     Recover(recover::RecoverArgs),
@@ -88,6 +91,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Summary(args) => summary::run(&args, quiet),
         Command::Compare(args) => compare::run(&args, quiet),
+        Command::Run(args) => run::run(&args, quiet),
         Command::Table(args) => table::run(&args, quiet),
         Command::History(args) => history::run(&args, quiet),
         Command::Recover(args) => recover::run(&args, quiet),

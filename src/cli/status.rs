@@ -16,6 +16,11 @@ pub(super) const BAD_INPUT: u8 = 2;
 /// The gate of `--fail-on` lacked the evidence to pass.
 const UNJUDGED: u8 = 3;
 
+/// As a shell has it for Ctrl-C: 128 and the signal's number.
+pub(super) fn interrupted() -> ExitCode {
+    ExitCode::from(130)
+}
+
 pub(super) fn gate(passed: bool) -> ExitCode {
     if passed { ExitCode::SUCCESS } else { ExitCode::from(GATE_FAILED) }
 }
@@ -42,7 +47,12 @@ pub(super) fn of_unread(
     let Some(fail_on) = fail_on.filter(|_| is_damage) else { return Err(error.into()) };
     let mut findings = Findings::default();
     findings.obstacle("the input cannot be read", error.to_string());
-    let unread = Unread { series: [], warnings: [], gate: findings.close(fail_on) };
+    with_no_result(findings.close(fail_on), output)
+}
+
+/// Prints a gate that closed before there was anything to compare.
+pub(super) fn with_no_result(gate: Gate, output: &OutputArgs) -> anyhow::Result<ExitCode> {
+    let unread = Unread { series: [], warnings: [], gate };
     output.print(&unread, true)?;
     Ok(of_gate(Some(&unread.gate)))
 }

@@ -5,7 +5,6 @@ use super::decision::DecisionArgs;
 use super::input::InputArgs;
 use super::output::OutputArgs;
 use super::{progress, values};
-use crate::analysis::compare::CompareOptions;
 use crate::analysis::table::{Statistic, TableOptions, table};
 use crate::ingest::{self, ReadOptions};
 use crate::plot;
@@ -58,24 +57,11 @@ pub(super) struct TableArgs {
 
 pub(super) fn run(args: &TableArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let &TableArgs { statistic, cycles, attempts, paired, .. } = args;
-    let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } =
-        args.decision.options(args.output.seed);
-    let (across, baseline) = (args.across.clone(), args.baseline.clone());
-    let reading = ReadOptions { across: Some(across.clone()), ..args.input.options() };
+    let reading = ReadOptions { across: Some(args.across.clone()), ..args.input.options() };
     let capture = ingest::read(&args.paths, &reading)?;
-    let options = TableOptions {
-        across,
-        baseline,
-        statistic,
-        cycles,
-        margin,
-        margins,
-        alpha,
-        run_noise,
-        paired,
-        independent,
-        seed,
-    };
+    let shared = TableOptions::deciding_as(&args.across, args.decision.options(args.output.seed));
+    let options =
+        TableOptions { baseline: args.baseline.clone(), statistic, cycles, paired, ..shared };
     let result = progress::during("comparing", quiet, |_| table(&capture, &options))?;
     let shown = ShownTableResult { result: &result, attempts };
     args.output.emit(&shown, || plot::speed_ups(&result), quiet)?;

@@ -25,6 +25,11 @@ impl SamplingShare {
         Self { variance: error.variance / scale.powi(2), dof: error.dof, units: error.units as f64 }
     }
 
+    /// Of an estimate that is a log ratio already.
+    pub fn of_log_ratio(Difference { se, dof, .. }: Difference, units: usize) -> Self {
+        Self { variance: se * se, dof, units: units as f64 }
+    }
+
     /// A standard deviation that is known, and not estimated.
     pub fn known(sd: f64) -> Self {
         Self { variance: sd * sd, ..Self::NONE }
@@ -41,12 +46,21 @@ pub(super) struct ErrorBudget {
     pub run: [(f64, f64); 2],
     pub timer: f64,
     pub model: f64,
+    /// Of signing the same few messages in every launch.
+    pub luck: f64,
 }
 
 impl ErrorBudget {
     /// Sampling alone.
     pub fn of_sampling(sampling: [SamplingShare; 2], may_pool: bool) -> Self {
-        Self { sampling, may_pool, run: [(0.0, f64::INFINITY); 2], timer: 0.0, model: 0.0 }
+        Self {
+            sampling,
+            may_pool,
+            run: [(0.0, f64::INFINITY); 2],
+            timer: 0.0,
+            model: 0.0,
+            luck: 0.0,
+        }
     }
 
     /// Adds what the samples of `sides` cannot show. `timer` is each side's variance.
@@ -71,7 +85,7 @@ impl ErrorBudget {
 
     pub fn around(&self, value: f64) -> Difference {
         let [base, new] = self.sampling.map(|side| (self.pooling() * side.variance, side.dof));
-        let known = (self.timer + self.model, f64::INFINITY);
+        let known = (self.timer + self.model + self.luck, f64::INFINITY);
         Difference::from_errors(value, [base, new, self.run[0], self.run[1], known])
     }
 
@@ -95,6 +109,7 @@ impl ErrorBudget {
             (self.run[0].0 + self.run[1].0, Some(Doubt::OneRun)),
             (self.timer, Some(Doubt::Timer)),
             (self.model, Some(Doubt::Model)),
+            (self.luck, Some(Doubt::Luck)),
             (self.sampling[0].variance + self.sampling[1].variance, None),
         ];
         errors.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1

@@ -18,6 +18,9 @@ pub(crate) enum Doubt {
     OneRun,
     Timer,
     Model,
+    /// Each launch signs the same messages, and the sides do not share them.
+    Luck,
+    RareLaunches,
     CrossesMargin,
     WithinChance,
     TooFewToConfirm,
@@ -51,6 +54,13 @@ impl Doubt {
             Self::Model => {
                 "the emulator's own error is too large to settle it; measure both sides alike"
             }
+            Self::Luck => {
+                "each side keeps its own luck in every launch; give both the same messages and \
+                 signing randomness, or fresh ones in each launch"
+            }
+            Self::RareLaunches => {
+                "there are too few rounds to rule out that one launch in ten is far slower"
+            }
             Self::CrossesMargin => "its interval lies neither inside the margin nor beyond it",
             Self::WithinChance => {
                 "its interval lies beyond the margin, but chance does that too often among this many tests"
@@ -74,6 +84,8 @@ pub(crate) struct Effect {
     pub p: Option<f64>,
     /// Whether a small sample passes the further test that it needs.
     pub is_confirmed: bool,
+    /// Why it has no verdict, whatever its interval says.
+    pub objection: Option<Doubt>,
     /// What to blame if it is inconclusive, where that is more than its samples.
     pub limit: Option<Doubt>,
 }
@@ -93,6 +105,7 @@ impl Effect {
             margin,
             p: Some(log_ratio.p_inside(low, high)),
             is_confirmed: true,
+            objection: None,
             limit: None,
         }
     }
@@ -109,7 +122,7 @@ impl Effect {
 
     pub fn untested(ratio: Option<f64>, margin: f64, why: Doubt) -> Self {
         let (interval, limit) = (Interval::OPEN, Some(why));
-        Self { ratio, interval, margin, p: None, is_confirmed: true, limit }
+        Self { ratio, interval, margin, p: None, is_confirmed: true, objection: None, limit }
     }
 
     /// Equivalent by two one-sided tests, or different by a minimum-effect test. `p` must have been
@@ -119,7 +132,9 @@ impl Effect {
         // An exact ratio at the margin is beyond it, however it was rounded.
         let margin = self.margin * (1.0 - 1e-10);
         let is_beyond = low >= Some(margin) || high.is_some_and(|high| high <= -margin);
-        if low > Some(-margin) && high.is_some_and(|high| high < margin) {
+        if let Some(objection) = self.objection {
+            Err(objection)
+        } else if low > Some(-margin) && high.is_some_and(|high| high < margin) {
             Ok(Verdict::Equivalent)
         } else if !is_beyond {
             let is_open = self.interval.bounds().is_none();

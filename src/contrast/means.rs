@@ -6,9 +6,11 @@ use super::budget::{ErrorBudget, SamplingShare};
 use super::decision::Decision;
 use super::effect::{Doubt, Effect, log_margins};
 use super::estimate::MeanEstimate;
+use super::rounds::Rounds;
 use super::samples::{TwoSamples, unshared_luck};
 use crate::model::{InvalidInput, Warning, WarningKind};
 use crate::stats::sampling::Sampling;
+use crate::stats::sequential::Looks;
 use crate::stats::welch::Difference;
 use crate::stats::{Basis, Interval, first_where};
 
@@ -32,6 +34,8 @@ pub struct RawRatio {
 
 pub(crate) struct MeanTest {
     pub effect: Effect,
+    /// What is compared on each side.
+    pub values: [f64; 2],
     pub raw: Option<RawRatio>,
     /// What the intervals take as their unit, on each side.
     pub basis: [Basis; 2],
@@ -49,6 +53,7 @@ struct MeanErrors {
     linear: Difference,
     /// For a small sample, the difference of the mean logarithms.
     logs: Option<(f64, ErrorBudget)>,
+    looks: Looks,
 }
 
 impl MeanTest {
@@ -63,6 +68,7 @@ impl MeanTest {
         let (samples, ratio) = (TwoSamples::of(estimates, decision)?, values[1] / values[0]);
         let mut test = Self {
             effect: Effect::untested(Some(ratio), margin, Doubt::OneFigure),
+            values,
             raw: None,
             basis: samples.sampling.each_ref().map(Sampling::basis),
             effective_n: estimates.map(|one| one.error.map_or(1.0, |error| error.effective_n())),
@@ -76,6 +82,16 @@ impl MeanTest {
         if let Some(fault) = sides.iter().find_map(|side| side.fault) {
             test.effect = Effect::untested(None, margin, fault);
             return Ok(test);
+        }
+        match (!decision.independent)
+            .then(|| Rounds::of(estimates, margin, decision.alpha))
+            .flatten()
+        {
+            Some(Ok(rounds)) => return test.by_rounds(&rounds, estimates, decision),
+            Some(Err(fault)) => {
+                return Ok(Self { effect: Effect::untested(None, margin, fault), ..test });
+            }
+            None => {}
         }
         let [Some(base), Some(new)] = estimates.map(|one| one.error) else { return Ok(test) };
         let expected = estimates.map(|one| one.signing.expected());
@@ -109,6 +125,7 @@ impl MeanTest {
             budget,
             linear: linear.around(ratio - 1.0),
             logs: is_small.then(|| samples.of_logs(may_pool)).flatten(),
+            looks: Looks::One,
         };
         let mut effect = errors.effect(margin, decision.alpha);
         if let Some(sampling) = samples.ranges(values) {
@@ -119,16 +136,55 @@ impl MeanTest {
             }
             effect.p = effect.p.zip(by_range.p).map(|(own, other)| own.min(other));
         }
-        if !is_plain {
-            let [base, new] = sides.map(|side| MeanEstimate::plain(side, decision));
-            let raw = Self::new([&base, &new], margin, decision)?.effect;
-            test.raw = Some(RawRatio {
-                ratio: raw.ratio,
-                ratio_ci: raw.interval,
-                diff_pct: raw.percent(),
-            });
+        Self { effect: Effect { ratio: Some(ratio), ..effect }, errors: Some(errors), ..test }
+            .with_raw(estimates, decision)
+    }
+
+    /// The launches may have stopped because of what they showed, so the test is sequential.
+    fn by_rounds(
+        self,
+        rounds: &Rounds,
+        estimates: [&MeanEstimate; 2],
+        decision: &Decision,
+    ) -> Result<Self, InvalidInput> {
+        let sampling =
+            [SamplingShare::NONE, SamplingShare::of_log_ratio(rounds.log_ratio, rounds.n)];
+        let timer = estimates.map(|one| one.side.conditions.timer_variance(one.value));
+        let budget =
+            ErrorBudget::of_sampling(sampling, false).under(estimates.map(|one| one.side), timer);
+        let (budget, log_ratio) =
+            (ErrorBudget { luck: rounds.luck, ..budget }, rounds.log_ratio.value);
+        let (linear, looks) = (budget.around(log_ratio), Looks::Any(rounds.n));
+        let errors = MeanErrors { log_ratio, budget, linear, logs: None, looks };
+        let effect = errors.effect(self.effect.margin, decision.alpha);
+        // Runs that repeat exactly have no rare launches.
+        let objection =
+            rounds.objection(&effect, decision.alpha).filter(|_| decision.run_noise != Some(0.0));
+        let test = Self {
+            effect: Effect { objection, ..effect },
+            values: rounds.values,
+            basis: [rounds.basis; 2],
+            effective_n: [rounds.n as f64; 2],
+            run_noise_pct: 100.0 * rounds.log_ratio.se * (rounds.n as f64 / 2.0).sqrt(),
+            errors: Some(errors),
+            ..self
+        };
+        test.with_raw(estimates, decision)
+    }
+
+    /// Adds the ratio of the plain means, where either estimate is not one.
+    fn with_raw(
+        self,
+        estimates: [&MeanEstimate; 2],
+        decision: &Decision,
+    ) -> Result<Self, InvalidInput> {
+        if estimates.iter().all(|one| one.signing.expected().is_none()) {
+            return Ok(self);
         }
-        Ok(Self { effect: Effect { ratio: Some(ratio), ..effect }, errors: Some(errors), ..test })
+        let [base, new] = estimates.map(|one| MeanEstimate::plain(one.side, decision));
+        let raw = Self::new([&base, &new], self.effect.margin, decision)?.effect;
+        let raw = RawRatio { ratio: raw.ratio, ratio_ci: raw.interval, diff_pct: raw.percent() };
+        Ok(Self { raw: Some(raw), ..self })
     }
 
     /// What to say of the series `name`, once its family is adjusted.
@@ -140,7 +196,9 @@ impl MeanTest {
 
     /// The p-value of equal means, by Welch's test or by the paired t-test.
     pub fn p_welch(&self) -> Option<f64> {
-        self.errors.as_ref().map(|errors| errors.linear.p_value())
+        self.errors
+            .as_ref()
+            .map(|errors| (2.0 * errors.looks.p(errors.linear.p_value() / 2.0)).min(1.0))
     }
 
     /// The interval of the change in percent that leaves `tail` on each side, and the larger p-value
@@ -154,13 +212,17 @@ impl MeanTest {
         }
         let (log_ratio, (low, high)) =
             (errors.budget.around(errors.log_ratio), log_margins(margin));
-        (log_ratio.interval(tail).map(f64::exp).as_percent(), Some(log_ratio.p_outside(low, high)))
+        let interval = log_ratio.interval(errors.looks.tail(tail)).map(f64::exp).as_percent();
+        (interval, Some(errors.looks.p(log_ratio.p_outside(low, high))))
     }
 
     /// The least slowdown, in percent, that a test at `level` would call slower at these errors.
     pub fn detectable_pct(&self, level: f64) -> Option<f64> {
         let errors = self.errors.as_ref()?;
-        let beyond_margin = errors.budget.around(log_margins(self.effect.margin).1).interval(level);
+        let beyond_margin = errors
+            .budget
+            .around(log_margins(self.effect.margin).1)
+            .interval(errors.looks.tail(level));
         let confirmed =
             errors.logs.map(|(_, logs)| logs.around(0.0).interval(CONFIRMING_LEVEL / 2.0));
         let least = beyond_margin.high?.max(confirmed.map_or(Some(0.0), |logs| logs.high)?);
@@ -170,7 +232,9 @@ impl MeanTest {
     /// The samples or replicates a side that would give a verdict, if the spreads held, and the
     /// difference or else the lack of one. A difference must reach `level`.
     pub fn units_to_settle(&self, holds: bool, alpha: f64, level: f64) -> Option<u64> {
-        let errors = self.errors.as_ref().filter(|errors| errors.budget.limit().is_none())?;
+        let errors = self.errors.as_ref().filter(|errors| {
+            errors.budget.limit().is_none() && matches!(errors.looks, Looks::One)
+        })?;
         let units = errors.budget.sampling.map(|side| side.units);
         first_where(units[0].min(units[1]) as u64 + 1..MOST_UNITS_ADVISED, |units| {
             let logs = errors.logs.filter(|_| units < LARGE_SAMPLE as u64);
@@ -178,7 +242,7 @@ impl MeanTest {
                 log_ratio: if holds { errors.log_ratio } else { 0.0 },
                 budget: errors.budget.resized(units as f64),
                 logs: logs.map(|(value, logs)| (value, logs.resized(units as f64))),
-                linear: errors.linear,
+                ..*errors
             };
             let effect = resized.effect(self.effect.margin, alpha);
             Effect { p: effect.p.map(|p| p * alpha / level), ..effect }.outcome(alpha).is_ok()
@@ -191,8 +255,13 @@ impl MeanErrors {
         let is_confirmed = self.logs.is_none_or(|(value, logs)| {
             logs.around(value).p_value() < CONFIRMING_LEVEL && value * self.log_ratio > 0.0
         });
-        let effect = Effect::of(self.budget.around(self.log_ratio), margin, alpha);
-        Effect { is_confirmed, limit: self.budget.limit(), ..effect }
+        let effect = Effect::of(self.budget.around(self.log_ratio), margin, self.looks.tail(alpha));
+        Effect {
+            p: effect.p.map(|p| self.looks.p(p)),
+            is_confirmed,
+            limit: self.budget.limit(),
+            ..effect
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 //! | the margin, α and the run noise | `decision` |
 //! | a series, with the errors that its samples do not show | `side`, by `conditions` |
 //! | its mean, or its expected signing time | `estimate` |
-//! | one side over another, with all four errors of the `budget` | `means` of the `samples`; `quantiles` |
+//! | one side over another, with all four errors of the `budget` | `means` of the `samples` or the `rounds`; `quantiles` |
 //! | the verdicts on a family of such ratios, by Holm's method | `effect` |
 //! | pass, fail, or cannot judge | `gate` |
 
@@ -17,6 +17,7 @@ mod estimate;
 mod gate;
 mod means;
 mod quantiles;
+mod rounds;
 mod samples;
 mod side;
 

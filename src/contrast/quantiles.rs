@@ -124,6 +124,7 @@ fn by_inversion(
         margin,
         p: (at_alpha != Interval::OPEN).then_some(p),
         is_confirmed: true,
+        objection: None,
         limit: None,
     }
 }

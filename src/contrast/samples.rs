@@ -5,12 +5,9 @@ use super::decision::Decision;
 use super::estimate::MeanEstimate;
 use crate::model::{InvalidInput, Series, Warning, WarningKind};
 use crate::schemes::Looping;
-use crate::signing::is_spread_out;
+use crate::signing::{LEAST_SHARED_LUCK, is_spread_out};
 use crate::stats::sampling::{MeanError, Sampling};
 use crate::stats::{Basis, Moments};
-
-/// Signatures of the same inputs correlate far more than this, even on a busy host.
-const LEAST_SHARED_LUCK: f64 = 0.5;
 
 /// The samples of both sides, and how they were drawn.
 pub(super) struct TwoSamples<'a> {

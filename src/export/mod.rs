@@ -1,6 +1,8 @@
 //! Captures and results as tables for other programs: polars frames, Parquet and CSV.
 
+mod launches;
 mod samples;
 mod summary;
 
+pub(crate) use launches::LaunchLog;
 pub(crate) use samples::{write_csv, write_parquet};

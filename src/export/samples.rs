@@ -8,7 +8,7 @@ use std::ops::Range;
 use polars::prelude::*;
 
 use crate::ingest::formats::exported::{
-    OPTIONAL_COLUMNS, SAMPLE_COLUMNS, SERIES, guarded, label_column,
+    LAUNCH, OPTIONAL_COLUMNS, ROUND, SAMPLE_COLUMNS, SERIES, guarded, label_column,
 };
 use crate::model::{Capture, Labels, Origin, Sample};
 
@@ -19,8 +19,7 @@ const ROW_GROUP: usize = 1 << 18;
 type SampleRow<'a> = (usize, Sample<'a>);
 
 /// What all the rows of each series share.
-struct SampleTable<'a> {
-    capture: &'a Capture,
+pub(super) struct SampleTable {
     headers: Vec<String>,
     /// Of each series, its name and then each label. The label of a history's points follows.
     texts: Vec<Vec<Option<String>>>,
@@ -28,11 +27,15 @@ struct SampleTable<'a> {
     optional: [bool; 3],
 }
 
-impl<'a> SampleTable<'a> {
-    fn new(capture: &'a Capture) -> Self {
+impl SampleTable {
+    pub(super) fn new(capture: &Capture) -> Self {
         let names = Labels::names(capture.series.iter().map(|series| &series.labels));
+        let is_in_rounds = capture.series.iter().all(|series| series.is_in_rounds);
         let is_taken = |name: &str| {
-            name == SERIES || SAMPLE_COLUMNS.contains(&name) || OPTIONAL_COLUMNS.contains(&name)
+            name == SERIES
+                || SAMPLE_COLUMNS.contains(&name)
+                || OPTIONAL_COLUMNS.contains(&name)
+                || is_in_rounds && [ROUND, LAUNCH].contains(&name)
         };
         let along = capture.along.as_ref().map(|name| name.to_lowercase());
         let labels = names.iter().copied().chain(along.as_deref());
@@ -43,27 +46,15 @@ impl<'a> SampleTable<'a> {
             any(|series| series.are_batch_means),
             any(|series| series.model_error_pct.is_some()),
         ];
-        let own = SAMPLE_COLUMNS.into_iter().chain(chosen(OPTIONAL_COLUMNS, optional));
+        let mut own = SAMPLE_COLUMNS;
+        own[0] = if is_in_rounds { ROUND } else { own[0] };
+        let own = own.into_iter().chain(chosen(OPTIONAL_COLUMNS, optional));
         let headers = [SERIES.into()].into_iter().chain(labels).chain(own.map(Into::into));
         let texts = capture.series.iter().map(|series| {
             let labels = names.iter().map(|name| series.labels.get(name).map(String::from));
             [Some(series.name())].into_iter().chain(labels).collect()
         });
-        Self { capture, headers: headers.collect(), texts: texts.collect(), optional }
-    }
-
-    /// The samples of all series, merged by position.
-    fn rows(&self) -> impl Iterator<Item = SampleRow<'a>> + use<'a> {
-        let mut samples =
-            Vec::from_iter(self.capture.series.iter().map(|one| one.samples().peekable()));
-        let firsts = self.capture.series.iter().map(|series| series.positions[0]);
-        let mut next: BinaryHeap<_> = firsts.zip(0..).map(Reverse).collect();
-        std::iter::from_fn(move || {
-            let Reverse((_, index)): Reverse<(u32, usize)> = next.pop()?;
-            let sample = samples[index].next()?;
-            next.extend(samples[index].peek().map(|after| Reverse((after.position, index))));
-            Some((index, sample))
-        })
+        Self { headers: headers.collect(), texts: texts.collect(), optional }
     }
 
     fn text_columns(&self) -> Range<usize> {
@@ -74,8 +65,8 @@ impl<'a> SampleTable<'a> {
         self.texts[*index].get(column).map_or(sample.point, Option::as_deref)
     }
 
-    fn frame(&self, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
-        let series = || rows.iter().map(|(index, _)| &self.capture.series[*index]);
+    fn frame(&self, capture: &Capture, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
+        let series = || rows.iter().map(|(index, _)| &capture.series[*index]);
         let samples = || rows.iter().map(|(_, sample)| sample);
         let shared = self.text_columns().map(|column| {
             let cells = rows.iter().map(|row| self.text(row, column));
@@ -105,6 +96,19 @@ impl<'a> SampleTable<'a> {
     }
 }
 
+/// The samples of all series, merged by position.
+fn rows(capture: &Capture) -> impl Iterator<Item = SampleRow<'_>> {
+    let mut samples = Vec::from_iter(capture.series.iter().map(|one| one.samples().peekable()));
+    let firsts = capture.series.iter().map(|series| series.positions[0]);
+    let mut next: BinaryHeap<_> = firsts.zip(0..).map(Reverse).collect();
+    std::iter::from_fn(move || {
+        let Reverse((_, index)): Reverse<(u32, usize)> = next.pop()?;
+        let sample = samples[index].next()?;
+        next.extend(samples[index].peek().map(|after| Reverse((after.position, index))));
+        Some((index, sample))
+    })
+}
+
 fn chosen<T>(all: [T; 3], are_chosen: [bool; 3]) -> impl Iterator<Item = T> {
     all.into_iter().zip(are_chosen).filter_map(|(one, is_chosen)| is_chosen.then_some(one))
 }
@@ -127,17 +131,17 @@ impl Capture {
     /// ```
     pub fn to_dataframe(&self) -> PolarsResult<DataFrame> {
         let table = SampleTable::new(self);
-        table.frame(&Vec::from_iter(table.rows()))
+        table.frame(self, &Vec::from_iter(rows(self)))
     }
 }
 
 pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()> {
     let table = SampleTable::new(capture);
     let write = || {
-        let mut writer = ParquetWriter::new(out).batched(table.frame(&[])?.schema())?;
-        let mut rows = table.rows().peekable();
+        let mut writer = ParquetWriter::new(out).batched(table.frame(capture, &[])?.schema())?;
+        let mut rows = rows(capture).peekable();
         while rows.peek().is_some() {
-            let mut frame = table.frame(&Vec::from_iter(rows.by_ref().take(ROW_GROUP)))?;
+            let mut frame = table.frame(capture, &Vec::from_iter(rows.by_ref().take(ROW_GROUP)))?;
             writer.write_batch(frame.rechunk_mut())?;
         }
         writer.finish().map(drop)
@@ -146,39 +150,68 @@ pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()
 }
 
 pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
-    let (table, mut writer) =
-        (SampleTable::new(capture), csv::WriterBuilder::new().has_headers(false).from_writer(out));
-    let mut write = || {
-        writer.write_record(table.headers.iter().map(|header| guarded(header).into_owned()))?;
-        for row in table.rows() {
-            let (index, Sample { value, position, replicate, true_iterations, cycles, .. }) = row;
-            let series = &capture.series[index];
-            for text in
-                table.text_columns().map(|column| table.text(&row, column)).chain([replicate])
-            {
-                writer.write_field(guarded(text.unwrap_or_default()).as_bytes())?;
-            }
-            let (unit, clock) = (series.unit.label(), series.clock_mhz.map(|mhz| mhz.to_string()));
-            let optional = [
-                cycles.map(|cycles| cycles.to_string()),
-                series.are_batch_means.then(|| "true".into()),
-                series.model_error_pct.map(|percent| percent.to_string()),
-            ];
-            writer.serialize((
+    let (table, mut writer) = (SampleTable::new(capture), csv_writer(out));
+    table.write_header(&mut writer, None)?;
+    rows(capture)
+        .try_for_each(|row| table.write_row(&mut writer, &capture.series[row.0], &row, None))?;
+    writer.flush()
+}
+
+pub(super) fn csv_writer<W: Write>(out: W) -> csv::Writer<W> {
+    csv::WriterBuilder::new().has_headers(false).from_writer(out)
+}
+
+/// As CSV. `extra` is a column that follows that of the replicate.
+impl SampleTable {
+    pub(super) fn write_header(
+        &self,
+        writer: &mut csv::Writer<impl Write>,
+        extra: Option<&str>,
+    ) -> io::Result<()> {
+        let (before, after) = self.headers.split_at(self.text_columns().end + 1);
+        let headers =
+            before.iter().map(String::as_str).chain(extra).chain(after.iter().map(String::as_str));
+        writer.write_record(headers.map(|header| guarded(header).into_owned())).map_err(cause)
+    }
+
+    pub(super) fn write_row(
+        &self,
+        writer: &mut csv::Writer<impl Write>,
+        series: &crate::model::Series,
+        row: &SampleRow,
+        extra: Option<&str>,
+    ) -> io::Result<()> {
+        let Sample { value, position, replicate, true_iterations, cycles, .. } = row.1;
+        let texts = self.text_columns().map(|column| self.text(row, column)).chain([replicate]);
+        for text in texts.chain(extra.map(Some)) {
+            writer.write_field(guarded(text.unwrap_or_default()).as_bytes()).map_err(cause)?;
+        }
+        let (unit, clock) = (series.unit.label(), series.clock_mhz.map(|mhz| mhz.to_string()));
+        let optional = [
+            cycles.map(|cycles| cycles.to_string()),
+            series.are_batch_means.then(|| "true".into()),
+            series.model_error_pct.map(|percent| percent.to_string()),
+        ];
+        let (origin, optional) =
+            (series.origin.map(Origin::label), Vec::from_iter(chosen(optional, self.optional)));
+        writer
+            .serialize((
                 position,
                 value.to_string(),
                 unit,
                 true_iterations,
                 clock,
-                series.origin.map(Origin::label),
-                Vec::from_iter(chosen(optional, table.optional)),
-            ))?;
-        }
-        Ok(writer.flush()?)
-    };
-    // The kind of error says whether a pipe was only closed.
-    write().map_err(|error: csv::Error| match error.into_kind() {
+                origin,
+                optional,
+            ))
+            .map_err(cause)
+    }
+}
+
+/// The kind of error says whether a pipe was only closed.
+fn cause(error: csv::Error) -> io::Error {
+    match error.into_kind() {
         csv::ErrorKind::Io(cause) => cause,
         other => io::Error::other(format!("{other:?}")),
-    })
+    }
 }

@@ -111,6 +111,7 @@ fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
         pooled.clock_mhz = pooled.clock_mhz.filter(|&mhz| Some(mhz) == series.clock_mhz);
         pooled.origin = pooled.origin.max(series.origin);
         pooled.are_batch_means |= series.are_batch_means;
+        pooled.is_in_rounds &= series.is_in_rounds;
         pooled.written_unit = pooled.written_unit.max(series.written_unit);
         pooled.parts.extend(series.parts);
         if series.qualifiers.len() > pooled.qualifiers.len() {

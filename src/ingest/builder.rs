@@ -71,6 +71,7 @@ pub(super) struct Builder<'a> {
     pub counts_from_one: bool,
     /// Whether `pqstat export` wrote the file, so that nothing in it is to be inferred.
     pub is_export: bool,
+    pub is_in_rounds: bool,
     pub text_lines: TextLines,
     /// How many lines were not samples, and the first of them.
     pub skipped: Option<(u64, u64)>,
@@ -103,6 +104,7 @@ impl<'a> Builder<'a> {
             numbering: Numbering::default(),
             counts_from_one: false,
             is_export: false,
+            is_in_rounds: false,
             text_lines: TextLines::default(),
             skipped: None,
             open_run: None,

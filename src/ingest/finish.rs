@@ -116,6 +116,7 @@ pub(super) fn finish(
             series.true_iterations.take_if(|counts| !are_loop_counts(counts));
         }
         series.are_batch_means |= are_batch_means;
+        series.is_in_rounds = builder.is_in_rounds;
         source.metadata.origin = source.metadata.origin.or(series.origin);
         all.push(series);
     }

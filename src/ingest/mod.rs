@@ -100,6 +100,17 @@ pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Captur
     })
 }
 
+/// Reads one file that is in memory.
+pub(crate) fn read_bytes(
+    name: &str,
+    bytes: Vec<u8>,
+    options: &ReadOptions,
+) -> Result<Capture, ReadError> {
+    read_with(Store::Memory(&[(name, &bytes)]), options, |reader| {
+        reader.read_file(name.as_ref(), files::Found::ByName)
+    })
+}
+
 /// Reads named files in memory as one folder.
 pub(crate) fn read_embedded(
     files: &[(&str, &[u8])],

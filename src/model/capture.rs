@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use super::labels::SIDE;
 use super::record::RowTotals;
 use super::series::{Part, Series};
 use super::source::{Metadata, Source};
@@ -57,6 +58,26 @@ impl Capture {
             }
         }
         Ok(Self { series: all, ..Self::default() })
+    }
+
+    /// The base and the new side of a capture whose label `side` has two values. The base is the one
+    /// of that name, or else the first.
+    pub(crate) fn two_sides(&self) -> Option<[Self; 2]> {
+        let mut names = Vec::new();
+        for name in self.series.iter().map(|series| series.labels.get(SIDE)) {
+            names.extend((!names.contains(&name?)).then_some(name?));
+        }
+        names.sort_by_key(|name| !name.eq_ignore_ascii_case("base"));
+        let side = |name: &str| {
+            let mut side = self.clone();
+            for all in [&mut side.series, &mut side.unselected] {
+                all.retain(|series| series.labels.get(SIDE) == Some(name));
+                let shown = qualifier(SIDE, name);
+                all.iter_mut().for_each(|series| series.qualifiers.retain(|own| *own != shown));
+            }
+            side
+        };
+        Some(<[&str; 2]>::try_from(names).ok()?.map(side))
     }
 
     /// Adds the series and the files of `other`, after its own.

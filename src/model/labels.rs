@@ -7,6 +7,8 @@ use crate::schemes;
 
 pub(crate) const SCHEME: &str = "scheme";
 pub(crate) const OPERATION: &str = "operation";
+/// The label that tells the commands of `pqstat run` apart.
+pub(crate) const SIDE: &str = "side";
 /// Given only to series that nothing in their files tells apart.
 pub(crate) const FILE: &str = "file";
 /// From 2, for a series that one file names again and keeps apart.

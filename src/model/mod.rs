@@ -14,7 +14,7 @@ pub use capture::Capture;
 pub(crate) use date::Date;
 pub use labels::Labels;
 pub(crate) use labels::{
-    FILE, OCCURRENCE, OPERATION, SCHEME, plain_text, qualifier, without_direction_marks,
+    FILE, OCCURRENCE, OPERATION, SCHEME, SIDE, plain_text, qualifier, without_direction_marks,
 };
 pub(crate) use series::Part;
 pub use series::{Sample, Series, Unit};

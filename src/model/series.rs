@@ -75,6 +75,8 @@ pub struct Series {
     /// One a sample, ascending.
     pub(crate) positions: Vec<u32>,
     replicates: Stretches,
+    /// Whether each replicate is a round of launches in turns, which the other sides share.
+    pub(crate) is_in_rounds: bool,
     points: Stretches,
     /// One a sample, or `None` if any lacks it.
     pub(crate) true_iterations: Option<Vec<u32>>,
@@ -188,7 +190,12 @@ impl Series {
 
     /// For each replicate, in order of first use, the stretches of samples that are of it.
     pub(crate) fn replicate_stretches(&self) -> Vec<Vec<Range<usize>>> {
-        self.replicates.by_name(self.values.len()).into_iter().map(|named| named.1).collect()
+        self.named_replicates().into_iter().map(|named| named.1).collect()
+    }
+
+    /// The same, with each one's name.
+    pub(crate) fn named_replicates(&self) -> Vec<(&str, Vec<Range<usize>>)> {
+        self.replicates.by_name(self.values.len())
     }
 
     /// The same for each point, with its name. That is empty for samples with no point.
@@ -213,6 +220,7 @@ impl Series {
             values: Vec::new(),
             positions: Vec::new(),
             replicates: Stretches::default(),
+            is_in_rounds: false,
             points: Stretches::default(),
             true_iterations: Some(Vec::new()),
             logged_cycles: Some(Vec::new()),
@@ -240,6 +248,7 @@ impl Series {
             origin: self.origin,
             written_unit: self.written_unit,
             are_batch_means: self.are_batch_means,
+            is_in_rounds: self.is_in_rounds,
             model_error_pct: self.model_error_pct,
             ..Self::empty(self.unit)
         }

@@ -6,6 +6,11 @@ use crate::stats::Basis;
 /// A note for each basis in use. The commonest goes last, and names no series.
 pub(super) fn notes(series: &[(&str, Basis)]) -> Vec<String> {
     let phrases = [
+        (Basis::TrimmedRounds, "are of the 20% trimmed mean of the rounds' ratios"),
+        (
+            Basis::Rounds,
+            "are of the plain mean over the rounds, since one side has more slow launches",
+        ),
         (Basis::Replicates, "take each replicate as one observation"),
         (Basis::Dependent, "allow for dependence between neighbouring samples"),
         (Basis::Independent, "take the samples as independent"),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::loop_time::deviations;
+use super::luck::{is_spread_out, repeats_its_luck};
 use super::rate::Rate;
 use crate::model::Series;
 use crate::recovery::Abstention;
@@ -15,8 +16,6 @@ use crate::recovery::exits::{self, ExitFit, ExitOptions};
 use crate::schemes::Looping;
 use crate::stats::Moments;
 
-/// A rejection loop that matters spreads times at least this much.
-const SMALLEST_LOOP_CV: f64 = 0.1;
 /// A recovery stands for the device's own counts where it has this share of the attempts right.
 const MATCHING_ATTEMPTS: f64 = 0.99;
 /// Below this many calls the errors of a line through the counts are not to be trusted.
@@ -50,10 +49,6 @@ pub(crate) enum Attempts {
     Fitted(LoopFit),
     /// It has one, and this is why its attempts are not known.
     Unknown(String),
-}
-
-pub(crate) fn is_spread_out(times: &Moments) -> bool {
-    times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
 }
 
 /// Abstains where no sample can be one pass through a loop, whatever the times look like.
@@ -95,6 +90,15 @@ impl LoopFit {
         match fit.ok().filter(matches) {
             Some(fit) => Ok(Self::Exits(fit.into(), CountSource::Counted)),
             None => Self::line(&series.values, counts, options.cutoff),
+        }
+    }
+
+    /// Only by their own counts. The errors of recovered ones would not shrink with more rounds.
+    fn of_launches(series: &Series) -> Result<Self, String> {
+        match series.true_iterations.as_ref().filter(|_| series.is_signing()) {
+            _ if repeats_its_luck(series) => Err("each launch signs the same messages".into()),
+            Some(counts) => Self::line(&series.values, counts, None).map_err(|why| why.reason),
+            None => Err("a column `iterations` would take it out, and settle it sooner".into()),
         }
     }
 
@@ -148,6 +152,7 @@ impl Attempts {
             return Self::NoLoop;
         }
         let fit = match is_spread_out(&Moments::of(&series.values)) {
+            true if series.is_in_rounds => LoopFit::of_launches(series),
             true => LoopFit::of(series, &ExitOptions { seed, ..ExitOptions::default() })
                 .map_err(|abstention| abstention.reason),
             false => Err("its times hardly vary, so they show no attempts".into()),

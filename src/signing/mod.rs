@@ -9,15 +9,19 @@
 
 mod counts;
 mod expected;
+mod launches;
 mod loop_time;
+mod luck;
 mod rate;
 mod shares;
 #[cfg(test)]
 mod tests;
 
 pub use counts::CountSource;
-pub(crate) use counts::{Attempts, LoopFit, attempts_of, is_spread_out, require_loop};
+pub(crate) use counts::{Attempts, LoopFit, attempts_of, require_loop};
 pub use expected::SigningCost;
 pub(crate) use expected::{ExpectedTime, SigningTime, expected_times};
+pub(crate) use launches::launch_times;
+pub(crate) use luck::{LEAST_SHARED_LUCK, fixed_luck_variance, is_spread_out};
 pub use rate::CommonRate;
 pub(crate) use rate::Rate;

@@ -13,7 +13,9 @@ pub(crate) mod quantile;
 mod resample;
 pub(crate) mod rng;
 pub(crate) mod sampling;
+pub(crate) mod sequential;
 pub(crate) mod tick;
+pub(crate) mod trimmed;
 mod verdict;
 pub(crate) mod welch;
 

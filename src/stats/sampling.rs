@@ -12,8 +12,8 @@ use super::{Interval, dist, quantile, sorted};
 const PROFILED: usize = 4096;
 
 /// What an interval takes as its unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Basis {
     /// Each sample.
@@ -22,6 +22,10 @@ pub enum Basis {
     Dependent,
     /// Each replicate.
     Replicates,
+    /// Each round of launches in turns.
+    Rounds,
+    /// The same, by their 20% trimmed mean.
+    TrimmedRounds,
 }
 
 impl Basis {
@@ -30,6 +34,8 @@ impl Basis {
             Self::Independent => "independent",
             Self::Dependent => "dependent",
             Self::Replicates => "replicates",
+            Self::Rounds => "rounds",
+            Self::TrimmedRounds => "trimmed_rounds",
         }
     }
 }

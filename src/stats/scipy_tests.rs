@@ -64,6 +64,15 @@ fn one_sample_intervals() {
 }
 
 #[test]
+fn trimmed_means() {
+    for case in cases("pairs") {
+        let interval = trimmed::trimmed_mean(&sorted(&numbers(&case["new"]))).interval(0.05);
+        assert_matches(interval.low.unwrap(), &case["trimmed_ci"][0], 1e-8);
+        assert_matches(interval.high.unwrap(), &case["trimmed_ci"][1], 1e-8);
+    }
+}
+
+#[test]
 fn geometric_fit() {
     for case in cases("geometric") {
         let counts: Vec<u32> = serde_json::from_value(case["counts"].clone()).unwrap();

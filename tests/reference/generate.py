@@ -75,12 +75,15 @@ def pair(n_base: int, n_new: int, shift: float) -> dict[str, Any]:
     paired = (
         stats.ttest_rel(*relative).confidence_interval(0.9) if n_base == n_new else ()
     )
+    # Against zeros, Yuen's test is Tukey and McLaughlin's.
+    yuen = stats.ttest_ind(new, np.zeros(5), equal_var=False, trim=0.2)
     return {
         "base": base.tolist(),
         "new": new.tolist(),
         "p_welch": welch.pvalue,
         "p_tost": max(float(above.pvalue), float(below.pvalue)),
         "interval_pct": [end / margin for end in welch.confidence_interval(0.9)],
+        "trimmed_ci": list(yuen.confidence_interval(0.9)),
         "ratio_ci": [np.exp(log_ratio + end) for end in unpaired],
         "paired_ratio_ci": [np.exp(log_ratio + end) for end in paired],
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
@@ -16,6 +16,7 @@ const LAYERS: [(&str, &[&str]); 14] = [
     ("ingest", &["polars"]),
     ("serial", &["serialport"]),
     ("analysis", &[]),
+    ("launch", &["nix", "shlex"]),
     ("render", &[]),
     ("export", &["polars"]),
     ("plot", &["plotters"]),

@@ -25,6 +25,7 @@ mod one_engine;
 mod output;
 mod print;
 mod report;
+mod run;
 mod schemes;
 mod signing_comparisons;
 mod stored;

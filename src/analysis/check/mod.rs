@@ -128,7 +128,17 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
 /// The findings that bear on means and intervals. Reading has already warned of bad rows.
 pub(crate) fn footnotes(capture: &Capture) -> Vec<Warning> {
     let mut findings = standing_findings(capture, None);
-    findings.retain(|finding| finding.moves_results);
+    // Launches in turns share their drift, and slow ones are trimmed or counted.
+    let is_in_rounds = capture.series.iter().all(|series| series.is_in_rounds);
+    let of_order = [
+        WarningKind::Drift,
+        WarningKind::Autocorrelation,
+        WarningKind::Outliers,
+        WarningKind::SlowFirstRun,
+    ];
+    findings.retain(|finding| {
+        finding.moves_results && !(is_in_rounds && of_order.contains(&finding.found.kind))
+    });
     let mut seen = HashSet::new();
     // A CSV and its log have the same faults.
     findings

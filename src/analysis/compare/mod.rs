@@ -6,6 +6,8 @@ mod options;
 mod pair;
 mod pairing;
 mod result;
+#[cfg(test)]
+mod rounds_tests;
 mod series_result;
 
 use rayon::prelude::*;

@@ -64,7 +64,7 @@ impl<'a> PairTests<'a> {
             n: moments.map(|side| side.n),
             mean: moments.map(|side| side.mean),
             cv_pct: moments.map(|side| side.cv().map(|cv| 100.0 * cv)),
-            value: [0, 1].map(|side| self.estimates[side].value),
+            value: mean.values,
             ratio: effect.ratio,
             ratio_ci: effect.interval,
             verdict: effect.verdict(alpha),

@@ -31,7 +31,8 @@ pub struct SeriesComparison {
     pub mean: [f64; 2],
     /// 100 · sd / mean.
     pub cv_pct: [Option<f64>; 2],
-    /// What is compared: the mean, or the expected time that `signing` explains.
+    /// What is compared: the mean, the expected time that `signing` explains, or over rounds of
+    /// launches the trimmed mean that `basis` names.
     pub value: [f64; 2],
     /// The new value over the base's: above 1 is slower. `None` where a side read zero, or failed
     /// its self-check.

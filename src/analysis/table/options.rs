@@ -53,8 +53,13 @@ pub struct TableOptions {
 impl TableOptions {
     /// The means, with a column for each value of `label`.
     pub fn across(label: &str) -> Self {
+        Self::deciding_as(label, CompareOptions::default())
+    }
+
+    /// The same, with the margins and the errors of a comparison.
+    pub(crate) fn deciding_as(label: &str, options: CompareOptions) -> Self {
         let CompareOptions { margin, margins, alpha, run_noise, paired, independent, seed, .. } =
-            CompareOptions::default();
+            options;
         let (across, baseline, statistic, cycles) = (label.into(), None, Statistic::Mean, false);
         Self {
             across,

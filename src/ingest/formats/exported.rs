@@ -13,6 +13,9 @@ pub(crate) const SERIES: &str = "series";
 /// The columns after the labels.
 pub(crate) const SAMPLE_COLUMNS: [&str; 7] =
     ["replicate", "position", "value", "unit", "iterations", "clock_mhz", "origin"];
+/// Launches in turns have this in place of `replicate`. The number of the launch may follow.
+pub(crate) const ROUND: &str = "round";
+pub(crate) const LAUNCH: &str = "launch";
 pub(crate) const CYCLES: &str = "logged_cycles";
 const BATCH_MEANS: &str = "batch_means";
 const MODEL_ERROR: &str = "model_error_pct";
@@ -46,9 +49,17 @@ pub(in crate::ingest) fn meanings(names: &[String]) -> Option<Vec<Meaning>> {
         "iterations" => Meaning::Iterations,
         // A data frame's index.
         "" | CYCLES => Meaning::Other,
+        LAUNCH if round_column(names).is_some() => Meaning::Other,
         _ => Meaning::Label,
     };
-    [SERIES].iter().chain(&SAMPLE_COLUMNS).all(has).then(|| names.iter().map(meaning).collect())
+    let own = &SAMPLE_COLUMNS[usize::from(round_column(names).is_some())..];
+    [SERIES].iter().chain(own).all(has).then(|| names.iter().map(meaning).collect())
+}
+
+/// The column of an export that has rounds for replicates.
+pub(in crate::ingest) fn round_column(names: &[String]) -> Option<usize> {
+    let place = |column: &str| names.iter().position(|name| name.eq_ignore_ascii_case(column));
+    place(ROUND).filter(|_| place(SAMPLE_COLUMNS[0]).is_none())
 }
 
 /// `text` without its guard.

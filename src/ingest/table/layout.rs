@@ -60,7 +60,9 @@ impl Layout {
         let known = known.or_else(|| criterion::meanings(names));
         let is_inferred = known.is_none();
         columns.meanings = known.unwrap_or(columns.meanings);
-        let replicate = names.iter().position(|name| builder.options.is_replicate(name));
+        let round = exported::round_column(names).filter(|_| builder.is_export);
+        builder.is_in_rounds |= round.is_some();
+        let replicate = round.or(names.iter().position(|name| builder.options.is_replicate(name)));
         replicate.into_iter().for_each(|index| columns.meanings[index] = Meaning::Replicate);
         let point = names.iter().position(|name| builder.options.is_point(name));
         point.into_iter().for_each(|index| columns.meanings[index] = Meaning::Point);

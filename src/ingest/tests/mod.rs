@@ -9,15 +9,11 @@ mod records;
 mod shapes;
 mod tools;
 
-use super::files::{Found, Store};
-use super::{ReadError, ReadOptions, read_with};
+use super::{ReadError, ReadOptions};
 use crate::model::{Capture, Unit, WarningKind};
 
 fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Capture, ReadError> {
-    let files = [(name, bytes)];
-    read_with(Store::Memory(&files), options, |reader| {
-        reader.read_file(name.as_ref(), Found::ByName)
-    })
+    super::read_bytes(name, bytes.into(), options)
 }
 
 /// A capture on one line, as `name = values unit`, then the lines that were left out or stand alone.

@@ -7,7 +7,7 @@ use crate::analysis::compare::{Comparison, FailOn, SeriesComparison};
 use crate::contrast::Doubt;
 use crate::model::listed;
 use crate::render::{Cell, basis, gate, significant};
-use crate::stats::{Basis, Verdict};
+use crate::stats::Verdict;
 
 /// How many series have each verdict.
 pub(super) fn tally(comparison: &Comparison) -> String {
@@ -71,11 +71,7 @@ pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
         format!("A lone run is taken to vary by up to {noise}%; --run-noise gives another figure.")
     }));
     notes.extend(gate::model_note(comparison.model_error_pct));
-    let bases = comparison.series.iter().map(|row| {
-        let wider =
-            [Basis::Replicates, Basis::Dependent].into_iter().find(|own| row.basis.contains(own));
-        (&*row.name, wider.unwrap_or(Basis::Independent))
-    });
+    let bases = comparison.series.iter().map(|row| (&*row.name, row.basis[0].max(row.basis[1])));
     notes.extend(basis::notes(&Vec::from_iter(bases)));
     if let Some(mean) = comparison.geometric_mean.as_ref().filter(|mean| mean.series > 1) {
         let firm =

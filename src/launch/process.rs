@@ -1,0 +1,114 @@
+//! One process: its output and its time, within limits, and with no child left behind.
+
+use std::io::{self, Read};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// More than this on either output is taken to be without end.
+pub(super) const MOST_OUTPUT_MIB: u64 = 64;
+/// How soon Ctrl-C is noticed.
+const PATIENCE: Duration = Duration::from_millis(20);
+/// How long the children of a process that has exited may go on writing to its output.
+const GRACE: Duration = Duration::from_millis(200);
+
+pub(super) enum Ending {
+    Exited(ExitStatus, Duration),
+    OutOfTime,
+    Endless,
+    Interrupted,
+}
+
+pub(super) struct Finished {
+    pub ending: Ending,
+    pub output: Vec<u8>,
+    pub errors: Vec<u8>,
+}
+
+enum Event {
+    Exited(io::Result<ExitStatus>, Instant),
+    /// Standard output is 0, and standard error 1.
+    Closed(usize, Vec<u8>),
+}
+
+/// Runs `words` with no input, until it exits or `limit` has passed. Its standard output is thrown
+/// away unless it `is_read`.
+pub(super) fn run(
+    words: &[String],
+    is_read: bool,
+    limit: Duration,
+    interrupted: &AtomicBool,
+) -> io::Result<Finished> {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(Stdio::null()).stderr(Stdio::piped());
+    command.stdout(if is_read { Stdio::piped() } else { Stdio::null() });
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let started = Instant::now();
+    let mut child = command.spawn()?;
+    let (id, (sender, events)) = (child.id(), mpsc::channel());
+    let (output, errors) = (child.stdout.take(), child.stderr.take());
+    let exits = sender.clone();
+    thread::spawn(move || exits.send(Event::Exited(child.wait(), Instant::now())));
+    output.into_iter().for_each(|pipe| drain(0, pipe, sender.clone()));
+    errors.into_iter().for_each(|pipe| drain(1, pipe, sender.clone()));
+    drop(sender);
+
+    let (mut ending, mut texts, mut deadline) = (None, [Vec::new(), Vec::new()], started + limit);
+    let mut is_killed = false;
+    loop {
+        match events.recv_timeout(PATIENCE) {
+            Ok(Event::Exited(status, at)) => {
+                ending = ending.or(Some(Ending::Exited(status?, at - started)));
+                deadline = at + GRACE;
+            }
+            Ok(Event::Closed(pipe, text)) => {
+                if text.len() as u64 > MOST_OUTPUT_MIB << 20 {
+                    (ending, deadline) = (Some(Ending::Endless), Instant::now());
+                }
+                texts[pipe] = text;
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+        let is_interrupted = interrupted.load(Ordering::SeqCst);
+        if !is_killed && (is_interrupted || Instant::now() >= deadline) {
+            kill_with_children(id);
+            (is_killed, deadline) = (true, Instant::now() + GRACE);
+            ending = ending.or(Some(if is_interrupted {
+                Ending::Interrupted
+            } else {
+                Ending::OutOfTime
+            }));
+        } else if is_killed && Instant::now() >= deadline + limit.min(10 * GRACE) {
+            // A child that has left the group still holds a pipe open.
+            ending = ending.filter(|ending| !matches!(ending, Ending::Exited(..)));
+            break;
+        }
+    }
+    if cfg!(unix) && !is_killed {
+        kill_with_children(id);
+    }
+    let [output, errors] = texts;
+    Ok(Finished { ending: ending.unwrap_or(Ending::OutOfTime), output, errors })
+}
+
+fn drain(index: usize, pipe: impl Read + Send + 'static, events: Sender<Event>) {
+    thread::spawn(move || {
+        let mut text = Vec::new();
+        // What came before an error is all that there is.
+        let _ = pipe.take((MOST_OUTPUT_MIB << 20) + 1).read_to_end(&mut text);
+        events.send(Event::Closed(index, text))
+    });
+}
+
+/// It is no error if they have all gone.
+fn kill_with_children(id: u32) {
+    #[cfg(unix)]
+    let _ =
+        nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id as i32), nix::sys::signal::SIGKILL);
+    #[cfg(not(unix))]
+    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
+}

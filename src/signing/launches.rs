@@ -1,0 +1,27 @@
+//! The time of each launch of a program, with the luck of its signatures taken out.
+
+use std::ops::Range;
+
+use super::expected::SigningCost;
+use crate::model::Series;
+
+/// The mean time of each launch, with the name of its round. Given the `cost` of its attempts, a
+/// launch's luck is taken out by the ratio estimator: its times over what its counts would take,
+/// times what the common number of attempts would.
+pub(crate) fn launch_times<'a>(
+    series: &'a Series,
+    cost: Option<&SigningCost>,
+) -> Vec<(&'a str, f64)> {
+    let of_launch = |(round, stretches): (&'a str, Vec<Range<usize>>)| {
+        let places = stretches.into_iter().flatten();
+        let n = places.clone().count() as f64;
+        let mean = places.clone().map(|at| series.values[at]).sum::<f64>() / n;
+        let luck = cost.zip(series.true_iterations.as_ref()).map_or(1.0, |(cost, counts)| {
+            let time = |attempts: f64| cost.first_try.value + cost.attempt.value * (attempts - 1.0);
+            time(places.map(|at| f64::from(counts[at])).sum::<f64>() / n)
+                / time(cost.mean_iterations)
+        });
+        (round, mean / luck)
+    };
+    series.named_replicates().into_iter().map(of_launch).collect()
+}

@@ -1,0 +1,65 @@
+//! Whether signatures show the luck of their rejections, and whether launches share it.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::model::Series;
+use crate::schemes::Looping;
+use crate::stats::Moments;
+
+/// A rejection loop that matters spreads times at least this much.
+const SMALLEST_LOOP_CV: f64 = 0.1;
+/// Signatures of the same inputs correlate far more than this, even on a busy host.
+pub(crate) const LEAST_SHARED_LUCK: f64 = 0.5;
+
+pub(crate) fn is_spread_out(times: &Moments) -> bool {
+    times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
+}
+
+/// Whether each launch signs the same messages, so that more launches do not average their luck.
+pub(super) fn repeats_its_luck(series: &Series) -> bool {
+    let launches = centred_logs(series);
+    series.looping() == Looping::Yes
+        && is_spread_out(&Moments::of(&series.values))
+        && are_alike(launches.windows(2).map(|two| (&two[0].1, &two[1].1)))
+}
+
+/// What that luck adds to the variance of ln(new / base): CV² over the signatures of one launch, for
+/// each side that repeats it. It cancels where both sides have the same.
+pub(crate) fn fixed_luck_variance(sides: [&Series; 2]) -> f64 {
+    let repeating = sides.into_iter().filter(|side| side.looping() == Looping::Yes);
+    let repeating = Vec::from_iter(repeating.filter(|side| repeats_its_luck(side)));
+    let is_shared = || {
+        let (base, new) =
+            (centred_logs(sides[0]), HashMap::<_, _>::from_iter(centred_logs(sides[1])));
+        are_alike(base.iter().filter_map(|(round, logs)| Some((logs, new.get(round)?))))
+    };
+    if repeating.len() == 2 && is_shared() {
+        return 0.0;
+    }
+    let variance = |side: &Series| {
+        let cv = Moments::of(&side.values).cv().unwrap_or_default();
+        cv * cv * side.replicates() as f64 / side.values.len() as f64
+    };
+    repeating.into_iter().map(variance).sum()
+}
+
+/// Each launch's log times about their mean.
+fn centred_logs(series: &Series) -> Vec<(&str, Vec<f64>)> {
+    let of_launch = |stretches: Vec<Range<usize>>| {
+        let logs = Vec::from_iter(stretches.into_iter().flatten().map(|at| series.values[at].ln()));
+        let mean = Moments::of(&logs).mean;
+        logs.into_iter().map(|log| log - mean).collect()
+    };
+    series.named_replicates().into_iter().map(|(round, own)| (round, of_launch(own))).collect()
+}
+
+/// By Pearson's correlation of the first signatures, the second ones and so on, over all pairs.
+fn are_alike<'a>(launches: impl Iterator<Item = (&'a Vec<f64>, &'a Vec<f64>)>) -> bool {
+    let (mut products, mut squares) = (0.0, [0.0; 2]);
+    for (one, other) in launches.flat_map(|(one, other)| one.iter().zip(other)) {
+        products += one * other;
+        squares = [squares[0] + one * one, squares[1] + other * other];
+    }
+    products > LEAST_SHARED_LUCK * (squares[0] * squares[1]).sqrt()
+}
