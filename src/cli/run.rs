@@ -141,12 +141,7 @@ impl Observer for Watcher<'_> {
 }
 
 fn tabulated(sides: &[Capture], options: &CompareOptions) -> anyhow::Result<TableResult> {
-    let mut all = Capture::default();
-    sides.iter().for_each(|side| all.append(side.clone()));
-    for series in &mut all.series {
-        series.qualifiers.extend(series.labels.get(SIDE).map(String::from));
-    }
-    Ok(table(&all, &TableOptions::deciding_as(SIDE, options.clone()))?)
+    Ok(table(&Capture::of_sides(sides), &TableOptions::deciding_as(SIDE, options.clone()))?)
 }
 
 pub(super) fn run(args: &RunArgs, quiet: bool) -> anyhow::Result<ExitCode> {

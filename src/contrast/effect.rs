@@ -45,8 +45,8 @@ impl Doubt {
             Self::Unbounded => "there are too few samples to bound it",
             Self::UnlikeSides => "only one side has replicates",
             Self::OneRun => {
-                "one run a side cannot settle it; take five or more in turns, and compare them with \
-                 --pool"
+                "one run a side cannot settle it; take many in turns with `pqstat run`, or compare \
+                 five or more with --pool"
             }
             Self::Timer => {
                 "the timer is too coarse to settle it; time a batch of calls, or count cycles"

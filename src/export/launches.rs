@@ -14,8 +14,7 @@ pub(crate) struct LaunchLog<W> {
 impl<W: Write> LaunchLog<W> {
     /// Writes the header for the series of `sides`.
     pub fn new(sides: &[Capture], mut out: W) -> io::Result<Self> {
-        let mut all = Capture::default();
-        sides.iter().for_each(|side| all.append(side.clone()));
+        let mut all = Capture::of_sides(sides);
         // A series with no sample yet has not shown whether it logs cycles.
         all.series
             .iter_mut()

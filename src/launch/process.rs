@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(20);
 /// How long the children of a process that has exited may go on writing to its output.
 const GRACE: Duration = Duration::from_millis(200);
 
-pub(super) enum Ending {
+pub(super) enum Fate {
     Exited(ExitStatus, Duration),
     OutOfTime,
     Endless,
@@ -22,7 +22,7 @@ pub(super) enum Ending {
 }
 
 pub(super) struct Finished {
-    pub ending: Ending,
+    pub fate: Fate,
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
 }
@@ -56,17 +56,17 @@ pub(super) fn run(
     errors.into_iter().for_each(|pipe| drain(1, pipe, sender.clone()));
     drop(sender);
 
-    let (mut ending, mut texts, mut deadline) = (None, [Vec::new(), Vec::new()], started + limit);
+    let (mut fate, mut texts, mut deadline) = (None, [Vec::new(), Vec::new()], started + limit);
     let mut is_killed = false;
     loop {
         match events.recv_timeout(PATIENCE) {
             Ok(Event::Exited(status, at)) => {
-                ending = ending.or(Some(Ending::Exited(status?, at - started)));
+                fate = fate.or(Some(Fate::Exited(status?, at - started)));
                 deadline = at + GRACE;
             }
             Ok(Event::Closed(pipe, text)) => {
                 if text.len() as u64 > MOST_OUTPUT_MIB << 20 {
-                    (ending, deadline) = (Some(Ending::Endless), Instant::now());
+                    (fate, deadline) = (Some(Fate::Endless), Instant::now());
                 }
                 texts[pipe] = text;
             }
@@ -77,14 +77,10 @@ pub(super) fn run(
         if !is_killed && (is_interrupted || Instant::now() >= deadline) {
             kill_with_children(id);
             (is_killed, deadline) = (true, Instant::now() + GRACE);
-            ending = ending.or(Some(if is_interrupted {
-                Ending::Interrupted
-            } else {
-                Ending::OutOfTime
-            }));
+            fate = fate.or(Some(if is_interrupted { Fate::Interrupted } else { Fate::OutOfTime }));
         } else if is_killed && Instant::now() >= deadline + limit.min(10 * GRACE) {
             // A child that has left the group still holds a pipe open.
-            ending = ending.filter(|ending| !matches!(ending, Ending::Exited(..)));
+            fate = fate.filter(|fate| !matches!(fate, Fate::Exited(..)));
             break;
         }
     }
@@ -92,7 +88,7 @@ pub(super) fn run(
         kill_with_children(id);
     }
     let [output, errors] = texts;
-    Ok(Finished { ending: ending.unwrap_or(Ending::OutOfTime), output, errors })
+    Ok(Finished { fate: fate.unwrap_or(Fate::OutOfTime), output, errors })
 }
 
 fn drain(index: usize, pipe: impl Read + Send + 'static, events: Sender<Event>) {

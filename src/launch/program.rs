@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::process::{self, Ending, Finished, MOST_OUTPUT_MIB};
+use super::process::{self, Fate, Finished, MOST_OUTPUT_MIB};
 use crate::ingest::{self, ReadError, ReadOptions};
 use crate::model::{Capture, Series, Unit, Warning};
 
@@ -76,7 +76,7 @@ impl Program {
         interrupted: &AtomicBool,
     ) -> Result<Option<Launch>, LaunchError> {
         let finished = process::run(&self.words, reading.is_some(), limit, interrupted);
-        let Finished { ending, output, errors } = finished.map_err(|cause| {
+        let Finished { fate, output, errors } = finished.map_err(|cause| {
             let remedy = match cause.kind() {
                 ErrorKind::NotFound => {
                     "; give its path, such as ./bench. No shell runs it, so for pipes or variables \
@@ -86,25 +86,23 @@ impl Program {
             };
             self.error(format!("could not be started: {cause}{remedy}"), &[])
         })?;
-        let capture = match (ending, reading) {
-            (Ending::Interrupted, _) => return Ok(None),
-            (Ending::OutOfTime, _) => Err(format!(
+        let capture = match (fate, reading) {
+            (Fate::Interrupted, _) => return Ok(None),
+            (Fate::OutOfTime, _) => Err(format!(
                 "did not finish in {:.1} s, and was stopped; if it needs longer, raise --max-time",
                 limit.as_secs_f64()
             )),
-            (Ending::Endless, _) => Err(format!(
+            (Fate::Endless, _) => Err(format!(
                 "printed over {MOST_OUTPUT_MIB} MiB, and was stopped; have it print a fixed number \
                  of samples and exit"
             )),
-            (Ending::Exited(status, _), _) if !status.success() => {
-                Err(format!("failed ({status})"))
-            }
-            (Ending::Exited(_, time), None) => {
+            (Fate::Exited(status, _), _) if !status.success() => Err(format!("failed ({status})")),
+            (Fate::Exited(_, time), None) => {
                 let series =
                     Series::new("launch", Unit::Microseconds, &[time.as_nanos() as f64 / 1e3]);
                 series.and_then(|series| Capture::new([series])).map_err(|error| error.to_string())
             }
-            (Ending::Exited(..), Some(reading)) => ingest::read_bytes("output", output, reading)
+            (Fate::Exited(..), Some(reading)) => ingest::read_bytes("output", output, reading)
                 .map_err(|error| match error {
                     ReadError::NoSamples { reason, .. } => {
                         format!(

@@ -60,6 +60,16 @@ impl Capture {
         Ok(Self { series: all, ..Self::default() })
     }
 
+    /// `sides` as one capture, in which each series' name shows its label `side`.
+    pub(crate) fn of_sides(sides: &[Self]) -> Self {
+        let mut all = Self::default();
+        sides.iter().for_each(|side| all.append(side.clone()));
+        for series in &mut all.series {
+            series.qualifiers.extend(series.labels.get(SIDE).map(String::from));
+        }
+        all
+    }
+
     /// The base and the new side of a capture whose label `side` has two values. The base is the one
     /// of that name, or else the first.
     pub(crate) fn two_sides(&self) -> Option<[Self; 2]> {
@@ -72,8 +82,11 @@ impl Capture {
             let mut side = self.clone();
             for all in [&mut side.series, &mut side.unselected] {
                 all.retain(|series| series.labels.get(SIDE) == Some(name));
-                let shown = qualifier(SIDE, name);
-                all.iter_mut().for_each(|series| series.qualifiers.retain(|own| *own != shown));
+                for series in all {
+                    let shown = series.qualifiers.iter().flat_map(|own| own.split(", "));
+                    let others = shown.filter(|own| *own != qualifier(SIDE, name));
+                    series.qualifiers = others.map(String::from).collect();
+                }
             }
             side
         };

@@ -38,7 +38,7 @@ pub(super) fn one_run_line(warnings: &[Warning]) -> Option<String> {
     let count = warnings.iter().filter(|warning| warning.kind == WarningKind::SingleRun).count();
     (count > 0).then(|| {
         format!(
-            "One run a side cannot settle {}: take five or more in turns, and use --pool.",
+            "One run a side cannot settle {}: use `pqstat run`, or --pool five or more taken in turns.",
             counted(count as u64, "comparison")
         )
     })

@@ -1,9 +1,8 @@
 //! A leak test for people: a sentence for each series, then its figures.
 
 use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records, significant};
-use crate::analysis::leak::{LeakResult, LeakVerdict, SeriesLeak};
+use crate::analysis::leak::{LeakResult, LeakTest, LeakVerdict, SeriesLeak};
 use crate::model::{Unit, Warning};
-use crate::stats::LeakTest;
 
 impl LeakVerdict {
     pub(crate) fn word(self) -> &'static str {

@@ -52,10 +52,11 @@ fn a_slowdown_is_settled_and_its_file_gives_the_same_answer() {
     run(&["export", &out, "--out", &exported]).succeeded();
     for files in [&[&*out][..], &[&of_side("base"), &of_side("new")], &[&exported]] {
         let again = json(&[&["compare"], files].concat());
-        for key in ["name", "ratio", "ratio_ci", "verdict"] {
+        for key in ["labels", "ratio", "ratio_ci", "verdict"] {
             assert_eq!(each(&again, key), each(&result, key), "{files:?}: {key}");
         }
     }
+    assert_eq!(each(&json(&["compare", &out]), "name"), ["keygen", "decaps"]);
     run(&["run", &base, &new, "--out", &out]).refused("--force");
 }
 

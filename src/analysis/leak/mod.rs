@@ -14,7 +14,8 @@ use super::projection::{Placed, label_named, project};
 use super::{check, provenance};
 use crate::contrast::{Findings, Gate};
 use crate::model::{Capture, InvalidInput, Warning, WarningKind, validate};
-use crate::stats::{LeakTest, dist};
+pub use crate::stats::LeakTest;
+use crate::stats::dist;
 
 /// How to test. Start from the default.
 #[derive(Clone, Debug)]

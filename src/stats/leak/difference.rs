@@ -80,14 +80,15 @@ fn rounded(value: f64, typical: f64) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
-/// The grid of the times, or else the widest hole among the middle 90% of the gaps between calls.
-/// That shows a step which is no whole number of the unit, or which jitters.
+/// The grid of the times, or else the size that gaps between calls jump to from nearly nothing. That
+/// shows a step which is no whole number of the unit, or which jitters.
 fn timer_step(times: &[f64]) -> f64 {
     let stride = times.len().div_ceil(PROFILED);
     let grid = tick::tick(&sorted(&Vec::from_iter(times.iter().step_by(stride).copied())));
-    let gaps = sorted(&Vec::from_iter(times.windows(2).step_by(stride).map(|two| two[1] - two[0])));
+    let gaps = times.windows(2).step_by(stride).map(|two| (two[1] - two[0]).abs());
+    let gaps = sorted(&Vec::from_iter(gaps));
     let middle = &gaps[gaps.len() / 20..gaps.len() - gaps.len() / 20];
-    middle.windows(2).map(|two| two[1] - two[0]).fold(grid, f64::max)
+    middle.windows(2).filter(|two| two[1] > 3.0 * two[0]).map(|two| two[1]).fold(grid, f64::max)
 }
 
 /// Numbers in ascending order, each once.
