@@ -140,42 +140,46 @@ fn the_documented_github_job_comments_and_gates() {
     let page = include_str!("../../docs/comparing.md");
     let job = page.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0;
     let commands = job.split("\n      - ").filter_map(|step| step.split_once("run: |\n"));
-    let commands = Vec::from_iter(commands.map(|(_, commands)| commands));
+    let commands = commands.filter(|(head, _)| !head.contains("'emulated'"));
+    // A step's commands end where its job does.
+    let commands = Vec::from_iter(commands.map(|(_, rest)| rest.split("\n  gate:").next().unwrap()));
     for (factor, answer) in [(1.0, "PASS"), (2.0, "FAIL")] {
         let scratch = Scratch::new();
         let script = |name: &str, body: &str| {
             let path = scratch.file(name, format!("#!/bin/sh\n{body}\n"));
             std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
         };
-        for program in ["rustup", "cargo", "gh"] {
+        for program in ["rustup", "cargo", "make", "gh"] {
             script(&format!("bin/{program}"), &format!("echo \"$@\" >>{program}.log"));
         }
         let (count, launches) =
-            (scratch.file("count", ""), host_capture("mlkem768-replicates.csv"));
+            (scratch.file("count", "\n"), host_capture("mlkem768-replicates.csv"));
         for (side, factor) in [("base", 1.0), ("new", factor)] {
             let body = format!(
                 "echo >>'{count}'; echo operation,time_ns\n\
-                 awk -F, -v run=$(wc -l <'{count}') '$1 == run {{ print $2 \",\" $3 * {factor} }}' '{launches}'"
+                 awk -F, -v run=$(($(wc -l <'{count}') / 2 % 100 + 1)) '$1 == run {{ print $2 \",\" $3 * {factor} }}' '{launches}'"
             );
-            script(&format!("{side}/bench.sh"), &body);
+            script(&format!("{side}/bench"), &body);
         }
         let built = std::path::Path::new(env!("CARGO_BIN_EXE_pqstat")).parent().unwrap().display();
         let path = format!("{}:{built}:{}", scratch.path("bin"), std::env::var("PATH").unwrap());
         let passes = |step: &&str| {
             let mut shell = assert_cmd::Command::new("bash");
             shell.args(["-ec", step]).current_dir(scratch.path("")).env("PATH", &path);
+            shell.env("MARK", "<!-- mark -->");
             Outcome::of(shell.env("GITHUB_STEP_SUMMARY", "summary.md")).code == Some(0)
         };
         let passed = Vec::from_iter(commands.iter().map(passes));
-        assert_eq!(passed, [true, true, answer == "PASS", true]);
+        assert_eq!(passed, [true, answer == "PASS", true, true]);
         let read = |name| std::fs::read_to_string(scratch.path(name)).unwrap();
         assert!(
             read("summary.md").starts_with(&format!("### {answer}: ")),
             "{}",
             read("summary.md")
         );
+        assert_eq!(read("marked.md"), format!("<!-- mark -->\n{}", read("summary.md")));
         assert!(
-            read("summary.md").contains("each replicate") && read("gh.log").contains("comment.md")
+            read("summary.md").contains("Settled after") && read("gh.log").contains("marked.md")
         );
     }
 }
