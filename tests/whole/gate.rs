@@ -142,7 +142,8 @@ fn the_documented_github_job_comments_and_gates() {
     let commands = job.split("\n      - ").filter_map(|step| step.split_once("run: |\n"));
     let commands = commands.filter(|(head, _)| !head.contains("'emulated'"));
     // A step's commands end where its job does.
-    let commands = Vec::from_iter(commands.map(|(_, rest)| rest.split("\n  gate:").next().unwrap()));
+    let commands =
+        Vec::from_iter(commands.map(|(_, rest)| rest.split("\n  gate:").next().unwrap()));
     for (factor, answer) in [(1.0, "PASS"), (2.0, "FAIL")] {
         let scratch = Scratch::new();
         let script = |name: &str, body: &str| {

@@ -142,6 +142,13 @@ fn a_series_blocks_the_gate_only_at_the_point_where_it_goes_missing() {
 
 #[test]
 #[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
+fn mozillas_two_valued_series_has_no_step() {
+    let path = published("other-tools/mozilla-runs5.csv").display().to_string();
+    assert_eq!(changes(&json(&["history", &path, "--along", "commit"])["series"][0]), [""; 0]);
+}
+
+#[test]
+#[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
 fn each_sharp_step_of_a_real_history_is_placed_exactly() {
     let path = published("other-tools/mlkem-native-history.csv").display().to_string();
     let result = json(&["history", &path, "--along", "commit"]);

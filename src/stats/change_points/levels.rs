@@ -7,11 +7,24 @@ use std::ops::Range;
 
 use super::noise::PointNoise;
 
-/// A point costs this many penalties at most. That is under the two which would make a lone spike a
-/// level, and over the one that gives a point between two levels its own.
+/// The cap on one point's loss, in penalties. Under two, an outlier cannot form a segment. Over one,
+/// a point that lies between two levels still can.
 const LOSS_CAP: f64 = 1.5;
 /// Levels are tried this many half standard deviations to each side of a point.
 const REACH: i64 = 5;
+
+/// A kind of machine that a point may have been measured on.
+#[derive(Clone, Copy)]
+pub(super) struct RunnerKind {
+    /// What it adds to the level.
+    pub offset: f64,
+    /// −2 · ln of its share of the points.
+    pub cost: f64,
+}
+
+impl RunnerKind {
+    pub const ONLY: Self = Self { offset: 0.0, cost: 0.0 };
+}
 
 #[derive(Clone, Copy)]
 struct LiveLevel {
@@ -21,16 +34,20 @@ struct LiveLevel {
     cost: f64,
 }
 
-/// Each stretch of `values`, with its level.
+/// Each stretch of `values` with its level, and the whole cost: −2 · ln likelihood and the penalties.
 pub(super) fn partition(
     values: &[f64],
     scatter: &PointNoise,
+    kinds: &[RunnerKind],
     penalty: f64,
-) -> Vec<(Range<usize>, f64)> {
+) -> (Vec<(Range<usize>, f64)>, f64) {
     let spacing = scatter.common / 2.0;
     let loss = |at: usize, cell: i64| {
-        let z = (values[at] - cell as f64 * spacing) / scatter.of_points[at];
-        (5.0 * (1.0 + z * z / 4.0).ln()).min(LOSS_CAP * penalty)
+        let on_kind = |kind: &RunnerKind| {
+            let z = (values[at] - kind.offset - cell as f64 * spacing) / scatter.of_points[at];
+            kind.cost + 5.0 * (1.0 + z * z / 4.0).ln()
+        };
+        kinds.iter().map(on_kind).fold(LOSS_CAP * penalty, f64::min)
     };
     let mut live: Vec<LiveLevel> = Vec::new();
     let mut best: Vec<LiveLevel> = Vec::with_capacity(values.len());
@@ -39,8 +56,11 @@ pub(super) fn partition(
         live.retain(|level| level.cost <= fresh);
         // A noisy stretch takes a coarser part of the same grid.
         let stride = (sd / scatter.common).log2().floor().exp2();
-        let nearest = (value / spacing / stride).round() as i64;
-        for offset in -REACH..=REACH {
+        let nearest =
+            kinds.iter().map(|kind| ((value - kind.offset) / spacing / stride).round() as i64);
+        for (nearest, offset) in
+            nearest.flat_map(|cell| (-REACH..=REACH).map(move |offset| (cell, offset)))
+        {
             let cell = nearest.saturating_add(offset).saturating_mul(stride as i64);
             if live.iter().all(|level| level.cell != cell) {
                 live.push(LiveLevel { cell, start: at, cost: fresh });
@@ -66,5 +86,6 @@ pub(super) fn partition(
         end = start;
     }
     stretches.reverse();
-    stretches
+    let of_scales: f64 = scatter.of_points.iter().map(|sd| 2.0 * sd.ln()).sum();
+    (stretches, best.last().map_or(0.0, |last| last.cost) + of_scales)
 }

@@ -3,11 +3,13 @@
 mod levels;
 mod lines;
 mod noise;
+mod runners;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
+use self::levels::RunnerKind;
 use self::lines::{LineSums, Segment};
 pub(crate) use self::noise::ENOUGH_POINTS;
 use self::noise::PointNoise;
@@ -40,14 +42,19 @@ impl Segmentation {
     /// `None` where the points are too few to tell noise from change. A point with no error of its
     /// own has an infinite `se`. What is smaller than `margin` is fitted, and not reported.
     pub fn of(points: &[Difference], margin: f64, tick: f64) -> Option<Self> {
-        let scatter = PointNoise::of(points, (LEAST_NOISE * margin).max(f64::EPSILON.sqrt()))?;
-        let values = Vec::from_iter(points.iter().map(|point| point.value));
-        let (penalty, sds) = (PENALTY * (values.len() as f64).ln(), &scatter.of_points);
-        let (mut winsorised, mut blocks) = (values.clone(), Vec::new());
-        for (range, level) in levels::partition(&values, &scatter, penalty) {
+        let floor = (LEAST_NOISE * margin).max(f64::EPSILON.sqrt());
+        let penalty = PENALTY * (points.len() as f64).ln();
+        let alike = runners::on_one_runner(points, floor, penalty);
+        let scatter = PointNoise::of(&alike, floor)?;
+        let [values, mut winsorised] =
+            [points, &alike].map(|all| Vec::from_iter(all.iter().map(|point| point.value)));
+        let (sds, mut blocks) = (&scatter.of_points, Vec::new());
+        for (range, level) in
+            levels::partition(&winsorised, &scatter, &[RunnerKind::ONLY], penalty).0
+        {
             for at in range.clone() {
                 let reach = WINSORISED * sds[at];
-                winsorised[at] = values[at].clamp(level - reach, level + reach);
+                winsorised[at] = winsorised[at].clamp(level - reach, level + reach);
             }
             let sums = LineSums::of(range.clone(), &winsorised, sds);
             blocks.push(Segment { range, sums, is_sloped: false });

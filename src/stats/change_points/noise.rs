@@ -22,6 +22,12 @@ pub(super) struct PointNoise {
 }
 
 impl PointNoise {
+    /// The same for every point, from the `steps` between them.
+    pub fn even(steps: &[f64], floor: f64) -> Self {
+        let (common, dof) = successive_differences(steps, floor);
+        Self { common: common.max(floor), of_points: vec![common.max(floor); steps.len() + 1], dof }
+    }
+
     /// `None` where there are too few points to tell. A point with no error has an infinite one.
     pub fn of(points: &[Difference], floor: f64) -> Option<Self> {
         let steps = Vec::from_iter(points.windows(2).map(|pair| pair[1].value - pair[0].value));

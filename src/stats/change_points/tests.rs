@@ -91,3 +91,68 @@ fn a_step_from_a_noisy_stretch_to_a_quiet_one_is_placed_exactly() {
         assert_eq!(places(&simulated(150, 0.0002, seed, level)), [30], "seed {seed}");
     }
 }
+
+/// Each point is on the slower runner with the chance `share`, which adds `gap` to its `level`.
+fn on_two_runners(
+    n: usize,
+    (share, gap, noise): (f64, f64, f64),
+    seed: u64,
+    level: impl Fn(usize) -> f64,
+) -> Segmentation {
+    let mut stream = rng::stream(seed, 1);
+    let slower = Vec::from_iter((0..n).map(|_| f64::from(stream.random_bool(share))));
+    simulated(n, noise, seed, |at| level(at) + gap * slower[at])
+}
+
+const RUNNERS: [(f64, f64, f64); 7] = [
+    (0.5, 0.1, 0.005),
+    (0.3, 0.2, 0.01),
+    (0.1, 0.1, 0.005),
+    (0.8, 0.3, 0.02),
+    (0.3, 0.05, 0.01),
+    (0.15, 0.06, 0.01),
+    (0.3, 0.15, 0.0),
+];
+
+#[test]
+fn two_kinds_of_runner_seldom_make_a_step() {
+    for (n, runners) in [30, 100].into_iter().flat_map(|n| RUNNERS.map(|runners| (n, runners))) {
+        let fits = (0..200).map(|seed| on_two_runners(n, runners, seed, |_| 9.0));
+        let alarms = fits.filter(|fit| fit.steps().count() + fit.creeps().count() > 0).count();
+        println!("{runners:?}, n = {n}: {alarms} false alarms in 200");
+        assert!(alarms <= 10, "{alarms} at n = {n} with {runners:?}");
+    }
+}
+
+#[test]
+fn a_step_among_two_kinds_of_runner_is_found() {
+    for runners @ (_, gap, noise) in RUNNERS {
+        for step in [(0.4 * gap).max(8.0 * noise), gap, 2.5 * gap] {
+            let fit =
+                |seed| on_two_runners(100, runners, seed, |at| 9.0 + step * f64::from(at >= 50));
+            let is_found =
+                |fit: &Segmentation| matches!(places(fit)[..], [only] if only.abs_diff(50) <= 10);
+            let found = (0..100).map(fit).filter(is_found).count();
+            println!("{runners:?}, a step of {step}: {found} found in 100");
+            assert!(found >= 95, "{found} with {runners:?} and a step of {step}");
+        }
+    }
+}
+
+#[test]
+fn rounded_figures_make_no_step() {
+    for (level, noise) in [(12.5, 0.004), (12.3, 0.01), (40.4, 0.003), (7.45, 0.01)] {
+        let has_step = |&seed: &u64| {
+            let rounded = |&log: &f64| Difference {
+                value: log.exp().round().ln(),
+                se: f64::INFINITY,
+                dof: 1.0,
+            };
+            let points = Vec::from_iter(
+                simulated(60, noise, seed, |_| f64::ln(level)).values.iter().map(rounded),
+            );
+            Segmentation::of(&points, MARGIN, 1.0).unwrap().steps().count() > 0
+        };
+        assert_eq!((0..100).filter(has_step).count(), 0, "{level}");
+    }
+}

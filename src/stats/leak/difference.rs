@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::Calls;
 use super::randomisation::order_factor;
 use super::scores::{REACH, sums};
-use crate::stats::{Estimate, Interval, bisect, dist, sorted, tick};
+use crate::stats::{Estimate, Interval, bisect, dist, sorted};
 
 const DITHER_STEPS: f64 = 2.0;
 /// A timer's step is read from this many calls, evenly spread.
@@ -80,15 +80,20 @@ fn rounded(value: f64, typical: f64) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
-/// The grid of the times, or else the size that gaps between calls jump to from nearly nothing. That
-/// shows a step which is no whole number of the unit, or which jitters.
+/// The size that the gaps between calls jump to from nearly nothing. That shows a step even where it
+/// is no whole number of the unit, or jitters. A jump among the largest 5% of gaps is to delays,
+/// unless most of the gaps above it are of its size.
 fn timer_step(times: &[f64]) -> f64 {
-    let stride = times.len().div_ceil(PROFILED);
-    let grid = tick::tick(&sorted(&Vec::from_iter(times.iter().step_by(stride).copied())));
-    let gaps = times.windows(2).step_by(stride).map(|two| (two[1] - two[0]).abs());
-    let gaps = sorted(&Vec::from_iter(gaps));
-    let middle = &gaps[gaps.len() / 20..gaps.len() - gaps.len() / 20];
-    middle.windows(2).filter(|two| two[1] > 3.0 * two[0]).map(|two| two[1]).fold(grid, f64::max)
+    let gaps = || times.windows(2).map(|two| (two[1] - two[0]).abs());
+    let least = gaps().filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(0.0);
+    let gaps = sorted(&Vec::from_iter(gaps().step_by(times.len().div_ceil(PROFILED))));
+    let is_step = |&at: &usize| {
+        let above = &gaps[at..];
+        let is_rare = 20 * above.len() < gaps.len();
+        gaps[at] > 3.0 * gaps[at - 1]
+            && (!is_rare || gaps[at - 1] <= 2.0 * least && above[above.len() / 2] <= 1.5 * gaps[at])
+    };
+    (1 + gaps.len() / 20..gaps.len() - gaps.len() / 200).rfind(is_step).map_or(least, |at| gaps[at])
 }
 
 /// Numbers in ascending order, each once.
