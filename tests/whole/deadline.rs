@@ -65,7 +65,19 @@ fn a_fleets_risk_sets_the_miss_rate() {
 }
 
 #[test]
-fn a_capture_that_looks_cut_is_warned_of_until_its_cutoff_is_given() {
+fn no_deadline_is_given_from_a_capture_that_looks_cut() {
+    let path = case("signing/timeouts.csv");
+    let row = &json(&["deadline", &path])["series"][0];
+    assert_eq!((&row["check"], &row["deadlines"]), (&"cut".into(), &serde_json::json!([])));
+    assert!(row["reason"].to_string().contains("--cutoff"), "{row}");
+    let longest = (number(&row["sample_max"]) + 1.0).to_string();
+    let told = &json(&["deadline", &path, "--cutoff", &longest, "--miss", "1e-6"])["series"][0];
+    // The whole capture gives 1,591 ms.
+    assert_near(number(&told["deadlines"][0]["value"]), 1_591_000.0, 50_000.0);
+}
+
+#[test]
+fn a_capture_that_looks_cut_is_named_until_its_cutoff_is_given() {
     let (scratch, whole) = (Scratch::new(), times(2000));
     let p999 = |args: &[&str]| number(&json(args)["series"][0]["quantiles"][1]["value"]);
     let file = &signatures(&scratch, "mine,sign,", &whole);
@@ -75,10 +87,13 @@ fn a_capture_that_looks_cut_is_warned_of_until_its_cutoff_is_given() {
     let cut = Vec::from_iter(whole.into_iter().filter(|&time| time < 400_000.0));
     let file = &signatures(&scratch, "mine,sign,", &cut);
     for command in ["recover", "deadline"] {
-        assert!(warnings(&[command, file]).contains("--cutoff"));
+        let asks = |flags: &[&str]| {
+            json(&[&[command, file], flags].concat()).to_string().contains("--cutoff")
+        };
+        assert!(asks(&[]));
         // As if given in the wrong unit.
-        assert!(warnings(&[command, file, "--cutoff", "400s"]).contains("--cutoff"));
-        assert!(!warnings(&[command, file, "--cutoff", "400ms"]).contains("--cutoff"));
+        assert!(asks(&["--cutoff", "400s"]));
+        assert!(!asks(&["--cutoff", "400ms"]));
     }
     assert_near(p999(&["deadline", file, "--cutoff", "400ms"]), truth, 0.06 * truth);
     let bare =

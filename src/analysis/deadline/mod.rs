@@ -75,7 +75,8 @@ pub(crate) fn of_each(
             Some(counts) => LoopFit::line(&series.values, counts, cutoff),
             None => LoopFit::of(series, &ExitOptions { confidence, seed, cutoff }),
         };
-        row(series, fit.as_ref(), options)
+        let cut = loops::cut_caution(series, cutoff, fit.is_ok());
+        row(series, cut.map_or(fit, |why| Err(Abstention::new("cut", why))).as_ref(), options)
     };
     let series: Vec<SeriesDeadline> = series.par_iter().map(predicted).collect();
     let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
@@ -113,7 +114,7 @@ fn row(
         loop_survival: Vec::new(),
         warnings: Vec::new(),
     };
-    let mut cautions = Vec::from_iter(loops::cut_caution(series, options.cutoff, found.is_ok()));
+    let mut cautions = Vec::new();
     match found {
         Ok(found) => {
             let (set, on_level) = assumptions::level(series, options.level);
