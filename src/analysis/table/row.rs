@@ -5,7 +5,7 @@ use super::result::TableCell;
 use crate::analysis::projection::Projected;
 use crate::contrast::{Doubt, Effect, MeanTest, QuantileTest, Side, estimates, quantile_estimate};
 use crate::model::{Capture, InvalidInput, Series};
-use crate::stats::{Estimate, Interval};
+use crate::stats::{Basis, Estimate, Interval};
 
 /// A cell, and its test against the baseline. That gives a verdict once the table is adjusted.
 pub(super) struct TestedCell {
@@ -110,5 +110,24 @@ pub(super) fn cells<'a>(
         };
         Ok(TestedCell { cell, test })
     };
-    present.iter().map(cell).collect()
+    let mut cells = present.iter().map(cell).collect::<Result<Vec<_>, _>>()?;
+    show_what_rounds_compare(&mut cells);
+    Ok(cells)
+}
+
+/// Launches in turns settle a ratio. The times themselves drift, so they get no interval.
+fn show_what_rounds_compare(cells: &mut [TestedCell]) {
+    let mut of_baseline = None;
+    for TestedCell { cell, test } in cells.iter_mut() {
+        if let (Basis::Rounds | Basis::TrimmedRounds, Some(CellTest::Mean(test))) =
+            (cell.basis, test)
+        {
+            (cell.value, cell.ci) = (test.values[1], Interval::OPEN);
+            of_baseline = of_baseline.or(Some((test.values[0], cell.basis)));
+        }
+    }
+    let baseline = cells.iter_mut().find(|one| one.test.is_none());
+    if let Some((TestedCell { cell, .. }, (value, basis))) = baseline.zip(of_baseline) {
+        (cell.value, cell.ci, cell.basis) = (value, Interval::OPEN, basis);
+    }
 }

@@ -124,7 +124,12 @@ fn adjusted(context: &Context, pair: &RunPair) -> Outcome {
             ("change %", change),
             (&comparison.interval_label(), interval),
             ("verdict", verdict(row)),
-            ("raw change %", Cell::fixed(row.raw.and_then(|raw| raw.diff_pct), 1)),
+            (
+                "raw change %",
+                row.raw.map_or(Cell::Missing, |raw| {
+                    Cell::change(raw.diff_pct, raw.ratio_ci.as_percent()).0
+                }),
+            ),
         ]);
     }
     table.note(
