@@ -63,6 +63,10 @@ pub mod cli;
 #[cfg(test)]
 mod testing;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
+
 pub use analysis::check::{CheckOptions, CheckResult, check};
 pub use analysis::compare::{CompareOptions, Comparison, FailOn, Verdict, compare};
 pub use analysis::deadline::{DeadlineOptions, DeadlineResult, deadline};

@@ -1,7 +1,7 @@
 //! `deadline`'s flags, on simulated signing.
 
 use crate::support::{
-    HEADER, Scratch, assert_near, has_warning, json, number, rows, run, series, signer,
+    HEADER, Scratch, assert_near, case, has_warning, json, number, rows, run, series, signer,
 };
 
 #[test]

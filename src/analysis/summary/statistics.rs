@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::model::{InvalidInput, validate};
 use crate::stats::sampling::{Replicate, Sampling};
 use crate::stats::{
-    Basis, DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted,
+    Basis, DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted, tick,
 };
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.
@@ -224,12 +224,8 @@ pub(crate) fn describe(
         Some(error) => mean_ci.widened(mean, error.widening(confidence)),
         None => mean_ci,
     };
-    // One run that wanders says nothing of levels that it never reached.
-    let was_reached = |end: &f64| {
-        basis != Basis::Dependent || (ascending[0]..=ascending[moments.n - 1]).contains(end)
-    };
     let mean_ci =
-        Interval { low: mean_ci.low.filter(was_reached), high: mean_ci.high.filter(was_reached) };
+        if basis == Basis::Dependent { within_range(mean_ci, &ascending) } else { mean_ci };
     let cv_ci =
         cv_ci.zip(moments.cv().zip(moments.variance())).map(|(interval, (cv, variance))| {
             // Each sample's influence on ln CV.
@@ -269,4 +265,14 @@ pub(crate) fn describe(
         t_ci,
         percentile_ci,
     }
+}
+
+/// One run that wanders says nothing of levels that it never reached, so an end past its range is
+/// open. An end within the last digit of that range is the range's own.
+fn within_range(interval: Interval, ascending: &[f64]) -> Interval {
+    let (min, max) = (ascending[0], ascending[ascending.len() - 1]);
+    let digit = tick::last_digit([min, max].into_iter(), 1.0);
+    let reached =
+        |end: f64| (min - digit..=max + digit).contains(&end).then(|| end.clamp(min, max));
+    Interval { low: interval.low.and_then(reached), high: interval.high.and_then(reached) }
 }
