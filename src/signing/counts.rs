@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::loop_time::deviations;
-use super::luck::{is_spread_out, repeats_its_luck};
+use super::luck::{is_spread_out, repeats_its_luck, varies_from_call_to_call};
 use super::rate::Rate;
 use crate::model::Series;
 use crate::recovery::Abstention;
@@ -148,7 +148,9 @@ impl LoopFit {
 impl Attempts {
     fn of(series: &Series, seed: u64) -> Self {
         let looping = series.looping();
-        if looping == Looping::No || series.values.len() == 1 || series.are_batch_means {
+        let has_none = looping == Looping::No
+            || looping == Looping::Unknown && !varies_from_call_to_call(&series.values);
+        if has_none || series.values.len() == 1 || series.are_batch_means {
             return Self::NoLoop;
         }
         let fit = match is_spread_out(&Moments::of(&series.values)) {

@@ -16,6 +16,14 @@ pub(crate) fn is_spread_out(times: &Moments) -> bool {
     times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
 }
 
+/// Whether one call in four differs from the one before by as much as a loop would make it. A
+/// machine's spells and its rare delays do not.
+pub(super) fn varies_from_call_to_call(times: &[f64]) -> bool {
+    let is_apart =
+        |two: &&[f64]| two[0].max(two[1]) > (1.0 + SMALLEST_LOOP_CV) * two[0].min(two[1]);
+    4 * times.windows(2).filter(is_apart).count() >= times.len()
+}
+
 /// Whether each launch signs the same messages, so that more launches do not average their luck.
 pub(super) fn repeats_its_luck(series: &Series) -> bool {
     let launches = centred_logs(series);
@@ -62,4 +70,14 @@ fn are_alike<'a>(launches: impl Iterator<Item = (&'a Vec<f64>, &'a Vec<f64>)>) -
         squares = [squares[0] + one * one, squares[1] + other * other];
     }
     products > LEAST_SHARED_LUCK * (squares[0] * squares[1]).sqrt()
+}
+
+#[test]
+fn a_loop_varies_from_call_to_call_and_a_busy_machine_does_not() {
+    let signer = crate::recovery::simulate::Simulation::new(71e3, &[(25.6e3, 0.3)]);
+    assert!(varies_from_call_to_call(&signer.run(300, 1).times));
+    let busy = |call: u32| {
+        100.0 * f64::from(1 + call / 50 % 2) * if call.is_multiple_of(20) { 9.0 } else { 1.0 }
+    };
+    assert!(!varies_from_call_to_call(&Vec::from_iter((0..300).map(busy))));
 }
