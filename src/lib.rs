@@ -29,6 +29,8 @@
 //! ```
 
 // Data flows down this list: a module uses only those above it.
+pub mod cortex;
+
 mod schemes;
 
 pub mod model;

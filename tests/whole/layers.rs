@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 12] = [
+const LAYERS: [(&str, &[&str]); 13] = [
+    ("cortex", &[]),
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),

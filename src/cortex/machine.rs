@@ -1,0 +1,95 @@
+//! Calling a function.
+
+use std::ops::Range;
+
+use super::{Fault, FaultKind, Memory, Observer, Program};
+
+/// A function to call.
+#[derive(Clone, Debug)]
+pub struct Call<'a> {
+    /// The function's address, with or without its Thumb bit.
+    pub function: u32,
+    /// Its arguments. The first four go in r0 to r3, and the rest on the stack.
+    pub arguments: &'a [u32],
+    /// The RAM that the stack may use. It grows down from the end.
+    pub stack: Range<u32>,
+    /// The cycles after which the call is given up.
+    pub max_cycles: u64,
+}
+
+/// What a call gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// r0.
+    pub result: u32,
+    /// Cycles from the function's first instruction to its return, both included.
+    pub cycles: u64,
+    /// How far the stack pointer went below its value at the function's first instruction.
+    pub stack_bytes: u32,
+}
+
+/// The host's answer to `svc`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reply {
+    /// Go on after the `svc`.
+    Resume {
+        /// The new r0.
+        result: u32,
+        /// What the service costs. The `svc` itself costs nothing.
+        cycles: u32,
+    },
+    /// End the call with [`FaultKind::Stopped`].
+    Stop,
+}
+
+/// Serves target code's `svc` instructions.
+pub trait Host {
+    /// Serves `svc #service`. `arguments` are r0 to r3. An error becomes the call's fault.
+    fn serve(
+        &mut self,
+        service: u8,
+        arguments: [u32; 4],
+        memory: &mut Memory,
+    ) -> Result<Reply, FaultKind>;
+}
+
+/// A host with no services.
+pub struct NoHost;
+
+impl Host for NoHost {
+    fn serve(&mut self, _: u8, _: [u32; 4], _: &mut Memory) -> Result<Reply, FaultKind> {
+        Ok(Reply::Stop)
+    }
+}
+
+/// A core with its memory.
+///
+/// RAM and the flash cache last from call to call, and nothing else does. A clone has the same of
+/// both, so calls on clones of one machine give the same cycles on any thread.
+#[derive(Clone)]
+pub struct Machine<'p> {
+    /// Flash and RAM.
+    pub memory: Memory<'p>,
+}
+
+impl<'p> Machine<'p> {
+    /// A machine with zeroed RAM at the addresses `ram`, and an empty flash cache.
+    pub fn new(program: &'p Program, ram: Range<u32>) -> Self {
+        Self { memory: Memory { program, ram_base: ram.start, ram: vec![0; ram.len()] } }
+    }
+
+    /// Runs a function until it returns.
+    pub fn call(&mut self, call: &Call, host: &mut dyn Host) -> Result<Outcome, Fault> {
+        self.call_observed(call, host, &mut ())
+    }
+
+    /// The same as [`call`](Self::call), with the same cycles, while `observer` watches.
+    pub fn call_observed(
+        &mut self,
+        call: &Call,
+        _host: &mut dyn Host,
+        _observer: &mut impl Observer,
+    ) -> Result<Outcome, Fault> {
+        Err(Fault { kind: FaultKind::Undefined { encoding: 0 }, pc: call.function, lr: 0 })
+    }
+}

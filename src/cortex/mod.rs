@@ -1,0 +1,19 @@
+//! A model of three Cortex-M cores that runs one function at a time and counts its cycles.
+//!
+//! A [`Program`] is read-only flash, which threads share. A [`Machine`] adds registers and RAM.
+//! There are no exceptions and no peripherals: target code reaches the host by `svc`.
+//! docs/cycles.md has the cycle rules and their sources.
+
+mod cores;
+mod fault;
+mod machine;
+mod memory;
+mod observer;
+mod program;
+
+pub use cores::Core;
+pub use fault::{Access, Fault, FaultKind};
+pub use machine::{Call, Host, Machine, NoHost, Outcome, Reply};
+pub use memory::Memory;
+pub use observer::{Branch, BranchKind, Observer};
+pub use program::Program;

@@ -1,0 +1,43 @@
+//! Watching a call as it runs.
+
+/// What a taken branch looks like. A tail call is a jump, and so is a `switch`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BranchKind {
+    /// `bl` or `blx`. On the Cortex-M0+, gcc also uses `bl` for a long jump within a function.
+    Call,
+    /// A target from a register or from memory: a return, a tail call or a `switch`.
+    Indirect,
+    /// A target in the instruction, or in the table of `tbb` or `tbh`.
+    Jump,
+}
+
+/// A taken branch. Addresses have no Thumb bit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Branch {
+    /// What the instruction looks like.
+    pub kind: BranchKind,
+    /// The instruction's address.
+    pub from: u32,
+    /// The address after the instruction, to which a call returns.
+    pub next: u32,
+    /// The target.
+    pub to: u32,
+    /// The stack pointer after the instruction.
+    pub sp: u32,
+}
+
+/// Told of each thing that a call does. A method that is left out costs nothing.
+pub trait Observer {
+    /// The instruction at `pc` took `cycles` and left the stack pointer at `sp`.
+    ///
+    /// These cycles sum exactly to the call's.
+    #[inline(always)]
+    fn retired(&mut self, _pc: u32, _cycles: u32, _sp: u32) {}
+
+    /// The instruction that has just retired took a branch. The call's own return is one too.
+    #[inline(always)]
+    fn branched(&mut self, _branch: Branch) {}
+}
+
+/// No observer.
+impl Observer for () {}
