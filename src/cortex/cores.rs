@@ -1,5 +1,7 @@
 //! The cores that are modelled.
 
+use super::timing::{Rule, Timing, m0plus, m4, m33};
+
 /// A processor core, with the memory system of the board that stands for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Core {
@@ -23,10 +25,26 @@ impl Core {
 
     /// The model's error against real silicon, in percent.
     pub fn model_error_pct(self) -> f64 {
+        self.timing().error_pct
+    }
+
+    /// Whether a call's cycles depend on what earlier calls left in a flash cache.
+    pub fn has_flash_cache(self) -> bool {
+        self.timing().flash_cache.is_some()
+    }
+
+    /// The cycle table: the rules for an instruction that is executed, for one whose condition
+    /// fails, and for a branch to a wide instruction that is not on a word boundary.
+    pub fn rules(self) -> [&'static [Rule]; 3] {
+        let timing = self.timing();
+        [timing.executed, timing.skipped, timing.unaligned_target]
+    }
+
+    pub(super) fn timing(self) -> &'static Timing {
         match self {
-            Core::M0Plus => 2.5,
-            Core::M33 => 10.0,
-            Core::M4 => 3.0,
+            Core::M0Plus => &m0plus::TIMING,
+            Core::M33 => &m33::TIMING,
+            Core::M4 => &m4::TIMING,
         }
     }
 }

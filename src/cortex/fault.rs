@@ -50,6 +50,8 @@ pub enum FaultKind {
         /// The stack pointer.
         address: u32,
     },
+    /// A change of the floating-point rounding mode, or another mode that is not modelled.
+    FloatMode,
     /// `bkpt` or `udf`, which compilers emit for `__builtin_trap` and for a panic.
     Trap,
     /// The host answered `svc` with [`Reply::Stop`](super::Reply::Stop).
@@ -57,7 +59,7 @@ pub enum FaultKind {
         /// The number in the `svc` instruction.
         service: u8,
     },
-    /// The call passed its limit on cycles.
+    /// The call passed its limit on cycles, or reached a branch to itself.
     OutOfCycles,
 }
 
@@ -99,6 +101,7 @@ impl fmt::Display for FaultKind {
                 write!(f, "a branch to {address:#010x}, which is not marked as Thumb code")
             }
             Self::StackOverflow { address } => write!(f, "a stack overflow, to {address:#010x}"),
+            Self::FloatMode => f.write_str("a floating-point mode other than the default"),
             Self::Trap => f.write_str("a trap (bkpt or udf)"),
             Self::Stopped { service } => write!(f, "a stop at svc {service}"),
             Self::OutOfCycles => f.write_str("no return within the limit on cycles"),

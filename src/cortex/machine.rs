@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use super::cache::FlashCache;
+use super::execute::Processor;
+use super::registers::{LR, Registers, SP};
+use super::run::RETURN;
 use super::{Fault, FaultKind, Memory, Observer, Program};
 
 /// A function to call.
@@ -70,12 +74,17 @@ impl Host for NoHost {
 pub struct Machine<'p> {
     /// Flash and RAM.
     pub memory: Memory<'p>,
+    cache: Option<FlashCache>,
 }
 
 impl<'p> Machine<'p> {
-    /// A machine with zeroed RAM at the addresses `ram`, and an empty flash cache.
+    /// A machine with zeroed RAM at the addresses `ram`, and an empty flash cache. RAM starts at a
+    /// multiple of 4.
     pub fn new(program: &'p Program, ram: Range<u32>) -> Self {
-        Self { memory: Memory { program, ram_base: ram.start, ram: vec![0; ram.len()] } }
+        Self {
+            memory: Memory { program, ram_base: ram.start, ram: vec![0; ram.len()] },
+            cache: program.core.timing().flash_cache.map(FlashCache::new),
+        }
     }
 
     /// Runs a function until it returns.
@@ -87,9 +96,36 @@ impl<'p> Machine<'p> {
     pub fn call_observed(
         &mut self,
         call: &Call,
-        _host: &mut dyn Host,
-        _observer: &mut impl Observer,
+        host: &mut dyn Host,
+        observer: &mut impl Observer,
     ) -> Result<Outcome, Fault> {
-        Err(Fault { kind: FaultKind::Undefined { encoding: 0 }, pc: call.function, lr: 0 })
+        let start = call.function & !1;
+        let (in_registers, on_stack) = call.arguments.split_at(call.arguments.len().min(4));
+        let stacked: Vec<u8> = on_stack.iter().flat_map(|word| word.to_le_bytes()).collect();
+        // The procedure call standard keeps the stack pointer at a multiple of 8.
+        let sp = call.stack.end.wrapping_sub(stacked.len() as u32) & !7;
+        self.memory.write(sp, &stacked).map_err(|kind| Fault { kind, pc: start, lr: 0 })?;
+
+        let mut registers = Registers::new();
+        for (register, &argument) in (0..).zip(in_registers) {
+            registers[register] = argument;
+        }
+        (registers[SP], registers[LR]) = (sp, RETURN | 1);
+        let mut processor = Processor {
+            registers,
+            timing: self.memory.program.core.timing(),
+            memory: &mut self.memory,
+            cache: self.cache.as_mut(),
+            host,
+            stalls: 0,
+            lowest_sp: sp,
+            stack_limit: call.stack.start,
+        };
+        let cycles = processor.run(start, call.max_cycles, observer)?;
+        Ok(Outcome {
+            result: processor.registers[0],
+            cycles,
+            stack_bytes: sp - processor.lowest_sp,
+        })
     }
 }

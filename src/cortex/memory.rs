@@ -12,16 +12,20 @@ pub struct Memory<'p> {
 
 impl Memory<'_> {
     /// `length` bytes of RAM or flash.
+    #[inline(always)]
     pub fn read(&self, address: u32, length: usize) -> Result<&[u8], FaultKind> {
-        [(self.ram_base, &self.ram), (self.program.base, &self.program.flash)]
-            .into_iter()
-            .find_map(|(base, bytes)| {
-                bytes.get(address.wrapping_sub(base) as usize..)?.get(..length)
-            })
+        let range = |base: u32| {
+            let start = address.wrapping_sub(base) as usize;
+            start..start.wrapping_add(length)
+        };
+        self.ram
+            .get(range(self.ram_base))
+            .or_else(|| self.program.flash.get(range(self.program.base)))
             .ok_or(FaultKind::BadAddress { access: Access::Read, address })
     }
 
     /// Copies `bytes` into RAM.
+    #[inline(always)]
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<(), FaultKind> {
         self.ram
             .get_mut(address.wrapping_sub(self.ram_base) as usize..)

@@ -4,12 +4,25 @@
 //! There are no exceptions and no peripherals: target code reaches the host by `svc`.
 //! docs/cycles.md has the cycle rules and their sources.
 
+mod block;
+mod cache;
 mod cores;
+mod decode;
+mod effects;
+mod execute;
 mod fault;
+mod instruction;
 mod machine;
 mod memory;
 mod observer;
 mod program;
+mod registers;
+mod run;
+mod shortcut;
+mod timing;
+
+#[cfg(test)]
+mod tests;
 
 pub use cores::Core;
 pub use fault::{Access, Fault, FaultKind};
@@ -17,3 +30,4 @@ pub use machine::{Call, Host, Machine, NoHost, Outcome, Reply};
 pub use memory::Memory;
 pub use observer::{Branch, BranchKind, Observer};
 pub use program::Program;
+pub use timing::{Rule, Source};

@@ -30,13 +30,23 @@ pub struct Branch {
 pub trait Observer {
     /// The instruction at `pc` took `cycles` and left the stack pointer at `sp`.
     ///
-    /// These cycles sum exactly to the call's.
+    /// These cycles sum exactly to the call's. A wait for instructions from flash may be charged
+    /// to a later instruction, up to the next taken branch.
     #[inline(always)]
     fn retired(&mut self, _pc: u32, _cycles: u32, _sp: u32) {}
 
     /// The instruction that has just retired took a branch. The call's own return is one too.
     #[inline(always)]
     fn branched(&mut self, _branch: Branch) {}
+
+    /// An instruction read memory. Words at the stack pointer plus a constant, and constants
+    /// beside the code, may go unreported.
+    #[inline(always)]
+    fn loaded(&mut self, _address: u32, _bytes: u32) {}
+
+    /// An instruction wrote memory. Words at the stack pointer plus a constant may go unreported.
+    #[inline(always)]
+    fn stored(&mut self, _address: u32, _bytes: u32) {}
 }
 
 /// No observer.

@@ -1,0 +1,84 @@
+//! Runs of instructions, decoded and priced once.
+
+use std::sync::OnceLock;
+
+use super::Program;
+use super::decode::Decoder;
+use super::effects::Effects;
+use super::instruction::{Instruction, Operation};
+use super::registers::RegisterSet;
+use super::shortcut::Shortcut;
+use super::timing::{Cost, Pipeline};
+
+/// A block is cut after this many instructions, so that little is decoded that never runs.
+const LONGEST: usize = 256;
+
+/// The instructions from a branch's target up to the next unconditional branch. A conditional
+/// branch that is taken leaves the block early.
+pub struct Block {
+    pub steps: Vec<Step>,
+    /// One for each step.
+    pub shortcuts: Vec<Shortcut>,
+    /// The cycles of all the steps, if no branch is taken.
+    pub cycles: u32,
+    end: (Decoder, Pipeline),
+    rest: OnceLock<Box<Block>>,
+}
+
+/// An instruction in a block.
+pub struct Step {
+    pub instruction: Instruction,
+    pub cost: Cost,
+    /// What the block counts for it: a branch as not taken, and anything else as executed.
+    pub counted: u8,
+    /// The counted cycles of the steps before it.
+    pub elapsed: u32,
+}
+
+impl Block {
+    pub fn at(program: &Program, address: u32) -> Self {
+        Self::decode(program, (Decoder::at(address), Pipeline::default()))
+    }
+
+    /// The block that goes on where this one was cut.
+    pub fn rest(&self, program: &Program) -> &Block {
+        self.rest.get_or_init(|| Box::new(Self::decode(program, self.end)))
+    }
+
+    fn decode(program: &Program, (mut decoder, mut pipeline): (Decoder, Pipeline)) -> Self {
+        let (mut steps, mut cycles) = (Vec::new(), 0);
+        while steps.len() < LONGEST {
+            let instruction = decoder.next(program);
+            let cost = pipeline.issue(program.core.timing(), instruction);
+            let counted = if instruction.is_branch() { cost.skipped } else { cost.executed };
+            steps.push(Step { instruction, cost, counted, elapsed: cycles });
+            cycles += u32::from(counted);
+            if leaves(&instruction) && !instruction.is_conditional() {
+                break;
+            }
+        }
+        let shortcuts = shortcuts(program, &steps);
+        Self { steps, shortcuts, cycles, end: (decoder, pipeline), rest: OnceLock::new() }
+    }
+}
+
+fn leaves(instruction: &Instruction) -> bool {
+    instruction.is_branch() || matches!(instruction.operation, Operation::Fault(_))
+}
+
+/// Chooses the shortcuts from the last step back, so as to know which flags are live: those that
+/// may be read before they are written again. Most are not, and need not be computed.
+fn shortcuts(program: &Program, steps: &[Step]) -> Vec<Shortcut> {
+    let mut live = RegisterSet::NZCV;
+    let mut shortcuts = Vec::with_capacity(steps.len());
+    for Step { instruction, .. } in steps.iter().rev() {
+        let effects = Effects::of(&instruction.operation);
+        shortcuts.push(Shortcut::of(program, instruction, effects.results.meets(live)));
+        live = match instruction.is_branch() || instruction.is_conditional() {
+            true => RegisterSet::NZCV,
+            false => ((live - effects.results) | effects.operands) & RegisterSet::NZCV,
+        };
+    }
+    shortcuts.reverse();
+    shortcuts
+}

@@ -1,0 +1,147 @@
+//! The interpreter's loop.
+
+use super::block::{Block, Step};
+use super::execute::{Flow, Processor};
+use super::instruction::Operation;
+use super::registers::{LR, SP};
+use super::shortcut::{Ram, Shortcut};
+use super::timing::Cost;
+use super::{Access, Branch, BranchKind, Fault, FaultKind, Observer};
+
+/// The address to which a call returns. No core can have code there.
+pub const RETURN: u32 = 0xffff_fffe;
+
+impl Processor<'_, '_> {
+    /// Runs from the address `start` until a branch to [`RETURN`], and gives the cycles.
+    pub fn run(
+        &mut self,
+        start: u32,
+        max_cycles: u64,
+        observer: &mut impl Observer,
+    ) -> Result<u64, Fault> {
+        let program = self.memory.program;
+        let (mut from, mut to, mut cycles) = (start, start, 0);
+        while to != RETURN {
+            if cycles + self.stalls > max_cycles {
+                return Err(self.fault(FaultKind::OutOfCycles, from));
+            }
+            let Some(mut block) = program.block(to) else {
+                let kind = FaultKind::BadAddress { access: Access::Execute, address: to };
+                return Err(self.fault(kind, from));
+            };
+            if let Some(cache) = &mut self.cache {
+                cache.jump(to);
+            }
+            (from, to) = loop {
+                match self.run_block(block, &mut cycles, observer)? {
+                    Some(branch) => break branch,
+                    None => block = block.rest(program),
+                }
+            };
+        }
+        Ok(cycles + self.stalls)
+    }
+
+    /// Runs up to a taken branch, and gives its address and its target.
+    #[inline(always)]
+    fn run_block(
+        &mut self,
+        block: &Block,
+        cycles: &mut u64,
+        observer: &mut impl Observer,
+    ) -> Result<Option<(u32, u32)>, Fault> {
+        let mut next = 0;
+        // The cycles of the steps that ran in full, and what the block had counted for them.
+        let (mut paid, mut counted) = (0, 0);
+        loop {
+            let index = self.run_shortcuts(block, next, observer);
+            let Some(step) = block.steps.get(index) else {
+                *cycles += u64::from(block.cycles - counted + paid);
+                return Ok(None);
+            };
+            let (flow, cost) = self.run_step(step, &block.shortcuts[index], observer)?;
+            paid += cost;
+            if let Flow::Jump(to) = flow {
+                *cycles += u64::from(step.elapsed - counted + paid);
+                observer.branched(branch(step, to, self.registers[SP]));
+                return Ok(Some((step.instruction.address, to)));
+            }
+            counted += u32::from(step.counted);
+            next = index + 1;
+        }
+    }
+
+    /// Runs a step that its shortcut did not, and gives its cycles by the table.
+    #[inline(always)]
+    fn run_step(
+        &mut self,
+        step: &Step,
+        shortcut: &Shortcut,
+        observer: &mut impl Observer,
+    ) -> Result<(Flow, u32), Fault> {
+        let (instruction, stalls) = (&step.instruction, self.stalls);
+        if let Some(cache) = &mut self.cache {
+            self.stalls += cache.fetch(instruction.next());
+        }
+        let flow = match *shortcut {
+            Shortcut::Branch { target, .. } => Flow::Jump(target),
+            _ => self
+                .execute(instruction, observer)
+                .map_err(|kind| self.fault(kind, instruction.address))?,
+        };
+        let Cost { executed, skipped, unaligned_target } = step.cost;
+        let cost = u32::from(match flow {
+            Flow::Skipped => skipped,
+            Flow::Jump(to)
+                if unaligned_target != 0 && self.memory.program.is_unaligned_wide(to) =>
+            {
+                executed + unaligned_target
+            }
+            _ => executed,
+        });
+        let stalled = self.stalls.wrapping_sub(stalls) as u32;
+        observer.retired(instruction.address, cost.wrapping_add(stalled), self.registers[SP]);
+        Ok((flow, cost))
+    }
+
+    /// Runs the steps from `first` on, and gives the index of the first that no shortcut serves.
+    #[inline(always)]
+    fn run_shortcuts(
+        &mut self,
+        block: &Block,
+        first: usize,
+        observer: &mut impl Observer,
+    ) -> usize {
+        let mut ram = Ram { base: self.memory.ram_base, bytes: &mut self.memory.ram };
+        let mut rest = &block.shortcuts[first..];
+        while let [shortcut, others @ ..] = rest {
+            if shortcut.run(&mut self.registers, &mut ram, observer).is_none() {
+                break;
+            }
+            if let Some(step) = block.steps.get(block.shortcuts.len().wrapping_sub(rest.len())) {
+                observer.retired(step.instruction.address, step.counted.into(), self.registers[SP]);
+            }
+            rest = others;
+        }
+        block.shortcuts.len() - rest.len()
+    }
+
+    #[cold]
+    pub fn fault(&self, kind: FaultKind, pc: u32) -> Fault {
+        Fault { kind, pc, lr: self.registers[LR] }
+    }
+}
+
+#[inline(always)]
+fn branch(step: &Step, to: u32, sp: u32) -> Branch {
+    let kind = match step.instruction.operation {
+        Operation::Branch { link: true, .. } | Operation::BranchRegister { link: true, .. } => {
+            BranchKind::Call
+        }
+        Operation::Branch { .. }
+        | Operation::CompareBranch { .. }
+        | Operation::TableBranch { .. } => BranchKind::Jump,
+        _ => BranchKind::Indirect,
+    };
+    Branch { kind, from: step.instruction.address, next: step.instruction.next(), to, sp }
+}

@@ -1,0 +1,2 @@
+mod random;
+pub mod unicorn;
