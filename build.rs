@@ -1,11 +1,21 @@
-//! Lets the tests on published data be reported as ignored where that data was not offered.
+//! Lets a test be reported as ignored where the data or the tool that it needs is missing.
+
+use std::env;
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(published_data)");
-    println!("cargo::rerun-if-env-changed=PQSTAT_PUBLISHED");
-    // The bundled study is embedded in the program.
+    // These are built into the program.
     println!("cargo::rerun-if-changed=data");
-    if std::env::var_os("PQSTAT_PUBLISHED").is_some() {
-        println!("cargo::rustc-cfg=published_data");
+    for folder in
+        ["baselines", "boards", "image", "implementations", "runtime", "suite", "supplied"]
+    {
+        println!("cargo::rerun-if-changed=firmware/{folder}");
+    }
+    for (variable, name) in [("PQSTAT_PUBLISHED", "published_data"), ("PQSTAT_ARM_GCC", "arm_gcc")]
+    {
+        println!("cargo::rustc-check-cfg=cfg({name})");
+        println!("cargo::rerun-if-env-changed={variable}");
+        if env::var_os(variable).is_some() {
+            println!("cargo::rustc-cfg={name}");
+        }
     }
 }

@@ -43,9 +43,11 @@ pub mod ingest;
 
 mod serial;
 
+mod bench;
+
 pub mod analysis;
 
-mod table;
+mod render;
 
 mod export;
 

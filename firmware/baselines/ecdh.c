@@ -1,12 +1,19 @@
 #include "mbedtls/ecdh.h"
 #include "p256.h"
 
+/* The input and the output are the two sides' secrets. */
+#define PQSTAT_SENT_BYTES 0
+#define PQSTAT_INPUT_BYTES P256_BYTES
+#define PQSTAT_OUTPUT_BYTES P256_BYTES
+#include "api_table.h"
+
 typedef struct {
     mbedtls_mpi private_key, secret;
     mbedtls_ecp_point public_key;
 } party;
 
-static int agree(party parties[2], unsigned char secrets[2][P256_BYTES]) {
+static int agree(party parties[2]) {
+    unsigned char *const secrets[2] = {PQSTAT_INPUT, PQSTAT_OUTPUT};
     for (party *own = parties; own < parties + 2; own++) {
         TRY(mbedtls_ecdh_gen_public(&p256.grp, &own->private_key, &own->public_key, baseline_random,
                                     NULL));
@@ -21,14 +28,14 @@ static int agree(party parties[2], unsigned char secrets[2][P256_BYTES]) {
 }
 
 /* Both sides of an exchange: two key pairs and two shared secrets. */
-int baseline_ecdh_agree(unsigned char secrets[2][P256_BYTES]) {
+static int baseline_ecdh_agree(void) {
     party parties[2];
     for (party *own = parties; own < parties + 2; own++) {
         mbedtls_mpi_init(&own->private_key);
         mbedtls_mpi_init(&own->secret);
         mbedtls_ecp_point_init(&own->public_key);
     }
-    const int error = agree(parties, secrets);
+    const int error = agree(parties);
     for (party *own = parties; own < parties + 2; own++) {
         mbedtls_mpi_free(&own->private_key);
         mbedtls_mpi_free(&own->secret);
@@ -36,3 +43,5 @@ int baseline_ecdh_agree(unsigned char secrets[2][P256_BYTES]) {
     }
     return error;
 }
+
+PQSTAT_TABLE(baseline_p256_open, NULL, baseline_ecdh_agree, NULL);

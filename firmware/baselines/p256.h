@@ -9,4 +9,7 @@
 /* The curve, and a key pair on it. */
 extern mbedtls_ecp_keypair p256;
 
+/* Loads the curve, unless that has been done. */
+int baseline_p256_open(void);
+
 #endif

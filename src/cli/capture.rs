@@ -11,8 +11,8 @@ use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use super::interrupt;
 use super::output::tell;
 use super::status::gate;
+use crate::render::printable;
 use crate::serial::{self, Ending, LogFile, Tally};
-use crate::table::printable;
 
 /// Save a board's serial log, and check that it is whole
 #[derive(clap::Args)]

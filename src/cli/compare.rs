@@ -7,7 +7,7 @@ use super::status::gate;
 use super::{progress, values};
 use crate::analysis::compare::{CompareOptions, FailOn, compare};
 use crate::plot;
-use crate::table::ShownComparison;
+use crate::render::ShownComparison;
 
 /// Tell whether a run is slower than another, faster or equivalent, series by series
 #[derive(clap::Args)]

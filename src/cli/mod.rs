@@ -1,11 +1,16 @@
 //! Arguments, printing, writing files and exit codes.
 
+mod build;
 mod capture;
+mod carry_counts;
 mod check;
+mod code;
 mod common;
 mod compare;
+mod cross_check;
 mod cutoff;
 mod deadline;
+mod emulate;
 mod export;
 mod files;
 mod history;
@@ -60,7 +65,11 @@ enum Command {
     Recover(recover::RecoverArgs),
     Deadline(deadline::DeadlineArgs),
     Leak(leak::LeakArgs),
+    Emulate(emulate::EmulateArgs),
+    Build(build::BuildArgs),
     Capture(capture::CaptureArgs),
+    CrossCheck(cross_check::CrossCheckArgs),
+    CarryCounts(carry_counts::CarryCountsArgs),
     Check(check::CheckArgs),
     Export(export::ExportArgs),
     Report(report::ReportArgs),
@@ -92,7 +101,11 @@ pub fn main() -> ExitCode {
         Command::Recover(args) => recover::run(&args, quiet),
         Command::Deadline(args) => deadline::run(&args, quiet),
         Command::Leak(args) => leak::run(&args, quiet),
+        Command::Emulate(args) => emulate::run(&args, quiet),
+        Command::Build(args) => build::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),
+        Command::CrossCheck(args) => cross_check::run(&args),
+        Command::CarryCounts(args) => carry_counts::run(&args),
         Command::Check(args) => check::run(&args, quiet),
         Command::Export(args) => export::run(&args, quiet),
         Command::Report(args) => report::run(&args, quiet),

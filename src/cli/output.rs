@@ -9,8 +9,8 @@ use super::print::PrintArgs;
 use super::{files, values};
 use crate::model::{Warning, WarningKind};
 use crate::plot::{Figure, Image, ImageFormat};
+use crate::render::{self, Format, Print, Tabulate, printable};
 use crate::stats::rng::DEFAULT_SEED;
-use crate::table::{self, Format, Print, Tabulate, printable};
 
 const FORMATS: &[(&str, Format)] = &[
     ("table", Format::Brief),
@@ -38,7 +38,7 @@ pub(super) struct OutputArgs {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     caption: Option<String>,
     /// The table's \label in LaTeX [default: tab: and the words of its title]
-    #[arg(long, value_name = "KEY", value_parser = table::latex_label)]
+    #[arg(long, value_name = "KEY", value_parser = render::latex_label)]
     latex_label: Option<String>,
     /// The seed of all resampling
     #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
@@ -72,9 +72,9 @@ impl OutputArgs {
             Format::Brief if self.details => Format::Terminal,
             format => format,
         };
-        print(table::render(result, format, &setting)?.as_bytes())?;
+        print(render::render(result, format, &setting)?.as_bytes())?;
         if !quiet {
-            warn(&table::warnings(result, format));
+            warn(&render::warnings(result, format));
         }
         Ok(())
     }
@@ -99,7 +99,7 @@ pub(super) fn print_with(
 pub(super) fn tell(message: &str) {
     let mut stderr = std::io::stderr().lock();
     let line =
-        if stderr.is_terminal() { table::paragraph } else { |line: &str| printable(line) + "\n" };
+        if stderr.is_terminal() { render::paragraph } else { |line: &str| printable(line) + "\n" };
     // With standard error closed there is nobody left to tell.
     let _ = stderr.write_all(message.lines().map(line).collect::<String>().as_bytes());
 }

@@ -1,6 +1,6 @@
 //! The flags that set tables and figures for a paper.
 
-use crate::table::{Print, width_pt};
+use crate::render::{Print, width_pt};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct PrintArgs {

@@ -25,7 +25,7 @@ pub(super) fn during<T>(
                 .with_style(style);
             while running.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 spinner.set_message(
-                    step.lock().map(|step| crate::table::printable(&step)).unwrap_or_default(),
+                    step.lock().map(|step| crate::render::printable(&step)).unwrap_or_default(),
                 );
                 spinner.tick();
             }

@@ -8,8 +8,8 @@ use super::print::PrintArgs;
 use super::status::gate;
 use super::{output, progress, publish, values};
 use crate::model::WarningKind;
+use crate::render::paragraph;
 use crate::report::{self, Overrides, PAGE, Report, Subject};
-use crate::table::paragraph;
 
 /// Make every table and figure of a study, and check its published numbers
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use super::{progress, values};
 use crate::analysis::table::{Statistic, TableOptions, table};
 use crate::ingest::{self, ReadOptions};
 use crate::plot;
-use crate::table::ShownTableResult;
+use crate::render::ShownTableResult;
 
 const STATISTICS: &[(&str, Statistic)] = &[
     ("mean", Statistic::Mean),

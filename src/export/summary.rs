@@ -3,7 +3,7 @@
 use polars::prelude::{Column, DataFrame, PolarsResult};
 
 use crate::analysis::summary::Summary;
-use crate::table::{Cell, Tabulate};
+use crate::render::{Cell, Tabulate};
 
 impl Summary {
     /// A polars `DataFrame` with a row for each series, and the columns of `--format csv`.

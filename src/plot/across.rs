@@ -2,7 +2,7 @@
 
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::table::TableResult;
-use crate::table::significant;
+use crate::render::significant;
 
 const MOST_CELLS: usize = 200;
 
@@ -44,7 +44,7 @@ pub(crate) fn speed_ups(result: &TableResult) -> Figure {
     let mut panels = Vec::from_iter(panels);
     panels
         .extend(shown.is_empty().then(|| Panel::message("", "No cell has a baseline in its row.")));
-    let level = crate::table::percent_label(1.0 - 2.0 * result.alpha);
+    let level = crate::render::percent_label(1.0 - 2.0 * result.alpha);
     let mut notes =
         vec![format!("Whiskers are {level} intervals; a narrow one hides behind its mark.")];
     notes.extend(result.signing_note());

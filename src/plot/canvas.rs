@@ -11,7 +11,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::PlotError;
 use super::figure::{Pen, Shape};
-use crate::table::printable;
+use crate::render::printable;
 
 pub(super) type Drawn = Result<(), PlotError>;
 pub(super) type Spot = (i32, i32);

@@ -2,8 +2,8 @@
 
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::compare::Comparison;
+use crate::render::{Cell, labelled};
 use crate::stats::{Interval, Verdict, sorted};
-use crate::table::{Cell, labelled};
 
 const MOST_ROWS: usize = 200;
 

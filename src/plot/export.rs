@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use resvg::{tiny_skia, usvg};
 
 use super::{Figure, PlotError, layout};
-use crate::table::Print;
+use crate::render::Print;
 
 /// PNG pixels to one of the SVG's, unless the figure is so tall that memory would suffer.
 const PNG_ZOOM: f32 = 2.0;

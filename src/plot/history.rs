@@ -3,7 +3,7 @@
 use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::history::{ChangePoint, History, SeriesHistory};
-use crate::table::{Scale, labelled, short_name};
+use crate::render::{Scale, labelled, short_name};
 
 /// More intervals than this would hide the points.
 const MOST_WHISKERS: usize = 60;

@@ -8,7 +8,7 @@ use super::canvas::{Canvas, Drawn, LINE_HEIGHT, Spot, TEXT, TITLE, text_width, w
 use super::figure::{Figure, Layer, Mark};
 use super::frame::MARKER;
 use super::panel::{LOW_PANEL, SizedPanel};
-use crate::table::Print;
+use crate::render::Print;
 
 const DEFAULT_WIDTH: i32 = 1700;
 /// At a given width, this sets text at 8 pt.

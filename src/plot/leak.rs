@@ -3,8 +3,8 @@
 use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::leak::{LeakResult, SeriesLeak};
+use crate::render::{Scale, labelled};
 use crate::stats::sorted;
-use crate::table::{Scale, labelled};
 
 /// A distribution is drawn through this many quantiles.
 const STEPS: usize = 200;

@@ -4,7 +4,7 @@ use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::recover::{Details, Method, PlacedSample, SeriesRecovery};
 use crate::recovery::lattice::{Scan, Score};
-use crate::table::{Cell, Scale, labelled};
+use crate::render::{Cell, Scale, labelled};
 
 /// Past this count the sites crowd together.
 const COUNTS_WITH_SITES: u32 = 5;

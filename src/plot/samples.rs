@@ -7,8 +7,8 @@ use super::layout::low_rows_a_page;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::summary::Statistics;
 use crate::model::{Series, Unit};
+use crate::render::{Print, Scale, labelled};
 use crate::stats::sorted;
-use crate::table::{Print, Scale, labelled};
 
 /// The label of an axis that shows samples.
 pub(super) fn sample_axis(unit: Unit, scale: Scale) -> String {

@@ -5,8 +5,8 @@ use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::deadline::{SeriesDeadline, TailQuantile};
 use crate::model::Series;
+use crate::render::{Scale, labelled};
 use crate::stats::sorted;
-use crate::table::{Scale, labelled};
 
 pub(crate) fn survival<'a>(
     rows: impl IntoIterator<Item = (&'a Series, &'a SeriesDeadline)>,

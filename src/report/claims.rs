@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::study::{Study, in_order};
 use super::values::Values;
-use crate::table::{Cell, Table, fixed};
+use crate::render::{Cell, Table, fixed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

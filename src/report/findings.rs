@@ -6,8 +6,8 @@ use super::projections::Projections;
 use super::run::Run;
 use super::study::Study;
 use crate::analysis::summary::SeriesSummary;
+use crate::render::{Cell, Scale, labelled, significant, thousands_of};
 use crate::schemes::Kind;
-use crate::table::{Cell, Scale, labelled, significant, thousands_of};
 
 const MOST_OF_A_KIND: usize = 4;
 

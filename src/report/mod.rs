@@ -29,8 +29,8 @@ use self::values::Values;
 use crate::analysis::compare::CompareOptions;
 use crate::ingest::ReadOptions;
 use crate::plot::{self, Image, ImageFormat, PlotError};
+use crate::render::{self, Cell, Print, Table};
 use crate::stats::rng::DEFAULT_SEED;
-use crate::table::{self, Cell, Print, Table};
 
 pub(crate) const PAGE: &str = "index.html";
 /// Its `files` key lists what the report wrote, so that the next run knows what is its own.
@@ -139,7 +139,7 @@ pub(crate) fn build(
         projections,
     };
     let (page, json) =
-        rayon::join(|| page::html(&results, &sections, &drawings), || table::json(&results));
+        rayon::join(|| page::html(&results, &sections, &drawings), || render::json(&results));
     files.extend([(PAGE.into(), page?.into_bytes()), (RESULTS.into(), json?.into_bytes())]);
     Ok(Report { files, results })
 }

@@ -9,7 +9,7 @@ use super::error::ReportError;
 use super::exhibits::{Body, Exhibit, Section};
 use super::results::Results;
 use crate::model::Warning;
-use crate::table::{Table, printable};
+use crate::render::{Table, printable};
 
 #[derive(Serialize)]
 struct ShownExhibit<'a> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("cortex", &[]),
     ("schemes", &[]),
     ("model", &[]),
@@ -14,8 +14,9 @@ const LAYERS: [(&str, &[&str]); 13] = [
     ("recovery", &[]),
     ("ingest", &["polars"]),
     ("serial", &["serialport"]),
+    ("bench", &["anyhow"]),
     ("analysis", &[]),
-    ("table", &[]),
+    ("render", &[]),
     ("export", &["polars"]),
     ("plot", &["plotters"]),
     ("report", &[]),

@@ -8,6 +8,8 @@ use hal::reboot::{RebootArch, RebootKind};
 use hal::usb::UsbBus;
 pub use rp235x_hal as hal;
 
+core::arch::global_asm!(include_str!("copy.s"));
+
 pub type Timer = hal::Timer<hal::timer::CopyableTimer0>;
 
 /// Tells the boot ROM that this is a program for the Arm cores.

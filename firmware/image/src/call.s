@@ -1,4 +1,4 @@
-@ pqstat_call(function, argument, stack, outcome) runs function(argument) on a stack of its own,
+@ pqstat_call(function, stack, outcome) runs the function on a stack of its own,
 @ between two readings of the cycle counter. It trusts the function to keep no register.
 
 .section .text.pqstat_call, "ax", %progbits
@@ -6,6 +6,7 @@
 .type pqstat_call, %function
 .thumb_func
 pqstat_call:
+    mov r3, r2
     push {{r3-r7, lr}}
     mov r4, r8
     mov r5, r9
@@ -14,8 +15,7 @@ pqstat_call:
     push {{r4-r7}}
     ldr r4, ={counter}
     mov r5, r0
-    mov r0, r1
-    msr psp, r2
+    msr psp, r1
     movs r2, #2
     msr control, r2
     isb

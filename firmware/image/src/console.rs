@@ -33,11 +33,14 @@ type Uart = uart::UartPeripheral<uart::Enabled, pac::UART0, UartPins>;
 /// A static, so that the panic handler can print.
 static CONSOLE: Mutex<RefCell<Option<Console>>> = Mutex::new(RefCell::new(None));
 
-/// Prints a line and waits until it has left. An error means that the host has gone.
-macro_rules! say {
-    ($($argument:tt)*) => { $crate::console::line(format_args!($($argument)*)) };
+/// Writing to it waits until the text has left. An error means that the host has gone.
+pub struct Host;
+
+impl Write for Host {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        with(|console| console.send(text)).unwrap_or(Err(fmt::Error))
+    }
 }
-pub(crate) use say;
 
 struct Console {
     uart: Uart,
@@ -130,11 +133,11 @@ impl Console {
         self.uart.read_raw(&mut byte).is_ok() && matches!(byte[0], b'\r' | b'\n')
     }
 
-    fn line(&mut self, text: fmt::Arguments) -> fmt::Result {
+    fn send(&mut self, text: &str) -> fmt::Result {
         match &mut self.usb {
-            Some(usb) if self.host_is_on_usb => writeln!(usb, "{text}"),
+            Some(usb) if self.host_is_on_usb => usb.write_str(text),
             _ => {
-                writeln!(self.uart, "{text}")?;
+                self.uart.write_str(text)?;
                 while self.uart.uart_is_busy() {}
                 Ok(())
             }
@@ -151,10 +154,6 @@ pub fn open(uart: Uart, usb: Option<UsbBus>, board_id: Option<u64>) {
     let console =
         Console { uart, usb: usb.map(|bus| Usb::new(bus, board_id)), host_is_on_usb: false };
     interrupt::free(|section| CONSOLE.borrow(section).replace(Some(console)));
-}
-
-pub fn line(text: fmt::Arguments) -> fmt::Result {
-    with(|console| console.line(text)).unwrap_or(Err(fmt::Error))
 }
 
 pub fn poll() {

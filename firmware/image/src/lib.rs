@@ -10,41 +10,35 @@ mod board;
 mod chip;
 mod console;
 mod contents;
-mod leak;
 mod measure;
 mod random;
-mod schemes;
-mod signing_counts;
+mod run;
+#[path = "../../suite/mod.rs"]
+#[expect(dead_code, reason = "each `Kind` is made by the table in C")]
 mod suite;
 
+use core::fmt::Write;
 use core::panic::PanicInfo;
 
 use cortex_m_rt::{ExceptionFrame, exception};
-use plan::{END_MARKER, Plan};
 
 use crate::board::Board;
-use crate::console::say;
-use crate::contents::Text;
-
-/// Overwritten in the linked image by the tool.
-#[unsafe(link_section = ".rodata.plan")]
-#[unsafe(no_mangle)]
-static PLAN: Plan = Plan::EMPTY;
+use crate::console::Host;
+use crate::contents::{CONTENTS, Text};
+use crate::suite::log::{self, END_MARKER};
 
 #[cfg_attr(feature = "pico", rp2040_hal::entry)]
 #[cfg_attr(feature = "pico2", rp235x_hal::entry)]
 fn main() -> ! {
     cortex_m::interrupt::disable();
-    // SAFETY: a valid static. The read is volatile because the compiler's value is out of date.
-    let plan = unsafe { (&raw const PLAN).read_volatile() };
-    let board = Board::start(!plan.starts_at_once());
-    if plan.starts_at_once() {
-        let _ = suite::run(&plan, &board);
+    let board = Board::start(!CONTENTS.starts_at_once);
+    if CONTENTS.starts_at_once {
+        let _ = run::all_schemes(&board);
     }
     loop {
         console::wait_for_host(board.timer);
         // A host that leaves ends the run. The next one gets a whole log.
-        if suite::run(&plan, &board).is_ok() {
+        if run::all_schemes(&board).is_ok() {
             console::wait_for_host_to_leave();
         }
     }
@@ -52,8 +46,8 @@ fn main() -> ! {
 
 #[panic_handler]
 fn panic(info: &PanicInfo) -> ! {
-    let _ = say!("# CORRECTNESS: firmware FAILED ({})", info.message());
-    let _ = say!("{END_MARKER}");
+    let _ = log::write_fault(&mut Host, &info.message());
+    let _ = writeln!(Host, "{END_MARKER}");
     loop {
         console::poll();
     }
@@ -66,8 +60,8 @@ unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
     panic!("hard fault at {:#010x}", frame.pc());
 }
 
-/// How c/runtime.c ends a run.
+/// How runtime/runtime.c ends a run.
 #[unsafe(no_mangle)]
 extern "C" fn pqstat_fail(reason: Text) -> ! {
-    panic!("{reason}");
+    panic!("{}", reason.as_str());
 }

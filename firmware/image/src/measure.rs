@@ -4,11 +4,12 @@
 //! harness is overwritten, and the fault can still be reported.
 
 use core::arch::global_asm;
-use core::ffi::{c_int, c_void};
-use core::{ptr, slice};
+use core::ffi::c_int;
+use core::slice;
 
 use crate::board::Board;
 use crate::chip;
+use crate::suite::round::Measurement;
 
 global_asm!(include_str!("call.s"), counter = const chip::COUNTER);
 
@@ -19,7 +20,7 @@ unsafe extern "C" {
     static mut pqstat_stack_floor: u32;
     static mut pqstat_stack_top: u32;
 
-    fn pqstat_call(function: *const (), argument: *mut c_void, top: *mut u32, out: &mut Outcome);
+    fn pqstat_call(function: *const (), top: *mut u32, out: &mut Outcome);
     fn pqstat_return();
 }
 
@@ -31,67 +32,45 @@ struct Outcome {
     stack_pointer: usize,
 }
 
-/// A C function of at most one argument, which returns 0 on success.
-#[derive(Clone, Copy)]
-pub struct Call {
-    function: *const (),
-    argument: *mut c_void,
+/// # Safety
+/// `function` is a C function of no arguments.
+pub unsafe fn call(board: &Board, function: *const ()) -> Measurement {
+    stack().fill(PAINT);
+    let counted = |Outcome { readings: [a, b], .. }| chip::cycles_between(a, b);
+    // SAFETY: it only returns.
+    let empty_call = || counted(unsafe { enter(pqstat_return as _) });
+    // The first call fills the flash cache.
+    let overhead = empty_call().min(empty_call());
+
+    let start = board.timer.get_counter();
+    // SAFETY: the caller's promise.
+    let outcome = unsafe { enter(function) };
+    let time_us = (board.timer.get_counter() - start).to_micros();
+
+    let status = outcome.status;
+    let cycles = unwrap(counted(outcome), time_us * u64::from(board.configured_hz / 1_000_000));
+    let untouched = stack().iter().take_while(|&&word| word == PAINT).count();
+    let stack_bytes = size_of_val(&stack()[untouched..]) as u32;
+    Measurement { status, time_us, cycles: cycles.saturating_sub(overhead.into()), stack_bytes }
 }
 
-pub struct Measurement {
-    pub status: c_int,
-    pub time_us: u64,
-    pub cycles: u64,
-    pub stack_bytes: usize,
-}
-
-impl Call {
-    /// # Safety
-    /// `function` takes `argument`, which stays valid while the call is used.
-    pub unsafe fn new<T>(function: *const (), argument: *mut T) -> Self {
-        Self { function, argument: argument.cast() }
+/// # Safety
+/// As for [`call`].
+#[inline(never)]
+unsafe fn enter(function: *const ()) -> Outcome {
+    let (floor, top) = (&raw mut pqstat_stack_floor, &raw mut pqstat_stack_top);
+    let mut outcome = Outcome::default();
+    chip::limit_stack(floor.addr() as u32);
+    // SAFETY: the caller's promise. The floor is a word of RAM.
+    let is_whole = unsafe {
+        pqstat_call(function, top, &mut outcome);
+        floor.read_volatile() == PAINT
+    };
+    if !is_whole {
+        overflowed();
     }
-
-    /// Runs it untimed.
-    pub fn run(self) -> c_int {
-        stack()[0] = PAINT;
-        self.enter().status
-    }
-
-    pub fn measure(self, board: &Board) -> Measurement {
-        stack().fill(PAINT);
-        let empty = Self { function: pqstat_return as _, argument: ptr::null_mut() };
-        let counted = |Outcome { readings: [a, b], .. }| chip::cycles_between(a, b);
-        // The first call fills the flash cache.
-        let overhead = counted(empty.enter()).min(counted(empty.enter()));
-
-        let start = board.timer.get_counter();
-        let outcome = self.enter();
-        let time_us = (board.timer.get_counter() - start).to_micros();
-
-        let status = outcome.status;
-        let cycles = unwrap(counted(outcome), time_us * u64::from(board.configured_hz / 1_000_000));
-        let untouched = stack().iter().take_while(|&&word| word == PAINT).count();
-        let stack_bytes = size_of_val(&stack()[untouched..]);
-        Measurement { status, time_us, cycles: cycles.saturating_sub(overhead.into()), stack_bytes }
-    }
-
-    #[inline(never)]
-    fn enter(self) -> Outcome {
-        let (floor, top) = (&raw mut pqstat_stack_floor, &raw mut pqstat_stack_top);
-        let mut outcome = Outcome::default();
-        chip::limit_stack(floor.addr() as u32);
-        // SAFETY: the promise made to `new`. The floor is a word of RAM.
-        let is_whole = unsafe {
-            pqstat_call(self.function, self.argument, top, &mut outcome);
-            floor.read_volatile() == PAINT
-        };
-        if !is_whole {
-            overflowed();
-        }
-        assert!(outcome.stack_pointer == top.addr(), "the code did not restore the stack pointer");
-        outcome
-    }
+    assert!(outcome.stack_pointer == top.addr(), "the code did not restore the stack pointer");
+    outcome
 }
 
 /// The counter wraps within a long call. The timer tells how often.

@@ -1,52 +1,37 @@
-//! A seeded generator, for benchmarks only: anyone who reads the log can remake every key.
+//! Fills the pool from which runtime/random.c serves `randombytes`.
 
 use core::cell::RefCell;
-use core::ffi::{c_int, c_void};
-use core::slice;
 
 use cortex_m::interrupt::{self, Mutex};
-use plan::Stream;
 
-static STREAM: Mutex<RefCell<Option<Stream>>> = Mutex::new(RefCell::new(None));
+use crate::suite::stream::{Generator, Rng};
 
-pub fn set(stream: Stream) {
-    interrupt::free(|section| STREAM.borrow(section).replace(Some(stream)));
+#[repr(C)]
+struct Pool {
+    used: u32,
+    bytes: [u8; 1024],
 }
 
-pub fn with(action: impl FnOnce(&mut Stream)) {
+unsafe extern "C" {
+    static mut pqstat_pool: Pool;
+}
+
+static GENERATOR: Mutex<RefCell<Option<Generator>>> = Mutex::new(RefCell::new(None));
+
+/// Gives the next call its generator.
+pub fn set(generator: Generator) {
+    interrupt::free(|section| GENERATOR.borrow(section).replace(Some(generator)));
+    pqstat_refill();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pqstat_refill() {
+    let pool = &raw mut pqstat_pool;
+    // SAFETY: there is one thread, and the C keeps no pointer into the pool.
+    let pool = unsafe { &mut *pool };
+    pool.used = 0;
     interrupt::free(|section| {
-        action(STREAM.borrow(section).borrow_mut().as_mut().expect("seeded"))
+        let mut generator = GENERATOR.borrow(section).borrow_mut();
+        generator.as_mut().expect("set before each call").fill_bytes(&mut pool.bytes);
     });
-}
-
-/// The tool routes every call of `randombytes` to this function or the next.
-///
-/// # Safety
-/// `output` points to `length` writable bytes.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn pqstat_randombytes(output: *mut u8, length: usize) -> c_int {
-    if length != 0 {
-        // SAFETY: the caller's promise.
-        with(|stream| stream.fill_for_step(unsafe { slice::from_raw_parts_mut(output, length) }));
-    }
-    0
-}
-
-/// NIST's own prototype, whose length arrives in other registers.
-///
-/// # Safety
-/// `output` points to `length` writable bytes.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn pqstat_randombytes_64(output: *mut u8, length: u64) -> c_int {
-    // SAFETY: the caller's promise.
-    unsafe { pqstat_randombytes(output, length as usize) }
-}
-
-/// # Safety
-/// `output` points to `length` writable bytes.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn baseline_random(_: *mut c_void, output: *mut u8, length: usize) -> c_int {
-    // SAFETY: the caller's promise.
-    with(|stream| stream.fill_input(unsafe { slice::from_raw_parts_mut(output, length) }));
-    0
 }

@@ -4,9 +4,9 @@ use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use super::latency::thousands;
 use crate::model::Unit;
 use crate::plot::{self, Figure};
+use crate::render::{Cell, Scale, Table, comparison_notes, thousands_of};
 use crate::report::evidence::RunPair;
 use crate::stats::Verdict;
-use crate::table::{Cell, Scale, Table, comparison_notes, thousands_of};
 
 type Constructor = fn(String, &'static str, Outcome) -> Exhibit;
 type Maker = fn(&Context, &RunPair) -> Outcome;

@@ -2,11 +2,11 @@
 
 use crate::model::Origin;
 use crate::plot::Figure;
+use crate::render::{Print, Table, labelled};
 use crate::report::evidence::Evidence;
 use crate::report::projections::Projections;
 use crate::report::run::Run;
 use crate::report::study::Study;
-use crate::table::{Print, Table, labelled};
 
 pub(super) const NO_SIGNING: &str = "no capture has a post-quantum signing series";
 

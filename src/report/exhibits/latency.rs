@@ -5,9 +5,9 @@ use crate::analysis::precision::STEADY;
 use crate::analysis::scheme_totals::SchemeTotals;
 use crate::model::Unit;
 use crate::plot::{self, Axis, Figure, Mark, Panel, Pen};
+use crate::render::{Cell, Scale, Table, significant, thousands_of};
 use crate::report::run::Run;
 use crate::schemes::Kind;
-use crate::table::{Cell, Scale, Table, significant, thousands_of};
 
 const WHISKERS: &str = "Whiskers are 95% intervals of the mean.";
 const NO_CLASSICAL: &str = "the main capture has no times of a classical scheme";

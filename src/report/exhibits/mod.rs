@@ -13,7 +13,7 @@ use self::exhibit::table;
 pub(super) use self::exhibit::{Body, Context, Exhibit, Made};
 use super::claims::Verification;
 use super::study::Study;
-use crate::table::{Cell, Table};
+use crate::render::{Cell, Table};
 
 pub(super) struct Section {
     pub heading: &'static str,

@@ -3,7 +3,7 @@
 use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::analysis::noise::{self, NoiseLevel, NoiseStudy};
 use crate::plot::{Axis, Figure, Mark, Panel, Pen};
-use crate::table::{Cell, Table};
+use crate::render::{Cell, Table};
 
 type NamedScore = (&'static str, fn(&NoiseLevel) -> &noise::MethodScore);
 const METHODS: [NamedScore; 2] =

@@ -2,7 +2,7 @@
 
 use super::exhibit::{Context, Exhibit, Made, figure, table};
 use crate::plot::{self, Figure};
-use crate::table::{ShownTableResult, Table, Tabulate};
+use crate::render::{ShownTableResult, Table, Tabulate};
 
 const ABSENT: &str = "one of its captures is absent";
 

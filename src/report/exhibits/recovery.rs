@@ -4,9 +4,9 @@ use super::exhibit::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome,
 use super::noise;
 use crate::analysis::recover::Recovery;
 use crate::plot::{self, RecoveryView};
+use crate::render::{Cell, Scale, Table, interval_label, percent_label};
 use crate::report::run::Run;
 use crate::stats::geometric::GeometricFit;
-use crate::table::{Cell, Scale, Table, interval_label, percent_label};
 
 const ABSTAINED: &str = "the method abstained on the longest signing series";
 

@@ -3,9 +3,9 @@
 use super::exhibit::{Context, Exhibit, Made, Outcome, figure, table};
 use crate::analysis::scheme_totals::SchemeTotals;
 use crate::plot::{Axis, Figure, Mark, Panel, Pen};
+use crate::render::{Cell, Table, fixed, significant};
 use crate::report::run::Run;
 use crate::report::study::{Reference, in_order};
-use crate::table::{Cell, Table, fixed, significant};
 
 const NO_COMPLETE_USE: &str =
     "no scheme of the main capture has times for all its operations; cycles need a clock";

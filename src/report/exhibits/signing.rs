@@ -2,8 +2,8 @@
 
 use super::exhibit::{ALL_ABSTAINED, Context, Exhibit, Made, NO_SIGNING, Outcome, figure, table};
 use crate::plot::{self, Figure};
+use crate::render::{Cell, Scale, Table};
 use crate::stats::{Interval, quantile};
-use crate::table::{Cell, Scale, Table};
 
 const NO_MAIN_SIGNING: &str = "the main capture has no post-quantum signing series";
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::positive::Positive;
 use crate::analysis::table::Statistic;
-use crate::table::width_pt;
+use crate::render::width_pt;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,0 +1,38 @@
+//! Joins a scheme's objects into one that shows the linker only its table.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::bench::compiler::{Compiler, ObjectFile};
+use crate::bench::symbols::Symbols;
+use crate::bench::tools;
+
+const RANDOMBYTES: [&str; 2] = ["randombytes", "PQCLEAN_randombytes"];
+
+/// Schemes can then share names with each other and with the harness. Their calls of
+/// `randombytes` go to runtime/random.c, even where they define one.
+pub(super) fn seal(compiler: &Compiler, objects: &[ObjectFile], table: &str) -> Result<PathBuf> {
+    let sealed = compiler.fresh("scheme.o")?;
+    let Symbols { defined, .. } = Symbols::of(objects)?;
+    let wrapped = defined.iter().filter_map(|name| name.strip_prefix("__wrap_"));
+    let mut ld = tools::gnu("ld");
+    ld.args(["-r", "--unique=.text*", "--unique=.rodata*", "--unique=.data*", "--unique=.bss*"]);
+    ld.args(wrapped.chain(RANDOMBYTES).map(|name| format!("--wrap={name}")));
+    ld.arg("-o").arg(&sealed).arg("--start-group");
+    tools::run(ld.args(objects.iter().map(|object| &object.path)).arg("--end-group"))
+        .context("the files do not link. If two define one thing, `exclude` one in pqstat.toml")?;
+
+    let mut objcopy = tools::gnu("objcopy");
+    for name in RANDOMBYTES {
+        let prototypes = objects.iter().flat_map(|object| object.prototypes.lines());
+        let call = format!(" {name} (");
+        let mut parameters = prototypes.filter_map(|line| Some(line.split_once(&call)?.1));
+        let is_wide = parameters.any(|list| list.contains("long long") || list.contains("int64_t"));
+        let suffix = if is_wide { "_64" } else { "" };
+        objcopy.arg(format!("--redefine-sym=__wrap_{name}=pqstat_{name}{suffix}"));
+    }
+    objcopy.args([table, "pqstat_arena"].map(|name| format!("--keep-global-symbol={name}")));
+    tools::run(objcopy.arg(&sealed))?;
+    Ok(sealed)
+}

@@ -1,0 +1,51 @@
+//! Runs ARM's GNU tools and cargo.
+
+use std::env;
+use std::process::Command;
+
+use anyhow::{Result, anyhow, bail};
+
+pub(super) const INSTALL_GCC: &str = "install ARM's gcc with newlib (Debian and Ubuntu: apt-get \
+    install gcc-arm-none-eabi libnewlib-arm-none-eabi; macOS: brew install --cask gcc-arm-embedded)";
+
+const INSTALL_RUST: &str = "install Rust from https://rustup.rs";
+
+/// Code for another processor fails on every line.
+const ERROR_LINES: usize = 40;
+
+pub(super) fn gnu(name: &str) -> Command {
+    Command::new(format!("arm-none-eabi-{name}"))
+}
+
+/// `cargo` or `rustc`, or what the environment variable of that name says.
+pub(super) fn rust(name: &str) -> Command {
+    Command::new(env::var_os(name.to_uppercase()).unwrap_or_else(|| name.into()))
+}
+
+/// What a tool that succeeded has printed.
+pub(super) struct ToolOutput {
+    pub stdout: Vec<u8>,
+    pub warnings: String,
+}
+
+impl ToolOutput {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+}
+
+/// A tool that fails gives its own messages as the error.
+pub(super) fn run(command: &mut Command) -> Result<ToolOutput> {
+    let output = command.output().map_err(|error| {
+        let program = command.get_program().to_string_lossy();
+        let remedy = if program.starts_with("arm-none-eabi-") { INSTALL_GCC } else { INSTALL_RUST };
+        anyhow!("cannot run {program} ({error}): {remedy}")
+    })?;
+    let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+    if !output.status.success() {
+        let mut lines = messages.lines();
+        let first = Vec::from_iter(lines.by_ref().take(ERROR_LINES)).join("\n");
+        bail!("\n{first}{}", if lines.next().is_some() { "\n(and more)" } else { "" });
+    }
+    Ok(ToolOutput { stdout: output.stdout, warnings: messages })
+}

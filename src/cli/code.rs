@@ -1,0 +1,156 @@
+//! The flags that `emulate` and `build` share: which code, for which board, and what to time.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::output::tell;
+use super::{files, progress, values};
+use crate::bench::Optimisation;
+use crate::bench::board::{self, Board};
+use crate::bench::executable::{Executable, Recipe};
+use crate::bench::folder::Implementation;
+use crate::bench::plan::Workload;
+use crate::bench::suite::scheme::Leak;
+
+const BOARDS: &[(&str, &Board)] =
+    &[("pico", &board::PICO), ("pico2", &board::PICO2), ("m4", &board::M4)];
+const LEVELS: &[(&str, Optimisation)] = &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
+const LEAKS: &[(&str, Leak)] = &[("fixed", Leak::Fixed), ("invalid", Leak::Invalid)];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Code")]
+pub(super) struct CodeArgs {
+    /// A folder of C and assembly with the NIST API, or a bundled implementation: pqclean,
+    /// mlkem-native, mldsa-native, mldsa-native-lowram or falcon-512
+    ///
+    /// With neither this flag nor --board, the code is the paper's suite: PQClean and the
+    /// classical baselines, on the Pico.
+    #[arg(long = "impl", value_name = "NAME|FOLDER")]
+    implementation: Option<PathBuf>,
+    /// Read this in place of the folder's pqstat.toml, as if it lay in the folder
+    #[arg(long, value_name = "FILE", requires = "implementation")]
+    manifest: Option<PathBuf>,
+    /// The Pico (Cortex-M0+), the Pico 2 (Cortex-M33) or pqm4's board (Cortex-M4) [default: pico]
+    #[arg(long, value_parser = values::one_of(BOARDS))]
+    board: Option<&'static Board>,
+    /// Compile for speed (-O3) or for size (-Os)
+    #[arg(short = 'O', long, value_name = "LEVEL", default_value = "3")]
+    #[arg(value_parser = values::one_of(LEVELS))]
+    optimise: Optimisation,
+    /// The length of each signed message [default: 32, or in a pqm4 checkout its own]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    message_bytes: Option<u32>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Calls")]
+pub(super) struct WorkloadArgs {
+    /// Time only the series that match, such as 'ML-KEM*' or 'ML-DSA-44 sign' (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    select: Vec<String>,
+    /// Runs of each series, or of those that match; the last to match wins (repeatable)
+    ///
+    /// By default: 30, but 300 for ML-DSA signing, 3 for RSA keygen and 10 for the rest of RSA.
+    /// With --leak, 500 of both classes together.
+    #[arg(long, value_name = "[GLOB=]N")]
+    count: Vec<String>,
+    /// Make only this many keys of a scheme, or as many as are timed. Each is then a replicate
+    /// [default: a fresh key for every round, but 3 for RSA]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
+    #[arg(conflicts_with = "leak")]
+    keys: Option<u32>,
+    /// Seed of the generator [default: 1 when emulated, and from the ring oscillator on a board]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Capture for `pqstat leak`: time decapsulation of two classes of ciphertext, under one key
+    ///
+    /// `fixed` sets one ciphertext against fresh ones, and `invalid` random bytes against valid ones.
+    #[arg(long, value_parser = values::one_of(LEAKS))]
+    pub leak: Option<Leak>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct OutFileArgs {
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl CodeArgs {
+    pub fn board(&self) -> &'static Board {
+        self.board.unwrap_or(&board::PICO)
+    }
+
+    pub fn implementation(&self) -> Result<Implementation> {
+        match &self.implementation {
+            Some(given) => Implementation::find(given, self.manifest.as_deref()),
+            None => Implementation::bundled("pqclean"),
+        }
+    }
+
+    /// Compiles and links, and passes on what there is to say about it.
+    pub fn build(
+        &self,
+        implementation: &Implementation,
+        calls: &WorkloadArgs,
+        quiet: bool,
+    ) -> Result<Executable> {
+        let recipe = Recipe {
+            implementation,
+            board: self.board(),
+            optimisation: self.optimise,
+            message_bytes: self.message_bytes,
+            with_baselines: self.implementation.is_none()
+                && self.board.is_none()
+                && calls.leak.is_none(),
+        };
+        let executable = progress::during("compiling", quiet, |_| Executable::build(recipe))?;
+        if !quiet {
+            executable.messages().iter().for_each(|message| tell(message));
+        }
+        Ok(executable)
+    }
+}
+
+impl WorkloadArgs {
+    pub fn workload(&self) -> Workload {
+        let Self { select, count, keys, leak, .. } = self;
+        Workload { select: select.clone(), count: count.clone(), keys: *keys, leak: *leak }
+    }
+}
+
+impl OutFileArgs {
+    /// Called before the work, which is long, so that a bad path fails at once.
+    pub fn check(&self, also: Option<&Path>) -> Result<()> {
+        ensure!(also != Some(&self.out), "--out and --elf name one file");
+        [&*self.out].into_iter().chain(also).try_for_each(|path| {
+            let shown = path.display();
+            ensure!(path.is_file() || !path.exists(), "{shown} is not a plain file: name a file");
+            ensure!(self.force || !path.exists(), "{shown} exists: pass --force to replace it");
+            let folder = path.parent().unwrap_or(Path::new(""));
+            let trial =
+                tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it));
+            ensure!(
+                trial.is_ok(),
+                "cannot write {shown}; check that its folder exists and may be written to"
+            );
+            Ok(())
+        })
+    }
+
+    pub fn save(&self, bytes: &[u8]) -> Result<()> {
+        // Another run may have made the file meanwhile.
+        self.check(None)?;
+        files::write(&self.out, bytes)
+    }
+}
+
+/// A log's text, in UTF-8 or in the encoding that its byte order mark names.
+pub(super) fn read_log(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}

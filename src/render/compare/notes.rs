@@ -1,0 +1,122 @@
+//! The sentences around a comparison's tables.
+
+use std::collections::BTreeMap;
+
+use super::rows::{self, WORDS};
+use crate::analysis::compare::{Comparison, FailOn, SeriesComparison};
+use crate::model::listed;
+use crate::render::{Cell, basis, significant};
+use crate::stats::{Basis, Verdict};
+
+/// Reasons in a headline.
+const MOST_REASONS: usize = 5;
+
+/// Pass or fail, where there is a gate, and how many series have each verdict.
+pub(super) fn answer(comparison: &Comparison) -> String {
+    let Comparison { series, gate, .. } = comparison;
+    let counts =
+        WORDS.map(|word| (series.iter().filter(|row| rows::word(row) == word).count(), word));
+    let one_sided =
+        [(comparison.only_in_base.len(), "gone"), (comparison.only_in_new.len(), "added")];
+    let counts = counts.into_iter().chain(one_sided).filter(|&(count, _)| count > 0);
+    let tally = Vec::from_iter(counts.map(|(count, word)| format!("{count} {word}"))).join(", ");
+    match (gate.fail_on, gate.failed, gate.blind_to.len()) {
+        (None, ..) => tally,
+        (_, true, _) => format!("FAIL: {tally}"),
+        (_, false, 0) => format!("PASS: {tally}"),
+        (_, false, blind) => {
+            format!("PASS, but at this n the gate could not fail on {blind} series: {tally}")
+        }
+    }
+}
+
+/// What fails the gate, besides the verdicts on the means.
+pub(super) fn further_reasons(comparison: &Comparison) -> Vec<String> {
+    let all = &comparison.gate.further_reasons;
+    let rest = (all.len() > MOST_REASONS).then(|| format!("and {} more", all.len() - MOST_REASONS));
+    all.iter().take(MOST_REASONS).cloned().chain(rest).collect()
+}
+
+/// A note for each distinct remark, with the series that it is made of.
+fn grouped<'a>(
+    comparison: &'a Comparison,
+    remark: impl Fn(&'a SeriesComparison) -> Option<String>,
+) -> Vec<String> {
+    let mut names: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for row in &comparison.series {
+        remark(row).into_iter().for_each(|remark| names.entry(remark).or_default().push(&row.name));
+    }
+    let note = |(remark, names): (String, Vec<&str>)| {
+        format!("{}: {}.", listed(&names), remark.trim_end_matches('.'))
+    };
+    names.into_iter().map(note).collect()
+}
+
+/// Explains the marks and the `needs` column, and says what a gate would have let through.
+pub(super) fn on_inconclusive(comparison: &Comparison) -> Vec<String> {
+    let (series, mut notes) = (&comparison.series, Vec::new());
+    if series.iter().any(|row| row.adjusted.is_some()) {
+        notes.push(
+            "* By cost per attempt: base and new are the times expected at the same rejections."
+                .into(),
+        );
+    }
+    if series.iter().any(|row| rows::needs(row) != Cell::Missing) {
+        notes.push("Needs: about how much a side would settle it, if the estimate holds.".into());
+    }
+    let is_strict = matches!(comparison.gate.fail_on, None | Some(FailOn::NotEquivalent));
+    let open = series.iter().filter(|row| !is_strict && row.decisive().0 == Verdict::Inconclusive);
+    let weakest = open.filter_map(|row| Some((row.detectable_pct?, &row.name)));
+    notes.extend(weakest.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(percent, name)| {
+        let percent = significant(percent, 2);
+        format!("The gate is least sensitive on {name}: a slowdown under {percent}% would pass.")
+    }));
+    notes
+}
+
+/// Why a series has no verdict, what the intervals rest on, and what the sides are.
+pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
+    let mut notes = grouped(comparison, |row| {
+        row.adjusted.as_ref().map_or(row.reason, |own| own.inconclusive_because).map(String::from)
+    });
+    notes.extend(grouped(comparison, |row| {
+        row.adjusted_withheld.as_ref().map(|why| format!("not adjusted; {why}"))
+    }));
+    let bases = comparison.series.iter().map(|row| {
+        let wider =
+            [Basis::Replicates, Basis::Dependent].into_iter().find(|own| row.basis.contains(own));
+        (&*row.name, wider.unwrap_or(Basis::Independent))
+    });
+    notes.extend(basis::notes(&Vec::from_iter(bases)));
+    if let Some(mean) = comparison.geometric_mean.as_ref().filter(|mean| mean.series > 1) {
+        let firm =
+            comparison.geometric_mean_conclusive.as_ref().filter(|firm| firm.series < mean.series);
+        let firm = firm.map(|firm| {
+            format!(
+                ", or {:+.2}% over the {} that are conclusive as they stand",
+                firm.diff_pct, firm.series
+            )
+        });
+        notes.push(format!(
+            "Geometric mean of the {} raw changes: {:+.2}%{}.",
+            mean.series,
+            mean.diff_pct,
+            firm.unwrap_or_default()
+        ));
+    }
+    for (side, names) in [("base", &comparison.only_in_base), ("new", &comparison.only_in_new)] {
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        notes.extend(
+            (!names.is_empty()).then(|| format!("Only on the {side} side: {}.", listed(&names))),
+        );
+    }
+    let [base, new] = comparison
+        .board_ids
+        .each_ref()
+        .map(|ids| listed(&Vec::from_iter(ids.iter().map(String::as_str))));
+    notes.extend(comparison.same_board.map(|is_same| match is_same {
+        true => format!("Boards: the same, {base}."),
+        false => format!("Boards: different, {base} and {new}."),
+    }));
+    notes
+}

@@ -1,0 +1,121 @@
+//! The tables of a comparison, with no titles or notes.
+
+use crate::analysis::compare::{Comparison, QuantileComparison, SeriesComparison};
+use crate::render::{Cell, Scale, Table, interval_label, number};
+use crate::stats::{Verdict, quantile};
+
+/// The words of a verdict, with the one that matters most first.
+pub(super) const WORDS: [&str; 4] = ["slower", "faster", "inconclusive", "equivalent"];
+
+impl Comparison {
+    /// `90% CI`: what two one-sided tests at α amount to.
+    pub(crate) fn interval_label(&self) -> String {
+        interval_label(1.0 - 2.0 * self.alpha)
+    }
+}
+
+pub(super) fn word(row: &SeriesComparison) -> &'static str {
+    let (verdict, change) = row.decisive();
+    verdict.word(change)
+}
+
+fn quantile_word(compared: &QuantileComparison) -> &'static str {
+    compared.verdict.word(compared.diff_pct())
+}
+
+/// Whether a quantile differs where the mean does not, or the other way.
+fn is_news(row: &SeriesComparison, compared: &QuantileComparison) -> bool {
+    compared.verdict == Verdict::Different && quantile_word(compared) != word(row)
+}
+
+/// The place in [`WORDS`] of its mean's verdict, or of a quantile's that differs.
+pub(super) fn importance(row: &SeriesComparison) -> usize {
+    let of_quantiles = row.quantiles.iter().filter(|own| is_news(row, own)).map(quantile_word);
+    let words = Vec::from_iter(of_quantiles.chain([word(row)]));
+    WORDS.iter().position(|known| words.contains(known)).unwrap_or_default()
+}
+
+/// The largest difference comes first. Series that show none keep their order.
+pub(super) fn by_importance(comparison: &Comparison) -> Vec<&SeriesComparison> {
+    let size = |row: &SeriesComparison| match row.decisive() {
+        (Verdict::Different, Some(percent)) => percent.abs(),
+        _ => 0.0,
+    };
+    let mut rows = Vec::from_iter(&comparison.series);
+    rows.sort_by(|a, b| importance(a).cmp(&importance(b)).then(size(b).total_cmp(&size(a))));
+    rows
+}
+
+fn common_margin(comparison: &Comparison) -> Option<f64> {
+    let first = comparison.series.first()?.margin_pct;
+    comparison.series.iter().all(|row| row.margin_pct == first).then_some(first)
+}
+
+pub(super) fn title(comparison: &Comparison) -> String {
+    let how = if comparison.paired { ", pair by pair" } else { "" };
+    let margin = common_margin(comparison).map(|margin| format!(", with a margin of ±{margin}%"));
+    format!("New against base{how}{}", margin.unwrap_or_default())
+}
+
+/// A row a series, with the figures that its verdict rests on.
+pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Table {
+    let (mut table, shows_margin) = (Table::default(), common_margin(comparison).is_none());
+    for row in rows {
+        let (means, interval, mark) = match &row.adjusted {
+            Some(adjusted) => (adjusted.expected_time, adjusted.tost_ci_pct, "*"),
+            None => (row.mean, row.tost_ci_pct, ""),
+        };
+        let scale = Scale::new(row.unit, means[0]);
+        let (change, interval) = Cell::change(row.decisive().1, interval);
+        let news = row.quantiles.iter().filter(|compared| is_news(row, compared));
+        let news = news.map(|own| format!(", {} {}", quantile::label(own.q), quantile_word(own)));
+        table.row([
+            ("series", Cell::text(&row.name)),
+            ("unit", scale.unit()),
+            ("base", scale.cell(means[0])),
+            ("new", scale.cell(means[1])),
+            ("change %", change),
+            (&comparison.interval_label(), interval),
+            (
+                "margin",
+                Cell::number(shows_margin.then_some(row.margin_pct), |own| format!("±{own}")),
+            ),
+            ("verdict", Cell::text(format!("{}{mark}{}", word(row), String::from_iter(news)))),
+            ("needs", needs(row)),
+        ]);
+    }
+    table.without_empty_columns()
+}
+
+/// What would settle an inconclusive series. Where the adjusted result decides, the raw one's
+/// figure would mislead.
+pub(super) fn needs(row: &SeriesComparison) -> Cell {
+    let count = |count: Option<u64>| count.map(|count| count as f64);
+    match (row.n_needed, row.n_needed_if_equal) {
+        _ if row.adjusted.is_some() => Cell::Missing,
+        (Some(_), _) => Cell::number(count(row.n_needed), |n| format!("n = {n}")),
+        (None, Some(_)) => Cell::number(count(row.n_needed_if_equal), |n| format!("n ≥ {n}")),
+        (None, None) => Cell::number(count(row.replicates_needed), |runs| format!("{runs} runs")),
+    }
+}
+
+pub(super) fn quantiles(comparison: &Comparison, rows: &[&SeriesComparison], all: bool) -> Table {
+    let mut table = Table::default();
+    for row in rows {
+        for compared in row.quantiles.iter().filter(|compared| all || is_news(row, compared)) {
+            let width = compared.ratio_ci.bounds().map_or(0.1, |(low, high)| high - low);
+            let decimals = number::decimals(width, 2).clamp(2, 5);
+            table.row([
+                ("series", Cell::text(&row.name)),
+                ("quantile", Cell::text(quantile::label(compared.q))),
+                ("ratio", Cell::fixed(compared.ratio, decimals)),
+                (&comparison.interval_label(), Cell::interval(compared.ratio_ci, decimals)),
+                ("verdict", Cell::text(quantile_word(compared))),
+            ]);
+        }
+    }
+    if table.rows.iter().any(|row| row[3] == Cell::Missing) {
+        table.note("A quantile with no interval has too few samples to bound it, or replicates on one side only.");
+    }
+    table
+}
