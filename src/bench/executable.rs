@@ -238,7 +238,8 @@ fn linker_script(board: &Board, statics_start: u32) -> String {
             .rodata : {{ *(.rodata .rodata*) }}
             .ARM.extab : {{ *(.ARM.extab*) }}
             .ARM.exidx : {{ __exidx_start = .; *(.ARM.exidx*) __exidx_end = .; }}
-            .data {statics_start} : {{ *(.data .data*) }}
+            . = {statics_start};
+            .data : {{ *(.data .data*) }}
             .bss (NOLOAD) : {{ *(.bss .bss*) *(COMMON) . = ALIGN(8); pqstat_statics_end = .; }}
         }}\n",
         board.flash_start
