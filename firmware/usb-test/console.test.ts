@@ -20,7 +20,7 @@ function pluggedIn(): Pico {
 function assertWhole(log: string): void {
   assert.match(log, /^# pqstat-firmware 1\n/);
   assert.match(log, /^# seed_source: ring oscillator$/m);
-  const rows = log.match(/^ML-KEM,(keygen|encaps|decaps),512,\d+,[12],,,,,$/gm);
+  const rows = log.match(/^ML-KEM,(keygen|encaps|decaps),512,\d+,[12],,,,,,\d+$/gm);
   assert.equal(rows?.length, 6);
   assert.ok(log.endsWith(`# CORRECTNESS: ML-KEM-512 shared secrets OK\n${END_MARKER}`));
 }

@@ -22,6 +22,8 @@ pub(super) struct CompiledCode {
     pub label: String,
     /// The flags that all schemes have, beyond the board's.
     pub flags: Vec<String>,
+    /// The manifest, the sources, and what they include.
+    pub inputs: Vec<PathBuf>,
     pub sources_sha256: String,
     pub is_in_pqm4: bool,
     /// What the user should know of how the folder was read.

@@ -28,6 +28,7 @@ impl Package {
 
 /// cargo is asked once, and downloads the package if need be. Nothing of it is compiled as Rust.
 pub(super) fn find(folder: &Path, name: &str) -> Result<Package> {
+    let folder = &as_cargo_reads_it(folder)?;
     let list = folder.join("Cargo.toml");
     let read = |file: &Path| {
         fs::read(file).with_context(|| {
@@ -54,4 +55,16 @@ pub(super) fn find(folder: &Path, name: &str) -> Result<Package> {
     let known = pick(&fs::read(entry.join("json"))?)?;
     // cargo removes sources that it has not used for some time.
     if known.manifest_path.exists() { Ok(known) } else { pick(&ask_cargo()?) }
+}
+
+/// A manifest may take its pins from a checkout's `firmware/`, where the list is Cargo.toml.in.
+fn as_cargo_reads_it(folder: &Path) -> Result<PathBuf> {
+    let [Ok(list), Ok(lock)] = ["Cargo.toml.in", "Cargo.lock"].map(|it| fs::read(folder.join(it)))
+    else {
+        return Ok(folder.into());
+    };
+    cache::entry("pins", &cache::key([&list, &lock]), |entry| {
+        fs::write(entry.join("Cargo.toml"), &list)?;
+        Ok(fs::write(entry.join("Cargo.lock"), &lock)?)
+    })
 }

@@ -5,7 +5,7 @@
 
 use rp2350_emu::Emulator;
 
-use crate::image::FLASH_START;
+use crate::chip::FLASH_START;
 
 const NOP: [u8; 4] = [0xAF, 0xF3, 0x00, 0x80];
 const UNDEFINED: [u8; 4] = [0x00, 0xDE, 0x00, 0xDE];

@@ -1,46 +1,30 @@
-//! What the tool needs of the Pico, and its emulator.
+//! The Pico, in rp2040-emu.
 
 use rp2040_emu::bus::ppb::Ppb;
 use rp2040_emu::core::{CoreBus, Nvic};
 use rp2040_emu::{Bus, Config, Emulator};
 
-use crate::board::Facts;
-use crate::emulator::{Chip, Core};
+use crate::chip::{Chip, Core};
 
-pub const FACTS: Facts = Facts {
-    name: "pico",
-    core: "Cortex-M0+",
-    rust_target: "thumbv6m-none-eabi",
-    c_flags: &["-mcpu=cortex-m0plus", "-mthumb"],
-    sources: &["multiply.s"],
-    flash_bytes: 2048 * 1024,
-    boot_bytes: 0x100,
-    // The four striped banks.
-    ram_bytes: 256 * 1024,
-    clock_hz: 125_000_000,
-    uf2_family: 0xE48B_FF56,
-    drive: "RPI-RP2",
-    // Cargo.toml pins this version.
-    origin: "emulated (rp2040-emu 0.1.5)",
-    emulate: |flash| Box::new(Rp2040 { chip: power_up(flash), told: 0 }),
-};
-
+const BOOT2_BYTES: u32 = 0x100;
 const PERIPHERALS: u32 = 0x4000_0000;
 const SYSTICK_VALUE: u32 = 0xE000_E018;
 
-/// The emulator has no boot ROM, so it starts at the vector table.
-pub fn power_up(flash: &[u8]) -> Emulator {
-    let mut chip = Emulator::new(Config::default());
-    chip.load_flash(flash);
-    chip.reset();
-    chip.direct_boot_from_flash(FACTS.boot_bytes);
-    chip
-}
-
-struct Rp2040 {
-    chip: Emulator,
+pub struct Rp2040 {
+    pub chip: Emulator,
     /// The cycle that the peripherals have reached.
     told: u64,
+}
+
+impl Rp2040 {
+    /// The emulator has no boot ROM, so it starts at the vector table.
+    pub fn power_up(flash: &[u8]) -> Self {
+        let mut chip = Emulator::new(Config::default());
+        chip.load_flash(flash);
+        chip.reset();
+        chip.direct_boot_from_flash(BOOT2_BYTES);
+        Self { chip, told: 0 }
+    }
 }
 
 impl Chip for Rp2040 {
@@ -52,7 +36,7 @@ impl Chip for Rp2040 {
             core.invalidate_decode_cache_entries(&bus.pending_cache_invalidations);
             bus.pending_cache_invalidations.clear();
         }
-        Core { pc: core.regs.pc(), sp: core.regs.sp(), cycles: core.cycles() }
+        Core { sp: core.regs.sp(), cycles: core.cycles() }
     }
 
     fn printed(&mut self) -> Vec<u8> {
@@ -66,21 +50,6 @@ struct ExactBus<'a> {
     bus: &'a mut Bus,
     now: u64,
     told: &'a mut u64,
-}
-
-macro_rules! pass_on {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
-        #[inline]
-        fn $name(&mut self, $($argument: $type),*) $(-> $result)? {
-            CoreBus::$name(self.bus, $($argument),*)
-        }
-    )*};
-    ($(const fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
-        #[inline]
-        fn $name(&self, $($argument: $type),*) -> $result {
-            CoreBus::$name(self.bus, $($argument),*)
-        }
-    )*};
 }
 
 impl CoreBus for ExactBus<'_> {

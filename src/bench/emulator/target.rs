@@ -81,6 +81,7 @@ impl<'e> Emulator<'e> {
         let footprint = Footprint {
             statics_start,
             flash_start: self.executable.board().flash_start,
+            latest_sp: 0,
             uses: vec![Cell::new(0); statics.len()],
             branch_targets: vec![false; if records_branches { self.flash_bytes / 2 } else { 0 }],
         };
@@ -96,6 +97,8 @@ pub(super) struct Footprint {
     uses: Vec<Cell<u8>>,
     /// For each halfword of flash, whether a branch went there.
     pub branch_targets: Vec<bool>,
+    /// The stack pointer at the latest branch, which after a call is its return.
+    latest_sp: u32,
 }
 
 const READ_FIRST: u8 = 1;
@@ -149,6 +152,7 @@ impl Observer for Footprint {
 
     #[inline(always)]
     fn branched(&mut self, branch: Branch) {
+        self.latest_sp = branch.sp;
         let halfword = branch.to.wrapping_sub(self.flash_start) as usize / 2;
         if let Some(is_target) = self.branch_targets.get_mut(halfword) {
             *is_target = true;
@@ -189,7 +193,12 @@ impl Target for ModelTarget<'_> {
         services.refill(&mut machine.memory).expect(IN_RAM);
         let outcome = machine
             .call_observed(&emulator.call(function), &mut services, footprint)
-            .map_err(|fault| Crash::new(fault, services.reason, &machine.memory))?;
+            .map_err(|fault| {
+                services.reason.map_or_else(|| Crash::at(fault, &machine.memory), Crash::Stated)
+            })?;
+        if footprint.latest_sp != emulator.executable.stack.end {
+            return Err(Crash::Stated("the code did not restore the stack pointer".into()));
+        }
         let cycles = outcome.cycles.saturating_sub(emulator.empty_call);
         Ok(Measurement {
             status: outcome.result.cast_signed(),

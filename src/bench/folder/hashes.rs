@@ -70,6 +70,7 @@ impl HashSource {
             Self::Checkout(checkout) => {
                 if code.libraries.is_empty() {
                     let hashes = compiler.compile_all(&checkout.hash_sources, &checkout.flags())?;
+                    code.inputs.extend(hashes.iter().flat_map(|object| object.inputs.clone()));
                     let archive = compiler.archive(hashes.iter().map(|object| &object.path))?;
                     code.libraries.push(SharedLibrary { name: PQM4_LIBRARY, archive });
                 }
@@ -118,6 +119,7 @@ impl SuppliedHashes {
                 continue;
             }
             if !is_supplied {
+                code.inputs.extend(hashes.iter().flat_map(|object| object.inputs.clone()));
                 let files = Vec::from_iter(sources.iter().map(|it| it.display().to_string()));
                 code.notes.push(format!("{name} is from {}, beside its header", files.join(", ")));
             } else if !code.packages.contains(&self.package) {

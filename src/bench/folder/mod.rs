@@ -112,15 +112,15 @@ impl Implementation {
         let flags = if is_bundled { flags.with(STRICT) } else { flags };
         let mut schemes =
             SchemeCompiler { compiler, hashes, flags, message_bytes, is_bundled, code };
-        let mut inputs = vec![self.manifest_path.clone()];
         for (settings, layout) in variants.iter().zip(&layouts) {
-            inputs.extend(schemes.add(settings, layout)?);
+            schemes.add(settings, layout)?;
         }
-        inputs.retain(|file| file.is_file());
-        if let HashSource::Supplied(supplied) = &schemes.hashes {
-            inputs.retain(|file| !file.starts_with(&supplied.folder));
+        let SchemeCompiler { mut code, hashes, .. } = schemes;
+        code.inputs.extend(self.manifest_path.is_file().then(|| self.manifest_path.clone()));
+        if let HashSource::Supplied(supplied) = hashes {
+            code.inputs.retain(|file| !file.starts_with(&supplied.folder));
         }
-        Ok(CompiledCode { sources_sha256: sha256(&inputs)?, ..schemes.code })
+        Ok(CompiledCode { sources_sha256: sha256(&code.inputs)?, ..code })
     }
 
     /// pqm4's hashes are assembly that a Cortex-M0+ cannot run. A manifest that sets `sha3_state`

@@ -29,8 +29,7 @@ pub(super) struct SchemeCompiler<'a> {
 }
 
 impl SchemeCompiler<'_> {
-    /// Gives the files that were read.
-    pub fn add(&mut self, settings: &Manifest, files: &SourceFiles) -> Result<Vec<PathBuf>> {
+    pub fn add(&mut self, settings: &Manifest, files: &SourceFiles) -> Result<()> {
         let compiler = self.compiler;
         let configured = self.configured_flags(settings, &files.folder)?;
         let flags = files.include.iter().fold(self.flags.clone(), |all, it| all.including(it));
@@ -63,7 +62,8 @@ impl SchemeCompiler<'_> {
             sizes: None,
             assembly,
         });
-        Ok(inputs)
+        self.code.inputs.extend(inputs);
+        Ok(())
     }
 
     /// A `config.mk` that cannot be read stops the build, unless the manifest gives the flags.
