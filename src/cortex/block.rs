@@ -71,9 +71,10 @@ fn leaves(instruction: &Instruction) -> bool {
 fn shortcuts(program: &Program, steps: &[Step]) -> Vec<Shortcut> {
     let mut live = RegisterSet::NZCV;
     let mut shortcuts = Vec::with_capacity(steps.len());
-    for Step { instruction, .. } in steps.iter().rev() {
+    for step in steps.iter().rev() {
+        let instruction = &step.instruction;
         let effects = Effects::of(&instruction.operation);
-        shortcuts.push(Shortcut::of(program, instruction, effects.results.meets(live)));
+        shortcuts.push(Shortcut::of(program, step, effects.results.meets(live)));
         live = match instruction.is_branch() || instruction.is_conditional() {
             true => RegisterSet::NZCV,
             false => ((live - effects.results) | effects.operands) & RegisterSet::NZCV,

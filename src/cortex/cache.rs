@@ -42,7 +42,11 @@ impl FlashCache {
     pub fn fetch(&mut self, end: u32) -> u64 {
         let lines = self.next_fetch..end.div_ceil(LINE);
         self.next_fetch = lines.end;
-        lines.map(|line| self.touch(line)).sum()
+        let mut lost = 0;
+        for line in lines {
+            lost += self.touch(line);
+        }
+        lost
     }
 
     /// Reads up to a word of data, and gives the cycles lost.

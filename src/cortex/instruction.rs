@@ -17,6 +17,7 @@ pub struct Instruction {
 
 impl Instruction {
     /// The address of the instruction after it.
+    #[inline(always)]
     pub fn next(&self) -> u32 {
         self.address.wrapping_add(if self.wide { 4 } else { 2 })
     }
@@ -33,6 +34,7 @@ impl Instruction {
     }
 
     /// Whether it is a branch to a target that it loads.
+    #[inline(always)]
     pub fn loads_pc(&self) -> bool {
         match self.operation {
             Operation::Load { t, .. } => t == PC,

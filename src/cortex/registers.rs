@@ -46,6 +46,7 @@ impl RegisterSet {
         if wanted { self } else { Self::NONE }
     }
 
+    #[inline(always)]
     pub fn contains(self, register: Register) -> bool {
         self.0 >> register & 1 == 1
     }
@@ -54,11 +55,13 @@ impl RegisterSet {
         self.0 & other.0 != 0
     }
 
+    #[inline(always)]
     pub fn count(self) -> u32 {
         self.0.count_ones()
     }
 
     /// The registers, lowest first.
+    #[inline(always)]
     pub fn iter(mut self) -> impl Iterator<Item = Register> {
         std::iter::from_fn(move || {
             let lowest = (self.0 != 0).then(|| self.0.trailing_zeros() as Register);

@@ -4,7 +4,7 @@ use super::block::{Block, Step};
 use super::execute::{Flow, Processor};
 use super::instruction::Operation;
 use super::registers::{LR, SP};
-use super::shortcut::{Ram, Shortcut};
+use super::shortcut::{self, Bus, Form, Shortcut};
 use super::timing::Cost;
 use super::{Access, Branch, BranchKind, Fault, FaultKind, Observer};
 
@@ -83,8 +83,8 @@ impl Processor<'_, '_> {
         if let Some(cache) = &mut self.cache {
             self.stalls += cache.fetch(instruction.next());
         }
-        let flow = match *shortcut {
-            Shortcut::Branch { target, .. } => Flow::Jump(target),
+        let flow = match shortcut.form {
+            Form::Branch => Flow::Jump(shortcut.value),
             _ => self
                 .execute(instruction, observer)
                 .map_err(|kind| self.fault(kind, instruction.address))?,
@@ -112,18 +112,15 @@ impl Processor<'_, '_> {
         first: usize,
         observer: &mut impl Observer,
     ) -> usize {
-        let mut ram = Ram { base: self.memory.ram_base, bytes: &mut self.memory.ram };
-        let mut rest = &block.shortcuts[first..];
-        while let [shortcut, others @ ..] = rest {
-            if shortcut.run(&mut self.registers, &mut ram, observer).is_none() {
-                break;
-            }
-            if let Some(step) = block.steps.get(block.shortcuts.len().wrapping_sub(rest.len())) {
-                observer.retired(step.instruction.address, step.counted.into(), self.registers[SP]);
-            }
-            rest = others;
-        }
-        block.shortcuts.len() - rest.len()
+        let program = self.memory.program;
+        let mut bus = Bus {
+            ram_base: self.memory.ram_base,
+            ram: &mut self.memory.ram,
+            flash_base: program.base,
+            flash: if self.cache.is_some() { &[] } else { &program.flash },
+        };
+        let rest = block.shortcuts[first..].iter();
+        block.shortcuts.len() - shortcut::run(&mut self.registers, &mut bus, observer, rest)
     }
 
     #[cold]

@@ -5,8 +5,11 @@ use super::super::instruction::{Operation, Special};
 use super::super::registers::{BASEPRI, Condition, FAULTMASK, PRIMASK, SP};
 use super::{Bits, sign_extend};
 
-/// The condition of a conditional branch, narrow or wide.
+/// The condition of a conditional branch, narrow or wide. `bkpt` ignores an IT block.
 pub fn own_condition(bits: Bits) -> Option<Condition> {
+    if bits.0 >> 8 == 0xbe {
+        return Some(Condition::ALWAYS);
+    }
     let code = if bits.0 >> 12 == 0b1101 {
         bits.field(11, 8)
     } else if bits.0 & 0xf800_d000 == 0xf000_8000 {

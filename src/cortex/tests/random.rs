@@ -10,8 +10,8 @@ use super::super::instruction::{Instruction, Operation, Special, Transfer};
 use super::super::registers::{PC, Registers, SP, ZERO};
 use super::super::{Access, Core, FaultKind, Machine, NoHost, Program};
 use super::unicorn::{State, Unicorn};
+use super::{FLASH, from_halfwords};
 
-const FLASH: u32 = 0x1000_0000;
 const FLASH_BYTES: usize = 1024;
 const START: u32 = FLASH + 512;
 const RAM: u32 = 0x2000_0000;
@@ -111,7 +111,7 @@ impl Random {
 fn program(core: Core, code: &[u16]) -> Program {
     let mut halfwords = vec![BKPT; FLASH_BYTES / 2];
     halfwords[(START - FLASH) as usize / 2..][..code.len()].copy_from_slice(code);
-    Program::new(core, FLASH, halfwords.iter().flat_map(|half| half.to_le_bytes()).collect())
+    from_halfwords(core, &halfwords)
 }
 
 /// Whether the architecture fixes what the instruction does, here and in Unicorn's bare core.
@@ -131,7 +131,13 @@ fn is_comparable(instruction: &Instruction, in_it_block: bool, encoding: u32) ->
             false
         }
         _ if encoding >> 8 == 0xb6 => false,
-        // Most arithmetic on the stack pointer is UNPREDICTABLE.
+        // A wide list of one register is UNPREDICTABLE.
+        Operation::LoadMultiple(list) | Operation::StoreMultiple(list)
+            if encoding >> 25 == 0b111_0100 =>
+        {
+            list.registers.count() > 1
+        }
+        // So is most arithmetic on the stack pointer.
         operation => {
             let effects = Effects::of(&operation);
             let uses_sp =
@@ -157,12 +163,8 @@ fn instructions(core: Core, random: &mut Random) -> (Vec<u16>, Vec<Instruction>)
         let encoding = random.word() & !fixed | value;
         let halfwords = [(encoding >> 16) as u16, encoding as u16];
         let halfwords = &halfwords[usize::from(encoding <= 0xffff)..];
-        let alone = Program::new(
-            core,
-            START,
-            halfwords.iter().flat_map(|half| half.to_le_bytes()).collect(),
-        );
-        let instruction = Decoder::at(START).next(&alone);
+        let alone = from_halfwords(core, halfwords);
+        let instruction = Decoder::at(FLASH).next(&alone);
         if starts_wide(halfwords[0]) == (halfwords.len() == 2)
             && is_comparable(&instruction, conditional > 0, encoding)
         {
@@ -266,8 +268,8 @@ fn random_instructions_give_what_unicorn_gives() {
             unicorn.run((FLASH, &program.flash), (RAM, &mut their_ram), &mut theirs);
             // The cumulative exception flags are not modelled.
             theirs[49] &= 0xf000_0000;
-            assert_eq!(ours, theirs, "{core:?}: {code:04x?}, {decoded:#x?}, from {before:x?}");
-            assert!(ram == their_ram, "{core:?}: {code:04x?}, {decoded:#x?}, from {before:x?}");
+            assert_eq!(ours, theirs, "{core:?}: {code:04x?}, {decoded:x?}, from {before:x?}");
+            assert!(ram == their_ram, "{core:?}: {code:04x?}, {decoded:x?}, from {before:x?}");
             operations
                 .extend(decoded.iter().map(|instruction| discriminant(&instruction.operation)));
             compared += 1;

@@ -1,0 +1,190 @@
+//! What each form does.
+//!
+//! This is threaded code: each form is a function that ends by calling the next one's, which the
+//! compiler makes a jump. Where it does not, the length of a block bounds the depth of the calls.
+
+use std::marker::PhantomData;
+use std::slice::Iter;
+
+use super::super::Observer;
+use super::super::instruction::{Alu, Function, Lanes, LongProduct, Overflow, Product};
+use super::super::registers::{Condition, Registers, SP};
+use super::{Bus, Shortcut};
+
+/// Runs a shortcut and those after it, and gives how many of them did not run.
+type Handler<O> = fn(&mut Registers, &mut Bus, &mut O, &Shortcut, Iter<Shortcut>) -> usize;
+
+struct Handlers<O>(PhantomData<O>);
+
+/// Runs shortcuts up to the first that declines, and gives how many did not run.
+#[inline(always)]
+pub fn run<O: Observer>(
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut O,
+    mut rest: Iter<Shortcut>,
+) -> usize {
+    match rest.next() {
+        Some(next) => Handlers::ALL[next.form as usize](r, bus, observer, next, rest),
+        None => 0,
+    }
+}
+
+/// Defines `Form` and its handlers. A body declines with `?` on `None`, before it changes anything.
+macro_rules! forms {
+    (|$it:ident, $r:ident, $bus:ident, $observer:ident| $($(#[$doc:meta])* $form:ident => $body:expr,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Form {
+            $($(#[$doc])* $form,)*
+        }
+
+        impl<O: Observer> Handlers<O> {
+            const ALL: [Handler<O>; [$(Form::$form),*].len()] = [$(|$r, $bus, $observer, $it, rest| {
+                let ran = (|| {
+                    $body;
+                    Some(())
+                })();
+                if ran.is_none() {
+                    return rest.len() + 1;
+                }
+                $observer.retired($it.address, $it.cycles.into(), $r[SP]);
+                run($r, $bus, $observer, rest)
+            },)*];
+        }
+    };
+}
+
+forms! { |it, r, bus, observer|
+    /// The instruction has no shortcut.
+    None => Option::<()>::None?,
+    Nop => (),
+    /// `b`, with its condition in `a`. It declines if it is taken.
+    Branch => (!r.passes(Condition(it.a))).then_some(())?,
+
+    /// With `n` as `ZERO`, this is a move.
+    Eor => alu(it, r, Alu::Eor, false),
+    Orr => alu(it, r, Alu::Orr, false),
+    And => alu(it, r, Alu::And, false),
+    Bic => alu(it, r, Alu::Bic, false),
+    Orn => alu(it, r, Alu::Orn, false),
+    Add => alu(it, r, Alu::Add, false),
+    Sub => alu(it, r, Alu::Sub, false),
+    Rsb => alu(it, r, Alu::Rsb, false),
+    Adc => alu(it, r, Alu::Adc, false),
+    Sbc => alu(it, r, Alu::Sbc, false),
+    Adds => alu(it, r, Alu::Add, true),
+    Subs => alu(it, r, Alu::Sub, true),
+    Adcs => alu(it, r, Alu::Adc, true),
+    Sbcs => alu(it, r, Alu::Sbc, true),
+    AddSigned => r[it.d] = r[it.n].wrapping_add(it.signed_field(r[it.m])),
+    /// The bits of `n` outside the mask, and the operand inside it.
+    Merge => r[it.d] = r[it.n] & !it.value | it.masked(r[it.m]),
+    AddHalves => halves(it, r, Lanes::Add16),
+    SubHalves => halves(it, r, Lanes::Sub16),
+
+    /// The two lowest bits of `value` are a multiplication's options.
+    Multiply => multiply(it, r, Product::Add),
+    MultiplyHalves => multiply(it, r, Product::Halves { n_top: it.value & 2 != 0, m_top: it.value & 1 != 0 }),
+    MultiplyWordByHalf => multiply(it, r, Product::WordByHalf { m_top: it.value != 0 }),
+    MultiplyDual => multiply(it, r, Product::Dual { subtract: it.value & 2 != 0, exchange: it.value & 1 != 0 }),
+    /// `d` is the low word, and `a` the high one.
+    MultiplyLong => long_multiply(it, r, LongProduct::Plain { signed: it.value != 0 }),
+    MultiplyAddLong => long_multiply(it, r, LongProduct::Accumulate { signed: it.value != 0 }),
+
+    LoadStack => r[it.d] = u32::from_le_bytes(*bus.ram(r[SP].wrapping_add(it.value))?),
+    StoreStack => *bus.ram(r[SP].wrapping_add(it.value))? = r[it.d].to_le_bytes(),
+    LoadWord => r[it.d] = u32::from_le_bytes(load(it, r, bus, observer)?),
+    LoadHalf => r[it.d] = u16::from_le_bytes(load(it, r, bus, observer)?).into(),
+    LoadSignedHalf => r[it.d] = i16::from_le_bytes(load(it, r, bus, observer)?) as u32,
+    LoadByte => r[it.d] = u8::from_le_bytes(load(it, r, bus, observer)?).into(),
+    StoreWord => store(it, r, bus, observer, r[it.d].to_le_bytes())?,
+    StoreHalf => store(it, r, bus, observer, (r[it.d] as u16).to_le_bytes())?,
+    StoreByte => store(it, r, bus, observer, [r[it.d] as u8])?,
+    /// `ldrd` and `strd`, with the second register in `a`.
+    LoadPair => load_pair(it, r, bus, observer)?,
+    StorePair => store_pair(it, r, bus, observer)?,
+}
+
+#[inline(always)]
+fn alu(it: &Shortcut, r: &mut Registers, op: Alu, sets_flags: bool) {
+    r[it.d] = r.alu(op, sets_flags, r[it.n], (it.masked(r[it.m]), false));
+}
+
+#[inline(always)]
+fn halves(it: &Shortcut, r: &mut Registers, lanes: Lanes) {
+    let function = Function::Parallel { lanes, signed: it.value != 0, overflow: Overflow::Wrap };
+    r[it.d] = r.compute(function, r[it.n], r[it.m]);
+}
+
+#[inline(always)]
+fn multiply(it: &Shortcut, r: &mut Registers, product: Product) {
+    r[it.d] = r.multiply(product, r[it.n], r[it.m], r[it.a]);
+}
+
+#[inline(always)]
+fn long_multiply(it: &Shortcut, r: &mut Registers, product: LongProduct) {
+    r.long_multiply(product, [it.d, it.a], r[it.n], r[it.m]);
+}
+
+#[inline(always)]
+fn step_base(it: &Shortcut, r: &mut Registers) {
+    r[it.n] = r[it.n].wrapping_add_signed(it.step.into());
+}
+
+#[inline(always)]
+fn load<const N: usize>(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut impl Observer,
+) -> Option<[u8; N]> {
+    let address = it.place(r);
+    let bytes = bus.read(address)?;
+    step_base(it, r);
+    observer.loaded(address, N as u32);
+    Some(bytes)
+}
+
+#[inline(always)]
+fn store<const N: usize>(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut impl Observer,
+    bytes: [u8; N],
+) -> Option<()> {
+    let address = it.place(r);
+    *bus.ram(address)? = bytes;
+    step_base(it, r);
+    observer.stored(address, N as u32);
+    Some(())
+}
+
+#[inline(always)]
+fn load_pair(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut impl Observer,
+) -> Option<()> {
+    let address = r[it.n].wrapping_add(it.value);
+    let [first, second] = *bus.pair(address)?;
+    step_base(it, r);
+    (r[it.d], r[it.a]) = (u32::from_le_bytes(first), u32::from_le_bytes(second));
+    observer.loaded(address, 8);
+    Some(())
+}
+
+#[inline(always)]
+fn store_pair(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut impl Observer,
+) -> Option<()> {
+    let address = r[it.n].wrapping_add(it.value);
+    *bus.pair(address)? = [r[it.d].to_le_bytes(), r[it.a].to_le_bytes()];
+    step_base(it, r);
+    observer.stored(address, 8);
+    Some(())
+}
