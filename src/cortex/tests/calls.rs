@@ -85,7 +85,7 @@ fn no_encoding_makes_the_host_panic() {
 }
 
 #[test]
-#[ignore = "needs ARM's gcc"]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc: set PQSTAT_ARM_GCC")]
 fn special_registers_and_the_exclusive_monitor_keep_their_state() {
     let result = |code: &str| {
         run(&assemble(Core::M33, &format!("{code}; bx lr")), &[RAM.start, u32::MAX])

@@ -18,7 +18,7 @@ fn check(core: Core, cases: &[(&str, u64)]) {
 
 /// The instruction summary of the Cortex-M0+ Technical Reference Manual.
 #[test]
-#[ignore = "needs ARM's gcc"]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc: set PQSTAT_ARM_GCC")]
 fn the_cortex_m0_plus_takes_its_manuals_cycles() {
     check(
         Core::M0Plus,
@@ -46,7 +46,7 @@ fn the_cortex_m0_plus_takes_its_manuals_cycles() {
 /// Sections 3.3 and 7.2 of the Cortex-M4 Technical Reference Manual. The four runs of loads are
 /// its own examples.
 #[test]
-#[ignore = "needs ARM's gcc"]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc: set PQSTAT_ARM_GCC")]
 fn the_cortex_m4_takes_its_manuals_cycles() {
     check(
         Core::M4,
@@ -88,7 +88,7 @@ fn the_cortex_m4_takes_its_manuals_cycles() {
 
 /// The examples in section 3.7.4.9 of the RP2350 datasheet, and a case of each other rule there.
 #[test]
-#[ignore = "needs ARM's gcc"]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc: set PQSTAT_ARM_GCC")]
 fn the_cortex_m33_takes_its_datasheets_cycles() {
     check(
         Core::M33,

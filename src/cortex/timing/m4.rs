@@ -119,6 +119,15 @@ pub static TIMING: Timing = Timing {
             source: Source::Fitted,
         },
         Rule {
+            case: "a load with a register offset, which would have overlapped with the load before",
+            cycles: 1,
+            times: |w| {
+                let is_indexed = matches!(w.operation(), Operation::Load { address, .. } if address.index != ZERO);
+                (is_indexed && is_pipelined(w)).into()
+            },
+            source: Source::Fitted,
+        },
+        Rule {
             case: "a load after a store",
             cycles: 1,
             times: |w| (is_load(&w.this) && w.follows(is_store)).into(),
@@ -131,12 +140,12 @@ pub static TIMING: Timing = Timing {
             source: Source::Fitted,
         },
         Rule {
-            case: "the third wide instruction in a row that is not on a word boundary",
+            case: "the third or fourth wide instruction in a row that is not on a word boundary",
             cycles: 1,
             times: |w| {
                 let unaligned = |i: &Issued| i.instruction.wide && i.instruction.address % 4 == 2;
                 let before = w.before.iter().flatten().take_while(|i| unaligned(i)).count();
-                (unaligned(&w.this) && before == 2).into()
+                (unaligned(&w.this) && (2..=3).contains(&before)).into()
             },
             source: Source::Fitted,
         },

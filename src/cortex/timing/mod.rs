@@ -63,7 +63,7 @@ pub struct Issued {
 pub struct Window {
     pub this: Issued,
     /// The latest first.
-    pub before: [Option<Issued>; 3],
+    pub before: [Option<Issued>; 4],
 }
 
 impl Window {
@@ -113,7 +113,7 @@ pub struct Cost {
 
 /// The last instructions since a taken branch.
 #[derive(Clone, Copy, Default)]
-pub struct Pipeline([Option<Issued>; 3]);
+pub struct Pipeline([Option<Issued>; 4]);
 
 impl Pipeline {
     /// Prices the next instruction. Those after it see a branch as not taken, and any other
@@ -127,7 +127,7 @@ impl Pipeline {
         };
         let onward = if instruction.is_branch() { timing.skipped } else { timing.executed };
         let folded = terms(onward).any(|cycles| cycles < 0);
-        self.0 = [Some(Issued { folded, ..this }), self.0[0], self.0[1]];
+        self.0 = [Some(Issued { folded, ..this }), self.0[0], self.0[1], self.0[2]];
         let [executed, skipped, unaligned_target] =
             [timing.executed, timing.skipped, timing.unaligned_target]
                 .map(|rules| terms(rules).sum::<i32>().max(0) as u8);
