@@ -39,6 +39,10 @@ pub mod stats;
 
 pub mod recovery;
 
+mod signing;
+
+mod contrast;
+
 pub mod ingest;
 
 mod serial;
@@ -72,6 +76,7 @@ pub use analysis::summary::{
     summarize,
 };
 pub use analysis::table::{Statistic, TableOptions, TableResult, table};
+pub use contrast::{Gate, GateOutcome};
 pub use model::validate::InvalidInput;
 pub use model::{Capture, Series, Unit};
 /// The version of polars whose frames this library takes and gives.
