@@ -22,7 +22,7 @@ mod shortcut;
 mod timing;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub use cores::Core;
 pub use fault::{Access, Fault, FaultKind};

@@ -1,6 +1,8 @@
 //! Runs an executable in the model of its board's core, and writes the log.
 
 mod faults;
+#[cfg(test)]
+mod in_unicorn;
 mod rounds;
 mod target;
 

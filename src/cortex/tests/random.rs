@@ -248,13 +248,12 @@ fn run(program: &Program, ram: &mut Vec<u8>, state: &State) -> Option<State> {
 fn random_instructions_give_what_unicorn_gives() {
     let mut unicorn = Unicorn::start();
     let mut operations = HashSet::new();
-    let scale: usize = std::env::var("SCALE").map_or(1, |s| s.parse().unwrap());
     for (seed, core, cases) in
         [(1, Core::M0Plus, 2000), (2, Core::M4, 3000), (3, Core::M33, 10_000)]
     {
         let mut random = Random(seed);
         let mut compared = 0;
-        while compared < cases * scale / 10 {
+        while compared < cases {
             let (code, decoded) = instructions(core, &mut random);
             // Unicorn's monitor compares the addresses of a load and its store. These cores' do not.
             if decoded.iter().filter(|instruction| is_exclusive(instruction)).count() > 1 {

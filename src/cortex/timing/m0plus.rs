@@ -58,5 +58,5 @@ pub static TIMING: Timing = Timing {
     division: |_, _| 0,
     unaligned: None,
     flash_cache: None,
-    error_pct: 2.5,
+    error_pct: 2.0,
 };

@@ -130,7 +130,7 @@ pub static TIMING: Timing = Timing {
     // A quad read as the boot ROM sets it up (RP2350 datasheet, 5.2.7), at 3 cycles a clock. The
     // command, address and wait take 20 clocks, and a line's 8 bytes take 16.
     flash_cache: Some(MissCycles { random: 108, sequential: 48 }),
-    error_pct: 10.0,
+    error_pct: 6.0,
 };
 
 fn sets_flags(issued: &Issued) -> bool {

@@ -162,7 +162,7 @@ pub static TIMING: Timing = Timing {
         times: any_instruction,
         source: SUMMARY,
     }],
-    // The manual gives 2 to 12 cycles in all. The steps between are those measured in table 4 of
+    // The manual gives 2 to 12 cycles in all. The steps between are those measured by
     // Bernstein et al., "KyberSlash" (TCHES 2025).
     division: |dividend, divisor| match quotient_places(dividend, divisor) {
         Some(places) => 4 + places / 4,
@@ -172,7 +172,7 @@ pub static TIMING: Timing = Timing {
     // Cortex-M4 TRM, 3.3.3.
     unaligned: Some(split_accesses),
     flash_cache: None,
-    error_pct: 3.0,
+    error_pct: 6.0,
 };
 
 fn is_load(issued: &Issued) -> bool {

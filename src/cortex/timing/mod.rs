@@ -25,7 +25,8 @@ pub struct Timing {
     /// The further cycles of an unaligned access, where the core allows one.
     pub unaligned: Option<fn(u32, Size) -> u32>,
     pub flash_cache: Option<MissCycles>,
-    /// The table's error against real silicon, in percent. docs/cycles.md has the method.
+    /// The error against real silicon, in percent, that nine operations in ten stayed within, on
+    /// code that no term was fitted on. docs/cycles.md has the measurements.
     pub error_pct: f64,
 }
 
