@@ -31,7 +31,8 @@ impl Symbols {
             match ArchiveFile::parse(&*bytes) {
                 Ok(archive) => archive.members().try_for_each(|member| {
                     let member = member.and_then(|member| member.data(&*bytes));
-                    symbols.add(member.with_context(|| no_object(source))?, source)
+                    // The copy is aligned, as the parser requires.
+                    symbols.add(&Vec::from(member.with_context(|| no_object(source))?), source)
                 })?,
                 Err(_) => symbols.add(&bytes, source)?,
             }

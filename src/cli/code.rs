@@ -127,24 +127,13 @@ impl OutFileArgs {
     /// Called before the work, which is long, so that a bad path fails at once.
     pub fn check(&self, also: Option<&Path>) -> Result<()> {
         ensure!(also != Some(&self.out), "--out and --elf name one file");
-        [&*self.out].into_iter().chain(also).try_for_each(|path| {
-            let shown = path.display();
-            ensure!(path.is_file() || !path.exists(), "{shown} is not a plain file: name a file");
-            ensure!(self.force || !path.exists(), "{shown} exists: pass --force to replace it");
-            let folder = path.parent().unwrap_or(Path::new(""));
-            let trial =
-                tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it));
-            ensure!(
-                trial.is_ok(),
-                "cannot write {shown}; check that its folder exists and may be written to"
-            );
-            Ok(())
-        })
+        let mut paths = [&*self.out].into_iter().chain(also);
+        paths.try_for_each(|path| files::check_writable(path, self.force))
     }
 
     pub fn save(&self, bytes: &[u8]) -> Result<()> {
         // Another run may have made the file meanwhile.
-        self.check(None)?;
+        files::refuse_to_replace(&self.out, self.force)?;
         files::write(&self.out, bytes)
     }
 }

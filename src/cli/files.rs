@@ -65,6 +65,17 @@ pub(super) fn refuse_to_replace(path: &Path, force: bool) -> anyhow::Result<()> 
     Ok(())
 }
 
+/// The same, before long work whose result would be lost: it also tries the folder out.
+pub(super) fn check_writable(path: &Path, force: bool) -> anyhow::Result<()> {
+    anyhow::ensure!(!path.is_dir(), "{} is a folder; give a file's name", path.display());
+    refuse_to_replace(path, force)?;
+    let try_out = || match Destination::of(path)? {
+        Destination::File(path, _) => tempfile::tempfile_in(folder_of(&path)).map(drop),
+        Destination::Stream => Ok(()),
+    };
+    try_out().with_context(|| cannot_write(path))
+}
+
 pub(super) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     write_with(path, |out| out.write_all(bytes))
 }

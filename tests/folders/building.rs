@@ -23,7 +23,7 @@ fn what_cannot_be_written_is_refused_before_any_work() {
     let run = |flags: &[&str]| outcome(program().current_dir(&folder.path).args(flags));
     run(&["emulate", "--out=run.csv"]).says(2, "--force");
     run(&["emulate", "--out=new.csv", "--elf=run.csv"]).says(2, "--force");
-    run(&["emulate", "--out=."]).says(2, "not a plain file");
+    run(&["emulate", "--out=."]).says(2, "is a folder");
     run(&["emulate", "--out=no/such.csv"]).says(2, "cannot write");
     run(&["build", "--out=a.hex"]).says(2, ".uf2, .elf or .bin");
     run(&["build", "--out=a.uf2", "--board=m4"]).says(2, "pqstat emulate");

@@ -74,7 +74,7 @@ fn code_that_does_not_restore_the_stack_pointer_is_caught() {
     let folder = Folder::at("known", &[("kem.S", &assembly)])
         .with("api.h", &API.replace("CRYPTO_BYTES 32", "CRYPTO_BYTES 1"))
         .with("pqstat.toml", "flags = ['-DTURNS=1', '-DFRAME=8']");
-    folder.emulate(&[]).says(1, "did not restore the stack pointer");
+    folder.emulate(&["--board=m4"]).says(1, "did not restore the stack pointer");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Logs that were saved earlier still cross-check. This needs no compiler.
+//! Logs that were saved earlier still cross-check, and manifests still build.
 
 use std::fs;
 
@@ -32,4 +32,17 @@ fn a_log_as_windows_saves_it_checks_and_a_cut_one_is_refused() {
     on_logs(&["cross-check"], &[&log[..log.len() / 2]]).says(2, "incomplete");
     on_logs(&["cross-check"], &[&log.replace("512: 30", "512: 4000000000")]).says(2, "more runs");
     on_logs(&["cross-check"], &["1\n2\n"]).says(2, "no `# seed:` line");
+}
+
+#[test]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
+fn a_releases_manifest_with_every_key_builds() {
+    let log = emulated(&[
+        &format!("--impl={ROOT}/firmware/examples/toy-kem"),
+        &format!("--manifest={ROOT}/tests/released/67cc151/pqstat.toml"),
+        "--count=1",
+    ]);
+    assert_eq!(note(&log, "implementation"), Some("tuned"));
+    assert_eq!(note(&log, "FLAGS ML-KEM-512"), Some("-DUNUSED"));
+    on_logs(&["cross-check"], &[&log]).succeeded();
 }
