@@ -129,7 +129,10 @@ fn rows(tally: &Tally) -> String {
 
 /// The series that is running, and a line on the whole run.
 fn status(tally: &Tally) -> (String, String) {
-    let Some(running) = tally.series().iter().rfind(|count| count.received > 0) else {
+    // A scheme's series take turns, and may differ in length.
+    let begun = || tally.series().iter().filter(|count| count.received > 0);
+    let unfinished = begun().rfind(|count| count.rows_to_come() > 0);
+    let Some(running) = unfinished.or_else(|| begun().next_back()) else {
         return (String::new(), "waiting for the first row".into());
     };
     let left = serial::time_left(tally).map(|left| format!(", about {} left", HumanDuration(left)));

@@ -45,6 +45,26 @@ mod tests {
     }
 
     #[test]
+    fn series_that_take_turns_share_the_time_of_a_round() {
+        let mut tally = Tally::default();
+        let operations = ["keygen", "encaps", "decaps"];
+        for operation in operations {
+            tally.read(&format!("# PLAN Toy {operation}: 19"));
+        }
+        let start = std::time::Instant::now();
+        for run in 1..=10 {
+            std::thread::sleep(Duration::from_millis(5 * u64::from(run > 1)));
+            for operation in operations {
+                tally.read(&format!("Toy,{operation},,1,{run}"));
+            }
+        }
+        // Nine rounds were waited for, and nine are to come.
+        assert!(
+            (Duration::from_millis(44)..=start.elapsed()).contains(&time_left(&tally).unwrap())
+        );
+    }
+
+    #[test]
     fn what_cannot_be_known_is_not_guessed() {
         assert_eq!(left_after("ML-KEM,keygen,512,9790,1"), None);
         assert_eq!(left_after("# PLAN Falcon sign 512: 10"), None);

@@ -21,8 +21,8 @@ pub(crate) struct Count {
     pub received: u64,
     /// The latest run number of each class of input. Most logs have one class, with no name.
     last_runs: HashMap<String, u64>,
-    /// When the first and the latest row arrived.
-    arrivals: Option<(Instant, Instant)>,
+    /// The waits that ended in its rows after the first, each from the row before of any series.
+    waited: Duration,
 }
 
 impl Count {
@@ -36,8 +36,7 @@ impl Count {
 
     /// The wall time a row takes, checks and printing included, once a few have shown it.
     pub(super) fn pace(&self) -> Option<Duration> {
-        let (first, latest) = self.arrivals.filter(|_| self.received > 5)?;
-        Some((latest - first).div_f64((self.received - 1) as f64))
+        (self.received > 5).then(|| self.waited.div_f64((self.received - 1) as f64))
     }
 }
 
@@ -45,6 +44,8 @@ impl Count {
 pub(crate) struct Tally {
     /// In the order they run.
     series: Vec<Count>,
+    /// When the latest row arrived.
+    latest_row: Option<Instant>,
     has_banner: bool,
     has_plan: bool,
     /// Known once the header has passed.
@@ -159,11 +160,14 @@ impl Tally {
         let has_header = self.columns.is_some();
         if let Some((key, run)) = parse_row(line, self.columns) {
             let class = line.rsplit(',').next().filter(|_| self.ends_in_class).unwrap_or_default();
+            let now = Instant::now();
+            let wait = now - self.latest_row.replace(now).unwrap_or(now);
             let count = self.count_of(key);
             let last_run = count.last_runs.entry(class.into()).or_default();
             if run > *last_run {
-                let now = Instant::now();
-                count.arrivals = Some((count.arrivals.map_or(now, |(first, _)| first), now));
+                if count.received > 0 {
+                    count.waited += wait;
+                }
                 count.received += 1;
                 *last_run = run;
                 return None;
@@ -190,7 +194,7 @@ impl Tally {
                 planned: None,
                 received: 0,
                 last_runs: HashMap::new(),
-                arrivals: None,
+                waited: Duration::ZERO,
             });
             self.series.len() - 1
         });

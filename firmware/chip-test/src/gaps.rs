@@ -1,9 +1,10 @@
 //! Instructions that rp2350-emu lacks, or takes for others.
 //!
-//! Those that gcc and pqm4's assembly use are carried out here, in one cycle. The rest are made to
+//! Those that gcc, the harness and pqm4's assembly use are carried out here, in one cycle. The rest are made to
 //! fault, so that none gives a wrong result in silence.
 
 use rp2350_emu::Emulator;
+use rp2350_emu::core::CoreBus;
 
 use crate::chip::FLASH_START;
 
@@ -13,17 +14,18 @@ const UNDEFINED: [u8; 4] = [0x00, 0xDE, 0x00, 0xDE];
 type StandIn = fn(&mut Emulator, Instruction);
 
 /// A mask and the bits under it, as the Armv8-M Architecture Reference Manual encodes them.
-const GAPS: [(u32, u32, Option<StandIn>); 7] = [
+const GAPS: [(u32, u32, Option<StandIn>); 8] = [
     (0xFFE0_0ED0, 0xEC40_0A10, Some(move_pair)),
     (0xFE00_0F00, 0xEC00_0B00, Some(load_or_store_doubles)),
+    (0xFFE0_0FC0, 0xE8C0_0F80, Some(acquire_or_release)),
     (0xFFF0_8010, 0xEAC0_0000, Some(pack_halves)),
     // SSAT16 and USAT16.
     (0xFF70_F0F0, 0xF320_0000, None),
     // Saturating sums and differences of bytes, then halving ones.
     (0xFFB0_F0B0, 0xFA80_F010, None),
     (0xFFB0_F0B0, 0xFA80_F020, None),
-    // LDA, STL and their kin.
-    (0xFFE0_0F80, 0xE8C0_0F80, None),
+    // LDAEX, STLEX and their kin.
+    (0xFFE0_0FC0, 0xE8C0_0FC0, None),
 ];
 
 #[derive(Clone, Copy)]
@@ -74,6 +76,21 @@ impl Gaps {
         }
         if let Some(stand_in) = stand_in {
             stand_in(chip, instruction);
+        }
+    }
+}
+
+/// LDA and STL, of a byte, a halfword or a word.
+fn acquire_or_release(chip: &mut Emulator, it: Instruction) {
+    let registers = chip.core(0).regs.r;
+    let (address, data) = (registers[it.field(16, 4)], it.field(12, 4));
+    let addresses = address..address + (1 << it.field(4, 2));
+    if it.has(20) {
+        let bytes = addresses.rev().map(|at| CoreBus::read8(&mut chip.bus, at, 0));
+        chip.core_mut(0).regs.r[data] = bytes.fold(0, |word, byte| word << 8 | u32::from(byte));
+    } else {
+        for (at, byte) in addresses.zip(registers[data].to_le_bytes()) {
+            CoreBus::write8(&mut chip.bus, at, byte, 0);
         }
     }
 }

@@ -45,6 +45,10 @@ impl Rp2350 {
         Self { usb: Controller::default(), chip, gaps: Gaps::new(flash), printed: Vec::new() }
     }
 
+    pub fn pc(&self) -> u32 {
+        self.chip.core(0).regs.pc()
+    }
+
     /// The core is ahead, so a step of the whole chip moves only the peripherals.
     fn catch_up(&mut self, now: u64) {
         // The emulator drives the timer from the core's clock, where the chip uses the crystal.

@@ -8,21 +8,22 @@ use chip_test::usb::Controller;
 use crate::support::{TOY, rows};
 
 const PACKET_BYTES: usize = 64;
-const SECOND_CYCLES: u64 = 150_000_000;
+/// The instructions between two looks by the host.
+const STEPS_A_TURN: u32 = 2000;
+/// More than the firmware's longest pause, which is a quarter of a second.
+const MOST_STEPS: u32 = 40_000_000;
 
 struct Host(Rp2350);
 
 impl Host {
     fn wait<T>(&mut self, what: &str, mut happened: impl FnMut(&mut Controller) -> Option<T>) -> T {
-        let start = self.0.step().cycles;
-        loop {
-            // A bus takes its time too.
-            let now = (0..2000).map(|_| self.0.step().cycles).max().unwrap();
+        for _ in 0..MOST_STEPS / STEPS_A_TURN {
+            (0..STEPS_A_TURN).for_each(|_| _ = self.0.step());
             if let Some(result) = happened(&mut self.0.usb) {
                 return result;
             }
-            assert!(now - start < SECOND_CYCLES, "waited a second for {what}");
         }
+        panic!("waited for {what}, and the core is at {:#x}", self.0.pc());
     }
 
     fn settle(&mut self) {
