@@ -65,8 +65,8 @@ mod tests {
                     }
                 }
                 assert_eq!(made, keys);
-                for step in 0..3 {
-                    assert!(all().filter_map(|round| round.runs[step]).eq(1..=runs[step]));
+                for (step, count) in runs.into_iter().enumerate() {
+                    assert!(all().filter_map(|round| round.runs[step]).eq(1..=count));
                 }
                 assert!(counts.round(rounds - 1).steps.ends_with(&[Step::Send, Step::Receive]));
             }

@@ -26,8 +26,10 @@ struct Signing {
     is_hedged: bool,
 }
 
+type StartReplay = fn(Signing) -> Replay;
+
 /// The order is that of the streams of schedule 1.
-const CHECKED: [(&str, Kind, fn(Signing) -> Replay); 6] = [
+const CHECKED: [(&str, Kind, StartReplay); 6] = [
     ("ML-KEM-512", Kind::Kem, |_| replay_mlkem!(ml_kem::DecapsulationKey512)),
     ("ML-KEM-768", Kind::Kem, |_| replay_mlkem!(ml_kem::DecapsulationKey768)),
     ("ML-KEM-1024", Kind::Kem, |_| replay_mlkem!(ml_kem::DecapsulationKey1024)),

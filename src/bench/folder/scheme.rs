@@ -126,8 +126,8 @@ impl SchemeCompiler<'_> {
         }
         // A file whose `main` is under an #ifdef may be part of the scheme. Its error then matters.
         let needed = Symbols::of(&objects)?.needed;
+        let definition = Regex::new(r"(?m)^\w[\w \t*]*?(\w+)\s*\([^;{]*\{")?;
         for (source, error) in set_aside {
-            let definition = Regex::new(r"(?m)^\w[\w \t*]*?(\w+)\s*\([^;{]*\{")?;
             let text = text_of(source);
             if definition.captures_iter(&text).any(|found| needed.contains(&found[1])) {
                 return Err(error);
