@@ -14,6 +14,7 @@ mod decision;
 mod emulate;
 mod export;
 mod files;
+mod gate;
 mod history;
 mod input;
 mod interrupt;
@@ -24,6 +25,7 @@ mod progress;
 mod publish;
 mod recover;
 mod report;
+mod run;
 mod status;
 mod summary;
 mod table;
@@ -61,6 +63,7 @@ struct Cli {
 enum Command {
     Summary(summary::SummaryArgs),
     Compare(compare::CompareArgs),
+    Run(run::RunArgs),
     Table(table::TableArgs),
     History(history::HistoryArgs),
     Recover(recover::RecoverArgs),
@@ -97,6 +100,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Summary(args) => summary::run(&args, quiet),
         Command::Compare(args) => compare::run(&args, quiet),
+        Command::Run(args) => run::run(&args, quiet),
         Command::Table(args) => table::run(&args, quiet),
         Command::History(args) => history::run(&args, quiet),
         Command::Recover(args) => recover::run(&args, quiet),

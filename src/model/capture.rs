@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use super::labels::SIDE;
 use super::record::RowTotals;
 use super::series::{Part, Series};
 use super::source::{Metadata, Source};
@@ -57,6 +58,39 @@ impl Capture {
             }
         }
         Ok(Self { series: all, ..Self::default() })
+    }
+
+    /// `sides` as one capture, in which each series' name shows its label `side`.
+    pub(crate) fn of_sides(sides: &[Self]) -> Self {
+        let mut all = Self::default();
+        sides.iter().for_each(|side| all.append(side.clone()));
+        for series in &mut all.series {
+            series.qualifiers.extend(series.labels.get(SIDE).map(String::from));
+        }
+        all
+    }
+
+    /// The base and the new side of a capture whose label `side` has two values. The base is the one
+    /// of that name, or else the first.
+    pub(crate) fn two_sides(&self) -> Option<[Self; 2]> {
+        let mut names = Vec::new();
+        for name in self.series.iter().map(|series| series.labels.get(SIDE)) {
+            names.extend((!names.contains(&name?)).then_some(name?));
+        }
+        names.sort_by_key(|name| !name.eq_ignore_ascii_case("base"));
+        let side = |name: &str| {
+            let mut side = self.clone();
+            for all in [&mut side.series, &mut side.unselected] {
+                all.retain(|series| series.labels.get(SIDE) == Some(name));
+                for series in all {
+                    let shown = series.qualifiers.iter().flat_map(|own| own.split(", "));
+                    let others = shown.filter(|own| *own != qualifier(SIDE, name));
+                    series.qualifiers = others.map(String::from).collect();
+                }
+            }
+            side
+        };
+        Some(<[&str; 2]>::try_from(names).ok()?.map(side))
     }
 
     /// Adds the series and the files of `other`, after its own.

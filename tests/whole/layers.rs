@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
+<<<<<<< HEAD
 const LAYERS: [(&str, &[&str]); 16] = [
     ("cortex", &[]),
+=======
+const LAYERS: [(&str, &[&str]); 15] = [
+>>>>>>> main
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
@@ -18,6 +22,7 @@ const LAYERS: [(&str, &[&str]); 16] = [
     ("serial", &["serialport"]),
     ("bench", &["anyhow"]),
     ("analysis", &[]),
+    ("launch", &["nix", "shlex"]),
     ("render", &[]),
     ("export", &["polars"]),
     ("plot", &["plotters"]),
