@@ -32,9 +32,14 @@ def read_words(count: int) -> tuple[int, ...]:
 
 def main() -> None:
     while True:
-        core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS)
+        core = unicorn.Uc(
+            unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS
+        )
         core.hook_add(unicorn.UC_HOOK_INTR, lambda uc, _number, _data: uc.emu_stop())
-        for rights in (unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE):
+        for rights in (
+            unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC,
+            unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE,
+        ):
             address, length = read_words(2)
             core.mem_map(address, -(-length // PAGE) * PAGE, rights)
             core.mem_write(address, sys.stdin.buffer.read(length))
@@ -48,7 +53,9 @@ def main() -> None:
             pass  # The registers say where it stopped.
         state = [core.reg_read(register) & 0xFFFFFFFF for register in REGISTERS]
         state[APSR] &= FLAGS
-        sys.stdout.buffer.write(core.mem_read(address, length) + struct.pack(f"<{len(state)}I", *state))
+        sys.stdout.buffer.write(
+            core.mem_read(address, length) + struct.pack(f"<{len(state)}I", *state)
+        )
         sys.stdout.buffer.flush()
 
 

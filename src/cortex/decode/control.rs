@@ -1,9 +1,9 @@
 //! The 32-bit encodings of branches, hints, barriers and special registers.
 
-use super::super::FaultKind;
-use super::super::instruction::{Operation, Special};
-use super::super::registers::{BASEPRI, Condition, FAULTMASK, PRIMASK, SP};
 use super::{Bits, sign_extend};
+use crate::cortex::FaultKind;
+use crate::cortex::instruction::{Operation, Special};
+use crate::cortex::registers::{BASEPRI, Condition, FAULTMASK, PRIMASK, SP};
 
 /// The condition of a conditional branch, narrow or wide. `bkpt` ignores an IT block.
 pub fn own_condition(bits: Bits) -> Option<Condition> {

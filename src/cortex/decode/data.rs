@@ -1,8 +1,8 @@
 //! The 32-bit data-processing encodings.
 
-use super::super::instruction::{Alu, Function, Lanes, Operand, Operation, Overflow, Shift, Size};
-use super::super::registers::{DISCARD, PC, ZERO};
 use super::{Bits, add, copy, immediate_shift};
+use crate::cortex::instruction::{Alu, Function, Lanes, Operand, Operation, Overflow, Shift, Size};
+use crate::cortex::registers::{DISCARD, PC, ZERO};
 
 /// The operations that take either a shifted register or a modified immediate.
 fn alu(bits: Bits, operand: Operand) -> Option<Operation> {

@@ -1,9 +1,11 @@
 //! The encodings of the single-precision floating-point unit.
 
-use super::super::instruction::{Fixed, Float, List, Operation, Rounding, Size, Special, Transfer};
-use super::super::registers::{Condition, DISCARD, PC, Register, RegisterSet, S0, ZERO};
 use super::Bits;
 use super::transfer::displaced;
+use crate::cortex::instruction::{
+    Fixed, Float, List, Operation, Rounding, Size, Special, Transfer,
+};
+use crate::cortex::registers::{Condition, DISCARD, PC, Register, RegisterSet, S0, ZERO};
 
 /// Whether the instruction came with FPv5, which the Cortex-M33 has and the Cortex-M4 lacks.
 pub fn needs_fpv5(bits: Bits, operation: &Operation) -> bool {

@@ -1,8 +1,8 @@
 //! The 32-bit encodings of multiplication and division.
 
-use super::super::instruction::{LongProduct, Operation, Product};
-use super::super::registers::{PC, ZERO};
 use super::Bits;
+use crate::cortex::instruction::{LongProduct, Operation, Product};
+use crate::cortex::registers::{PC, ZERO};
 
 pub fn short(bits: Bits) -> Option<Operation> {
     let (bit5, bit4, a) = (bits.bit(5), bits.bit(4), bits.register_or(12, ZERO));

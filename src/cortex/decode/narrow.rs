@@ -1,13 +1,13 @@
 //! The 16-bit encodings.
 
-use super::super::FaultKind;
-use super::super::instruction::{
+use super::{Bits, add, copy, immediate_shift, sign_extend};
+use crate::cortex::FaultKind;
+use crate::cortex::instruction::{
     Address, Alu, Function, List, Operand, Operation, Product, Shift, Size, Transfer,
 };
-use super::super::registers::{
+use crate::cortex::registers::{
     DISCARD, FAULTMASK, LR, PC, PRIMASK, Register, RegisterSet, SP, ZERO,
 };
-use super::{Bits, add, copy, immediate_shift, sign_extend};
 
 pub fn decode(bits: Bits, pc: u32, in_it_block: bool) -> Option<Operation> {
     let [r0, r3, r6, r8] = [0, 3, 6, 8].map(|at| low_register(bits, at));

@@ -1,8 +1,8 @@
 //! The 32-bit encodings of loads and stores.
 
-use super::super::instruction::{Address, Indexing, List, Operation, Size, Transfer};
-use super::super::registers::{DISCARD, PC, RegisterSet, SP, ZERO};
 use super::Bits;
+use crate::cortex::instruction::{Address, Indexing, List, Operation, Size, Transfer};
+use crate::cortex::registers::{DISCARD, PC, RegisterSet, SP, ZERO};
 
 /// The base register plus or minus `distance`. From pc, that is a constant.
 pub fn displaced(bits: Bits, pc: u32, up: bool, distance: u32) -> Address {

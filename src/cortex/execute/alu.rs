@@ -1,7 +1,7 @@
 //! The shifter and the adder.
 
-use super::super::instruction::{Alu, Operand, Shift};
-use super::super::registers::Registers;
+use crate::cortex::instruction::{Alu, Operand, Shift};
+use crate::cortex::registers::Registers;
 
 /// The manual's Shift_C: the shifted value and the carry out.
 #[inline(always)]

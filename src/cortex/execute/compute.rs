@@ -1,8 +1,8 @@
 //! Bit fields, saturation and the parallel arithmetic of the DSP extension.
 
-use super::super::instruction::{Function, Lanes, Overflow, Shift};
-use super::super::registers::Registers;
 use super::alu::shift;
+use crate::cortex::instruction::{Function, Lanes, Overflow, Shift};
+use crate::cortex::registers::Registers;
 
 /// `width` bits of `value` from `lsb` up, as a signed or an unsigned number.
 #[inline(always)]

@@ -3,9 +3,9 @@
 //! IEEE 754 fixes every result that is a number, so the host computes it. Which NaN comes out is
 //! ARM's choice, and is made here. FPSCR's cumulative exception flags are not kept.
 
-use super::super::instruction::{Fixed, Float, Rounding};
-use super::super::registers::Registers;
 use super::compute::{clamp, field};
+use crate::cortex::instruction::{Fixed, Float, Rounding};
+use crate::cortex::registers::Registers;
 
 const SIGN: u32 = 1 << 31;
 const QUIET: u32 = 1 << 22;

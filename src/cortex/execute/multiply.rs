@@ -1,7 +1,7 @@
 //! Multiplication and division.
 
-use super::super::instruction::{LongProduct, Product};
-use super::super::registers::{Register, Registers};
+use crate::cortex::instruction::{LongProduct, Product};
+use crate::cortex::registers::{Register, Registers};
 
 #[inline(always)]
 fn signed(value: u32) -> i64 {

@@ -1,10 +1,10 @@
 //! Loads and stores.
 
-use super::super::instruction::{Address, Indexing, List, Size, Transfer};
-use super::super::registers::{Register, Registers};
-use super::super::{Access, FaultKind, Observer};
 use super::Processor;
 use super::compute::field;
+use crate::cortex::instruction::{Address, Indexing, List, Size, Transfer};
+use crate::cortex::registers::{Register, Registers};
+use crate::cortex::{Access, FaultKind, Observer};
 
 impl Registers {
     /// The address of the access, and the new base.

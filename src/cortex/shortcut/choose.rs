@@ -1,14 +1,14 @@
 //! Which form an instruction takes.
 
-use super::super::Program;
-use super::super::block::Step;
-use super::super::effects::Effects;
-use super::super::instruction::{
+use super::{Form, Shortcut};
+use crate::cortex::Program;
+use crate::cortex::block::Step;
+use crate::cortex::effects::Effects;
+use crate::cortex::instruction::{
     Address, Alu, Function, Indexing, Lanes, LongProduct, Operand, Operation, Overflow, Product,
     Shift, Size, Transfer,
 };
-use super::super::registers::{ONES, PC, Register, RegisterSet, SP, ZERO};
-use super::{Form, Shortcut};
+use crate::cortex::registers::{ONES, PC, Register, RegisterSet, SP, ZERO};
 
 const NONE: Shortcut = Shortcut {
     form: Form::None,

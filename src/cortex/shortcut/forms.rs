@@ -6,10 +6,10 @@
 use std::marker::PhantomData;
 use std::slice::Iter;
 
-use super::super::Observer;
-use super::super::instruction::{Alu, Function, Lanes, LongProduct, Overflow, Product};
-use super::super::registers::{Condition, Registers, SP};
 use super::{Bus, Shortcut};
+use crate::cortex::Observer;
+use crate::cortex::instruction::{Alu, Function, Lanes, LongProduct, Overflow, Product};
+use crate::cortex::registers::{Condition, Registers, SP};
 
 /// Runs a shortcut and those after it, and gives how many of them did not run.
 type Handler<O> = fn(&mut Registers, &mut Bus, &mut O, &Shortcut, Iter<Shortcut>) -> usize;
@@ -40,11 +40,9 @@ macro_rules! forms {
 
         impl<O: Observer> Handlers<O> {
             const ALL: [Handler<O>; [$(Form::$form),*].len()] = [$(|$r, $bus, $observer, $it, rest| {
-                let ran = (|| {
-                    $body;
-                    Some(())
-                })();
-                if ran.is_none() {
+                #[allow(unused_mut, clippy::unit_arg)]
+                let mut attempt = || Some($body);
+                if attempt().is_none() {
                     return rest.len() + 1;
                 }
                 $observer.retired($it.address, $it.cycles.into(), $r[SP]);

@@ -1,10 +1,10 @@
 //! Calls, faults, the host, observers and the flash cache.
 
-use super::super::{
+use super::{FLASH, RAM, assemble, call, from_halfwords, run};
+use crate::cortex::{
     Access, Branch, BranchKind, Core, Fault, FaultKind, Host, Machine, Memory, NoHost, Observer,
     Reply,
 };
-use super::{FLASH, RAM, assemble, call, from_halfwords, run};
 
 const CORES: [Core; 3] = [Core::M0Plus, Core::M33, Core::M4];
 const BX_LR: u16 = 0x4770;
@@ -78,7 +78,7 @@ fn no_encoding_makes_the_host_panic() {
         let second = first.wrapping_mul(0x9e37).rotate_left(7);
         let program = from_halfwords(Core::M33, &[first, second, BX_LR]);
         let arguments = [RAM.start, u32::MAX, 0x8000_0000, RAM.end - 1];
-        let call = super::super::Call { max_cycles: 20, ..call(&arguments) };
+        let call = crate::cortex::Call { max_cycles: 20, ..call(&arguments) };
         returned += usize::from(Machine::new(&program, RAM).call(&call, &mut NoHost).is_ok());
     }
     assert!(returned > 10_000);

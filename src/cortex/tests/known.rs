@@ -1,7 +1,7 @@
 //! Known assembly, against the cycles that the manuals give for it.
 
-use super::super::{Core, Source};
 use super::{RAM, assemble, from_halfwords, run};
+use crate::cortex::{Core, Source};
 
 /// Checks the cycles of each piece of code, which starts on a word boundary with r0 and r1
 /// pointing into RAM and r2 as 4. The return, which nothing can fold or delay, is taken off.

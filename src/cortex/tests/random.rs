@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::mem::discriminant;
 
-use super::super::decode::{Decoder, starts_wide};
-use super::super::effects::Effects;
-use super::super::execute::Processor;
-use super::super::instruction::{Instruction, Operation, Special, Transfer};
-use super::super::registers::{PC, Registers, SP, ZERO};
-use super::super::{Access, Core, FaultKind, Machine, NoHost, Program};
 use super::unicorn::{State, Unicorn};
 use super::{FLASH, from_halfwords};
+use crate::cortex::decode::{Decoder, starts_wide};
+use crate::cortex::effects::Effects;
+use crate::cortex::execute::Processor;
+use crate::cortex::instruction::{Instruction, Operation, Special, Transfer};
+use crate::cortex::registers::{PC, Registers, SP, ZERO};
+use crate::cortex::{Access, Core, FaultKind, Machine, NoHost, Program};
 
 const FLASH_BYTES: usize = 1024;
 const START: u32 = FLASH + 512;

@@ -1,7 +1,7 @@
 //! The Cortex-M0+ with the single-cycle multiplier, as in the RP2040. Nothing is fitted.
 
-use super::super::instruction::Operation;
 use super::{Rule, Source, Timing, any_instruction};
+use crate::cortex::instruction::Operation;
 
 const SUMMARY: Source = Source::Manual("Cortex-M0+ TRM, 3.3");
 

@@ -1,11 +1,11 @@
 //! The Cortex-M33 of the RP2350, running from the Pico 2's flash. Nothing is fitted.
 
-use super::super::cache::MissCycles;
-use super::super::instruction::{Alu, Float, Function, Operand, Operation, Shift};
-use super::super::registers::{LR, PC, RegisterSet, S0, SP, ZERO};
 use super::{
     Issued, Rule, Source, Timing, Window, any_instruction, quotient_places, split_accesses,
 };
+use crate::cortex::cache::MissCycles;
+use crate::cortex::instruction::{Alu, Float, Function, Operand, Operation, Shift};
+use crate::cortex::registers::{LR, PC, RegisterSet, S0, SP, ZERO};
 
 const DELAYS: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.1");
 const ARITHMETIC: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.2");

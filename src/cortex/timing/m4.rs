@@ -1,10 +1,10 @@
 //! The Cortex-M4F, with memory that has no wait states.
 
-use super::super::instruction::{Float, Operation, Transfer};
-use super::super::registers::{S0, ZERO};
 use super::{
     Issued, Rule, Source, Timing, Window, any_instruction, quotient_places, split_accesses,
 };
+use crate::cortex::instruction::{Float, Operation, Transfer};
+use crate::cortex::registers::{S0, ZERO};
 
 const SUMMARY: Source = Source::Manual("Cortex-M4 TRM, 3.3.1");
 const LOADS: Source = Source::Manual("Cortex-M4 TRM, 3.3.3");
