@@ -7,7 +7,7 @@ use super::decode::Decoder;
 use super::effects::Effects;
 use super::instruction::{Instruction, Operation};
 use super::registers::RegisterSet;
-use super::shortcut::Shortcut;
+use super::shortcut::{self, Shortcut};
 use super::timing::{Cost, Pipeline};
 
 /// A block is cut after this many instructions, so that little is decoded that never runs.
@@ -81,5 +81,6 @@ fn shortcuts(program: &Program, steps: &[Step]) -> Vec<Shortcut> {
         };
     }
     shortcuts.reverse();
+    shortcut::link(&mut shortcuts);
     shortcuts
 }

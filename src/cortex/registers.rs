@@ -111,6 +111,14 @@ impl Condition {
     }
 }
 
+/// For each condition, a bit for each value of NZCV: whether it passes.
+const TRUTH_TABLES: [u16; 16] = {
+    let [n, z, c, v] = [0xff00, 0xf0f0, 0xcccc, 0xaaaa];
+    let (hi, ge) = (c & !z, !(n ^ v));
+    let gt = ge & !z;
+    [z, !z, c, !c, n, !n, v, !v, hi, !hi, ge, !ge, gt, !gt, u16::MAX, u16::MAX]
+};
+
 /// The state of the processor.
 pub struct Registers {
     /// As long as a `u8` can count, so that indexing needs no bounds check.
@@ -168,17 +176,8 @@ impl Registers {
 
     #[inline(always)]
     pub fn passes(&self, condition: Condition) -> bool {
-        let holds = match condition.0 >> 1 {
-            0 => self.zero,
-            1 => self.carry,
-            2 => self.negative,
-            3 => self.overflow,
-            4 => self.carry && !self.zero,
-            5 => self.negative == self.overflow,
-            6 => self.negative == self.overflow && !self.zero,
-            _ => return true,
-        };
-        holds != (condition.0 & 1 == 1)
+        // A lookup spares the host a jump that it would predict badly.
+        TRUTH_TABLES[usize::from(condition.0 % 16)] >> self.nzcv() & 1 == 1
     }
 }
 

@@ -116,6 +116,7 @@ impl Processor<'_, '_> {
         let mut bus = Bus {
             ram_base: self.memory.ram_base,
             ram: &mut self.memory.ram,
+            lowest_sp: self.lowest_sp,
             flash_base: program.base,
             flash: if self.cache.is_some() { &[] } else { &program.flash },
         };

@@ -8,7 +8,7 @@ mod transfer;
 
 use super::cache::FlashCache;
 use super::instruction::{Instruction, Operation, Special, Transfer};
-use super::registers::{LR, PC, Registers, SP};
+use super::registers::{Condition, LR, PC, Registers, SP};
 use super::timing::Timing;
 use super::{FaultKind, Host, Memory, Observer, Reply};
 
@@ -47,7 +47,7 @@ impl Processor<'_, '_> {
         observer: &mut impl Observer,
     ) -> Result<Flow, FaultKind> {
         let r = &mut self.registers;
-        if !r.passes(instruction.condition) {
+        if instruction.condition != Condition::ALWAYS && !r.passes(instruction.condition) {
             return Ok(Flow::Skipped);
         }
         match instruction.operation {

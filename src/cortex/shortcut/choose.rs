@@ -5,13 +5,14 @@ use crate::cortex::Program;
 use crate::cortex::block::Step;
 use crate::cortex::effects::Effects;
 use crate::cortex::instruction::{
-    Address, Alu, Function, Indexing, Lanes, LongProduct, Operand, Operation, Overflow, Product,
-    Shift, Size, Transfer,
+    Address, Alu, Function, Indexing, Lanes, List, LongProduct, Operand, Operation, Overflow,
+    Product, Shift, Size, Transfer,
 };
 use crate::cortex::registers::{ONES, PC, Register, RegisterSet, SP, ZERO};
 
 const NONE: Shortcut = Shortcut {
-    form: Form::None,
+    form: Form::General,
+    handler: 0,
     d: ZERO,
     n: ZERO,
     m: ZERO,
@@ -32,7 +33,14 @@ impl Shortcut {
             Operation::Branch { target, link: false } => {
                 Some(Self { form: Form::Branch, a: instruction.condition.0, value: target, ..NONE })
             }
-            _ if instruction.is_conditional() || needs_checks => None,
+            _ if instruction.is_conditional() => None,
+            Operation::Alu { op, sets_flags: false, d: SP, n: SP, operand } => {
+                move_stack(op, operand)
+            }
+            // A `pop` can only raise the stack pointer.
+            Operation::LoadMultiple(it) if !it.below => list(Form::LoadList, it),
+            Operation::StoreMultiple(it) if it.writeback || !it.below => list(Form::StoreList, it),
+            _ if needs_checks => None,
             operation => unconditional(program, operation, flags_live),
         };
         Self { address: instruction.address, cycles: step.counted, ..shortcut.unwrap_or(NONE) }
@@ -186,4 +194,21 @@ fn transfer(form: Form, t: Register, address: Address) -> Shortcut {
         Indexing::Post => (0, offset as i16),
     };
     Shortcut { form, d: t, n: base, m: index, a: shift, step, value, ..NONE }
+}
+
+fn move_stack(op: Alu, operand: Operand) -> Option<Shortcut> {
+    let (Operand::Immediate(bytes) | Operand::Rotated(bytes)) = operand else { return None };
+    let value = match op {
+        Alu::Add if bytes.is_multiple_of(4) => bytes,
+        Alu::Sub if bytes.is_multiple_of(4) => bytes.wrapping_neg(),
+        _ => return None,
+    };
+    Some(Shortcut { form: Form::MoveStack, value, ..NONE })
+}
+
+fn list(form: Form, List { registers, base, below, writeback }: List) -> Option<Shortcut> {
+    let value = u32::try_from(registers.0).ok().filter(|_| !registers.contains(PC))?;
+    let count = registers.count() as u8;
+    let step = i16::from(writeback) * i16::from(count) * if below { -4 } else { 4 };
+    Some(Shortcut { form, n: base, a: count, step, value, ..NONE })
 }

@@ -1,60 +1,53 @@
 //! What each form does.
-//!
-//! This is threaded code: each form is a function that ends by calling the next one's, which the
-//! compiler makes a jump. Where it does not, the length of a block bounds the depth of the calls.
-
-use std::marker::PhantomData;
-use std::slice::Iter;
 
 use super::{Bus, Shortcut};
 use crate::cortex::Observer;
 use crate::cortex::instruction::{Alu, Function, Lanes, LongProduct, Overflow, Product};
-use crate::cortex::registers::{Condition, Registers, SP};
+use crate::cortex::registers::{Condition, RegisterSet, Registers, SP};
 
-/// Runs a shortcut and those after it, and gives how many of them did not run.
-type Handler<O> = fn(&mut Registers, &mut Bus, &mut O, &Shortcut, Iter<Shortcut>) -> usize;
-
-struct Handlers<O>(PhantomData<O>);
-
-/// Runs shortcuts up to the first that declines, and gives how many did not run.
-#[inline(always)]
-pub fn run<O: Observer>(
-    r: &mut Registers,
-    bus: &mut Bus,
-    observer: &mut O,
-    mut rest: Iter<Shortcut>,
-) -> usize {
-    match rest.next() {
-        Some(next) => Handlers::ALL[next.form as usize](r, bus, observer, next, rest),
-        None => 0,
-    }
+/// A form, as a type.
+pub trait Perform {
+    /// Runs the instruction, or declines: changes nothing and gives `None`.
+    fn perform(
+        it: &Shortcut,
+        r: &mut Registers,
+        bus: &mut Bus,
+        observer: &mut impl Observer,
+    ) -> Option<()>;
 }
 
-/// Defines `Form` and its handlers. A body declines with `?` on `None`, before it changes anything.
+/// Defines `Form`, a type for each form, and a macro that passes all their names to another.
 macro_rules! forms {
-    (|$it:ident, $r:ident, $bus:ident, $observer:ident| $($(#[$doc:meta])* $form:ident => $body:expr,)*) => {
+    ($dollar:tt |$it:ident, $r:ident, $bus:ident, $observer:ident|
+        $($(#[$doc:meta])* $form:ident => $body:expr,)*
+    ) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub enum Form {
             $($(#[$doc])* $form,)*
         }
 
-        impl<O: Observer> Handlers<O> {
-            const ALL: [Handler<O>; [$(Form::$form),*].len()] = [$(|$r, $bus, $observer, $it, rest| {
-                #[allow(unused_mut, clippy::unit_arg)]
-                let mut attempt = || Some($body);
-                if attempt().is_none() {
-                    return rest.len() + 1;
-                }
-                $observer.retired($it.address, $it.cycles.into(), $r[SP]);
-                run($r, $bus, $observer, rest)
-            },)*];
+        $(pub struct $form;
+
+        impl Perform for $form {
+            #[inline(always)]
+            #[allow(unused_variables, clippy::unit_arg)]
+            fn perform($it: &Shortcut, $r: &mut Registers, $bus: &mut Bus, $observer: &mut impl Observer) -> Option<()> {
+                Some($body)
+            }
+        })*
+
+        macro_rules! for_all_forms {
+            ($dollar callback:ident $dollar($dollar given:tt)*) => {
+                $dollar callback!($dollar($dollar given)* all: [$($form)*]);
+            };
         }
+        pub(super) use for_all_forms;
     };
 }
 
-forms! { |it, r, bus, observer|
+forms! { $ |it, r, bus, observer|
     /// The instruction has no shortcut.
-    None => Option::<()>::None?,
+    General => None?,
     Nop => (),
     /// `b`, with its condition in `a`. It declines if it is taken.
     Branch => (!r.passes(Condition(it.a))).then_some(())?,
@@ -101,6 +94,11 @@ forms! { |it, r, bus, observer|
     /// `ldrd` and `strd`, with the second register in `a`.
     LoadPair => load_pair(it, r, bus, observer)?,
     StorePair => store_pair(it, r, bus, observer)?,
+    /// `ldm`, `stm`, `pop` and `push`, of the `a` registers in the mask `value`.
+    LoadList => load_list(it, r, bus, observer)?,
+    StoreList => store_list(it, r, bus, observer)?,
+    /// Adds `value` to the stack pointer. It declines to go deeper than the call has been.
+    MoveStack => r[SP] = Some(r[SP].wrapping_add(it.value)).filter(|&sp| sp >= bus.lowest_sp)?,
 }
 
 #[inline(always)]
@@ -166,7 +164,7 @@ fn load_pair(
     observer: &mut impl Observer,
 ) -> Option<()> {
     let address = r[it.n].wrapping_add(it.value);
-    let [first, second] = *bus.pair(address)?;
+    let [first, second] = *bus.words(address, 2)?.first_chunk()?;
     step_base(it, r);
     (r[it.d], r[it.a]) = (u32::from_le_bytes(first), u32::from_le_bytes(second));
     observer.loaded(address, 8);
@@ -181,8 +179,44 @@ fn store_pair(
     observer: &mut impl Observer,
 ) -> Option<()> {
     let address = r[it.n].wrapping_add(it.value);
-    *bus.pair(address)? = [r[it.d].to_le_bytes(), r[it.a].to_le_bytes()];
+    *bus.words(address, 2)?.first_chunk_mut()? = [r[it.d].to_le_bytes(), r[it.a].to_le_bytes()];
     step_base(it, r);
     observer.stored(address, 8);
+    Some(())
+}
+
+#[inline(always)]
+fn load_list(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut impl Observer,
+) -> Option<()> {
+    let address = it.list_start(r);
+    let words = bus.words(address, it.a)?;
+    step_base(it, r);
+    for (word, t) in words.iter().zip(RegisterSet(it.value.into()).iter()) {
+        r[t] = u32::from_le_bytes(*word);
+    }
+    observer.loaded(address, 4 * u32::from(it.a));
+    Some(())
+}
+
+#[inline(always)]
+fn store_list(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    observer: &mut impl Observer,
+) -> Option<()> {
+    let address = it.list_start(r);
+    if it.n == SP && address < bus.lowest_sp {
+        return None;
+    }
+    for (word, t) in bus.words(address, it.a)?.iter_mut().zip(RegisterSet(it.value.into()).iter()) {
+        *word = r[t].to_le_bytes();
+    }
+    step_base(it, r);
+    observer.stored(address, 4 * u32::from(it.a));
     Some(())
 }

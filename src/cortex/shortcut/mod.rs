@@ -6,15 +6,19 @@
 
 mod choose;
 mod forms;
+mod threaded;
 
 use super::registers::{Register, Registers};
 
-pub use forms::{Form, run};
+pub use forms::Form;
+pub use threaded::{link, run};
 
 /// An instruction in its fast form. What the fields mean is up to the form.
 #[derive(Clone, Copy)]
 pub struct Shortcut {
     pub form: Form,
+    /// The number of the handler that runs it, perhaps with the next one or two.
+    handler: u16,
     pub d: Register,
     pub n: Register,
     pub m: Register,
@@ -47,12 +51,19 @@ impl Shortcut {
     pub fn place(&self, r: &Registers) -> u32 {
         r[self.n].wrapping_add(r[self.m].wrapping_shl(self.a.into())).wrapping_add(self.value)
     }
+
+    /// The lowest address of a list's words.
+    #[inline(always)]
+    pub fn list_start(&self, r: &Registers) -> u32 {
+        r[self.n].wrapping_add_signed(self.step.min(0).into())
+    }
 }
 
 /// The memory that shortcuts reach.
 pub struct Bus<'a> {
     pub ram_base: u32,
     pub ram: &'a mut [u8],
+    pub lowest_sp: u32,
     pub flash_base: u32,
     /// Empty where a cache must see each read.
     pub flash: &'a [u8],
@@ -72,8 +83,12 @@ impl Bus<'_> {
     }
 
     #[inline(always)]
-    fn pair(&mut self, address: u32) -> Option<&mut [[u8; 4]; 2]> {
-        self.ram.as_chunks_mut().0.get_mut(index::<4>(self.ram_base, address)..)?.first_chunk_mut()
+    fn words(&mut self, address: u32, count: u8) -> Option<&mut [[u8; 4]]> {
+        self.ram
+            .as_chunks_mut()
+            .0
+            .get_mut(index::<4>(self.ram_base, address)..)?
+            .get_mut(..count.into())
     }
 
     #[inline(always)]
