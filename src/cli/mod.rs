@@ -10,6 +10,7 @@ mod compare;
 mod cross_check;
 mod cutoff;
 mod deadline;
+mod decision;
 mod emulate;
 mod export;
 mod files;
@@ -46,7 +47,7 @@ Examples:
   pqstat summary capture.csv         means, quantiles and their intervals
   pqstat compare old/ new/           are two runs equivalent?
 
-Exit status: 0 done, 1 a gate failed, 2 bad usage or unreadable input."
+Exit status: 0 done, 1 a gate failed, 2 bad usage or unreadable input, 3 a gate could not judge."
 )]
 struct Cli {
     #[command(subcommand)]

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: [(&str, &[&str]); 16] = [
     ("cortex", &[]),
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
     ("recovery", &[]),
+    ("signing", &[]),
+    ("contrast", &[]),
     ("ingest", &["polars"]),
     ("serial", &["serialport"]),
     ("bench", &["anyhow"]),
@@ -155,7 +157,7 @@ fn presentation_computes_no_statistic() {
         "label",
     ];
     for (module, code) in modules() {
-        if module.first().is_some_and(|layer| ["table", "plot", "report"].contains(&&**layer)) {
+        if module.first().is_some_and(|layer| ["render", "plot", "report"].contains(&&**layer)) {
             let of_stats = |path: &Vec<String>| path[0] == "quantile" || path[1] == "stats";
             for path in paths(&code).into_iter().filter(of_stats) {
                 assert!(shows.contains(&&*path[path.len() - 1]), "{module:?} uses {path:?}");

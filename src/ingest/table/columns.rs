@@ -41,11 +41,7 @@ impl<'a> Columns<'a> {
                 columns.is_text(index) && columns.distinct(index).into_iter().take(20).all(test)
             };
             let own = &columns.meanings[index];
-            // Released names show some schemes as labels.
-            let is_scheme = |cell: &str| {
-                scheme_in(cell)
-                    .is_some_and(|found| found.scheme.names_series || *own == Meaning::Unknown)
-            };
+            let is_scheme = |cell: &str| scheme_in(cell).is_some();
             let is_free =
                 |meaning| matches!(own, Meaning::Unknown | Meaning::Label) && !columns.has(meaning);
             columns.meanings[index] = match own {
@@ -288,7 +284,12 @@ impl<'a> Columns<'a> {
                 ));
             }
             // Along a history, times that rise on every row are a creep.
-            [only] if is_clock(only) && self.names.len() > 1 && !self.has(Meaning::Point) => {
+            [only]
+                if is_clock(only)
+                    && !builder.is_export
+                    && self.names.len() > 1
+                    && !self.has(Meaning::Point) =>
+            {
                 let mut others = self.with(Meaning::Unknown).chain(self.with(Meaning::Other));
                 let message = format!("{names} rises on every row, as a clock reading does");
                 if others.any(|index| self.mostly(index, is_number))
