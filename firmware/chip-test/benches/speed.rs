@@ -1,8 +1,5 @@
 //! Emulated cycles a CPU second: pqstat's model beside rp2040-emu, on the same code. Linux only.
-//!
-//! ```sh
-//! PQSTAT=$PWD/target/release/pqstat cargo bench --manifest-path firmware/chip-test/Cargo.toml
-//! ```
+//! docs/cycles.md has the command.
 //!
 //! rp2040-emu is timed in this process, over all the cycles of the image. pqstat is timed as a
 //! whole process, less a run of one round, and only the cycles of its rows count.
