@@ -80,7 +80,7 @@ pub(super) fn run(args: &EmulateArgs, quiet: bool) -> Result<ExitCode> {
         }
     }
     tell(&format!(
-        "Saved {} emulated rows to {out}. The model is within about {}% of a real {}.",
+        "Saved {} emulated rows to {out}. In tests, nine operations in ten came within {}% of a real {}.",
         log.rows(),
         board.core.model_error_pct(),
         board.core.name()

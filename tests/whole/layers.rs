@@ -6,12 +6,8 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-<<<<<<< HEAD
-const LAYERS: [(&str, &[&str]); 16] = [
+const LAYERS: [(&str, &[&str]); 17] = [
     ("cortex", &[]),
-=======
-const LAYERS: [(&str, &[&str]); 15] = [
->>>>>>> main
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
