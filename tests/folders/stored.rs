@@ -21,7 +21,7 @@ fn a_releases_logs_which_used_one_key() {
 
 #[test]
 fn the_bundled_captures() {
-    assert!(series_that_equal_rustcrypto("data/emulated") >= 96);
+    assert!(series_that_equal_rustcrypto("data/emulated") >= 123);
 }
 
 #[test]

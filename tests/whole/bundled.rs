@@ -88,7 +88,7 @@ fn times_alone_give_the_firmwares_counts() {
 
 #[test]
 #[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
-fn means_are_within_4_percent_of_a_real_board() {
+fn means_are_within_2_5_percent_of_a_real_board() {
     let mean = |times: &[u64]| times.iter().sum::<u64>() as f64 / times.len() as f64;
     let board = times(&text_of(Path::new(&paper("campaign_c/board1")), ".csv"));
     for (log, count) in [(text_of(&folder("run-1"), ".csv"), 15), (log("pico/pqclean"), 11)] {
@@ -97,7 +97,7 @@ fn means_are_within_4_percent_of_a_real_board() {
         assert_eq!(emulated.len(), count);
         for (series, times) in emulated {
             let ratio = mean(&times) / mean(&board[&series]);
-            assert!((ratio - 1.0).abs() < 0.04, "{series}: {ratio}");
+            assert!((ratio - 1.0).abs() < 0.025, "{series}: {ratio}");
         }
     }
 }
@@ -116,17 +116,14 @@ fn peak_stack_is_within_5_percent_of_a_real_board() {
 }
 
 #[test]
-fn every_implementation_on_either_board_had_the_same_inputs() {
+fn every_implementation_on_every_board_had_the_same_inputs() {
     let reference = log("pico/pqclean");
-    for board in ["pico", "pico2"] {
+    for board in ["pico", "pico2", "m4"] {
         let logs = text_of(&folder(board), ".csv");
         let outputs = Vec::from_iter(logs.lines().filter(|line| line.starts_with("# OUTPUT")));
         assert_eq!(outputs.len(), 27);
         assert!(outputs.iter().all(|line| reference.contains(line)));
-        assert_eq!(
-            logs.matches("times are approximate").count(),
-            4 * usize::from(board == "pico2")
-        );
+        assert_eq!(logs.matches("# model_error_pct: ").count(), 4);
         pqstat().arg("check").arg(folder(board)).assert().success();
     }
 }
