@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 15] = [
+const LAYERS: [(&str, &[&str]); 17] = [
+    ("cortex", &[]),
     ("schemes", &[]),
     ("model", &[]),
     ("stats", &["statrs"]),
@@ -15,6 +16,7 @@ const LAYERS: [(&str, &[&str]); 15] = [
     ("contrast", &[]),
     ("ingest", &["polars"]),
     ("serial", &["serialport"]),
+    ("bench", &["anyhow"]),
     ("analysis", &[]),
     ("launch", &["nix", "shlex"]),
     ("render", &[]),
