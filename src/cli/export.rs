@@ -6,6 +6,7 @@ use super::input::InputArgs;
 use super::{files, output};
 use crate::analysis::{check, provenance};
 use crate::export::{write_csv, write_parquet};
+use crate::ingest::{self, ReadOptions};
 
 /// Write every sample as one table, with a column for each label
 #[derive(clap::Args)]
@@ -23,6 +24,9 @@ pub(super) struct ExportArgs {
     /// Replace the --out file if it exists
     #[arg(long)]
     force: bool,
+    /// The label of a history's points, as for `history`. A label `commit` needs no flag
+    #[arg(long, value_name = "LABEL")]
+    along: Option<String>,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -44,7 +48,9 @@ fn table_file(text: &str) -> Result<(PathBuf, TableFormat), &'static str> {
 }
 
 pub(super) fn run(args: &ExportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let capture = args.input.read(&args.paths)?;
+    let reading =
+        ReadOptions { along: args.along.clone(), keeps_commits: true, ..args.input.options() };
+    let capture = ingest::read(&args.paths, &reading)?;
     match &args.out {
         None => output::print_with(|out| write_csv(&capture, out))?,
         Some((path, format)) => {

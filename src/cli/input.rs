@@ -28,6 +28,12 @@ pub(super) struct InputArgs {
     /// Columns whose values separate series
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     group_by: Vec<String>,
+    /// Columns or labels to pool over, so that their values separate no series
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    ignore: Vec<String>,
+    /// The column that counts the calls of which each duration is the total
+    #[arg(long, value_name = "COLUMN")]
+    per: Option<String>,
     /// Column names for a file with no header
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Vec<String>,
@@ -70,6 +76,8 @@ impl InputArgs {
             time_column: self.time_column.clone(),
             unit: self.unit,
             group_by: self.group_by.clone(),
+            ignore: self.ignore.clone(),
+            per: self.per.clone(),
             columns: self.columns.clone(),
             pattern: self.pattern.clone(),
             decimal: self.decimal,

@@ -32,7 +32,9 @@ impl Doubt {
             Self::Zero => {
                 "a timer read zero, so there is no ratio; start it, or time a batch of calls"
             }
-            Self::UnsoundBaseline => "the baseline's time means nothing; choose another with --baseline",
+            Self::UnsoundBaseline => {
+                "the baseline's time means nothing; choose another with --baseline"
+            }
             Self::OneFigure => {
                 "one figure has no spread; capture 5 or more, or give --run-noise 0 if runs repeat \
                  exactly"

@@ -1,13 +1,13 @@
 //! A capture as one table: a row a sample, in input order, and a column a label.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 use std::io::{self, Write};
 use std::ops::Range;
 
 use polars::prelude::*;
 
-use crate::ingest::formats::exported::{
+use crate::ingest::schema::exported::{
     OPTIONAL_COLUMNS, SAMPLE_COLUMNS, SERIES, guarded, label_column,
 };
 use crate::model::{Capture, Labels, Origin, Sample};
@@ -25,7 +25,9 @@ struct SampleTable<'a> {
     /// Of each series, its name and then each label. The label of a history's points follows.
     texts: Vec<Vec<Option<String>>>,
     /// Which of the optional columns any series has.
-    optional: [bool; 3],
+    optional: [bool; 4],
+    /// By point.
+    dates: HashMap<&'a str, &'a str>,
 }
 
 impl<'a> SampleTable<'a> {
@@ -34,7 +36,14 @@ impl<'a> SampleTable<'a> {
         let is_taken = |name: &str| {
             name == SERIES || SAMPLE_COLUMNS.contains(&name) || OPTIONAL_COLUMNS.contains(&name)
         };
-        let along = capture.along.as_ref().map(|name| name.to_lowercase());
+        let has_points = capture
+            .series
+            .iter()
+            .any(|series| series.point_stretches().iter().any(|it| !it.0.is_empty()));
+        let along = capture.along.as_ref().filter(|_| has_points).map(|name| name.to_lowercase());
+        let points = capture.sources.iter().rev().flat_map(|source| &source.record.points);
+        let dates =
+            HashMap::from_iter(points.filter_map(|it| Some((&*it.name, it.date.as_deref()?))));
         let labels = names.iter().copied().chain(along.as_deref());
         let labels = labels.map(|name| label_column(name, is_taken));
         let any = |has: fn(&crate::model::Series) -> bool| capture.series.iter().any(has);
@@ -42,6 +51,7 @@ impl<'a> SampleTable<'a> {
             any(|series| series.logged_cycles.is_some()),
             any(|series| series.are_batch_means),
             any(|series| series.model_error_pct.is_some()),
+            has_points && !dates.is_empty(),
         ];
         let own = SAMPLE_COLUMNS.into_iter().chain(chosen(OPTIONAL_COLUMNS, optional));
         let headers = [SERIES.into()].into_iter().chain(labels).chain(own.map(Into::into));
@@ -49,7 +59,7 @@ impl<'a> SampleTable<'a> {
             let labels = names.iter().map(|name| series.labels.get(name).map(String::from));
             [Some(series.name())].into_iter().chain(labels).collect()
         });
-        Self { capture, headers: headers.collect(), texts: texts.collect(), optional }
+        Self { capture, headers: headers.collect(), texts: texts.collect(), optional, dates }
     }
 
     /// The samples of all series, merged by position.
@@ -67,11 +77,15 @@ impl<'a> SampleTable<'a> {
     }
 
     fn text_columns(&self) -> Range<usize> {
-        0..self.headers.len() - SAMPLE_COLUMNS.len() - chosen([(); 3], self.optional).count()
+        0..self.headers.len() - SAMPLE_COLUMNS.len() - chosen([(); 4], self.optional).count()
     }
 
     fn text<'b>(&'b self, (index, sample): &SampleRow<'b>, column: usize) -> Option<&'b str> {
         self.texts[*index].get(column).map_or(sample.point, Option::as_deref)
+    }
+
+    fn date(&self, sample: &Sample) -> Option<&'a str> {
+        self.dates.get(sample.point?).copied()
     }
 
     fn frame(&self, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
@@ -96,6 +110,7 @@ impl<'a> SampleTable<'a> {
             UInt64Chunked::from_iter(samples().map(|sample| sample.cycles)).into_column(),
             StringChunked::from_iter(batch_means).into_column(),
             Float64Chunked::from_iter(series().map(|one| one.model_error_pct)).into_column(),
+            StringChunked::from_iter(samples().map(|sample| self.date(sample))).into_column(),
         ];
         let columns = shared.chain(own).chain(chosen(optional, self.optional)).zip(&self.headers);
         DataFrame::new(
@@ -105,7 +120,7 @@ impl<'a> SampleTable<'a> {
     }
 }
 
-fn chosen<T>(all: [T; 3], are_chosen: [bool; 3]) -> impl Iterator<Item = T> {
+fn chosen<T>(all: [T; 4], are_chosen: [bool; 4]) -> impl Iterator<Item = T> {
     all.into_iter().zip(are_chosen).filter_map(|(one, is_chosen)| is_chosen.then_some(one))
 }
 
@@ -163,6 +178,7 @@ pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {
                 cycles.map(|cycles| cycles.to_string()),
                 series.are_batch_means.then(|| "true".into()),
                 series.model_error_pct.map(|percent| percent.to_string()),
+                table.date(&row.1).map(|date| guarded(date).into_owned()),
             ];
             writer.serialize((
                 position,

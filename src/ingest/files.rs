@@ -7,25 +7,18 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
+use super::assemble::file::{FileContents, finish, review};
+use super::assemble::path_labels::PathLabels;
 use super::assemble::{PoolingKey, assemble, pooling_key};
-use super::builder::Builder;
-use super::error::ReadError;
-use super::finish::{FileContents, finish, require_samples};
-use super::formats::pattern::Pattern;
-use super::formats::{self, parquet, xlsx};
-use super::options::ReadOptions;
-use super::path_labels::PathLabels;
-use super::text::Text;
-use super::{gzip, key, limits, sidecar, table};
-use crate::model::{Capture, Source, Warning, WarningKind, without_direction_marks};
+use super::formats::records::pattern::Pattern;
+use super::source::gzip;
+use super::{Builder, ReadError, ReadOptions, Text, key, limits, recognise, sidecar};
+use crate::model::{Capture, Series, Source, Warning, WarningKind, without_direction_marks};
 use crate::schemes::spelling::is_among;
 
 const CAPTURE_EXTENSIONS: &str = "csv tsv tab txt log json dat out cap bench parquet";
 /// These often lie beside captures as copies or summaries, and so never stop a folder's reading.
 const COMPANION_EXTENSIONS: &str = "gz jsonl ndjson xlsx";
-
-const TAR_MAGIC: &[u8] = b"ustar";
-const TAR_MAGIC_AT: usize = 257;
 
 /// Where files are: on disk, or in memory under their names.
 #[derive(Clone, Copy)]
@@ -56,7 +49,7 @@ impl<'a> Store<'a> {
 
 /// How a file came to be read. Only one that was named must give samples.
 #[derive(Clone, Copy, PartialEq)]
-enum Found {
+pub(super) enum Found {
     ByName,
     AmongOthers,
     InFolder,
@@ -74,6 +67,7 @@ pub(super) struct Reader<'a> {
     series: usize,
     /// The series that pooling would leave.
     pooled: HashSet<PoolingKey>,
+    applied: HashSet<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -89,10 +83,12 @@ impl<'a> Reader<'a> {
             samples: 0,
             series: 0,
             pooled: HashSet::new(),
+            applied: HashSet::new(),
         })
     }
 
     pub fn into_capture(self) -> Result<Capture, ReadError> {
+        self.options.require_applied(&self.applied)?;
         let path_labels = self.path_labels.map(|pattern| pattern.names).unwrap_or_default();
         assemble(self.files, &path_labels, self.options)
     }
@@ -146,17 +142,20 @@ impl<'a> Reader<'a> {
         Err(ReadError::NoSamples { file: folder.into(), reason })
     }
 
-    fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
+    pub fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
         let file = if path == "-" { "standard input".into() } else { shown(path) };
-        limits::FILE_BYTES.check(self.store.size(path).unwrap_or(0), &file)?;
-        let mut bytes = self.open(path, &file)?;
+        let (mut bytes, size) = (self.open(path, &file)?, self.store.size(path).unwrap_or(0));
         let is_companion =
             is_among(&extension(&file), COMPANION_EXTENSIONS) && !self.options.strict;
         let (in_folder, is_alone) = (found == Found::InFolder, found == Found::ByName);
         // A launch that crashed may have printed half a row, or half a document.
         let is_one_run = !is_alone && self.options.pools() && !self.options.strict;
         let mut builder = self.builder(&file);
-        let builders = match self.read_bytes(&mut bytes, &mut builder) {
+        let read = recognise::read(&mut bytes, size, self.pattern.as_ref(), &mut builder);
+        let read = read.and_then(|sheets| {
+            sheets.map_or_else(|| review(&mut builder).map(|()| None), |it| Ok(Some(it)))
+        });
+        let builders = match read {
             Ok(sheets) => sheets.unwrap_or_else(|| vec![builder]),
             Err(ReadError::NoSamples { reason, .. }) if !is_alone => {
                 vec![builder.left_out(&reason)]
@@ -184,43 +183,21 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Picks the container from the start of the file. A workbook gives a builder a sheet instead.
-    fn read_bytes(
-        &self,
-        bytes: &mut dyn Read,
-        builder: &mut Builder<'a>,
-    ) -> Result<Option<Vec<Builder<'a>>>, ReadError> {
-        let file = &builder.file().to_owned();
-        let (mut start, mut bytes) = peek(Box::new(bytes), file)?;
-        if start.starts_with(gzip::MAGIC) {
-            (start, bytes) = peek(Box::new(gzip::unpacked(bytes, file)?), file)?;
-        }
-        if start.starts_with(xlsx::MAGIC) {
-            return xlsx::read(bytes, builder).map(Some);
-        } else if start.starts_with(parquet::MAGIC) {
-            parquet::read(bytes, builder)?;
-        } else if start.get(TAR_MAGIC_AT..) == Some(TAR_MAGIC) {
-            return Err(builder.no_samples("a tar archive; unpack it, and name the folder"));
-        } else if let Some(pattern) = &self.pattern {
-            pattern.read(Text::new(file, bytes, self.options)?, builder)?;
-        } else {
-            read_text(Text::new(file, bytes, self.options)?, builder)?;
-        }
-        require_samples(builder).map(|()| None)
-    }
-
     pub fn builder(&self, file: &str) -> Builder<'a> {
         Builder::new(file, self.samples, self.options)
     }
 
     /// Keeps what a file gave.
     pub fn keep(&mut self, builder: Builder) -> Result<(), ReadError> {
-        let contents = finish(builder, self.path_labels.as_ref())?;
+        let mut contents = finish(builder, self.path_labels.as_ref())?;
+        self.applied.extend(contents.applied.drain());
         self.samples += contents.series.iter().map(|series| series.values.len()).sum::<usize>();
         self.series += contents.series.len();
         self.pooled.extend(contents.series.iter().map(pooling_key));
         limits::SERIES.check(self.pooled.len(), &contents.source.file)?;
-        if !self.options.pools() && contents.replicate.is_none() && !contents.series.is_empty() {
+        let is_unpooled =
+            |first: &Series| first.sample(0).point.is_none() && contents.replicate.is_none();
+        if !self.options.pools() && contents.series.first().is_some_and(is_unpooled) {
             limits::UNPOOLED_SERIES.check(self.series, &contents.source.file)?;
         }
         self.files.push(contents);
@@ -257,7 +234,7 @@ impl<'a> Reader<'a> {
             builder.source.record.unreadable_sidecar = Some(file.clone());
         }
         let source = Source { sha256: bytes.digest(&file)?, file, ..Source::default() };
-        Ok(Some(FileContents { source, series: Vec::new(), warnings, replicate: None }))
+        Ok(Some(FileContents { source, warnings, ..FileContents::default() }))
     }
 }
 
@@ -283,39 +260,6 @@ fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
 /// A path for messages and results.
 pub(super) fn shown(path: &Path) -> String {
     without_direction_marks(&path.to_string_lossy())
-}
-
-/// Enough of the first bytes to tell any container by, and all the bytes again.
-fn peek<'a>(
-    mut bytes: Box<dyn Read + 'a>,
-    file: &str,
-) -> Result<(Vec<u8>, Box<dyn Read + 'a>), ReadError> {
-    let mut start = Vec::new();
-    let read = bytes.by_ref().take((TAR_MAGIC_AT + TAR_MAGIC.len()) as u64).read_to_end(&mut start);
-    read.map_err(|cause| ReadError::Io { file: file.into(), cause })?;
-    Ok((start.clone(), Box::new(io::Cursor::new(start).chain(bytes))))
-}
-
-/// Picks the format from the start of the text.
-fn read_text(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let (head, options) = (text.head(), builder.options);
-    if head.trim().is_empty() && head.len() < limits::LINE_BYTES.most as usize {
-        Err(builder.no_samples("the file is empty"))
-    } else if formats::action::recognises(&head) {
-        formats::json::read(formats::action::json_of(&text.whole()?), builder)
-    } else if formats::json::recognises(&head, builder.file()) {
-        formats::json::read(&text.whole()?, builder)
-    } else if formats::go::recognises(&head) {
-        formats::go::read(text, builder)
-    } else if formats::google_console::recognises(&head, options) {
-        formats::google_console::read(text, builder)
-    } else if let Some(syntax) = formats::record_lines::syntax(&head, options) {
-        formats::record_lines::read(text, syntax, builder)
-    } else if formats::labelled::samples_in(&head) > 0 {
-        formats::labelled::read(text, builder)
-    } else {
-        table::read(&head, text, builder)
-    }
 }
 
 fn extension(file: &str) -> String {

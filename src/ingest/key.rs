@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use super::gzip;
-use crate::model::{Labels, plain_text};
+use super::source::gzip;
+use crate::model::{Labels, OCCURRENCE, plain_text};
 use crate::schemes::spelling::{is_among, squashed};
 use crate::schemes::{self, known_parts, operations_in, scheme_in};
 
@@ -38,11 +38,22 @@ pub(crate) enum Shown {
     WhereItVaries,
     /// Only where two series would otherwise have one name.
     WhereNeeded,
+    /// As `WhereItVaries`, for a column that is a label by its values. A note says so.
+    Inferred,
+    /// From a column that the first rows leave open. It may turn out to be no label.
+    Undecided,
 }
 
 impl Key {
     pub fn new(scheme: &str, operation: &str) -> Self {
         Self { scheme: plain_text(scheme), operation: plain_text(operation), ..Self::default() }
+    }
+
+    /// As [`new`](Self::new), with a scheme of the catalog spelt the usual way.
+    pub fn usual(scheme: &str, operation: &str) -> Self {
+        let is_only_a_scheme = known_parts(scheme).is_some_and(|(_, rest)| rest.is_empty());
+        let usual = scheme_in(scheme).filter(|_| is_only_a_scheme).map(|found| found.name());
+        Self::new(usual.as_deref().unwrap_or(scheme), operation)
     }
 
     pub fn named(name: &str) -> Self {
@@ -53,6 +64,13 @@ impl Key {
     pub fn label(&mut self, name: &str, value: &str, shown: Shown) {
         let label = Label { name: plain_text(name), value: plain_text(value), shown };
         self.labels.extend((!label.value.is_empty()).then_some(label));
+    }
+
+    /// Marks the `count`th benchmark of this name in a file, from the second on.
+    pub fn occurrence(&mut self, count: usize) {
+        if count > 1 {
+            self.label(OCCURRENCE, &count.to_string(), Shown::WhereNeeded);
+        }
     }
 
     /// Adds a label for each parameter of a benchmark.

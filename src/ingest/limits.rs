@@ -12,7 +12,8 @@ pub(super) struct Limit {
 pub(super) const LINE_BYTES: Limit = Limit { most: 1 << 20, name: "1 MiB in a line" };
 pub(super) const COLUMNS: Limit = Limit { most: 4096, name: "4,096 columns" };
 pub(super) const TABLES: Limit = Limit { most: 10_000, name: "10,000 tables in a file" };
-pub(super) const SERIES: Limit = Limit { most: 10_000, name: "10,000 series" };
+pub(super) const SERIES: Limit =
+    Limit { most: 10_000, name: "10,000 series; --ignore COLUMN pools over a column" };
 pub(super) const UNPOOLED_SERIES: Limit = Limit {
     name: "10,000 series, as each file's are kept apart; --pool joins those of one name",
     ..SERIES
@@ -39,8 +40,9 @@ impl Limit {
         if amount as u64 <= self.most { Ok(()) } else { Err(self.refusal(file)) }
     }
 
-    /// All of `source`, for a format that cannot be read as it comes.
-    pub fn read(&self, source: impl Read, file: &str) -> Result<Vec<u8>, ReadError> {
+    /// All of `source`, for a format that cannot be read as it comes. `size` is 0 where it is unknown.
+    pub fn read(&self, source: impl Read, size: usize, file: &str) -> Result<Vec<u8>, ReadError> {
+        self.check(size, file)?;
         let mut bytes = Vec::new();
         let read = source.take(self.most + 1).read_to_end(&mut bytes);
         read.map_err(|cause| ReadError::Io { file: file.into(), cause })?;

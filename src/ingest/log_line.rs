@@ -49,6 +49,8 @@ pub(crate) enum LogLine {
     Sizes(Vec<(String, u64)>),
     /// The text of a self-check that failed.
     FailedSelfCheck(String),
+    /// A reason to doubt that the intended code was timed.
+    Caution(String),
     /// The end marker.
     End,
     /// Any other `#` line.
@@ -122,6 +124,7 @@ pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
         "correctness" if says("fail failed fails failure mismatch error invalid not differ") => {
             Some(LogLine::FailedSelfCheck(value.to_owned()))
         }
+        "caution" if !value.is_empty() => Some(LogLine::Caution(value.to_owned())),
         "error" | "fatal" => Some(LogLine::FailedSelfCheck(value.to_owned())),
         _ => None,
     }

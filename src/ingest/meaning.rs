@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::units::InputUnit;
-use crate::schemes::spelling::{Word, is_among, squashed, words};
+use super::number::is_number;
+use super::{InputUnit, ReadOptions, excerpt};
+use crate::schemes::spelling::{Word, is_among, says, squashed, words};
 use crate::schemes::{operations_in, scheme_in};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,8 +22,16 @@ pub(super) enum Meaning {
     Replicate,
     /// Says which point of a history a row is at.
     Point,
-    /// How many calls each row's duration is the total of.
+    /// A label by its values, though not by its name.
+    Setting,
+    /// A count of calls, of which the time beside it may be the total or the mean.
     Calls,
+    /// How many calls each row's duration is the total of.
+    Per,
+    /// The cycle counter's reading of the same call, in an export.
+    LoggedCycles,
+    /// Named by `--ignore`.
+    Ignored,
     /// Where in its first file the row stood.
     Position,
     /// Counts the runs.
@@ -55,13 +64,20 @@ impl Meaning {
         use Meaning::*;
         matches!(self, Algorithm | Operation | Level | Name | Label | Unit)
     }
+
+    pub fn is_time(&self) -> bool {
+        matches!(self, Self::Duration { .. } | Self::Subject)
+    }
 }
 
 /// The column of the words that stand before a line's pairs.
 pub(super) const LINE_TAG: &str = "line_tag";
 
+/// Whole names of what differs between repeats of one thing, such as the firmware's counts of exits.
+const REPEAT_NAMES: &str = "boot launch fork pid seed when attempt attempts nz nw0 nct0 nhint";
+
 /// Whole names, with everything but letters and digits taken out.
-const NAMES: [(Meaning, &str); 8] = [
+const NAMES: [(Meaning, &str); 9] = [
     (
         Meaning::Algorithm,
         "algorithm alg algo scheme algorithmname algname schemename primitive cipher kem family",
@@ -89,10 +105,11 @@ const NAMES: [(Meaning, &str); 8] = [
     (
         Meaning::Run,
         "runnumber run runno runnr runid runindex runidx iteration iter iterationnumber sample \
-         sampleid sampleindex samplenumber index idx i trial rep repetition seq no nr cycle round",
+         sampleid sampleindex samplenumber index idx i trial rep repetition repeat seq no nr cycle round",
     ),
     (Meaning::Iterations, "iterations k"),
     (Meaning::Unit, "unit units timeunit"),
+    (Meaning::Other, REPEAT_NAMES),
 ];
 
 const DURATION_WORDS: &str =
@@ -102,11 +119,20 @@ const CYCLE_FILLER_WORDS: &str = "cpu clock count num n dwt";
 const CLOCK_WORDS: &str = "start started end ended stop begin finish finished timestamp ts stamp \
     epoch uptime date datetime now since unix utc at cumulative counter timeout deadline budget \
     resolution before after";
-const RESOURCE_WORDS: &str = "heap stack mem memory ram rss flash bytes byte kb mb size len \
-     length energy uj mj power mw ma current voltage temp temperature hz rate throughput pct \
-     percent count id";
+/// What a call uses up or gives off.
+const OUTCOME_WORDS: &str = "heap stack mem memory ram rss flash energy uj mj power mw ma current temp temperature throughput";
+/// A quantity with one of these may be an outcome or a setting.
+const QUANTITY_WORDS: &str =
+    "bytes byte kb mb size len length voltage hz rate pct percent count id";
+/// A time with one of these is usually set, and not measured.
+const SET_TIME_WORDS: &str = "delay rtt timeout deadline budget interval period sleep pause jitter";
+const CALL_WORDS: &str = "calls ncalls numcalls ops operations iterations iters loops reps repeats \
+    repetitions rounds executions messages signatures runs samples trials";
 const AGGREGATE_WORDS: &str =
     "mean avg average median min max minimum maximum std stddev stdev sd variance stderr cv ci iqr";
+
+const FACTOR_WORDS: &str =
+    "kilo mega tenths hundredths tens hundreds thousand thousands million millions";
 
 /// Ways to say that a column counts in multiples of its unit, or holds a batch's total.
 static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
@@ -124,19 +150,47 @@ static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
         &format!(
             r"(?:(?:(?-u:\b)|_)(?:x|per|div|for)|[×*/÷])[_\ ]*{round}(?:(?-u:\b)|_) | \({round}\)"
         ),
-        r"(?:(?-u:\b)|_)(?:kilo|mega|tenths|hundredths|tens|hundreds|thousands?|millions?)(?:(?-u:\b)|_)",
+        // `1000 iterations took`.
+        r"(?:^|[(\[]|(?:of|over)\ )[0-9]{2,}\ (?:calls|iterations|iters|ops|operations|signatures)",
+        &format!(r"(?:(?-u:\b)|_)(?:{})(?:(?-u:\b)|_)", FACTOR_WORDS.replace(' ', "|")),
     ];
     Regex::new(&format!("(?xi){}", forms.join("|"))).expect("is valid")
 });
 
 /// Whether the name of a duration has a factor beside its unit. `x100` may mean either way.
 pub(super) fn has_factor(name: &str) -> bool {
-    FACTOR.is_match(name)
+    // Most names have nothing that a factor is written with, and the search is slow to set up.
+    (name.contains(char::is_numeric) || name.contains(['(', '[']) || says(name, FACTOR_WORDS))
+        && FACTOR.is_match(name)
+}
+
+/// The unit that the numbers called `name` are in, and a note, or else why that is open. `x100` may
+/// mean that each counts a hundred, or that it was multiplied by a hundred.
+pub(super) fn unit_despite_factor(
+    name: &str,
+    named: Option<InputUnit>,
+    options: &ReadOptions,
+) -> Result<(Option<InputUnit>, Option<String>), String> {
+    let is_settled =
+        options.scale.is_some() || options.time_column.is_some() && options.unit.is_some();
+    let Some(unit) = named.filter(|_| !is_settled && has_factor(name)) else {
+        return Ok((named, None));
+    };
+    let message = format!(
+        "{} has a factor beside its unit; say with --scale how many {unit} a 1 stands for, as in \
+         --scale 100 or --scale 0.01",
+        excerpt(name)
+    );
+    // Such counts of cycles are still good for ratios.
+    match unit == InputUnit::Cycles && options.unit.is_none() {
+        true => Ok((None, Some(format!("{message}. Until then its numbers have no unit")))),
+        false => Err(message),
+    }
 }
 
 /// Whether a column's name says that it holds readings of a clock.
 pub(super) fn is_clock(name: &str) -> bool {
-    words(name).iter().any(|word| is_among(&word.text, "timestamp ts date datetime uptime"))
+    says(name, "timestamp ts date datetime uptime")
 }
 
 /// A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
@@ -146,7 +200,7 @@ pub(super) fn is_tag(cell: &str) -> bool {
 
 /// Whether a name has any word for a point in time.
 pub(super) fn names_a_moment(name: &str) -> bool {
-    words(name).iter().any(|word| is_among(&word.text, CLOCK_WORDS)) || moment(name).is_some()
+    (says(name, CLOCK_WORDS) || moment(name).is_some()) && !is_set_time(name)
 }
 
 /// The words for a start and for its end, and whether they may instead tell two durations apart.
@@ -202,18 +256,88 @@ pub(super) fn moment(name: &str) -> Option<Moment> {
     Some(Moment { word, unit, subject })
 }
 
-/// The unit that any word of a name spells.
-pub(super) fn unit_in(name: &str) -> Option<InputUnit> {
-    words(name)
-        .iter()
-        .rev()
-        .filter(|word| word.text.len() > 1)
-        .find_map(|word| InputUnit::spelt(&word.text))
+pub(super) fn says_time(name: &str) -> bool {
+    says(name, DURATION_WORDS)
 }
 
-/// Whether a column's name says that it counts the calls that each row stands for.
-pub(super) fn is_batch_size(name: &str) -> bool {
-    is_among(&squashed(name), "calls ncalls numcalls batchsize iterationcount iters loops")
+/// Whether a time's name says that it was set, as a network's delay is.
+pub(super) fn is_set_time(name: &str) -> bool {
+    says(name, SET_TIME_WORDS)
+}
+
+/// Whether a name says that its numbers are no setting: a use of memory, a speed, a clock, a seed.
+pub(super) fn is_outcome(name: &str) -> bool {
+    says(name, OUTCOME_WORDS)
+        || names_a_moment(name)
+        || has_rate(&words(&name.replace('/', " per ")))
+        || is_among(&squashed(name), REPEAT_NAMES)
+}
+
+/// Whether a name is that of a mean or a median of times.
+pub(super) fn is_typical_time(name: &str) -> bool {
+    let (middle, rest): (Vec<_>, Vec<_>) = (words(name).into_iter().map(|word| word.text))
+        .partition(|word| is_among(word, "mean avg average median"));
+    !middle.is_empty()
+        && !is_rate(name)
+        && !matches!(meaning(&rest.join(" ")), Meaning::Other | Meaning::Aggregate | Meaning::Calls)
+}
+
+/// Whether a time's name says that it is of one call, as `ns/op` does.
+pub(super) fn is_per_call(name: &str) -> bool {
+    says(&name.replace('/', " per "), "per each")
+        && says(name, "op call iter iteration operation each")
+}
+
+/// `calls`, `number of messages`, `sign_count`, `batch_size`.
+fn counts_calls(words: &[Word]) -> bool {
+    let words = Vec::from_iter(words.iter().map(|word| word.text.as_str()));
+    let is_call = |word: &str| is_among(word, CALL_WORDS);
+    let is_counted = |name: &str| is_call(&format!("{name}s")) || !operations_in(name).is_empty();
+    match words[..] {
+        ["count"] | ["batch", "size"] | ["batchsize"] => true,
+        [ref counted @ .., "count"] => is_counted(&counted.concat()),
+        [ref lead @ .., last] if is_call(last) => {
+            let is_lead = |word: &&str| is_among(word, "n num number no nr of total inner");
+            lead.iter().all(is_lead) || is_counted(&lead.concat()) && is_among(last, "ops calls")
+        }
+        _ => false,
+    }
+}
+
+/// The columns of classes and of times in the table of RTLF, the R-Time-Leak-Finder: `V1` and `V2`.
+pub(super) fn rtlf_columns(names: &[String]) -> Option<[usize; 2]> {
+    let column = |wanted| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    let found = [column("V1")?, column("V2")?];
+    let says_nothing = |name: &String| matches!(meaning(name), Meaning::Run | Meaning::Unknown);
+    (column("V3").is_none() && names.iter().all(says_nothing)).then_some(found)
+}
+
+/// Whether Google Benchmark gives `name` to a row that sums up a benchmark's repetitions.
+pub(super) fn is_google_aggregate(name: &str) -> bool {
+    ["_mean", "_median", "_stddev", "_cv", "_BigO", "_RMS"].iter().any(|end| name.ends_with(end))
+}
+
+/// The label of a line such as `times (us):;9935;9947;...`, and how many numbers follow it.
+pub(super) fn samples_along(line: &str) -> Option<(String, usize)> {
+    let cells = Vec::from_iter(line.split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()));
+    let numbers = cells.iter().rev().take_while(|cell| is_number(cell)).count();
+    let label = (numbers > 6).then(|| cells[..cells.len() - numbers].join(" "))?;
+    meaning(&label).is_time().then_some((label, numbers))
+}
+
+/// `sign` from `run 12: sign`.
+pub(super) fn without_counter(label: &str) -> String {
+    const COUNTERS: &str =
+        "run iter iteration round trial sample pass rep repetition replicate page execution test";
+    let words =
+        if label.contains(|c: char| c.is_ascii_digit()) { words(label) } else { Vec::new() };
+    let counter = words.windows(2).find(|pair| {
+        is_among(&pair[0].text, COUNTERS) && pair[1].text.starts_with(|c: char| c.is_ascii_digit())
+    });
+    match counter {
+        Some(pair) => format!("{}{}", &label[..pair[0].span.start], &label[pair[1].span.end..]),
+        None => label.into(),
+    }
 }
 
 pub(super) fn meaning(name: &str) -> Meaning {
@@ -238,13 +362,20 @@ pub(super) fn meaning(name: &str) -> Meaning {
         let is_level = word.text == "s" && at > 0 && words[at - 1].span.end == word.span.start;
         Some((at, InputUnit::spelt(&word.text).filter(|_| is_plain && !is_level)?))
     });
-    if says(AGGREGATE_WORDS) || is_percentile {
+    if words.last().is_some_and(|last| last.text == "unit") && !says("per") {
+        Meaning::Unit
+    } else if says(AGGREGATE_WORDS) || is_percentile {
         Meaning::Aggregate
-    } else if is_clock || has_rate(&words) || unit.is_none() && says(RESOURCE_WORDS) {
+    } else if counts_calls(&words) {
+        Meaning::Calls
+    } else if is_clock
+        || has_rate(&words)
+        || unit.is_none() && (says(OUTCOME_WORDS) || says(QUANTITY_WORDS))
+    {
         Meaning::Other
     } else if unit.is_some() || says(DURATION_WORDS) {
         let unit = unit.map(|(_, unit)| unit);
-        let name = FACTOR.replace_all(&name, "$unit");
+        let name = if has_factor(&name) { FACTOR.replace_all(&name, "$unit").into() } else { name };
         Meaning::Duration { unit, subject: subject(&name, &self::words(&name), unit) }
     } else if let Some(unit) = glued_unit(&whole) {
         Meaning::Duration { unit: Some(unit), subject: String::new() }
@@ -263,11 +394,12 @@ pub(super) fn is_rate(name: &str) -> bool {
     let says_so = |word: &Word| {
         is_among(&word.text, "rate speed throughput hz ops tps qps rps fps iops kbps mbps gbps")
     };
+    let is_unit = |word: &Word| word.text.len() > 1 && InputUnit::spelt(&word.text).is_some();
     let is_per_minute =
         |two: &[Word]| two[0].text == "per" && is_among(&two[1].text, "min minute h hour");
     has_rate(&words)
         || words.windows(2).any(is_per_minute)
-        || words.iter().any(says_so) && unit_in(name).is_none()
+        || words.iter().any(says_so) && !words.iter().any(is_unit)
 }
 
 fn has_rate(words: &[Word]) -> bool {

@@ -1,52 +1,51 @@
 //! Reads captures: tables, serial logs, frames, and other benchmark tools' raw samples.
 //!
-//! | step | files |
+//! | stage | where |
 //! |---|---|
-//! | a path to lines of text | `files`, `gzip`, `text`, `clean` |
-//! | lines to samples | `table`, or one of `formats`; each hands them to a `builder` |
-//! | what only the whole file shows | `titles`, `screening`, `lone_rows`; `finish` names the series |
-//! | files to one capture | `copies`, `selection`, `assemble` |
+//! | paths to files, and bytes to lines and cells | `files`, `source` |
+//! | a format turns them into records | `recognise`, `formats` |
+//! | a table's names and first rows give its schema | `schema` |
+//! | the records of a file are gathered | `builder` |
+//! | series are settled, joined and named | `assemble` |
+//!
+//! The other files hold what all stages share: what a name or a number means.
 
 mod assemble;
 mod builder;
-mod clean;
-mod copies;
 mod error;
 mod files;
-mod finish;
 pub(crate) mod formats;
-mod gzip;
+mod headings;
 mod instant;
 pub(crate) mod key;
 mod limits;
 pub(crate) mod log_line;
-mod lone_rows;
 mod meaning;
 mod number;
-mod numbering;
 mod options;
-mod path_labels;
-mod scale;
-mod screening;
-mod selection;
+mod recognise;
+pub(crate) mod schema;
 mod sidecar;
-mod table;
+mod source;
 #[cfg(test)]
 mod tests;
-mod text;
-mod text_lines;
-mod timeline;
-mod title_forms;
-mod titles;
 mod units;
+mod variation;
 
 use std::path::{Path, PathBuf};
 
 use polars::prelude::DataFrame;
 
+use self::builder::text_lines::TextRole;
+use self::builder::{Builder, NO_LINE, Reading};
 pub use self::error::ReadError;
+use self::error::{excerpt, listed, shell_word};
 use self::files::{Reader, Store};
+use self::key::{Key, Shown};
+use self::meaning::{Meaning, meaning};
 pub use self::options::{DecimalMark, ReadOptions};
+use self::source::clean;
+use self::source::text::{Line, Text, has_line, lines};
 pub use self::units::InputUnit;
 use crate::model::Capture;
 
@@ -95,7 +94,7 @@ pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Captur
         let mut builder = reader.builder("data frame");
         let slice = |start, length| Ok(frame.slice(start as i64, length));
         formats::frame::read(frame.height(), slice, &mut builder)?;
-        finish::require_samples(&mut builder)?;
+        assemble::file::review(&mut builder)?;
         reader.keep(builder)
     })
 }

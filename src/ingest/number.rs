@@ -1,8 +1,6 @@
 //! Numbers as people write them: decimal commas, thousands separators, a unit after.
 
-use super::error::excerpt;
-use super::options::DecimalMark;
-use super::units::InputUnit;
+use super::{DecimalMark, InputUnit, excerpt};
 
 /// What may stand between thousands whatever the decimal mark.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -147,7 +145,7 @@ fn of_fraction(
     Ok((value.ok_or(CellError::IsNot("written like the other numbers"))?, number.unit))
 }
 
-fn mark_in(cell: &str) -> DecimalMark {
+pub(super) fn mark_in(cell: &str) -> DecimalMark {
     if cell.contains(',') { DecimalMark::Comma } else { DecimalMark::Point }
 }
 
@@ -165,38 +163,40 @@ fn proven<'a>(cells: impl Iterator<Item = &'a str>) -> Option<DecimalMark> {
 
 /// The decimal mark of a table's `durations`, as far as they, or else `all` its cells, settle it.
 pub(super) fn decimal_mark<'a>(
-    durations: Vec<&str>,
+    durations: &[&str],
     all: impl Iterator<Item = &'a str>,
     usual: DecimalMark,
     are_cycles: bool,
 ) -> Option<DecimalMark> {
     proven(durations.iter().copied()).or_else(|| {
-        let open = durations.into_iter().find(has_two_readings)?;
+        let open = durations.iter().copied().find(has_two_readings)?;
         // Cycles are whole, so an unusual mark in them stands between thousands.
         if mark_in(open) == usual || are_cycles { Some(usual) } else { proven(all) }
     })
 }
 
-/// What to say of a `mark` that was inferred. In a `coarse` unit, `9.935` is plain enough.
-pub(super) fn decimal_note<'a>(
-    mark: Option<DecimalMark>,
-    durations: impl Iterator<Item = &'a str>,
-    is_coarse: bool,
-) -> Option<String> {
-    if mark? == DecimalMark::Comma {
-        return Some("took the comma as the decimal mark (--decimal point takes the point)".into());
-    }
-    let cells: Vec<&str> = durations.collect();
-    let is_open = !is_coarse && proven(cells.iter().copied()).is_none();
-    let cell = excerpt(cells.into_iter().find(has_two_readings).filter(|_| is_open)?);
-    Some(format!("took the point as the decimal mark in {cell} (--decimal comma takes the comma)"))
+/// A cell such as `9.935`, unless others among `cells` prove what its mark is.
+pub(super) fn unproven<'a>(cells: &[&'a str]) -> Option<&'a str> {
+    let open = cells.iter().copied().find(has_two_readings)?;
+    proven(cells.iter().copied()).is_none().then_some(open)
+}
+
+/// Whether marks between thousands would bring `cells` closer together than decimal marks would, as
+/// for `9.935` beside `987`.
+pub(super) fn suit_thousands<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let whole_part = |cell: &str| cell.split(['.', ',']).next()?.parse::<u32>().ok();
+    let marked = cells.clone().filter(has_two_readings).filter_map(whole_part).min();
+    let bare =
+        cells.filter(|cell| is_integer(cell) && cell.len() <= 3).filter_map(whole_part).max();
+    // Half way to a thousandfold, on a scale of ratios.
+    marked.zip(bare).is_some_and(|(marked, bare)| bare > 32 * marked)
 }
 
 /// The message for a number that `--decimal` must settle.
-pub(super) fn two_readings(cell: &str, line: u64) -> String {
+pub(super) fn two_readings(cell: &str) -> String {
     format!(
-        "line {line}: the mark in {} could be a decimal mark or stand between thousands; pass \
-         --decimal point or --decimal comma",
+        "the mark in {} could be a decimal mark or stand between thousands; pass --decimal point or \
+         --decimal comma",
         excerpt(cell)
     )
 }

@@ -1,12 +1,14 @@
+use std::collections::HashSet;
 use std::str::FromStr;
 
-use super::error::ReadError;
-use super::units::InputUnit;
+use super::{InputUnit, ReadError};
 use crate::model::FILE;
 use crate::schemes::spelling::squashed;
 
 /// The column or label that needs no flag to be the replicate.
-pub(crate) const REPLICATE: &str = "replicate";
+const REPLICATE: &str = "replicate";
+/// The label that needs no flag to be a history's point.
+pub(super) const COMMIT: &str = "commit";
 
 /// How to read. The default works everything out, and stops where a file is ambiguous.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +20,10 @@ pub struct ReadOptions {
     pub unit: Option<InputUnit>,
     /// Further columns that separate series.
     pub group_by: Vec<String>,
+    /// Columns or labels to pool over.
+    pub ignore: Vec<String>,
+    /// The column that counts the calls of which each duration is the total.
+    pub per: Option<String>,
     /// Names for the columns of a file with no header.
     pub columns: Vec<String>,
     /// A regular expression. Each line that matches is a row, and its named groups are the columns.
@@ -56,23 +62,41 @@ pub struct ReadOptions {
     pub classes: Option<String>,
     /// Records each file's SHA-256.
     pub(crate) hash: bool,
+    /// Holds commits as points, as `along` does, so that a long history is not a series a commit.
+    pub(crate) keeps_commits: bool,
 }
 
 impl ReadOptions {
     pub(super) fn is_replicate(&self, name: &str) -> bool {
-        squashed(name) == squashed(self.replicates.as_deref().unwrap_or(REPLICATE))
+        is_any([self.replicates.as_deref().unwrap_or(REPLICATE)], name)
+    }
+
+    pub(super) fn point_label(&self) -> Option<&str> {
+        self.along.as_deref().or(self.keeps_commits.then_some(COMMIT))
     }
 
     pub(super) fn is_point(&self, name: &str) -> bool {
-        self.along.as_ref().is_some_and(|along| squashed(along) == squashed(name))
+        is_any(self.point_label(), name)
     }
 
     pub(super) fn is_across(&self, name: &str) -> bool {
-        self.across.as_ref().is_some_and(|across| squashed(across) == squashed(name))
+        is_any(&self.across, name)
     }
 
     pub(super) fn is_class(&self, name: &str) -> bool {
-        self.classes.as_ref().is_some_and(|classes| squashed(classes) == squashed(name))
+        is_any(&self.classes, name)
+    }
+
+    pub(super) fn is_time_column(&self, name: &str) -> bool {
+        is_any(&self.time_column, name)
+    }
+
+    pub(super) fn ignores(&self, name: &str) -> bool {
+        is_any(&self.ignore, name)
+    }
+
+    pub(super) fn groups_by(&self, name: &str) -> bool {
+        is_any(&self.group_by, name)
     }
 
     /// Whether the capture is for a table or a history.
@@ -90,6 +114,31 @@ impl ReadOptions {
         self.path_labels.as_deref().or(is_by_file.then_some("{file}"))
     }
 
+    /// Refuses a flag that applied to no file. `applied` has the other flags, and the squashed names
+    /// of all columns and labels.
+    pub(super) fn require_applied(&self, applied: &HashSet<String>) -> Result<(), ReadError> {
+        let has_titles = self.titles.iter().any(|glob| glob != "none");
+        let flags = [
+            (self.time_column.is_some(), "--time-column", "the input has no such column"),
+            (self.per.is_some(), "--per", "the input has no such count"),
+            (!self.columns.is_empty(), "--columns", "the input names its own fields"),
+            (self.pattern.is_some(), "--pattern", "the input is not text"),
+            (self.unit.is_some(), "--unit", "the input gives another unit"),
+            (has_titles, "--titles", "no line of text matches"),
+        ];
+        let flags = flags.into_iter().filter(|flag| flag.0 && !applied.contains(flag.1));
+        let named = [("--ignore", &self.ignore), ("--group-by", &self.group_by)];
+        let names = named.iter().flat_map(|(flag, names)| names.iter().map(move |it| (flag, it)));
+        let names = names.filter(|(_, name)| !applied.contains(&squashed(name)));
+        let mut unused =
+            (flags.map(|(_, flag, why)| (flag.to_owned(), why))).chain(names.map(
+                |(flag, name)| (format!("{flag} `{name}`"), "no column or label has that name"),
+            ));
+        unused.next().map_or(Ok(()), |(flag, why)| {
+            Err(ReadError::InvalidOption(format!("{flag} cannot apply: {why}; leave it out")))
+        })
+    }
+
     pub(super) fn validate(&self) -> Result<(), ReadError> {
         let fault = if let Some(mhz) = self.clock_mhz.filter(|mhz| !(1e-6..1e6).contains(mhz)) {
             format!("--clock-mhz {mhz} is out of range: give the clock in MHz, such as 125")
@@ -97,11 +146,20 @@ impl ReadOptions {
             format!("--scale {scale} is out of range: give a factor above 0, such as 100")
         } else if self.pattern.is_some() && !self.columns.is_empty() {
             "--pattern names the columns, so leave out --columns".into()
+        } else if let Some(name) = self.ignore.iter().find(|name| {
+            self.groups_by(name) || self.is_time_column(name) || is_any(&self.per, name)
+        }) {
+            format!("--ignore `{name}` contradicts another flag that names it; leave one out")
         } else {
             return Ok(());
         };
         Err(ReadError::InvalidOption(fault))
     }
+}
+
+/// Whether a flag's `values` have `name`, in any case and spacing.
+pub(super) fn is_any(values: impl IntoIterator<Item = impl AsRef<str>>, name: &str) -> bool {
+    values.into_iter().any(|value| squashed(value.as_ref()) == squashed(name))
 }
 
 /// The character between a number's whole part and its fraction.

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::builder::{Builder, NO_LINE};
 use super::log_line::{classify, setting};
+use super::{Builder, NO_LINE};
 use crate::model::record::SidecarCounts;
 
 /// How a sidecar's name ends. Alone, it names a sidecar for the whole folder.

@@ -113,6 +113,16 @@ pub(super) fn of_one_call(text: &str) -> Option<(InputUnit, bool)> {
     time.or(rate).map(|unit| (unit, rate.is_some()))
 }
 
+/// Seconds a call, from whichever of a `time` in units of `seconds` and a `rate` was printed with
+/// more digits.
+pub(super) fn seconds_a_call(time: &str, seconds: f64, rate: &str) -> Option<f64> {
+    let digits = |text: &str| text.replace('.', "").parse::<u64>().ok();
+    match digits(rate)? > digits(time)? {
+        true => rate.parse().ok().map(|rate: f64| 1.0 / rate),
+        false => time.parse().ok().map(|time: f64| time * seconds).filter(|&time| time > 0.0),
+    }
+}
+
 #[test]
 fn only_the_time_or_the_rate_of_calls_has_a_unit() {
     assert_eq!(of_one_call("ns/op\t 0 B/op"), Some((InputUnit::Nanoseconds, false)));

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::record::RowTotals;
+use super::record::{Footprint, RowTotals};
 use super::series::{Part, Series};
 use super::source::{Metadata, Source};
 use super::validate::InvalidInput;
@@ -88,7 +88,13 @@ impl Capture {
     /// The peak stack of `series` in bytes: the largest that its files state.
     pub(crate) fn stack_bytes(&self, series: &Series) -> Option<u64> {
         let stated = |metadata: &Metadata| metadata.stack_bytes.get(&series.subject).copied();
-        self.metadata_of(series).filter_map(stated).max()
+        self.own_footprint(series).stack_bytes.or(self.metadata_of(series).filter_map(stated).max())
+    }
+
+    /// What its first file states of `series` alone.
+    pub(crate) fn own_footprint(&self, series: &Series) -> Footprint {
+        let rows = series.parts.first().and_then(|&part| self.rows_of(part));
+        rows.map(|rows| rows.footprint).unwrap_or_default()
     }
 
     /// Whether a file that holds `series` says that its code gave a wrong result.

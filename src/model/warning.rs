@@ -111,6 +111,8 @@ pub enum WarningKind {
     Classes,
     /// The column that was named as the duration seems to hold a rate or a clock's readings.
     NotDuration,
+    /// A log gives a reason to doubt that the intended code was timed.
+    Caution,
 }
 
 /// Something the user should know before relying on a result.

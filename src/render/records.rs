@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Cell, Table};
-use crate::ingest::formats::exported::label_column;
+use crate::ingest::schema::exported::label_column;
 use crate::model::Labels;
 use crate::stats::quantile;
 

@@ -38,7 +38,8 @@ pub(super) static CATALOG: &[Scheme] = &[
         ..post_quantum("ML-KEM-", "512 768 1024", &[Kem])
     },
     post_quantum("Kyber", "512 768 1024", &[Kem]),
-    post_quantum("HQC-", "128 192 256", &[Kem]),
+    // The specification of August 2025 names its levels by NIST's categories.
+    post_quantum("HQC-", "128 192 256 1 3 5", &[Kem]),
     Scheme {
         rejection_loop: Some(&mldsa::PARAMETER_SETS),
         firmware_ms: &[("44", 50, 220), ("65", 80, 350), ("87", 125, 460)],

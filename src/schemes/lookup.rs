@@ -23,7 +23,7 @@ pub(crate) struct Mention {
     /// Its place among the scheme's levels.
     level: Option<usize>,
     /// The bytes of the name that it takes.
-    span: Range<usize>,
+    pub span: Range<usize>,
     /// The letters and digits after it.
     rest: String,
 }

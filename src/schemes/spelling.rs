@@ -40,6 +40,11 @@ pub(crate) fn squashed(name: &str) -> String {
     words(name).into_iter().map(|word| word.text).collect()
 }
 
+/// Whether any word of `name` is in `list`.
+pub(crate) fn says(name: &str, list: &str) -> bool {
+    words(name).iter().any(|word| is_among(&word.text, list))
+}
+
 /// Whether `word` is in `list`, whose entries are separated by spaces.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
     // The search is quick, and most words are in no list.

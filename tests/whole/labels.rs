@@ -16,7 +16,7 @@ fn scan(scratch: &Scratch, name: &str, command: &str, values: &[u32]) -> String 
 }
 
 #[test]
-fn every_command_gives_labels_in_json_and_after_the_released_columns() {
+fn every_command_gives_labels_in_json_and_as_the_last_columns_of_csv() {
     let scratch = Scratch::new();
     let body = String::from_iter(
         (0..6).map(|run| format!("ML-DSA,44,sign,Pico,x{run},{}\n", 90 + run % 4)),
@@ -31,20 +31,16 @@ fn every_command_gives_labels_in_json_and_after_the_released_columns() {
         assert!(row["replicates"] == 1 || row["replicates"] == expected!([1, 1]), "{command}");
         let csv = run(&[args, &["--format", "csv"]].concat()).stdout;
         let (header, first) = csv.split_once('\n').unwrap();
-        assert!(header.split(",replicates").next().unwrap().ends_with(",scheme,operation,board"));
+        assert!(header.ends_with(",scheme,operation,board"), "{header}");
         assert!(first.contains(",ML-DSA-44,sign,Pico"), "{csv}");
     }
 }
 
 #[test]
-fn a_label_does_not_take_the_name_of_a_released_column() {
+fn a_label_does_not_take_the_name_of_another_column() {
     let scratch = Scratch::new();
     let csv = run(&["summary", &scan(&scratch, "-O3", "a", &[1, 2]), "--format", "csv"]).stdout;
-    assert!(
-        csv.contains(",operation,label_n,opt,replicates,basis,effective_n\n")
-            && csv.ends_with(",a,2,'-O3,1,independent,3\n"),
-        "{csv}"
-    );
+    assert!(csv.contains(",operation,label_n,opt\n") && csv.ends_with(",a,2,'-O3\n"), "{csv}");
 }
 
 #[test]
@@ -94,7 +90,7 @@ fn replicates_come_from_a_column_a_flag_or_a_path() {
         |result: Value| ["n", "replicates", "min"].map(|key| number(&result["series"][0][key]));
     assert_eq!(sizes(summary(&named, &[])), [12.0, 3.0, 100.0]);
     assert_eq!(sizes(summary(&other, &["--replicates", "Boot"])), [12.0, 3.0, 100.0]);
-    assert_eq!(sizes(summary(&named, &["--skip-first", "1"])), [11.0, 3.0, 100.0]);
+    assert_eq!(sizes(summary(&named, &["--skip-first", "1"])), [9.0, 3.0, 101.0]);
     assert_eq!(
         sizes(summary(&other, &["--skip-first", "1", "--replicates", "boot"])),
         [9.0, 3.0, 101.0]

@@ -24,6 +24,7 @@ mod misread;
 mod one_engine;
 mod output;
 mod print;
+mod reading;
 mod report;
 mod schemes;
 mod signing_comparisons;

@@ -44,10 +44,16 @@ fn what_a_file_keeps_apart_stays_apart_and_nothing_else_does() {
 
 #[test]
 fn a_refusal_names_its_cause_and_its_flag_reads_the_file() {
-    run(&["summary", &misread("aggregates-by-column.csv")]).refused("aggregates only");
     run(&["summary", &misread("footer-like-a-table.csv")]).refused("line 4 holds its samples side");
     run(&["summary", &misread("scaled-unit.csv")]).refused("--scale 100");
     assert_series(&summary(&misread("scaled-unit.csv"), &["--scale", "100"]), &["keygen"]);
+}
+
+#[test]
+fn a_table_of_pqm4_gives_its_means_and_never_its_percentages() {
+    let result = summary(&misread("aggregates-by-column.csv"), &[]);
+    assert_eq!(each(&result, "mean"), [9960.0, 11_560.0, 14_160.0]);
+    assert!(has_warning(&result, "batch_means"));
 }
 
 #[test]

@@ -34,7 +34,8 @@ fn own_stack(capture: &Capture, series: &Series, row: &[&Side]) -> Option<f64> {
             && other.series.sources().any(|file| series.sources().any(|own| own == file))
     };
     let bytes = capture.stack_bytes(series)?;
-    (row.iter().filter(shares_a_file).count() == 1).then_some(bytes as f64)
+    let is_its_own = capture.own_footprint(series).stack_bytes.is_some();
+    (is_its_own || row.iter().filter(shares_a_file).count() == 1).then_some(bytes as f64)
 }
 
 /// `sides` are those of the row's members. One that lacks the statistic gets no cell.

@@ -3,12 +3,9 @@
 use chrono::DateTime;
 use polars::prelude::*;
 
-use crate::ingest::builder::Builder;
-use crate::ingest::error::ReadError;
-use crate::ingest::finish;
-use crate::ingest::options::DecimalMark;
-use crate::ingest::table::{Batch, Drafts, Field, Layout, PREVIEWED_ROWS};
-use crate::ingest::units::InputUnit;
+use crate::ingest::schema::rows::{CellRows, Field};
+use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
+use crate::ingest::{Builder, InputUnit, ReadError};
 
 /// Rows are numbered as in a spreadsheet, under a header.
 const FIRST_LINE: u64 = 2;
@@ -36,16 +33,14 @@ pub fn read(
     let cell = |column: &StringChunked, row| column.get(row).unwrap_or_default().trim().to_owned();
     let preview =
         (0..head.height()).map(|row| texts.iter().map(|column| cell(column, row)).collect());
-    let layout = Layout::new(&names, &Vec::from_iter(preview), DecimalMark::Point, builder)?;
-    let mut drafts = Drafts::new();
+    let mut table = CellRows::open(&names, &Vec::from_iter(preview), builder)?;
     // A few million cells at a time bound the memory.
     let length = ((1 << 22) / names.len().max(1)).max(1);
     for start in (0..height).step_by(length) {
         let frame = slice(start, length).map_err(invalid)?;
         let columns =
-            frame.columns().iter().enumerate().map(|(at, column)| typed(column, at, &layout));
+            frame.columns().iter().enumerate().map(|(at, column)| typed(column, at, &table.schema));
         let columns: Vec<TypedColumn> = columns.collect::<PolarsResult<_>>().map_err(invalid)?;
-        let mut batch = Batch::default();
         for row in 0..frame.height() {
             let field = |index: usize| match &columns[index] {
                 TypedColumn::Text(texts) => Field::Text(texts.get(row).unwrap_or_default().trim()),
@@ -55,13 +50,10 @@ pub fn read(
                 TypedColumn::Unused => Field::Text(""),
             };
             let line = FIRST_LINE + (start + row) as u64;
-            batch
-                .add(&layout, line, Some(""), field)
-                .or_else(|fault| fault.report(line, builder))?;
+            table.add(line, field, builder)?.map_or(Ok(()), |fault| fault.report(line, builder))?;
         }
-        batch.hand_over_all(&layout, &mut drafts, builder)?;
     }
-    finish::review_rows(builder, None)
+    Ok(())
 }
 
 /// Empty where a column has no text, as a list has none.
@@ -82,15 +74,15 @@ fn as_text(column: &Column) -> StringChunked {
     text.unwrap_or_else(|_| StringChunked::full_null(column.name().clone(), column.len()))
 }
 
-fn typed(column: &Column, index: usize, layout: &Layout) -> PolarsResult<TypedColumn> {
-    let is_text = layout.is_text(index);
+fn typed(column: &Column, index: usize, schema: &Schema) -> PolarsResult<TypedColumn> {
+    let is_text = schema.is_text(index);
     let unit = match column.dtype() {
         // A first column of text may say that its row is a total.
-        dtype if !layout.uses(index) && (index > 0 || !dtype.is_string()) => {
+        dtype if !schema.uses(index) && (index > 0 || !dtype.is_string()) => {
             return Ok(TypedColumn::Unused);
         }
         // A clock's reading may have more digits than a float holds.
-        dtype if layout.is_clock_reading(index) && !dtype.is_duration() => {
+        dtype if schema.is_clock_reading(index) && !dtype.is_duration() => {
             return Ok(TypedColumn::Text(as_text(column)));
         }
         DataType::Duration(TimeUnit::Milliseconds) => Some(InputUnit::Milliseconds),

@@ -1,44 +1,30 @@
-//! Tells the JSON formats apart.
+//! Tells the JSON formats apart by their keys, and parses a document once, as its format's type.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde_json::Deserializer;
 
-use super::{action, criterion, google, hyperfine, jmh, objects, pyperf, pytest};
-use crate::ingest::builder::Builder;
-use crate::ingest::{ReadError, gzip, limits, text};
+use super::records::objects;
+use super::tools::{action, criterion, google, hyperfine, jmh, pyperf, pytest};
+use crate::ingest::source::{gzip, text};
+use crate::ingest::{Builder, ReadError, limits};
 
 const KNOWN: &str = "pqstat reads arrays of records (pandas: orient='records'), JSON Lines, and the \
-    JSON of hyperfine, Google Benchmark, criterion (sample.json), pyperf, pytest-benchmark, JMH and \
+    JSON of hyperfine, Google Benchmark, criterion, pyperf, pytest-benchmark, JMH and \
     github-action-benchmark";
+/// github-action-benchmark's `data.js` is one assignment of JSON.
+const SCRIPT: &str = "window.BENCHMARK_DATA";
+/// cargo-criterion writes a message a line.
+const CARGO_CRITERION: &str = "\"measured_values\"";
+/// Far more than any tool's document has down to the depth that tells it.
+const MOST_KEYS: usize = 10_000;
 
 /// Google Benchmark writes these words, which JSON does not have.
 static NOT_FINITE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"": -?(NaN|nan|Infinity|inf)(?-u:\b)"#).expect("is valid"));
-
-/// The keys that tell one tool's document from another's. No value is kept.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Outline {
-    results: Vec<ItemOutline>,
-    benchmarks: Vec<ItemOutline>,
-    entries: Option<IgnoredAny>,
-    iters: Option<IgnoredAny>,
-    times: Option<IgnoredAny>,
-}
-
-/// The same, for one of its benchmarks.
-#[derive(Default, Deserialize)]
-struct ItemOutline {
-    command: Option<IgnoredAny>,
-    runs: Option<IgnoredAny>,
-    stats: Option<IgnoredAny>,
-    #[serde(rename = "primaryMetric")]
-    primary_metric: Option<IgnoredAny>,
-}
 
 pub fn recognises(head: &str, file: &str) -> bool {
     let mut marks = head.chars().filter(|c| !c.is_whitespace());
@@ -47,56 +33,47 @@ pub fn recognises(head: &str, file: &str) -> bool {
         (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '['))
     );
     let is_named_so = gzip::without_suffix(file).to_lowercase().ends_with(".json");
-    (opens || is_named_so && !text::is_binary(head)) && !objects::are_lines(head)
+    head.trim_start().starts_with(SCRIPT)
+        || opens && head.contains(CARGO_CRITERION)
+        || (opens || is_named_so && !text::is_binary(head)) && !objects::are_lines(head)
 }
 
-pub fn read(json: &str, builder: &mut Builder) -> Result<(), ReadError> {
-    limits::JSON_DEPTH.check(depth(json), builder.file())?;
-    let json = &NOT_FINITE.replace_all(json, "\": null");
-    let has = |key: &str| json.contains(&format!("\"{key}\""));
-    let (outline, items): (Outline, Vec<ItemOutline>) = match json.trim_start().starts_with('[') {
-        true => (Outline::default(), serde_json::from_str(json).unwrap_or_default()),
-        false => (serde_json::from_str(json).unwrap_or_default(), Vec::new()),
-    };
-    let benchmark = outline.benchmarks.first();
-    if items.iter().any(|item| item.primary_metric.is_some()) {
+pub fn read(text: &str, builder: &mut Builder) -> Result<(), ReadError> {
+    let assigned = text.split_once('=').filter(|(name, _)| name.trim() == SCRIPT);
+    let json = assigned.map_or(text, |(_, json)| json.trim_end().trim_end_matches(';'));
+    let (keys, depth) = outline(json);
+    limits::JSON_DEPTH.check(depth, builder.file())?;
+    // Whether any of `names` is a key inside that many brackets.
+    let has =
+        |depth: usize, names: &str| names.split(' ').any(|name| keys.contains(&(depth, name)));
+    builder.is_from_tool = true;
+    if has(2, "primaryMetric") {
         jmh::read(parse(json, builder)?, builder)
-    } else if outline.results.iter().any(|item| item.command.is_some())
-        && (has("times") || has("mean"))
-    {
+    } else if has(1, "results") && has(3, "command") && has(3, "times mean measurements summary") {
         hyperfine::read(parse(json, builder)?, builder)
-    } else if benchmark.is_some_and(|item| item.runs.is_some())
-        && (has("values") || has("warmups") || has("samples"))
-    {
+    } else if has(1, "benchmarks") && has(3, "runs") && has(5, "values warmups samples") {
         pyperf::read(parse(json, builder)?, builder)
-    } else if benchmark.is_some_and(|item| item.stats.is_some()) && has("rounds") {
+    } else if has(1, "benchmarks") && has(3, "stats") && has(4, "rounds") {
         pytest::read(parse(json, builder)?, builder)
-    } else if benchmark.is_some()
-        && ["real_time", "run_type", "error_occurred"].into_iter().any(has)
-    {
-        google::read(parse(json, builder)?, builder)
-    } else if outline.entries.is_some() && has("benches") {
+    } else if has(1, "benchmarks") && has(3, "real_time run_type error_occurred") {
+        google::read(parse(&NOT_FINITE.replace_all(json, "\": null"), builder)?, builder)
+    } else if has(1, "entries") && has(4, "benches") {
         action::read(parse(json, builder)?, builder)
-    } else if outline.iters.is_some() && outline.times.is_some() {
-        criterion::read(parse(json, builder)?, builder)
-    } else if has("point_estimate") {
-        Err(builder.no_samples(
-            "criterion's estimates are aggregates only; the raw samples are in sample.json \
-             beside it",
-        ))
+    } else if has(1, "iters iteration_count") && has(1, "times measured_values") {
+        let all = Deserializer::from_str(json).into_iter().collect::<Result<_, _>>();
+        criterion::read(all.map_err(|error| invalid(&error, builder))?, builder)
+    } else if has(2, "point_estimate") {
+        let reason = "criterion's estimates are aggregates only; the raw samples are in sample.json beside it";
+        Err(builder.no_samples(reason))
     } else {
+        builder.is_from_tool = false;
         limits::JSON_FIELDS.check(json.matches(',').count(), builder.file())?;
-        let values: Result<Vec<Value>, _> =
-            serde_json::Deserializer::from_str(json).into_iter().collect();
-        match values {
+        let json = NOT_FINITE.replace_all(json, "\": null");
+        match Deserializer::from_str(&json).into_iter().collect::<Result<Vec<_>, _>>() {
             Ok(values) if objects::read(&values, builder)? => Ok(()),
             Ok(_) => Err(builder.no_samples(format!("no raw samples in this JSON: {KNOWN}"))),
-            Err(error)
-                if ["times", "real_time", "benches", "rawData", "warmups", "rounds"]
-                    .into_iter()
-                    .any(has) =>
-            {
-                Err(builder.malformed(format!("invalid JSON: {error}")))
+            Err(error) if has(1, "results benchmarks entries iters") => {
+                Err(invalid(&error, builder))
             }
             Err(error) => Err(builder.no_samples(format!("invalid JSON ({error}): {KNOWN}"))),
         }
@@ -104,22 +81,29 @@ pub fn read(json: &str, builder: &mut Builder) -> Result<(), ReadError> {
 }
 
 fn parse<T: DeserializeOwned>(json: &str, builder: &Builder) -> Result<T, ReadError> {
-    serde_json::from_str(json).map_err(|error| builder.malformed(format!("invalid JSON: {error}")))
+    serde_json::from_str(json).map_err(|error| invalid(&error, builder))
 }
 
+fn invalid(error: &serde_json::Error, builder: &Builder) -> ReadError {
+    builder.malformed(format!("invalid JSON: {error}"))
+}
+
+/// Each key with the number of brackets around it, and the most brackets around anything.
 /// serde_json bounds the depth only of values that it keeps.
-fn depth(json: &str) -> usize {
-    let (mut depth, mut deepest, mut in_string) = (0usize, 0, false);
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+fn outline(json: &str) -> (HashSet<(usize, &str)>, usize) {
+    let (mut keys, mut depth, mut deepest) = (HashSet::new(), 0usize, 0);
+    let (mut bytes, mut opened, mut last_string) = (json.bytes().enumerate(), None, "");
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, opened) {
+            (b'\\', _) => drop(bytes.next()),
+            (b'"', None) => opened = Some(at + 1),
+            (b'"', Some(start)) => (last_string, opened) = (&json[start..at], None),
+            (b':', None) if keys.len() < MOST_KEYS => drop(keys.insert((depth, last_string))),
+            (b'[' | b'{', None) => depth += 1,
+            (b']' | b'}', None) => depth = depth.saturating_sub(1),
             _ => {}
         }
         deepest = deepest.max(depth);
     }
-    deepest
+    (keys, deepest)
 }

@@ -1,27 +1,13 @@
-//! Every format but the generic table, one file each.
+//! Each format hands the records of a file to its builder. Those with columns get their meaning from
+//! `schema`.
 
-pub(super) mod action;
-mod arrays;
-pub(super) mod criterion;
+pub(super) mod captions;
 mod decimals;
-pub(crate) mod exported;
-mod fields;
 pub(super) mod frame;
-pub(super) mod go;
-pub(super) mod google;
-pub(super) mod google_console;
-mod hyperfine;
-mod jmh;
 pub(super) mod json;
-pub(super) mod labelled;
-mod objects;
-mod pairs;
 pub(crate) mod parquet;
-pub(super) mod pattern;
-mod pyperf;
-mod pytest;
-pub(super) mod record_lines;
-mod records;
-pub(super) mod rtlf;
+pub(super) mod records;
 mod sheet;
-pub(super) mod xlsx;
+pub(super) mod table;
+pub(super) mod tools;
+pub(super) mod workbook;

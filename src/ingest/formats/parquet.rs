@@ -1,6 +1,6 @@
 //! Parquet, through polars.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -8,9 +8,7 @@ use polars::prelude::*;
 
 use super::decimals::{self, DecimalColumn};
 use super::frame;
-use crate::ingest::builder::Builder;
-use crate::ingest::error::{ReadError, listed};
-use crate::ingest::limits;
+use crate::ingest::{Builder, ReadError, limits, listed};
 
 /// How every Parquet file begins.
 pub const MAGIC: &[u8] = b"PAR1";
@@ -22,8 +20,7 @@ pub fn is_being_read() -> bool {
     READERS.load(Ordering::SeqCst) > 0
 }
 
-pub(in crate::ingest) fn read(source: impl Read, builder: &mut Builder) -> Result<(), ReadError> {
-    let bytes = limits::PARQUET_BYTES.read(source, builder.file())?;
+pub(in crate::ingest) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Result<(), ReadError> {
     let reader = || ParquetReader::new(Cursor::new(&bytes[..]));
     let file = builder.file().to_owned();
     let damaged = |error: PolarsError| ReadError::Malformed {

@@ -1,129 +1,152 @@
-//! A sheet of a workbook as CSV, so that its titles, headers and totals are found as a file's are.
+//! The tables on a sheet of a workbook, whose cells need no splitting.
 
-use std::collections::HashMap;
-use std::io::{Read, Seek};
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use calamine::{DataRef, Xlsx, XlsxCellFormula, XlsxError};
-use regex::Regex;
+use super::table::header::Header;
+use crate::ingest::meaning::is_total;
+use crate::ingest::number::is_number;
+use crate::ingest::schema::PREVIEWED_ROWS;
+use crate::ingest::schema::exported::unguarded;
+use crate::ingest::schema::rows::{CellRows, Field, RowFault};
+use crate::ingest::source::cells::Delimiter;
+use crate::ingest::{Builder, NO_LINE, ReadError, TextRole, clean, excerpt, limits};
 
-use crate::ingest::builder::Builder;
-use crate::ingest::number::with_one_reading;
-use crate::ingest::{ReadError, limits};
-
-/// A formula over a stretch of one column, such as `AVERAGE(B2:B31)`.
-static AGGREGATE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[A-Z]\((?:[0-9]+,)?\$?([A-Z]{1,3})\$?[0-9]+:\$?([A-Z]{1,3})\$?[0-9]+[,)]")
-        .expect("is valid")
-});
-
-/// Each row of the sheet is that line of the text.
-pub(super) fn csv(
-    workbook: &mut Xlsx<impl Read + Seek>,
-    name: &str,
-    builder: &mut Builder,
-) -> Result<String, ReadError> {
-    let file = builder.file().to_owned();
-    let damaged = |error: XlsxError| damaged(&file, error);
-    let merged = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
-    let merged = HashMap::<_, _>::from_iter(merged.iter().map(|area| (area.start, area.end.0)));
-    let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-    let (mut grid, mut totals) = (SheetRows::default(), Vec::new());
-    while let Some(cell) = reader.next_cell_with_formula().map_err(damaged)? {
-        let ((row, column), text) = (cell.pos, text(&cell.value));
-        if text.is_empty() {
-            continue;
-        }
-        limits::SHEET_ROWS.check(row as usize + 1, &file)?;
-        limits::COLUMNS.check(column as usize + 1, &file)?;
-        totals.extend(sums_its_column(&cell).then_some(row));
-        // A name in merged cells holds for each of their rows.
-        let is_name = matches!(cell.value, DataRef::String(_) | DataRef::SharedString(_));
-        let last =
-            merged.get(&cell.pos).filter(|_| is_name || column == 0).map_or(row, |&last| last);
-        for row in row..=last.min(limits::SHEET_ROWS.most as u32) {
-            grid.set(row as usize, column as usize, &text);
-            limits::WORKBOOK_BYTES.check(grid.bytes, &file)?;
-        }
-    }
-    totals.dedup();
-    for row in totals {
-        grid.rows[row as usize].clear();
-        builder.skip(u64::from(row) + 1);
-    }
-    grid.csv(&file)
-}
-
-pub(super) fn damaged(file: &str, error: impl std::fmt::Display) -> ReadError {
-    let reason =
-        format!("not a whole xlsx workbook ({error}); unpack it, or save it again as xlsx or CSV");
-    ReadError::Malformed { file: file.into(), reason }
-}
-
-fn sums_its_column(cell: &XlsxCellFormula) -> bool {
-    let number =
-        |letters: &str| letters.bytes().fold(0, |n, letter| 26 * n + u32::from(letter - b'@'));
-    let found = cell.formula.as_deref().and_then(|formula| AGGREGATE.captures(formula));
-    // A column may also be counted up from its own rows above, as a run number is.
-    found.is_some_and(|it| {
-        it[1] == it[2] && number(&it[1]) == cell.pos.1 + 1 && !it[0].contains('$')
-    })
-}
-
-fn text(value: &DataRef) -> String {
-    let quoted = |text: &str| {
-        let text = text.trim().replace(['\n', '\r', '\t'], " ");
-        if text.contains([',', ';', '|', '"']) {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        } else {
-            text
-        }
-    };
-    match value {
-        DataRef::Empty => String::new(),
-        DataRef::Int(number) => number.to_string(),
-        DataRef::Float(number) => with_one_reading(number.to_string()),
-        DataRef::Bool(truth) => truth.to_string(),
-        DataRef::Error(error) => error.to_string(),
-        DataRef::SharedString(text) => quoted(text),
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            quoted(text)
-        }
-        // Both are held in days.
-        DataRef::DateTime(time) if time.is_duration() => {
-            format!("{:.9} s", time.as_f64() * 86_400.0)
-        }
-        DataRef::DateTime(time) => format!("day {}", time.as_f64()),
-    }
-}
-
-/// The cells that are not empty, each row's with their columns.
 #[derive(Default)]
-struct SheetRows {
-    rows: Vec<Vec<(usize, Box<str>)>>,
-    bytes: usize,
+pub(super) struct Sheet {
+    /// The cells that are not empty, with their columns, for each row that has any.
+    pub rows: BTreeMap<u32, Vec<(usize, String)>>,
+    /// The columns with formulas, where no formula has a result.
+    pub uncalculated: BTreeSet<usize>,
 }
 
-impl SheetRows {
-    fn set(&mut self, row: usize, column: usize, text: &str) {
-        self.rows.resize_with(self.rows.len().max(row + 1), Vec::new);
-        self.rows[row].push((column, text.into()));
-        // As much as the cell takes in the sheet's XML, so that merged cells count as written out.
-        self.bytes += text.len() + "<c r=\"A1\"><v></v></c>".len();
+impl Sheet {
+    /// From the first that is used to the last.
+    pub fn columns(&self) -> Range<usize> {
+        let used = || self.rows.values().flatten().map(|cell| cell.0);
+        used().min().unwrap_or(0)..used().max().map_or(0, |last| last + 1)
     }
+}
 
-    fn csv(self, file: &str) -> Result<String, ReadError> {
-        let columns = || self.rows.iter().flatten().map(|cell| cell.0);
-        let (first, last) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
-        let filled = self.rows.iter().filter(|row| !row.is_empty()).count();
-        limits::WORKBOOK_BYTES.check(filled * (last - first), file)?;
-        let mut csv = String::new();
-        for row in &self.rows {
-            let mut cells = vec![""; if row.is_empty() { 0 } else { last - first + 1 }];
-            row.iter().for_each(|(column, text)| cells[column - first] = text);
-            csv += &cells.join(",");
-            csv.push('\n');
+fn has_number(cells: &[String]) -> bool {
+    cells.iter().any(|cell| is_number(cell))
+}
+
+pub(super) fn read(sheet: &Sheet, builder: &mut Builder) -> Result<(), ReadError> {
+    let (columns, options) = (sheet.columns(), builder.options);
+    let delimiter = if columns.len() == 1 { Delimiter::Whole } else { Delimiter::Byte(b',') };
+    // Each row below the line `line`, with its own.
+    let below = |line: u64| {
+        sheet.rows.range(line as u32..).map(|(&row, own)| {
+            let mut cells = vec![String::new(); columns.len()];
+            own.iter().for_each(|(column, text)| cells[column - columns.start].clone_from(text));
+            (u64::from(row) + 1, cells)
+        })
+    };
+    let heads = |cells: Vec<String>, line: u64, above: Option<&Header>| {
+        let mut header = Header::of_cells(cells, delimiter, line)?;
+        let mut rest = below(line).skip_while(|(at, cells)| header.take_units(cells, *at));
+        let (_, first) = rest.next()?;
+        let heads_it =
+            first.iter().zip(&header.names).any(|(cell, name)| is_number(cell) && !name.is_empty());
+        let is_first = || {
+            header.names_a_duration(options)
+                || header.names.iter().filter(|it| !it.is_empty()).count() > 1
+        };
+        (heads_it && above.map_or_else(is_first, |above| above.is_followed_by(&header)))
+            .then_some(header)
+    };
+    let first_rows =
+        Vec::from_iter(below(0).map(|row| row.1).filter(|it| has_number(it)).take(100));
+    let has_header = below(0).take(1000).any(|(line, cells)| heads(cells, line, None).is_some());
+    let mut next = match &options.columns[..] {
+        [] if has_header => None,
+        [] if columns.len() == 1 => Some(Header::of_bare_numbers(options)),
+        [] => Header::of_firmware_rows(first_rows.iter().cloned(), builder),
+        names => Some(Header::given(delimiter, builder)).filter(|_| names.len() == columns.len()),
+    };
+    let (mut open, mut refusal, mut tables) = (None::<(Header, CellRows)>, None, 0);
+    for (line, cells) in below(0) {
+        if let Some(header) = next.take() {
+            tables += 1;
+            limits::TABLES.check(tables, builder.file())?;
+            let is_own = |(at, cells): &(u64, Vec<String>)| {
+                heads(cells.clone(), *at, Some(&header)).is_none()
+            };
+            let rows =
+                below(header.line).take(2 * PREVIEWED_ROWS).take_while(is_own).map(|row| row.1);
+            let rows = Vec::from_iter(rows.filter(|it| has_number(it)).take(PREVIEWED_ROWS));
+            open = match CellRows::open(&header.names, &rows, builder) {
+                Err(error @ ReadError::NoSamples { .. }) => refusal.replace(error).and(None),
+                table => Some((header, table?)),
+            };
+            let is_read = |at: &&usize| {
+                open.as_ref().is_some_and(|it| it.1.schema.is_duration(**at - columns.start))
+            };
+            if sheet.uncalculated.range(columns.clone()).any(|at| is_read(&at)) {
+                return Err(builder.malformed(UNCALCULATED));
+            }
         }
-        Ok(csv)
+        let filled =
+            Vec::from_iter(cells.iter().filter(|cell| !cell.is_empty()).map(String::as_str));
+        let (text, header) = (filled.join(","), open.as_ref().map(|open| &open.0));
+        if header.is_some_and(|header| line <= header.line || header.is_repeated_in(cells.clone()))
+        {
+            builder.header();
+        } else if clean::is_comment(&text) && !(has_number(&cells) && header.is_some()) {
+            builder.comment(line, &text);
+        } else if let Some(found) =
+            heads(cells.clone(), line, header.filter(|it| it.line != NO_LINE))
+                .filter(|_| options.columns.is_empty())
+        {
+            builder.header();
+            next = Some(found);
+        } else if let Some((header, table)) = &mut open {
+            let rest = || below(line).map(|row| row.1).take_while(|cells| has_number(cells));
+            let is_export = table.schema.is_export;
+            let cell = |at: usize| if is_export { unguarded(&cells[at]) } else { &cells[at] };
+            let is_title =
+                || below(line).next().is_some_and(|next| header.is_titled_in(&text, next.1));
+            let fault = match table.schema.doubt_about_total(cell, rest) {
+                _ if filled.len() == 2 && is_title() => Some(RowFault::Width),
+                Some(reason) => Some(RowFault::damaged(reason)),
+                None => table.add(line, |at| Field::Text(cell(at)), builder)?,
+            };
+            let is_used = (0..cells.len()).any(|at| table.schema.uses(at) && !cells[at].is_empty());
+            match fault {
+                None => {}
+                Some(_) if columns.len() == 1 && !text.contains(' ') => {
+                    builder.text(line, &text, TextRole::Damage)
+                }
+                Some(RowFault::Width) => builder.text(line, &text, TextRole::Chatter),
+                Some(_)
+                    if !has_number(&cells) && (filled.len() == 1 || header.line == NO_LINE)
+                        || !is_used
+                        || is_total(filled[0], |_| false) =>
+                {
+                    builder.text(line, &text, TextRole::Chatter)
+                }
+                Some(fault) => fault.report(line, builder)?,
+            }
+        } else {
+            builder.text(line, &text, TextRole::Chatter);
+        }
+    }
+    match refusal {
+        _ if !builder.drafts.is_empty() => Ok(()),
+        _ if !sheet.uncalculated.is_empty() => Err(builder.no_samples(UNCALCULATED)),
+        Some(error) => Err(error),
+        None if open.is_some() => Ok(()),
+        None => {
+            let row = first_rows.first().map_or(String::new(), |row| {
+                format!(" of rows such as {}", excerpt(&row.join(",")))
+            });
+            Err(builder.no_samples(format!(
+                "no header names the columns{row}; add one, or pass --columns"
+            )))
+        }
     }
 }
+
+const UNCALCULATED: &str =
+    "its formulas were never calculated; open the workbook in a spreadsheet, and save it again";

@@ -76,7 +76,7 @@ fn loop_counts_are_kept_only_where_every_row_has_one() {
         [None, Some(vec![3, 1])]
     );
     assert_eq!(counts("sign_us,K\n9,3\n4,\n"), [None]);
-    assert_eq!(counts("sign_us,iterations\n9,50\n4,50\n7,50\n5,50\n6,50\n"), [None]);
+    assert_eq!(counts("sign_us,K\n9,5\n4,5\n7,5\n5,5\n6,5\n"), [None]);
 }
 
 #[test]

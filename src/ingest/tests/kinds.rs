@@ -65,20 +65,53 @@ fn titles_that_are_alike_tell_series_apart_whatever_the_times() {
 }
 
 #[test]
-fn unlike_text_is_a_title_above_a_header_or_where_the_times_part() {
+fn any_heading_ends_its_section_whatever_the_times() {
     let apart = "sign [reference]: 5; sign [optimised]: 5";
-    logs(["reference", "optimised"], [LOW, HIGH]).iter().for_each(|log| assert_sizes(log, apart));
-    let [lines, tables, table] = logs(["reference", "optimised"], [LOW, LOW]);
-    assert_sizes(&tables, apart);
-    for log in [lines, table] {
-        assert_sizes(&log, "sign: 10");
-        let told = ReadOptions { titles: vec!["*e*".into()], ..ReadOptions::default() };
-        assert_eq!(sizes(&log, &told), apart);
+    let [none, told] = ["none", "*e*"]
+        .map(|glob| ReadOptions { titles: vec![glob.into()], ..ReadOptions::default() });
+    for log in
+        [[LOW, HIGH], [LOW, LOW]].map(|times| logs(["reference", "optimised"], times)).concat()
+    {
+        assert_sizes(&log, apart);
+        assert_eq!([&told, &none].map(|options| sizes(&log, options)), [apart, "sign: 10"]);
     }
-    let bare = format!("old\n{}new\n{}", rows("{}", LOW), rows("{}", HIGH));
+    let bare = format!("old\n{}new\n{}", rows("{}", LOW), rows("{}", LOW));
     assert_sizes(&bare, "run [old]: 5; run [new]: 5");
-    let none = ReadOptions { titles: vec!["none".into()], ..ReadOptions::default() };
-    assert_eq!(sizes(&tables, &none), "sign: 10");
+    let lines = rows("sign: {} us", LOW);
+    assert_sizes(&format!("{lines}== avx2 ==\n{lines}"), "sign: 5; sign [avx2]: 5");
+    assert_sizes(&format!("{lines}Connection lost\n{lines}"), "sign: 10");
+    assert_sizes(
+        &format!("Loss: 0%\n{lines}Loss: 5%\n{lines}"),
+        "sign [Loss: 0%]: 5; sign [Loss: 5%]: 5",
+    );
+    assert_sizes(
+        "reference\nsign: 7 us\noptimised\nsign: 7 us\n",
+        "sign [reference]: 1; sign [optimised]: 1",
+    );
+}
+
+#[test]
+fn a_scheme_that_the_catalog_lacks_is_not_the_one_above_it() {
+    for frame in ["{}", "=== {} ===", "Testing {}...", "algo: {}", "# --- {} ---", "[{}]"] {
+        for names in
+            [["ML-KEM-512", "FrodoKEM-640"], ["BIKE-L1", "Kyber512"], ["Kyber512", "Kyber512-90s"]]
+        {
+            let titles = names.map(|name| frame.replace("{}", name));
+            for log in logs([&titles[0], &titles[1]], [LOW, LOW]) {
+                assert_sizes(&log, &format!("{} sign: 5; {} sign: 5", names[0], names[1]));
+            }
+        }
+    }
+    let part = |name: &str| format!("== {name} ==\n{}", rows("sign: {} us", LOW));
+    assert_sizes(
+        &format!(
+            "== ML-DSA-44 ==\n{}{}== ML-DSA-65 ==\n{}",
+            part("ref"),
+            part("avx2"),
+            part("ref")
+        ),
+        "ML-DSA-44 sign [ref]: 5; ML-DSA-44 sign [avx2]: 5; ML-DSA-65 sign [ref]: 5",
+    );
 }
 
 #[test]
@@ -174,7 +207,6 @@ fn totals_are_no_samples_and_a_phase_called_total_is_a_series() {
         "Subtotal,365",
         "sign Total,365",
         "TOTAL (5 runs):,360",
-        "Yhteensä,365",
         "Mean,73\nMax,75",
         "Std Dev,1.6\nCount,5",
         "Restarts needed:,0",
@@ -187,6 +219,7 @@ fn totals_are_no_samples_and_a_phase_called_total_is_a_series() {
         "sign: 5; verify: 5",
     );
     assert_sizes(&format!("op,t_us\n{}", rows("a,{}\nb,7\ntotal,{}", LOW)), "a: 5; b: 5; total: 5");
+    assert_sizes(&format!("{table}Yhteensä,365\n"), "sign: 5; Yhteensä: 1; lone line 7");
     assert_sizes(&format!("{table}sum of squares,80\n"), "sign: 5; sum of squares: 1; lone line 7");
 
     let timed = format!("date,sign_us\n{}", rows("2026-03-02,{}", LOW));
@@ -199,18 +232,18 @@ fn totals_are_no_samples_and_a_phase_called_total_is_a_series() {
         assert_sizes(&format!("{head}\n{}{footer}\n", rows(row, LOW)), "sign: 5; bad line 7");
     }
     assert_sizes(&format!("{timed},73\n2026-03-02,74\n"), "sign: 7");
-    assert_sizes(&format!("{}365\n", rows("{}", LOW)), "run: 5; bad line 6");
     assert_reads(
         &ReadOptions::default(),
         &[
+            ("71\n74\n72\n75\n73\n365\n", "error: line 6 is the sum"),
             ("op,stat,t_us\nb,mean,7\nb,min,6\nb,max,9\n", "error: aggregates only"),
             (
                 "alg,mean_us\nA,7\nB,8\nalg,level,sign [uW]\nA,1,5\nB,1,6\n",
                 "error: aggregates only",
             ),
             ("times: 7 8 7 9 7 8 7\nTotal duration: 840 s\n", "error: side by side"),
-            ("iters,t_us\n8,56\n1,7\n4,29\n", "error: total of a batch"),
-            ("iterations,t_us\n1,7\n2,14\n3,22\n4,28\n5,35\n6,43\n", "error: total of a batch"),
+            ("iters,t_us\n8,56\n1,7\n4,29\n", "error: --per"),
+            ("iterations,t_us\n1,7\n2,14\n3,22\n4,28\n5,35\n6,43\n", "error: --per"),
             ("iterations,t_us\n1,7\n5,35\n3,22\n4,28\n2,14\n6,43\n", "run = 7 35 22 28 14 43 us"),
             ("name,t_us\nmean,7\nmin,6\nmax,9\n", "error: aggregates only"),
         ],

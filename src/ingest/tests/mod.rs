@@ -2,20 +2,24 @@
 
 mod classes;
 mod dialects;
+mod field_tools;
 mod folders;
 mod kinds;
 mod mutations;
 mod records;
 mod shapes;
+mod structure;
 mod tools;
 
-use super::files::Store;
+use super::files::{Found, Store};
 use super::{ReadError, ReadOptions, read_with};
 use crate::model::{Capture, Unit, WarningKind};
 
 fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Capture, ReadError> {
     let files = [(name, bytes)];
-    read_with(Store::Memory(&files), options, |reader| reader.read_file(name.as_ref(), false))
+    read_with(Store::Memory(&files), options, |reader| {
+        reader.read_file(name.as_ref(), Found::ByName)
+    })
 }
 
 /// A capture on one line, as `name = values unit`, then the lines that were left out or stand alone.

@@ -157,7 +157,7 @@ fn damaged_rows_are_reported_by_line() {
         &ReadOptions::default(),
         &[
             ("run,t_us\n1,7\n2,8\n3,6\n,21\n", "run = 7 8 6 us; bad line 5"),
-            ("who,t_us\nme,7\nme,8\nAverage,7.5\n", "run = 7 8 us"),
+            ("who,t_us\nme,7\nme,8\nme,7\nme,8\nAverage,7.5\n", "run = 7 8 7 8 us"),
             ("7\nNaN\n8\n#N/A\n9\ndone\n", "run = 7 8 9; bad line 2; bad line 4"),
             ("9935\n9947\n9921\n9940\n9928\n99", "run = 9935 9947 9921 9940 9928; bad line 6"),
             ("9935\n9947\n9921\n9940\n9928\n9952", "run = 9935 9947 9921 9940 9928 9952"),

@@ -25,7 +25,7 @@ fn table(header: &str, row: &str) -> String {
 
 /// Each run of flags with their values in a message, as a shell would split it.
 fn suggestions(message: &str) -> Vec<Vec<String>> {
-    let flag = r"(--(?:time-column|columns|decimal|scale|encoding|unit)) ('[^']*'|[\w.,-]*\w)";
+    let flag = r"(--(?:time-column|per|decimal|scale|encoding|unit)) ('[^']*'|[\w.,-]*\w)";
     let (flags, flag) = (Regex::new(&format!("(?:{flag} ?)+")).unwrap(), Regex::new(flag).unwrap());
     let words = |text| {
         flag.captures_iter(text).flat_map(|it| [it[1].into(), it[2].trim_matches('\'').into()])
@@ -57,45 +57,29 @@ fn assert_advice(text: impl AsRef<[u8]>, flags: &[&str], means: &[f64]) {
 }
 
 #[test]
-fn suggested_columns_fit_the_file() {
-    for row in [
-        "ML-DSA-44,sign,{t},0",
-        "BENCH,ML-KEM-512,keygen,{i},{t}",
-        "{c};keygen;{t};OK",
-        "{i}\t{t}\t262144",
-        "ML-KEM keygen 512 {t} us",
-        "ML-KEM,keygen,512,{i},{t}\nML-KEM,keygen,768,{i},1{t}",
-        "RES,ML-DSA-44,keygen,{i},{t},ok\nRES,ML-DSA-44,sign,{i},3{t},ok",
-        "BENCH,ML-DSA,ML-DSA-44,keygen,0,{i},{t},cycles",
-        "fast,{t}\nslow,1{t}",
-        "call {i} needed {t} ticks",
-    ] {
-        assert_advice(table("", row), &[], &[9960.0]);
+fn no_column_is_guessed_for_a_table_with_no_header() {
+    let scratch = Scratch::new();
+    for row in ["ML-DSA-44,sign,{t},0", "{c};keygen;{t};OK", "ML-KEM keygen 512 {t} us"] {
+        let refusal = run(&["summary", &scratch.file("run.txt", table("", row))]);
+        refusal.refused("name each with --columns,");
     }
-    let sizes = table("", "sign,32,{t}") + &table("", "sign,64,1{t}");
-    assert_advice(sizes, &[], &[9960.0]);
-    assert_advice(table("", "ML-DSA-44,sign,4626536,0"), &[], &[4_626_536.0]);
-    assert_advice(std::fs::read(input("no-header.log")).unwrap(), &[], &[9960.0]);
 }
 
 #[test]
-fn a_suggested_time_column_is_never_a_rate_or_a_clock() {
+fn a_column_is_suggested_only_if_its_name_says_that_it_is_a_time() {
     for (header, row, means) in [
-        ("op,timestamp_us,ops/s,lap\n", "sign,{c},{r},{t}", &[9960.0][..]),
-        ("n,when,the lap,speed (ops)\n", "{i},{c},{t},{r}", &[9960.0]),
-        ("time_ms,lap\n", "{c},{t}", &[9960.0]),
-        ("op,wall_us,cpu (us)\n", "sign,{t},50", &[9960.0, 50.0]),
+        ("op,wall_us,cpu (us)\n", "sign,{t},50", &[9960.0, 50.0][..]),
         (
-            "op,Time (ms): mean,sd_ms,mean_ops_per_sec,mean_heap_bytes\n",
-            "sign,{t},3,{r},8",
+            "op,Time (ms): mean,sd_ms,mean_ops_per_sec,mean_heap_bytes,mean\n",
+            "sign,{t},3,{r},8,8",
             &[9_960_000.0],
         ),
-        ("iters,time_us\n", "{i},{b}", &[54_744.3]),
-        ("", "op=sign at={c} lap={t}", &[9960.0]),
-        ("", r#"{"op": "sign", "lap": {t}}"#, &[9960.0]),
-        ("", "sign,{r},{t}", &[]),
+        ("iters,time_us\n", "{i},{b}", &[9960.0, 54_744.3]),
+        ("op,timestamp_us,ops/s,lap\n", "sign,{c},{r},{t}", &[]),
+        ("n,when,the lap,speed (ops)\n", "{i},{c},{t},{r}", &[]),
+        ("time_ms,lap\n", "{c},{t}", &[]),
+        ("", "op=sign at={c} lap={t}", &[]),
         ("op,speed\n", "sign,{r}", &[]),
-        ("op,ops/s\n", "sign,{r}", &[]),
         ("op,timestamp_us\n", "sign,{c}", &[]),
         ("time_ms,heap_bytes\n", "{c},{t}", &[]),
         ("op,stat,time_us\n", "sign,mean,{t}\nsign,min,7", &[]),
@@ -108,7 +92,6 @@ fn a_suggested_time_column_is_never_a_rate_or_a_clock() {
 #[test]
 fn an_array_is_suggested_where_it_may_hold_the_samples() {
     let record = |rest: &str| format!(r#"[{{"op": "sign", "n": 10, {rest}: {TIMES:?}}}]"#);
-    assert_advice(record(r#""mean": 9960, "laps""#), &[], &[9960.0]);
     let scratch = Scratch::new();
     let path = scratch.file("run.json", record(r#""total_us": 99600, "times_us""#));
     let found = suggestions(&run(&["summary", &path]).stderr);
@@ -121,7 +104,7 @@ fn an_array_is_suggested_where_it_may_hold_the_samples() {
 fn other_suggestions_read_the_file() {
     assert_advice(table("time (x100 us)\n", "{t}"), &[], &[996_000.0, 99.6]);
     assert_advice(table("op,time_us\n", "sign,\"9,935\""), &[], &[9935.0, 9.935]);
-    assert_advice(table("", "{i},935"), &[], &[6435.0, 6.435, 935.0]);
+    assert_advice(table("", "{i},935"), &[], &[6435.0, 6.435]);
     let utf16 =
         table("time_us\n", "{t}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     assert_advice(utf16, &[], &[9960.0]);

@@ -1,0 +1,104 @@
+//! Settles, from the whole file, the columns that its first rows left open. Their rows were kept
+//! apart meanwhile, and are joined where the column is no label.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use crate::ingest::builder::Draft;
+use crate::ingest::variation::{self, Variation};
+use crate::ingest::{Builder, Key, Shown, excerpt, shell_word};
+
+fn names(shown: Shown, drafts: &[Draft]) -> BTreeSet<String> {
+    let labels = drafts.iter().flat_map(|draft| &draft.key.labels);
+    labels.filter(|label| label.shown == shown).map(|label| label.name.clone()).collect()
+}
+
+/// The value of the label `name` in each draft, which is empty where it has none.
+fn values<'a>(name: &str, drafts: &'a [Draft]) -> Vec<&'a str> {
+    let value = |draft: &'a Draft| draft.key.labels.iter().find(|label| label.name == name);
+    drafts.iter().map(|draft| value(draft).map_or("", |label| &*label.value)).collect()
+}
+
+pub(super) fn settle(builder: &mut Builder) {
+    let open = names(Shown::Undecided, &builder.drafts);
+    if !open.is_empty() {
+        let series = grouped(&builder.drafts);
+        let verdicts = open.iter().map(|name| (name, verdict(name, &series, &builder.drafts)));
+        let verdicts = HashMap::from_iter(verdicts);
+        for Draft { key, .. } in &mut builder.drafts {
+            key.labels.retain(|it| it.shown != Shown::Undecided || verdicts[&it.name].is_some());
+            for label in key.labels.iter_mut().filter(|it| it.shown == Shown::Undecided) {
+                label.shown = verdicts[&label.name].unwrap_or(label.shown);
+            }
+        }
+        let groups = groups_by(&builder.drafts, Key::folded);
+        let mut drafts = Vec::from_iter(builder.drafts.drain(..).map(Some));
+        let mut take =
+            |group: Vec<usize>| group.into_iter().filter_map(|at| drafts[at].take()).collect();
+        builder.drafts.extend(groups.into_iter().map(|group| Draft::joined(take(group))));
+    }
+}
+
+/// Says which columns are labels by their values alone.
+pub(super) fn explain(builder: &mut Builder) {
+    let mut inferred = names(Shown::Inferred, &builder.drafts);
+    inferred.retain(|name| values(name, &builder.drafts).windows(2).any(|two| two[0] != two[1]));
+    for name in inferred {
+        let (shown, word) = (excerpt(&name), shell_word(&name));
+        builder.note(format!(
+            "{shown} looks like a setting, and tells series apart (--ignore {word} pools over it)"
+        ));
+    }
+}
+
+/// The drafts that have one unit and one `key`, in order of first use.
+fn groups_by(drafts: &[Draft], key: impl Fn(&Key) -> Key) -> Vec<Vec<usize>> {
+    let (mut places, mut groups) = (HashMap::default(), Vec::new());
+    for (index, draft) in drafts.iter().enumerate() {
+        let place = *places.entry((key(&draft.key), draft.series.unit)).or_insert(groups.len());
+        groups.resize(places.len(), Vec::new());
+        groups[place].push(index);
+    }
+    groups
+}
+
+/// For each series that the open columns part, the draft of each of its rows in turn.
+fn grouped(drafts: &[Draft]) -> Vec<Vec<u32>> {
+    let settled = |key: &Key| {
+        let mut key = key.folded();
+        key.labels.retain(|label| label.shown != Shown::Undecided);
+        key
+    };
+    let in_order = |group: Vec<usize>| {
+        let rows = group.iter().flat_map(|&at| {
+            drafts[at].series.positions.iter().map(move |&position| (position, at as u32))
+        });
+        let mut rows = Vec::from_iter(rows);
+        rows.sort();
+        rows.into_iter().map(|(_, draft)| draft).collect()
+    };
+    groups_by(drafts, settled).into_iter().filter(|group| group.len() > 1).map(in_order).collect()
+}
+
+/// How the column `name` is shown, if it is a label.
+fn verdict(name: &str, series: &[Vec<u32>], drafts: &[Draft]) -> Option<Shown> {
+    let values = values(name, drafts);
+    let runs =
+        series.iter().map(|rows| variation::runs(rows.iter().map(|&at| values[at as usize])));
+    let has_repeats = drafts.iter().any(|draft| draft.series.values.len() > 1);
+    // With one value in each series it parts none here, but another file may have another value.
+    let is_label = match variation::of(&Vec::from_iter(runs)) {
+        Variation::Setting => return Some(Shown::Inferred),
+        Variation::Outcome => false,
+        _ if variation::is_text(values.iter().copied()) => {
+            has_repeats || values.iter().all(|it| variation::is_name(it))
+        }
+        _ => {
+            has_repeats
+                && values.iter().all(|value| *value == values[0])
+                && values[0].parse() != Ok(0.0)
+        }
+    };
+    is_label.then_some(Shown::WhereNeeded)
+}

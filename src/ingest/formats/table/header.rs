@@ -1,0 +1,252 @@
+//! A table's column names, and which lines fit them.
+
+use crate::ingest::headings::{Form, forms};
+use crate::ingest::log_line::FIRMWARE_COLUMNS;
+use crate::ingest::meaning::{moment, rtlf_columns};
+use crate::ingest::number::{is_integer, is_number};
+use crate::ingest::source::cells::Delimiter;
+use crate::ingest::{
+    Builder, InputUnit, Meaning, NO_LINE, ReadOptions, clean, instant, lines, meaning,
+};
+
+#[derive(Clone, Debug)]
+pub struct Header {
+    pub delimiter: Delimiter,
+    pub names: Vec<String>,
+    /// Its last line, or none if the names are not written in the file.
+    pub line: u64,
+    /// Whether it has no prefix, so that a `[label]` before a row belongs to the first cell.
+    pub is_bare: bool,
+}
+
+impl Header {
+    pub fn unwritten(delimiter: Delimiter, names: Vec<String>) -> Self {
+        Self { delimiter, names, line: NO_LINE, is_bare: false }
+    }
+
+    /// The names of `--columns`.
+    pub fn given(delimiter: Delimiter, builder: &mut Builder) -> Self {
+        builder.applied.insert("--columns".into());
+        Self::unwritten(delimiter, builder.options.columns.clone())
+    }
+
+    pub fn of_bare_numbers(options: &ReadOptions) -> Self {
+        Self::unwritten(
+            Delimiter::Whole,
+            vec![options.time_column.clone().unwrap_or("duration".into())],
+        )
+    }
+
+    /// The firmware's, if most `rows` are two names and three numbers, of which only the last counts up.
+    pub fn of_firmware_rows(
+        rows: impl ExactSizeIterator<Item = Vec<String>>,
+        builder: &mut Builder,
+    ) -> Option<Self> {
+        let is_shaped = |cells: &Vec<String>| {
+            cells.len() >= 5
+                && cells[..2].iter().all(|cell| cell.starts_with(char::is_alphabetic))
+                && cells[2..5].iter().all(|cell| is_integer(cell))
+        };
+        let (enough, shaped) = (rows.len().min(100), Vec::from_iter(rows.filter(is_shaped)));
+        let mostly_steps = |column: usize, step: f64| {
+            let number = |cells: &[String]| cells[column].parse().unwrap_or(f64::NAN);
+            shaped.windows(2).filter(|two| number(&two[1]) == number(&two[0]) + step).count() * 2
+                >= shaped.len()
+        };
+        let width = shaped.get(shaped.len() / 2)?.len();
+        if shaped.len() * 2 < enough
+            || !mostly_steps(2, 0.0)
+            || mostly_steps(3, 1.0)
+            || !mostly_steps(4, 1.0)
+        {
+            return None;
+        }
+        let mut names: Vec<String> = FIRMWARE_COLUMNS.map(String::from).into();
+        names.truncate(if width == 10 { 6 } else { 5 });
+        names[3] = format!("time_{}", builder.options.unit.unwrap_or(InputUnit::Microseconds));
+        builder.note(format!(
+            "no header; the rows have the firmware's shape and are read as {} (--columns names others)",
+            names.join(",")
+        ));
+        names.extend((names.len()..width).map(|index| format!("column {}", index + 1)));
+        Some(Self::unwritten(Delimiter::Byte(b','), names))
+    }
+
+    /// The header that `text` is, unless it is prose or holds a number.
+    pub fn of(text: &str, delimiter: Delimiter, line: u64, is_bare: bool) -> Option<Self> {
+        let mut names: Vec<String> = Vec::new();
+        for cell in delimiter.cells(text) {
+            match names.last_mut() {
+                // Between spaces, a unit in brackets belongs to the name before it.
+                Some(name) if delimiter == Delimiter::Spaces && cell.starts_with(['(', '[']) => {
+                    *name = format!("{name} {cell}");
+                }
+                _ => names.push(cell),
+            }
+        }
+        let header =
+            Self::of_cells(names, delimiter, line).filter(|_| text.matches('=').count() < 2);
+        header.map(|header| Self { is_bare, ..header })
+    }
+
+    /// The same, for cells that are split already.
+    pub fn of_cells(names: Vec<String>, delimiter: Delimiter, line: u64) -> Option<Self> {
+        let is_setting =
+            matches!(&names[..], [name, value, ..] if name.ends_with(':') && !value.ends_with(':'));
+        let has_value =
+            |name: &String| name.rsplit_once(':').is_some_and(|(_, end)| is_number(end.trim()));
+        let is_prose = names.iter().any(|name| name.split(' ').count() > 7 || is_number(name));
+        (!is_setting && !is_prose && !names.iter().any(has_value)).then_some(Self {
+            delimiter,
+            names,
+            line,
+            is_bare: false,
+        })
+    }
+
+    pub fn meanings(&self) -> impl Iterator<Item = Meaning> {
+        self.names.iter().take(100).map(|name| meaning(name))
+    }
+
+    pub fn names_a_duration(&self, options: &ReadOptions) -> bool {
+        let is_one = |(name, meaning): (&String, Meaning)| match meaning {
+            _ if options.is_time_column(name) => true,
+            // Alone above numbers, `heap_bytes` says that they are no durations.
+            Meaning::Aggregate | Meaning::Other => self.names.len() == 1 && !name.contains(' '),
+            _ => meaning.is_time() || meaning == Meaning::Unit,
+        };
+        self.names.iter().zip(self.meanings()).any(is_one)
+            || self.has_moments()
+            || rtlf_columns(&self.names).is_some()
+    }
+
+    /// Whether cells are as many as the names. Empty ones at the end of either are let pass.
+    #[inline]
+    pub fn fits(&self, cells: usize, is_empty: impl Fn(usize) -> bool) -> bool {
+        (self.names.len()..cells).all(is_empty)
+            && self.names.iter().skip(cells).all(String::is_empty)
+    }
+
+    /// The cells of `line`, if it fits. What looks like a terminal's time may be the first.
+    pub fn row(&self, line: &str) -> Option<Vec<String>> {
+        let fitting = |text| {
+            let mut cells = self.delimiter.cells(text);
+            let fits = self.fits(cells.len(), |index| cells[index].is_empty());
+            cells.resize(self.names.len(), String::new());
+            fits.then_some(cells)
+        };
+        let (whole, bare) = (fitting(line), clean::without_prefix(line));
+        let is_first = whole.as_ref().is_some_and(|cells| instant::is_instant(&cells[0]));
+        if is_first || bare.len() == line.len() { whole } else { fitting(bare).or(whole) }
+    }
+
+    /// The same, if one cell is a number, or two are a start and an end.
+    pub fn data_row(&self, line: &str) -> Option<Vec<String>> {
+        self.row(line).filter(|cells| {
+            cells.iter().any(|cell| is_number(cell))
+                || instant::has_two(cells.iter()) && self.has_moments()
+        })
+    }
+
+    /// Whether it may name a start and an end.
+    pub fn has_moments(&self) -> bool {
+        self.names.iter().take(100).filter_map(|name| moment(name)).count() > 1
+    }
+
+    /// Whether `text` is this header again. Its names may since have taken units.
+    pub fn is_repeated_by(&self, text: &str) -> bool {
+        Self::of(text, self.delimiter, NO_LINE, false)
+            .is_some_and(|it| self.is_repeated_in(it.names))
+    }
+
+    pub fn is_repeated_in(&self, mut names: Vec<String>) -> bool {
+        // R writes no name for its row names.
+        if self.names[0].is_empty() && names.len() + 1 == self.names.len() {
+            names.insert(0, String::new());
+        }
+        self.fits(names.len(), |index| names[index].is_empty())
+            && names.iter().zip(&self.names).all(|(name, known)| {
+                name.eq_ignore_ascii_case(known)
+                    || known.strip_prefix(name.as_str()).is_some_and(|unit| unit.starts_with(" ("))
+            })
+    }
+
+    /// `text` as the header of a table that follows this one.
+    pub fn followed_by(&self, text: &str, line: u64) -> Option<Self> {
+        let marked = Delimiter::candidates(text)
+            .into_iter()
+            .find(|found| matches!(found, Delimiter::Byte(_)));
+        let next = Self::of(text, marked.unwrap_or(self.delimiter), line, self.is_bare)?;
+        self.is_followed_by(&next).then_some(next)
+    }
+
+    pub fn is_followed_by(&self, next: &Self) -> bool {
+        let is_plain =
+            |meaning| matches!(meaning, Meaning::Duration { subject, .. } if subject.is_empty());
+        let known = next
+            .meanings()
+            .filter(|meaning| !matches!(meaning, Meaning::Unknown | Meaning::Subject))
+            .count();
+        let (words, width) = (
+            next.names[0].split(' ').count(),
+            next.names.iter().filter(|it| !it.is_empty()).count(),
+        );
+        let is_header = match meaning(&next.names[0]) {
+            _ if self.is_parallel_to(next) => true,
+            _ if next.names.len() > 1 => known >= 2 && known * 2 >= width.min(100),
+            _ if next.delimiter != Delimiter::Whole || self.line == NO_LINE || words > 3 => false,
+            // Under `time_us`, a scheme's name is a title.
+            Meaning::Subject => !self.meanings().any(is_plain),
+            Meaning::Aggregate | Meaning::Other => words == 1,
+            meaning => matches!(meaning, Meaning::Duration { unit: Some(_), .. }),
+        };
+        is_header && !self.is_repeated_in(next.names.clone())
+    }
+
+    /// Whether `other` has the same columns, for another operation: `run,sign` after `run,keygen`.
+    pub fn is_parallel_to(&self, other: &Self) -> bool {
+        let times_another = |meanings: (Meaning, Meaning)| match meanings {
+            (Meaning::Duration { unit, subject }, Meaning::Duration { unit: other, .. }) => {
+                unit.is_some() && unit == other && !subject.is_empty()
+            }
+            (own, other) => own == Meaning::Subject && other == own,
+        };
+        let mut pairs = self.names.iter().zip(&other.names);
+        self.line != NO_LINE
+            && self.names.len() == other.names.len()
+            && pairs
+                .all(|(own, other)| own == other || times_another((meaning(own), meaning(other))))
+    }
+
+    /// Whether `text` labels the table that starts anew `below` it, as `Level,512` does.
+    pub fn is_titled_by(&self, text: &str, below: &str) -> bool {
+        let next = below.trim_start_matches(['\r', '\n']);
+        next.starts_with(&self.names[0])
+            && lines(next)
+                .next()
+                .is_some_and(|line| self.is_titled_in(text, self.delimiter.cells(line)))
+    }
+
+    /// The same, where the `next` row is split already.
+    pub fn is_titled_in(&self, text: &str, next: Vec<String>) -> bool {
+        self.is_repeated_in(next)
+            && forms(text).iter().any(|(form, _)| matches!(form, Form::Label(_)))
+    }
+
+    /// Adds the units to the names, and says so, if `cells` are a row of units.
+    pub fn take_units(&mut self, cells: &[String], line: u64) -> bool {
+        let unit = |cell: &str| InputUnit::spelt(cell.trim_matches(['(', ')', '[', ']']));
+        let is_unit = |cell: &String| {
+            let names_nothing = matches!(meaning(cell), Meaning::Unknown | Meaning::Other);
+            unit(cell).is_some() || cell.len() <= 7 && !is_number(cell) && names_nothing
+        };
+        for (name, cell) in self.names.iter_mut().zip(cells).filter(|_| cells.iter().all(is_unit)) {
+            let Some(unit) = unit(cell) else { continue };
+            self.line = line;
+            if !matches!(meaning(name), Meaning::Duration { unit: Some(_), .. }) {
+                *name = format!("{name} ({unit})");
+            }
+        }
+        self.line == line
+    }
+}

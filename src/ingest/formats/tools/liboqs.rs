@@ -1,0 +1,75 @@
+//! liboqs's `speed_kem`, `speed_sig` and `speed_common`: a row for a scheme, and then one for each
+//! of its operations, with the mean of its calls.
+
+use crate::ingest::number::{is_number, whole_number};
+use crate::ingest::source::cells::Delimiter;
+use crate::ingest::{Builder, DecimalMark, InputUnit, Key, ReadError, Reading, Text, TextRole};
+use crate::ingest::{has_line, number};
+
+const MEAN: &str = "Time (us): mean";
+const CYCLES: &str = "CPU cycles: mean";
+const FIGURES: [(&str, InputUnit); 3] = [
+    (MEAN, InputUnit::Microseconds),
+    (CYCLES, InputUnit::Cycles),
+    ("High-prec time (ns): mean", InputUnit::Nanoseconds),
+];
+
+/// The tool parts its cells by `|`, and scripts that save them by other marks.
+fn header(line: &str) -> Option<(Delimiter, Vec<String>)> {
+    let delimiter = line.contains(MEAN).then(|| Delimiter::candidates(line)[0])?;
+    let names = delimiter.cells(line);
+    let has = |wanted| names.iter().any(|name| name == wanted);
+    ["Operation", "Iterations", "pop. stdev"].into_iter().all(has).then_some((delimiter, names))
+}
+
+pub fn recognises(head: &str) -> bool {
+    has_line(head, MEAN, |line| header(line).is_some())
+}
+
+pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+    let wants_cycles = builder.options.unit == Some(InputUnit::Cycles);
+    let (figure, unit) = FIGURES[builder.chosen(&FIGURES.map(|it| it.0)).max(wants_cycles.into())];
+    let (mut table, mut scheme, mut largest_batch) = (None, String::new(), 1);
+    builder.is_from_tool = true;
+    text.for_each_clean_line(|number, line| {
+        if let Some(found) = header(line) {
+            table = Some(found);
+            scheme.clear();
+            builder.header();
+            return Ok(());
+        }
+        let (names, cells) = table
+            .as_ref()
+            .map_or((&[][..], Vec::new()), |(delimiter, names)| (names, delimiter.cells(line)));
+        let cell = |wanted: &str| {
+            cells.get(names.iter().position(|name| name == wanted)?).map(String::as_str)
+        };
+        let filled =
+            Vec::from_iter(cells.iter().filter(|cell| cell.contains(char::is_alphanumeric)));
+        let mark = Some(builder.options.decimal.unwrap_or(match table {
+            Some((Delimiter::Byte(b';'), _)) => DecimalMark::Comma,
+            _ => DecimalMark::Point,
+        }));
+        let mean = cell(figure).and_then(|cell| number::of_cell(cell, mark, None).ok());
+        match (&filled[..], mean, cell("Operation")) {
+            ([name], ..)
+                if cells.len() > 1
+                    || !name.contains(' ') && name.starts_with(char::is_alphabetic) =>
+            {
+                scheme = name.to_string()
+            }
+            (_, Some((mean, _)), Some(operation)) if cells.len() == names.len() => {
+                largest_batch =
+                    largest_batch.max(cell("Iterations").and_then(whole_number).unwrap_or(0));
+                let cycles = cell(CYCLES).and_then(whole_number).and_then(|it| it.try_into().ok());
+                let key = Key::usual(cell("Algorithm").unwrap_or(&scheme), operation);
+                builder.add(key, Reading { cycles, ..Reading::new(mean, Some(unit), number) })?;
+            }
+            _ if cell("Iterations").is_some_and(is_number) => builder.bad_result(number, line)?,
+            _ => builder.text(number, line, TextRole::Comment),
+        }
+        Ok(())
+    })?;
+    builder.warn_of_batches(largest_batch as f64);
+    Ok(())
+}

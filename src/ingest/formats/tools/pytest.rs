@@ -1,0 +1,51 @@
+//! pytest-benchmark's JSON: for each round, the mean time of its calls.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::ingest::{Builder, InputUnit, Key, ReadError, Shown, excerpt};
+
+#[derive(Deserialize)]
+pub struct PytestSession {
+    benchmarks: Vec<PytestBenchmark>,
+}
+
+#[derive(Deserialize)]
+struct PytestBenchmark {
+    /// With its parameters, as in `test_sign[44]`.
+    name: String,
+    #[serde(default)]
+    fullname: String,
+    params: Option<Map<String, Value>>,
+    stats: PytestRounds,
+}
+
+#[derive(Deserialize)]
+struct PytestRounds {
+    iterations: Option<f64>,
+    data: Option<Vec<f64>>,
+}
+
+pub fn read(session: PytestSession, builder: &mut Builder) -> Result<(), ReadError> {
+    let mut largest_batch = 1f64;
+    for PytestBenchmark { name, fullname, params, stats } in session.benchmarks {
+        let Some(times) = stats.data else {
+            return Err(builder.no_samples(format!(
+                "{} has aggregates only; run pytest with --benchmark-json, or add \
+                 --benchmark-save-data to --benchmark-save",
+                excerpt(&name)
+            )));
+        };
+        let mut key = Key::named(&name);
+        let module = fullname.split('[').next().and_then(|test| test.rsplit_once("::"));
+        key.label("module", module.map_or("", |(module, _)| module), Shown::WhereNeeded);
+        // The text of an object holds its address, which would keep two runs from pairing.
+        let is_stable =
+            |(_, value): &(String, Value)| !value.to_string().contains("UNSERIALIZABLE");
+        key.parameters(params.into_iter().flatten().filter(is_stable), Shown::WhereNeeded);
+        builder.add_all(key, InputUnit::Seconds, times)?;
+        largest_batch = largest_batch.max(stats.iterations.unwrap_or(1.0));
+    }
+    builder.warn_of_batches(largest_batch);
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! Which columns hold the durations, and in which unit.
+
+use std::collections::BTreeSet;
+
+use super::advice;
+use super::columns::{Columns, DurationColumn};
+use crate::ingest::meaning::{is_set_time, unit_despite_factor};
+use crate::ingest::number::is_number;
+use crate::ingest::variation::Variation;
+use crate::ingest::{InputUnit, Meaning, ReadError, excerpt, key, listed};
+use crate::schemes::spelling::{is_among, squashed, words};
+use crate::schemes::{operations_in, scheme_in};
+
+/// The columns of durations, with their units. Some may be `known` from the table's shape.
+pub(super) fn choose(
+    columns: &mut Columns,
+    known: Option<Vec<DurationColumn>>,
+) -> Result<Vec<DurationColumn>, ReadError> {
+    refuse_tables_side_by_side(columns)?;
+    let mut chosen = match (&columns.options.time_column, known) {
+        (Some(name), _) => {
+            let index = columns.named(name, "--time-column")?;
+            columns.notes.extend(advice::doubt_about(columns, index));
+            vec![as_duration(columns, index)]
+        }
+        (None, Some(known)) => known,
+        (None, None) => infer(columns)?,
+    };
+    chosen.iter_mut().try_for_each(|column| settle_unit(column, columns))?;
+    Ok(chosen)
+}
+
+/// Two tables side by side repeat a name, with an empty column between them.
+fn refuse_tables_side_by_side(columns: &Columns) -> Result<(), ReadError> {
+    let names = columns.names;
+    let is_gap = |&at: &usize| names[at].is_empty() && columns.cells(at).next().is_none();
+    let is_telling =
+        |at: usize| columns.meanings[at].describes_rows() || columns.meanings[at].is_time();
+    let Some(gap) = (1..names.len()).filter(is_gap).find(|&at| !names[at - 1].is_empty()) else {
+        return Ok(());
+    };
+    match (gap..names.len()).find(|&at| is_telling(at) && names[..gap].contains(&names[at])) {
+        Some(at) => Err(columns.ambiguous(format!(
+            "it has two tables side by side, each with a column {}; put one below the other, or \
+             save each as a file",
+            excerpt(&names[at])
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn settle_unit(column: &mut DurationColumn, columns: &mut Columns) -> Result<(), ReadError> {
+    let (options, name) = (columns.options, &columns.names[column.index]);
+    let (named, note) =
+        unit_despite_factor(name, column.unit, options).map_err(|why| columns.ambiguous(why))?;
+    note.into_iter().for_each(|note| columns.note(note));
+    if let Some((named, given)) = named.zip(options.unit).filter(|(a, b)| a != b) {
+        let name = excerpt(name);
+        if options.time_column.is_none() {
+            let flag = advice::choices(columns, [column.index]);
+            let insist = column.since.map_or(format!(", or add {flag} to insist"), |_| "".into());
+            return Err(columns.ambiguous(format!(
+                "column {name} is in {named} but --unit says {given}; drop --unit{insist}"
+            )));
+        }
+        columns.note(format!("read {name} in {given}, as --unit says, and not in {named}"));
+    }
+    column.unit = options.unit.or(named);
+    if let (None, [_, .., last]) = (column.unit, &words(&key::stem(columns.file))[..])
+        && is_among(&last.text, "us ms ns cycles")
+        && !columns.has(Meaning::Unit)
+    {
+        let unit = &last.text;
+        column.unit = InputUnit::spelt(unit);
+        columns.note(format!("took the unit, {unit}, from the file's name (--unit gives another)"));
+    }
+    Ok(())
+}
+
+fn as_duration(columns: &Columns, index: usize) -> DurationColumn {
+    let name = &columns.names[index];
+    let (unit, subject) = match &columns.meanings[index] {
+        Meaning::Duration { unit, subject } => (*unit, subject.clone()),
+        Meaning::Subject => (None, name.clone()),
+        _ => (advice::unit_of_other(name), String::new()),
+    };
+    DurationColumn { index, since: None, unit, subject }
+}
+
+fn is_of(column: &DurationColumn, subjects: &str) -> bool {
+    is_among(&column.subject.to_lowercase(), subjects)
+}
+
+/// Every column that its name makes a duration, less those that are settings.
+fn candidates(columns: &mut Columns) -> Vec<DurationColumn> {
+    let series = columns.series();
+    // Beside a column that is named for a scheme, other figures are those of other schemes.
+    if columns.with(Meaning::Subject).any(|at| scheme_in(&columns.names[at]).is_some()) {
+        let are_times = |&at: &usize| {
+            columns.mostly(at, is_number)
+                && columns.names[at].contains(char::is_alphabetic)
+                && !columns.counts_rows(at)
+                && columns.variation(at, &series) != Variation::Setting
+        };
+        for at in Vec::from_iter(columns.with(Meaning::Unknown).filter(are_times)) {
+            columns.meanings[at] = Meaning::Subject;
+        }
+    }
+    let is_duration = |column: &DurationColumn| match columns.meanings[column.index] {
+        _ if columns.with(Meaning::Statistic).any(|at| columns.distinct(at).len() > 1) => false,
+        // Beside a mean, a total is one more aggregate.
+        Meaning::Duration { .. } if is_of(column, "total sum user system") => {
+            !columns.has(Meaning::Aggregate) || columns.has(Meaning::Per)
+        }
+        Meaning::Value => columns.has(Meaning::Unit) || columns.options.unit.is_some(),
+        ref other => other.is_time(),
+    };
+    let all = (0..columns.names.len()).map(|at| as_duration(columns, at)).filter(is_duration);
+    // A time that was set, such as a network's delay, stands beside one that was measured.
+    let is_set = |column: &DurationColumn| match columns.variation(column.index, &series) {
+        Variation::Outcome => false,
+        _ if is_set_time(&columns.names[column.index]) => true,
+        Variation::Constant => false,
+        Variation::Setting => {
+            operations_in(&column.subject).is_empty()
+                && 3 * columns.distinct(column.index).len() <= columns.rows.len()
+        }
+    };
+    let (set, measured): (Vec<_>, Vec<_>) = all.partition(is_set);
+    // The same time in two units may repeat in the coarser one.
+    let is_restated = |one: &DurationColumn| measured.iter().any(|it| restates(columns, one, it));
+    if measured.is_empty() || columns.is_firmware() || set.iter().any(is_restated) {
+        let mut all = [set, measured].concat();
+        all.sort_by_key(|column| column.index);
+        return all;
+    }
+    set.iter().for_each(|column| columns.meanings[column.index] = Meaning::Unknown);
+    measured
+}
+
+fn infer(columns: &mut Columns) -> Result<Vec<DurationColumn>, ReadError> {
+    let mut found = candidates(columns);
+    let (given, has_operation) = (columns.options.unit, columns.has(Meaning::Operation));
+    let is_wide = !has_operation && found.iter().any(|it| !operations_in(&it.subject).is_empty());
+    // Six values fall in order once in 720 times. Beside named operations, Arduino's clocks need
+    // no proof.
+    let is_clock = |column: &DurationColumn| {
+        is_wide && is_among(&squashed(&columns.names[column.index]), "millis micros")
+            || (column.subject.is_empty() || is_of(column, "wall clock total sys system host"))
+                && !(columns.is_known
+                    || columns.is_firmware()
+                    || columns.has(Meaning::Per)
+                    || columns.has(Meaning::Calls))
+                && columns.rises(column.index, 5)
+    };
+    let preferences: [&dyn Fn(&DurationColumn) -> bool; 7] = [
+        &|column| !columns.is_text(column.index),
+        &|column| columns.cells(column.index).next().is_some() || !column.subject.is_empty(),
+        &|column| !is_clock(column),
+        &|column| column.unit.is_some(),
+        &|column| given.is_some() && column.unit == given,
+        &|column| columns.is_firmware() && column.index == 3,
+        &|column| has_operation && column.subject.is_empty(),
+    ];
+    for prefers in preferences {
+        if found.iter().any(prefers) {
+            found.retain(prefers);
+        }
+    }
+    let all = found.clone();
+    found.retain(|column| !all.iter().any(|finer| restates(columns, column, finer)));
+
+    let names = listed(found.iter().map(|column| &columns.names[column.index]));
+    let subjects = BTreeSet::from_iter(found.iter().map(|column| &column.subject));
+    let are_timers = found.iter().all(|column| is_of(column, "real cpu wall user sys system"));
+    let rise = format!("{names} rises on every row, as a clock reading does");
+    let flags = advice::choices(columns, found.iter().map(|column| column.index));
+    match &found[..] {
+        [] => return Err(columns.no_samples(advice::why_no_duration(columns))),
+        [_, _, ..] if has_operation || are_timers || subjects.len() < found.len() => {
+            return Err(columns.ambiguous(match found.iter().all(is_clock) {
+                true => format!("each of {rise}; {}", advice::name_the_column(columns)),
+                false => format!("{names} could each be the duration; choose with {flags}"),
+            }));
+        }
+        // Along a history, times that rise on every row are a creep.
+        [only] if is_clock(only) && columns.names.len() > 1 && !columns.has(Meaning::Point) => {
+            let mut others = columns.with(Meaning::Unknown).chain(columns.with(Meaning::Other));
+            let is_figure = |at| columns.mostly(at, is_number) && !columns.rises(at, 5);
+            if others.any(is_figure) || columns.values(only.index)[0] > 1e9 {
+                let remedy = advice::name_the_column(columns);
+                return Err(columns.ambiguous(format!("{rise}; {remedy}")));
+            }
+        }
+        _ => return Ok(found),
+    }
+    columns.note(format!("{rise}; it is read as sorted durations"));
+    Ok(found)
+}
+
+/// Whether `column` is the time in `finer` again, in a coarser unit or in cycles.
+fn restates(columns: &Columns, column: &DurationColumn, finer: &DurationColumn) -> bool {
+    let mut pairs = columns.values(column.index).into_iter().zip(columns.values(finer.index));
+    column.subject == finer.subject
+        && match [column, finer].map(|column| column.unit.and_then(InputUnit::picoseconds)) {
+            [Some(coarse), Some(fine)] => {
+                coarse > fine
+                    && pairs.all(|(value, exact)| (value - exact * fine / coarse).abs() < 1.0)
+            }
+            [coarse, fine] => coarse.is_none() && fine.is_some(),
+        }
+}

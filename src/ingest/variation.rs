@@ -1,0 +1,168 @@
+//! Tells a setting from an outcome, by how its values follow each other within a series.
+//!
+//! A setting is chosen: its text repeats, and its numbers fill blocks, go in a cycle or sweep a
+//! range. An outcome, such as a signature's length or a count that is nearly always zero, does none
+//! of these.
+
+use foldhash::{HashMap, HashSet};
+
+use super::number::is_absent;
+
+/// A benchmark that prints one row for each case has no more cases than this.
+const MOST_CASES: usize = 30;
+/// Shorter stretches of one value are common by chance.
+const SHORTEST_BLOCK: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Variation {
+    /// It has one value in each series.
+    Constant,
+    Setting,
+    Outcome,
+}
+
+/// The values of one series in order, each with the number of rows that it lasts.
+pub(super) type ValueRuns<'a> = Vec<(&'a str, usize)>;
+
+pub(super) fn runs<'a>(values: impl IntoIterator<Item = &'a str>) -> ValueRuns<'a> {
+    joined(values.into_iter().map(|value| (value, 1)))
+}
+
+fn joined<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> ValueRuns<'a> {
+    let mut runs = ValueRuns::new();
+    for (value, rows) in parts {
+        match runs.last_mut() {
+            Some(last) if last.0 == value => last.1 += rows,
+            _ => runs.push((value, rows)),
+        }
+    }
+    runs
+}
+
+/// What most rows show, among the `series` in which the value varies.
+pub(super) fn of(series: &[ValueRuns]) -> Variation {
+    let is_text = is_text(series.iter().flatten().map(|run| run.0));
+    let (mut settings, mut outcomes) = (0, 0);
+    for runs in series.iter().filter(|runs| runs.len() > 1) {
+        let is_setting = match is_text {
+            true => repeats(runs) || are_names(runs),
+            false => fills_blocks(runs) || goes_in_a_cycle(runs) || sweeps(runs),
+        };
+        *(if is_setting { &mut settings } else { &mut outcomes }) += rows(runs);
+    }
+    match settings + outcomes {
+        0 => Variation::Constant,
+        _ if settings >= outcomes => Variation::Setting,
+        _ => Variation::Outcome,
+    }
+}
+
+/// Whether most of `values` are words. `32 KB` and `45%` count as numbers.
+pub(super) fn is_text<'a>(values: impl Iterator<Item = &'a str>) -> bool {
+    let lead = |value: &str| if leading_number(value).is_some() { -1 } else { 1 };
+    values.filter(|value| !is_absent(value)).map(lead).sum::<i64>() > 0
+}
+
+fn leading_number(value: &str) -> Option<f64> {
+    let end = value.find(|c: char| !c.is_ascii_digit() && !"+-.,".contains(c));
+    let number = &value[..end.unwrap_or(value.len())];
+    number.contains(|c: char| c.is_ascii_digit()).then(|| number.parse().unwrap_or(f64::NAN))
+}
+
+/// Whether `text` is a word, and not a hash or a line of prose.
+pub(super) fn is_name(text: &str) -> bool {
+    let is_word = text.contains(|c: char| c.is_alphabetic() && !c.is_ascii_hexdigit());
+    (is_word || text.len() < 4) && text.len() <= 40 && text.split(' ').count() <= 3
+}
+
+/// Whether `texts` are a few that differ in their letters, as `ref` and `avx2` do, and `key1` and
+/// `key2` do not.
+pub(super) fn differ_in_letters<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> bool {
+    let count = texts.len();
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphabetic(), "");
+    count <= MOST_CASES && 2 * HashSet::from_iter(texts.map(letters)).len() > count
+}
+
+fn rows(runs: &[(&str, usize)]) -> usize {
+    runs.iter().map(|run| run.1).sum()
+}
+
+fn distinct(runs: &[(&str, usize)]) -> usize {
+    HashSet::from_iter(runs.iter().map(|run| run.0)).len()
+}
+
+fn repeats(runs: &ValueRuns) -> bool {
+    let filled = Vec::from_iter(runs.iter().copied().filter(|run| !is_absent(run.0)));
+    !filled.is_empty() && 2 * distinct(&filled) <= rows(&filled)
+}
+
+fn are_names(runs: &ValueRuns) -> bool {
+    runs.iter().all(|run| !is_absent(run.0) && is_name(run.0))
+        && differ_in_letters(runs.iter().map(|run| run.0))
+}
+
+/// Blocks of comparable size, or one block for each value. One row in ten may stand outside them.
+fn fills_blocks(runs: &ValueRuns) -> bool {
+    let blocks = joined(runs.iter().copied().filter(|run| run.1 >= SHORTEST_BLOCK));
+    let sizes = || blocks.iter().map(|block| block.1);
+    let are_comparable = sizes().max() <= sizes().min().map(|least| 4 * least);
+    runs.iter().all(|run| run.1 == 2)
+        || blocks.len() > 1
+            && 10 * rows(&blocks) >= 9 * rows(runs)
+            && (are_comparable || distinct(&blocks) == blocks.len())
+}
+
+/// Each value comes twice or more, and four rows in five are followed by their value's usual
+/// successor.
+fn goes_in_a_cycle(runs: &ValueRuns) -> bool {
+    let (mut pairs, mut usual) = (HashMap::<_, usize>::default(), HashMap::default());
+    for two in runs.windows(2) {
+        let count = pairs.entry((two[0].0, two[1].0)).or_default();
+        *count += 1;
+        let most = usual.entry(two[0].0).or_insert(0);
+        *most = (*count).max(*most);
+    }
+    runs.len() >= 2 * distinct(runs) && 5 * usual.values().sum::<usize>() >= 4 * (rows(runs) - 1)
+}
+
+/// One row for each of a few rising sizes, which are round numbers or at least double each time.
+fn sweeps(runs: &ValueRuns) -> bool {
+    let sizes = Vec::from_iter(runs.iter().filter_map(|run| leading_number(run.0)));
+    let is_round = |size: &f64| size % 5.0 == 0.0 || size % 8.0 == 0.0;
+    sizes.len() == rows(runs)
+        && sizes.len() <= MOST_CASES
+        && sizes[sizes.len() - 1] > sizes.len() as f64
+        && (sizes.is_sorted_by(|a, b| 2.0 * a <= *b)
+            || sizes.len() > 2
+                && sizes.is_sorted_by(|a, b| a < b)
+                && sizes[1..].iter().all(is_round))
+}
+
+#[test]
+fn settings_are_told_from_outcomes() {
+    let of = |values: &str| of(&[runs(values.split(' '))]);
+    for values in [
+        "off on off on",
+        "ok ok ok ok ok error ok",
+        "fast slow",
+        "2 2 2 3 3 3 4 4 4",
+        "0 0 1 1",
+        "32 64 128 32 64 128 32 128 32 64 128",
+        "5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 9 9 9",
+        "25 50 75 100",
+        "1KB 4KB",
+    ] {
+        assert_eq!(of(values), Variation::Setting, "{values}");
+    }
+    for values in [
+        "655 657 655 655 652 657 656 655 653 655",
+        "0 0 0 0 0 0 1 0 0 0 0 0 0 0 0 1 0 0 0 0",
+        "1 2 3 4 5 6",
+        "key1 key2 key3 key4",
+        "a3f9c2 b71e04 c0ffee",
+        "- - - hiccup - -",
+    ] {
+        assert_eq!(of(values), Variation::Outcome, "{values}");
+    }
+    assert_eq!(of("7 7 7"), Variation::Constant);
+}
