@@ -88,7 +88,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn into_capture(self) -> Result<Capture, ReadError> {
-        self.options.require_applied(&self.applied)?;
+        let first = self.files.first().map_or("", |first| &first.source.file);
+        let others = if self.files.len() > 1 { " and the other files" } else { "" };
+        self.options.require_applied(&self.applied, &format!("{first}{others}"))?;
         let path_labels = self.path_labels.map(|pattern| pattern.names).unwrap_or_default();
         assemble(self.files, &path_labels, self.options)
     }

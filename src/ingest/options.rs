@@ -116,7 +116,11 @@ impl ReadOptions {
 
     /// Refuses a flag that applied to no file. `applied` has the other flags, and the squashed names
     /// of all columns and labels.
-    pub(super) fn require_applied(&self, applied: &HashSet<String>) -> Result<(), ReadError> {
+    pub(super) fn require_applied(
+        &self,
+        applied: &HashSet<String>,
+        input: &str,
+    ) -> Result<(), ReadError> {
         let has_titles = self.titles.iter().any(|glob| glob != "none");
         let flags = [
             (self.time_column.is_some(), "--time-column", "the input has no such column"),
@@ -135,7 +139,9 @@ impl ReadOptions {
                 |(flag, name)| (format!("{flag} `{name}`"), "no column or label has that name"),
             ));
         unused.next().map_or(Ok(()), |(flag, why)| {
-            Err(ReadError::InvalidOption(format!("{flag} cannot apply: {why}; leave it out")))
+            Err(ReadError::InvalidOption(format!(
+                "{input}: {flag} cannot apply: {why}; leave it out"
+            )))
         })
     }
 

@@ -60,7 +60,7 @@ fn read_text(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
     } else if let Some(read) = tools::reader_of(&head, options) {
         return read(text, builder);
     }
-    let captioned = captions::samples_in(&head);
+    let captioned = if options.columns.is_empty() { captions::samples_in(&head) } else { 0 };
     match records::lines::syntax(&head, captioned, options) {
         Some((syntax, count)) if !table::outnumbers(&head, count, options) => {
             records::lines::read(text, syntax, builder)

@@ -11,6 +11,7 @@ mod fitting;
 mod gate;
 mod history;
 mod latex;
+mod launches;
 mod leak;
 mod number;
 mod print;
@@ -27,6 +28,7 @@ pub(crate) use cell::Cell;
 pub(crate) use compare::{ShownComparison, comparison_notes};
 pub(crate) use gate::Unread;
 pub(crate) use history::short_name;
+pub(crate) use launches::ShownLaunches;
 pub(crate) use number::{fixed, interval_label, percent_label, significant};
 pub(crate) use print::{Print, labelled, latex_label, width_pt};
 pub(crate) use scale::{Scale, thousands_of};
@@ -159,12 +161,8 @@ pub(crate) fn render(
         }
         Format::Markdown => {
             result.markdown().filter(|_| !print.changes_text()).unwrap_or_else(|| {
-                let headline = result.headline().into_iter().filter(|_| !print.bare);
-                let headline = headline.map(|line| match line.strip_prefix("- ") {
-                    Some(item) => format!("- {}\n\n", dialect::markdown_text(item)),
-                    None => format!("{}\n\n", dialect::markdown_text(&line)),
-                });
-                String::from_iter(headline) + &each(&|table, _| table.markdown())
+                let headline = if print.bare { Vec::new() } else { result.headline() };
+                Table::markdown_headline(&headline) + &each(&|table, _| table.markdown())
             })
         }
         Format::Latex => each(&|table, label| table.latex(print, &label)),

@@ -26,6 +26,7 @@ mod output;
 mod print;
 mod reading;
 mod report;
+mod run;
 mod schemes;
 mod signing_comparisons;
 mod stored;

@@ -13,6 +13,9 @@ pub(crate) const SERIES: &str = "series";
 pub(crate) const SAMPLE_COLUMNS: [&str; 7] =
     ["replicate", "position", "value", "unit", "iterations", "clock_mhz", "origin"];
 const CYCLES: &str = "logged_cycles";
+/// Launches in turns have this in place of `replicate`. The number of the launch may follow.
+pub(crate) const ROUND: &str = "round";
+pub(crate) const LAUNCH: &str = "launch";
 const BATCH_MEANS: &str = "batch_means";
 const MODEL_ERROR: &str = "model_error_pct";
 const POINT_DATE: &str = "point_date";
@@ -47,9 +50,18 @@ pub(super) fn meanings(names: &[String]) -> Option<Vec<Meaning>> {
         CYCLES => Meaning::LoggedCycles,
         // A data frame's index has no name.
         "" | POINT_DATE => Meaning::Other,
+        LAUNCH if round_column(names).is_some() => Meaning::Other,
+        ROUND if round_column(names).is_some() => Meaning::Replicate,
         _ => Meaning::Label,
     };
-    [SERIES].iter().chain(&SAMPLE_COLUMNS).all(has).then(|| names.iter().map(meaning).collect())
+    let own = &SAMPLE_COLUMNS[usize::from(round_column(names).is_some())..];
+    [SERIES].iter().chain(own).all(has).then(|| names.iter().map(meaning).collect())
+}
+
+/// The column of an export that has rounds for replicates.
+pub(super) fn round_column(names: &[String]) -> Option<usize> {
+    let place = |column: &str| names.iter().position(|name| name.eq_ignore_ascii_case(column));
+    place(ROUND).filter(|_| place(SAMPLE_COLUMNS[0]).is_none())
 }
 
 /// `text` without its guard.

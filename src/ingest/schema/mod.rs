@@ -86,7 +86,8 @@ impl Schema {
         let cycles = cycles_column(&columns, &durations);
         let mut schema = Self { durations, class_label, cycles, only, ..Self::default() };
         schema.take_single_columns(&columns);
-        schema.keys = labels::key_columns(&columns, class, |at| schema.uses(at))?;
+        let is_taken = |at| schema.uses(at) && only.is_none_or(|only| only.0 != at);
+        schema.keys = labels::key_columns(&columns, class, is_taken)?;
         schema.take_columns_beside_keys(&columns);
         schema.settle_decimal_mark(usual, &mut columns)?;
         schema.explain(&mut columns);

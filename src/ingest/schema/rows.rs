@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::num::NonZeroU64;
 
-use super::Schema;
+use super::{Schema, exported};
 use crate::ingest::meaning::is_total;
 use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
 use crate::ingest::{
@@ -291,6 +291,8 @@ pub(in crate::ingest) fn open(
     schema.notes.drain(..).for_each(|(kind, message)| builder.warn(kind, message));
     schema.facts.drain(..).for_each(|fact| builder.log(NO_LINE, fact));
     builder.is_export |= schema.is_export;
+    builder.is_in_rounds |= schema.is_export && exported::round_column(names).is_some();
+    builder.source.record.has_class_columns |= schema.class_label.is_some();
     builder.counts_from_one |= schema.counts_from_one;
     builder.applied.extend(["--time-column", "--per"].map(String::from));
     names.iter().for_each(|name| builder.has_column(name));
