@@ -57,15 +57,14 @@ fn read_text(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
         return Err(builder.no_samples("the file is empty"));
     } else if json::recognises(&head, builder.file()) {
         return json::read(&text.whole()?, builder);
-    } else if let Some(read) = tools::reader_of(&head, options) {
+    } else if let Some(read) = tools::reader_of(&head, builder)? {
         return read(text, builder);
     }
-    let captioned = if options.columns.is_empty() { captions::samples_in(&head) } else { 0 };
+    let (captioned, has_rows) = captions::samples_in(&head, options);
+    let is_table = |count| table::outnumbers(&head, count, options);
     match records::lines::syntax(&head, captioned, options) {
-        Some((syntax, count)) if !table::outnumbers(&head, count, options) => {
-            records::lines::read(text, syntax, builder)
-        }
-        _ if captioned > 0 && !table::outnumbers(&head, captioned, options) => {
+        Some((syntax, count)) if !is_table(count) => records::lines::read(text, syntax, builder),
+        _ if captioned > 0 && !(has_rows && is_table(captioned)) => {
             captions::read(&head, text, builder)
         }
         _ => table::read(text, builder),

@@ -114,7 +114,7 @@ fn one_figure_a_tool_is_enough_for_a_table() {
 fn a_history_follows_each_benchmark_apart() {
     let history = |file| json(&["history", &reading(file), "--along", "commit"]);
     let twice = history("same-name-twice.data.js");
-    assert_eq!(each(&twice, "name"), ["BenchmarkEncaps", "BenchmarkEncaps [2]"]);
+    assert_eq!(each(&twice, "name"), ["BenchmarkEncaps", "BenchmarkEncaps [occurrence=2]"]);
     let gate = run(&[
         "history",
         &reading("same-name-twice.data.js"),

@@ -176,10 +176,8 @@ impl Sections<'_> {
             let title = |at: &u32| self.title(|title| title.position <= *at);
             let positions = &draft.series.positions;
             // Most series lie under one title.
-            let is_inside = |title: &(TextLine, _)| {
-                (positions[0] + 1..=positions[positions.len() - 1]).contains(&title.0.position)
-            };
-            self.titles.iter().any(is_inside)
+            let above = |at: u32| self.titles.partition_point(|(title, _)| title.position <= at);
+            above(positions[0]) < above(positions[positions.len() - 1])
                 && self.tell_apart(variation::runs(positions.iter().map(title)), draft, builder)
         })
     }

@@ -17,6 +17,7 @@ use self::numbering::Numbering;
 use self::text_lines::{TextLines, TextRole};
 use self::timeline::{RowPlace, Timeline};
 use crate::ingest::log_line::{LogLine, classify};
+use crate::ingest::number::is_number;
 use crate::ingest::{InputUnit, Key, ReadError, ReadOptions, excerpt, limits, units};
 use crate::model::record::{Footprint, PointRecord, Stated, Statement, StatementPlace};
 use crate::model::{
@@ -360,6 +361,13 @@ impl<'a> Builder<'a> {
         if text.contains(char::is_alphanumeric) {
             self.text_lines.push(line, self.next_position, text, role);
         }
+    }
+
+    /// Takes a line among a tool's results. It counts as skipped only if it looks like data.
+    pub fn remark(&mut self, line: u64, text: &str) {
+        let is_data = text.split([',', ';']).any(|cell| is_number(cell.trim()))
+            || text.rsplit(' ').next().and_then(InputUnit::spelt).is_some();
+        self.text(line, text, if is_data { TextRole::Chatter } else { TextRole::Comment });
     }
 
     /// Takes a `#` line: metadata, a title, or both.

@@ -13,7 +13,7 @@ use crate::ingest::source::cells::may_be_row;
 use crate::ingest::{
     Builder, DecimalMark, InputUnit, Key, Line, Meaning, ReadError, Reading, Shown, Text, TextRole,
 };
-use crate::ingest::{clean, excerpt, lines, meaning, shell_word};
+use crate::ingest::{ReadOptions, clean, excerpt, lines, meaning, shell_word};
 use crate::model::WarningKind;
 use crate::schemes::operations_in;
 use crate::schemes::spelling::words;
@@ -34,11 +34,11 @@ struct Caption {
     line: u64,
 }
 
-/// How many lines of `head` are captioned, or 0 where more are rows of a table.
-pub fn samples_in(head: &str) -> usize {
+/// How many lines of `head` are captioned, or 0 where more are rows of a table, and whether any may be.
+pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
     let (mut captioned, mut others, mut awaited) = (0, 0.0, false);
-    if !head.contains(':') && !head.contains(" took ") {
-        return 0;
+    if !options.columns.is_empty() || !head.contains(':') && !head.contains(" took ") {
+        return (0, true);
     }
     for line in lines(head).take(JUDGED_LINES).map(clean::cleaned) {
         if line.is_empty() || line.starts_with('#') {
@@ -59,13 +59,15 @@ pub fn samples_in(head: &str) -> usize {
         }
         awaited = split.is_some_and(|(_, value)| value.is_empty());
     }
-    if captioned as f64 > others { captioned } else { 0 }
+    (if captioned as f64 > others { captioned } else { 0 }, others > 0.0)
 }
 
 /// The captions of times that are settings, as `Delay (ms): 200` is in a list of them. A log that
 /// gives a count of calls with each time is refused, unless a flag says what the time is of.
 fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadError> {
     let lines = Vec::from_iter(lines(head).take(JUDGED_LINES).map(clean::cleaned));
+    let is_count =
+        |label: &str| meaning(label) == Meaning::Calls || label.eq_ignore_ascii_case("iterations");
     let is_setting = |at: usize| {
         let pair = lines.get(at).and_then(|line| line.rsplit_once(':'));
         pair.is_some_and(|(label, value)| {
@@ -73,7 +75,7 @@ fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadErr
         })
     };
     let (mut times, mut counts) =
-        (Vec::<(Caption, usize, bool)>::new(), HashMap::<_, usize>::new());
+        (Vec::<(Caption, usize, bool)>::new(), HashMap::<_, Vec<&str>>::new());
     for (at, (label, value)) in
         lines.iter().enumerate().filter_map(|(at, line)| Some((at, split(line)?)))
     {
@@ -84,10 +86,12 @@ fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadErr
                     times.push((caption, 1, is_setting(at + 1) || is_setting(at.wrapping_sub(1))))
                 }
             }
-        } else if meaning(label) == Meaning::Calls && whole_number(value) > Some(1) {
-            *counts.entry(label).or_default() += 1;
+        } else if is_count(label) && whole_number(value) > Some(1) {
+            counts.entry(label).or_default().push(value);
         }
     }
+    // A small count that varies is that of a rejection loop's attempts.
+    counts.retain(|_, all| all.iter().all(|it| *it == all[0]) || all.iter().any(|it| it.len() > 2));
     let (options, most) = (builder.options, times.iter().map(|time| time.1).max().unwrap_or(0));
     let (settings, times): (Vec<_>, Vec<_>) =
         times.into_iter().partition(|(caption, n, is_listed)| {
@@ -99,7 +103,7 @@ fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadErr
         times.iter().filter(|it| !is_per_call(&it.0.text))
     {
         let own =
-            counts.iter().filter(|(count, times)| *times == n && counts_for(count, operation));
+            counts.iter().filter(|(count, all)| all.len() == *n && counts_for(count, operation));
         if let Some((count, _)) =
             own.min().filter(|_| options.per.is_none() && options.time_column.is_none())
         {

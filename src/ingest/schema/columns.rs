@@ -9,7 +9,7 @@ use crate::ingest::variation::{self, Variation};
 use crate::ingest::{DecimalMark, InputUnit, Meaning, ReadError, ReadOptions, listed, meaning};
 use crate::model::WarningKind;
 use crate::schemes::spelling::squashed;
-use crate::schemes::{operations_in, scheme_in};
+use crate::schemes::{mention, operations_in};
 
 #[derive(Clone, Debug)]
 pub(super) struct DurationColumn {
@@ -49,13 +49,19 @@ impl<'a> Columns<'a> {
             let all = |test: &dyn Fn(&str) -> bool| {
                 columns.is_text(at) && columns.distinct(at).into_iter().take(20).all(test)
             };
+            let sums_up = |cell: &str| is_total(cell, |_| false);
+            let is_scheme = |cell: &str| {
+                let found = mention(cell);
+                found.is_some_and(|it| it.is_complete() || columns.has(Meaning::Level))
+                    || sums_up(cell)
+            };
             let own = &columns.meanings[at];
             let is_free = |meaning| matches!(own, Unknown | Label) && !columns.has(meaning);
             columns.meanings[at] = match own {
                 Unit if !columns.cells(at).any(|cell| InputUnit::spelt(cell).is_some()) => Label,
                 Name if columns.mostly(at, is_integer) => Unknown,
-                Unknown if all(&|cell| is_total(cell, |_| false)) => Statistic,
-                _ if is_free(Algorithm) && all(&|cell| scheme_in(cell).is_some()) => Algorithm,
+                Unknown if all(&sums_up) => Statistic,
+                _ if is_free(Algorithm) && all(&is_scheme) && !all(&sums_up) => Algorithm,
                 _ if is_free(Operation) && all(&|cell| !operations_in(cell).is_empty()) => {
                     Operation
                 }

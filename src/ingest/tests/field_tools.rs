@@ -94,6 +94,12 @@ fn outputs_that_name_no_scheme_are_not_joined() {
 }
 
 #[test]
+fn the_results_of_two_tools_in_one_file_are_refused() {
+    let text = "ntt:\naverage: 75 cycles/ticks\nop op/s\n4096 bits ffdh 0.0050s 200.0\n";
+    assert_reads(&ReadOptions::default(), &[(text, "error: both openssl speed and test_speed")]);
+}
+
+#[test]
 fn supercop_gives_each_call_and_not_their_median() {
     let lines = [
         "implementation crypto_sign/dilithium2/avx2 -",

@@ -40,7 +40,7 @@ pub fn syntax(head: &str, captioned: usize, options: &ReadOptions) -> Option<(Sy
         return None;
     }
     let is_row = |line: &&String| {
-        !line.contains(['=', ':', '#'])
+        (timed == 0 || !line.contains(['=', ':', '#']))
             && line.split([',', ';', '\t']).any(|cell| is_number(cell.trim()))
     };
     let rows = lines.iter().filter(is_row).count();

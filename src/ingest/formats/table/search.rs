@@ -57,7 +57,11 @@ pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), 
         let is_plain = |trial: &&Trial| {
             trial.known > 1 && (trials.len() == 1 || matches!(trial.header.delimiter, Byte(_)))
         };
-        let other = most_rows(false).filter(|best| best.rows > 0).or(trials.iter().find(is_plain));
+        let is_no_prose = |best: &&Trial| {
+            best.rows > 0
+                && (best.known > 0 || best.header.delimiter != Spaces || options.classes.is_some())
+        };
+        let other = most_rows(false).filter(is_no_prose).or(trials.iter().find(is_plain));
         bare_numbers(&rows, options)
             .or(other.map(|trial| trial.header.clone()))
             .filter(|_| !is_binary)

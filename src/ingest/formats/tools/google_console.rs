@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::ingest::meaning::is_google_aggregate;
 use crate::ingest::schema::known_tables::GOOGLE_AGGREGATES_ONLY;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, ReadOptions, Reading, Text, TextRole};
+use crate::ingest::{Builder, InputUnit, Key, ReadError, ReadOptions, Reading, Text};
 use crate::ingest::{clean, lines};
 
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
@@ -56,7 +56,7 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
         } else if is_below_header && REMNANT.is_match(line) {
             builder.bad_result(number, line)?;
         } else {
-            builder.text(number, line, TextRole::Comment);
+            builder.remark(number, line);
         }
         Ok(())
     })?;

@@ -1,10 +1,9 @@
 //! liboqs's `speed_kem`, `speed_sig` and `speed_common`: a row for a scheme, and then one for each
 //! of its operations, with the mean of its calls.
 
-use crate::ingest::number::{is_number, whole_number};
+use crate::ingest::number::{Number, is_number, mark_in, whole_number};
 use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{Builder, DecimalMark, InputUnit, Key, ReadError, Reading, Text, TextRole};
-use crate::ingest::{has_line, number};
+use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
 
 const MEAN: &str = "Time (us): mean";
 const CYCLES: &str = "CPU cycles: mean";
@@ -46,19 +45,14 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
         };
         let filled =
             Vec::from_iter(cells.iter().filter(|cell| cell.contains(char::is_alphanumeric)));
-        let mark = Some(builder.options.decimal.unwrap_or(match table {
-            Some((Delimiter::Byte(b';'), _)) => DecimalMark::Comma,
-            _ => DecimalMark::Point,
-        }));
-        let mean = cell(figure).and_then(|cell| number::of_cell(cell, mark, None).ok());
+        // It prints three decimals, and no mark between thousands.
+        let mean = cell(figure).and_then(|cell| Number::parse(cell)?.value(mark_in(cell)));
         match (&filled[..], mean, cell("Operation")) {
-            ([name], ..)
-                if cells.len() > 1
-                    || !name.contains(' ') && name.starts_with(char::is_alphabetic) =>
-            {
+            ([_, ..], _, Some(name)) if cell("Iterations") == Some("") => scheme = name.into(),
+            ([name], ..) if !name.contains(' ') && name.starts_with(char::is_alphabetic) => {
                 scheme = name.to_string()
             }
-            (_, Some((mean, _)), Some(operation)) if cells.len() == names.len() => {
+            (_, Some(mean), Some(operation)) if cells.len() == names.len() => {
                 largest_batch =
                     largest_batch.max(cell("Iterations").and_then(whole_number).unwrap_or(0));
                 let cycles = cell(CYCLES).and_then(whole_number).and_then(|it| it.try_into().ok());
@@ -66,7 +60,7 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                 builder.add(key, Reading { cycles, ..Reading::new(mean, Some(unit), number) })?;
             }
             _ if cell("Iterations").is_some_and(is_number) => builder.bad_result(number, line)?,
-            _ => builder.text(number, line, TextRole::Comment),
+            _ => builder.remark(number, line),
         }
         Ok(())
     })?;

@@ -17,24 +17,35 @@ pub(super) mod pytest;
 mod supercop;
 mod wolfssl;
 
-use crate::ingest::{Builder, ReadError, ReadOptions, Text};
+use crate::ingest::{Builder, ReadError, Text};
 
 type ReadText = fn(Text, &mut Builder) -> Result<(), ReadError>;
 
 /// The reader of the tool that printed `head`, the start of a text.
-pub(in crate::ingest) fn reader_of(head: &str, options: &ReadOptions) -> Option<ReadText> {
-    let tools: [(&dyn Fn(&str) -> bool, ReadText); 9] = [
-        (&go::recognises, go::read),
-        (&|head| google_console::recognises(head, options), google_console::read),
-        (&liboqs::recognises, liboqs::read),
-        (&openssl::recognises, openssl::read),
-        (&wolfssl::recognises, wolfssl::read),
-        (&pq_code::is_test_speed, pq_code::read_test_speed),
-        (&pq_code::is_native_bench, pq_code::read_native_bench),
-        (&supercop::recognises, supercop::read),
-        (&pqm4::recognises, pqm4::read),
+pub(in crate::ingest) fn reader_of(
+    head: &str,
+    builder: &Builder,
+) -> Result<Option<ReadText>, ReadError> {
+    let tools: [(&str, bool, ReadText); 9] = [
+        ("go test", go::recognises(head), go::read),
+        (
+            "Google Benchmark",
+            google_console::recognises(head, builder.options),
+            google_console::read,
+        ),
+        ("liboqs", liboqs::recognises(head), liboqs::read),
+        ("openssl speed", openssl::recognises(head), openssl::read),
+        ("wolfSSL", wolfssl::recognises(head), wolfssl::read),
+        ("test_speed", pq_code::is_test_speed(head), pq_code::read_test_speed),
+        ("mlkem-native", pq_code::is_native_bench(head), pq_code::read_native_bench),
+        ("SUPERCOP", supercop::recognises(head), supercop::read),
+        ("pqm4", pqm4::recognises(head), pqm4::read),
     ];
-    let found =
-        tools.into_iter().find(|(recognises, _)| options.columns.is_empty() && recognises(head));
-    found.map(|(_, read)| read)
+    let mut found = tools.into_iter().filter(|tool| tool.1 && builder.options.columns.is_empty());
+    match (found.next(), found.next()) {
+        (Some((one, ..)), Some((other, ..))) => Err(builder.ambiguous(format!(
+            "it holds results of both {one} and {other}; save each tool's as a file"
+        ))),
+        (tool, _) => Ok(tool.map(|(.., read)| read)),
+    }
 }

@@ -2,7 +2,7 @@
 //! and then their rates.
 
 use crate::ingest::units::seconds_a_call;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Shown, Text, TextRole, has_line};
+use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Shown, Text, has_line};
 use crate::schemes::spelling::is_among;
 
 const OPERATIONS: &str = "keygen encaps decaps sign signs verify encrypt decrypt op";
@@ -65,14 +65,11 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                     Reading::new(processes * seconds, Some(InputUnit::Seconds), number),
                 )?;
             }
-        } else {
+        } else if line.ends_with('k') && line.contains('.') {
             // Its ciphers and hashes are given in bytes a second, as in `97499.14k`.
-            let is_throughput = line.ends_with('k') && line.contains('.');
-            builder.text(
-                number,
-                line,
-                if is_throughput { TextRole::Chatter } else { TextRole::Comment },
-            );
+            builder.skip(number);
+        } else {
+            builder.remark(number, line);
         }
         Ok(())
     })?;

@@ -1,7 +1,7 @@
 //! pq-crystals' `test_speed`, and the `bench` of mlkem-native and mldsa-native. Neither says which
 //! scheme it timed, so that comes from a title or the file's name.
 
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, TextRole, has_line};
+use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
 
 const UNIT: Option<InputUnit> = Some(InputUnit::Cycles);
 const STATISTICS: [&str; 2] = ["average", "median"];
@@ -41,7 +41,7 @@ pub fn read_test_speed(text: Text, builder: &mut Builder) -> Result<(), ReadErro
         } else if let Some((at, text)) =
             (!line.is_empty()).then(|| above.replace((number, line.into()))).flatten()
         {
-            builder.text(at, &text, TextRole::Comment);
+            builder.remark(at, &text);
         }
         Ok(())
     })?;
@@ -72,7 +72,7 @@ pub fn read_native_bench(text: Text, builder: &mut Builder) -> Result<(), ReadEr
             None if line.contains(" cycles") && line.contains('=') => {
                 builder.bad_result(number, line)?
             }
-            None => builder.text(number, line, TextRole::Comment),
+            None => builder.remark(number, line),
         }
         Ok(())
     })?;

@@ -43,7 +43,7 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
             return builder.bad_result(number, line);
         }
         // As in `ml-kem-512 (10 executions)`.
-        let scheme = cells[0].split(" (").next().unwrap_or_default();
+        let scheme = cells[0].split('(').next().unwrap_or_default().trim();
         let own = drafts.entry((scheme.to_owned(), cells[1].clone())).or_default();
         let mut flash_bytes = None;
         for (name, cell) in names.iter().zip(&cells).filter(|(_, cell)| !is_absent(cell)) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::ingest::units::seconds_a_call;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, TextRole, has_line};
+use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
 use crate::schemes::scheme_in;
 
 const MARK: &str = "ops took ";
@@ -47,7 +47,7 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
             }
             // Its ciphers and hashes are given in bytes a second.
             None if line.contains(" took ") => builder.skip(number),
-            None => builder.text(number, line, TextRole::Comment),
+            None => builder.remark(number, line),
         }
         Ok(())
     })?;
