@@ -142,7 +142,10 @@ impl BatchCounts {
             None if self.waiting.len() == MOST_CAPTIONS => {
                 builder.bad_row(time.line, "it has no count for --per".into())
             }
-            None => Ok(self.waiting.push((key, time))),
+            None => {
+                self.waiting.push((key, time));
+                Ok(())
+            }
         }
     }
 
@@ -235,12 +238,11 @@ pub fn read(head: &str, text: Text, builder: &mut Builder) -> Result<(), ReadErr
     if let Some(line) = banner.filter(|_| is_pqm4) {
         builder.log(line, LogLine::Banner);
     }
-    match &options.time_column {
-        Some(name) if seen.is_empty() => {
-            Err(builder.no_samples(format!("no caption `{name}` for --time-column")))
-        }
-        _ => Ok(builder.applied.extend(["--time-column".into()])),
+    if let Some(name) = options.time_column.as_ref().filter(|_| seen.is_empty()) {
+        return Err(builder.no_samples(format!("no caption `{name}` for --time-column")));
     }
+    builder.applied.insert("--time-column".into());
+    Ok(())
 }
 
 fn parts(line: &str) -> Option<(&str, &str)> {

@@ -8,6 +8,7 @@ use regex::Regex;
 use crate::ingest::units::seconds_a_call;
 use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
 use crate::schemes::scheme_in;
+use crate::schemes::spelling::says;
 
 const MARK: &str = "ops took ";
 
@@ -42,11 +43,9 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
             });
         match result {
             Some((key, reading)) => builder.add(key, reading)?,
-            None if line.contains(MARK) || line.contains("ops/s") || line.contains(" failed") => {
-                builder.bad_result(number, line)?
-            }
+            None if says(line, "ops failed") => builder.bad_result(number, line)?,
             // Its ciphers and hashes are given in bytes a second.
-            None if line.contains(" took ") => builder.skip(number),
+            None if says(line, "took") => builder.skip(number),
             None => builder.remark(number, line),
         }
         Ok(())
