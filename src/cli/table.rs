@@ -16,6 +16,7 @@ const STATISTICS: &[(&str, Statistic)] = &[
     ("median", Statistic::P50),
     ("p99", Statistic::P99),
     ("stack", Statistic::Stack),
+    ("flash", Statistic::Flash),
 ];
 
 /// Set implementations, boards or builds side by side, with their speed-ups

@@ -91,8 +91,10 @@ pub(super) fn forms(text: &str) -> Vec<(Form, String)> {
     forms.extend(label);
     let is_framed = |mark: &char| MARKS.contains(mark) && text.ends_with([*mark, ']', '>', '<']);
     let framed = text.chars().next().filter(is_framed).map(Form::Framed);
-    let others =
-        [Form::FirstWord(first.text.clone()), Form::LastWord(last.text.clone()), Form::Any];
-    forms.extend(others.into_iter().chain(framed).map(|form| (form, title.to_owned())));
+    // A logger's message begins with its module, as in `net: link lost`.
+    let is_message = title.starts_with(char::is_lowercase) && title.contains(": ");
+    let ends = [Form::FirstWord(first.text.clone()), Form::LastWord(last.text.clone())];
+    let others = ends.into_iter().chain(framed).chain((!is_message).then_some(Form::Any));
+    forms.extend(others.map(|form| (form, title.to_owned())));
     forms
 }

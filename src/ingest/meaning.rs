@@ -120,7 +120,7 @@ const CLOCK_WORDS: &str = "start started end ended stop begin finish finished ti
     epoch uptime date datetime now since unix utc at cumulative counter timeout deadline budget \
     resolution before after";
 /// What a call uses up or gives off.
-const OUTCOME_WORDS: &str = "heap stack mem memory ram rss flash energy uj mj power mw ma current temp temperature throughput";
+const OUTCOME_WORDS: &str = "free heap stack mem memory ram rss flash energy uj mj power mw ma current temp temperature throughput";
 /// A quantity with one of these may be an outcome or a setting.
 const QUANTITY_WORDS: &str =
     "bytes byte kb mb size len length voltage hz rate pct percent count id";
@@ -296,6 +296,7 @@ fn counts_calls(words: &[Word]) -> bool {
     match words[..] {
         ["count"] | ["batch", "size"] | ["batchsize"] => true,
         [ref counted @ .., "count"] => is_counted(&counted.concat()),
+        ["n" | "num", counted] => is_call(counted) || is_call(&format!("{counted}s")),
         [ref lead @ .., last] if is_call(last) => {
             let is_lead = |word: &&str| is_among(word, "n num number no nr of total inner");
             lead.iter().all(is_lead) || is_counted(&lead.concat()) && is_among(last, "ops calls")

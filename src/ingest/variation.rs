@@ -46,7 +46,9 @@ pub(super) fn of(series: &[ValueRuns]) -> Variation {
     for runs in series.iter().filter(|runs| runs.len() > 1) {
         let is_setting = match is_text {
             true => repeats(runs) || are_names(runs),
-            false => fills_blocks(runs) || goes_in_a_cycle(runs) || sweeps(runs),
+            false => {
+                fills_blocks(runs) || goes_in_a_cycle(runs) || is_balanced(runs) || sweeps(runs)
+            }
         };
         *(if is_setting { &mut settings } else { &mut outcomes }) += rows(runs);
     }
@@ -125,6 +127,14 @@ fn goes_in_a_cycle(runs: &ValueRuns) -> bool {
     runs.len() >= 2 * distinct(runs) && 5 * usual.values().sum::<usize>() >= 4 * (rows(runs) - 1)
 }
 
+/// Each value comes exactly as often as the others, as in a design whose order was shuffled.
+fn is_balanced(runs: &ValueRuns) -> bool {
+    let mut counts = HashMap::<&str, usize>::default();
+    runs.iter().for_each(|&(value, rows)| *counts.entry(value).or_default() += rows);
+    let each = rows(runs) / counts.len();
+    each >= 5 && counts.values().all(|&count| count == each)
+}
+
 /// One row for each of a few rising sizes, which are round numbers or at least double each time.
 fn sweeps(runs: &ValueRuns) -> bool {
     let sizes = Vec::from_iter(runs.iter().filter_map(|run| leading_number(run.0)));
@@ -147,6 +157,7 @@ fn settings_are_told_from_outcomes() {
         "fast slow",
         "2 2 2 3 3 3 4 4 4",
         "0 0 1 1",
+        "3 2 2 3 2 3 3 3 2 2",
         "32 64 128 32 64 128 32 128 32 64 128",
         "5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 9 9 9",
         "25 50 75 100",

@@ -55,19 +55,19 @@ fn with_interval(
 }
 
 impl TableResult {
-    fn is_stack(&self) -> bool {
-        self.statistic == Statistic::Stack
+    fn is_in_bytes(&self) -> bool {
+        self.statistic.is_in_bytes()
     }
 
     /// What people read of a ratio: the speed-up, or for a stack the ratio itself.
     pub(crate) fn shown_ratio(&self, ratio: f64, interval: Interval) -> (f64, Interval) {
         let ends = interval.low.filter(|&low| low > 0.0).map(f64::recip);
         let inverse = Interval { low: interval.high.map(f64::recip), high: ends };
-        if self.is_stack() { (ratio, interval) } else { (ratio.recip(), inverse) }
+        if self.is_in_bytes() { (ratio, interval) } else { (ratio.recip(), inverse) }
     }
 
     pub(crate) fn ratio_name(&self) -> &'static str {
-        RATIO_HEADERS[usize::from(self.is_stack())]
+        RATIO_HEADERS[usize::from(self.is_in_bytes())]
     }
 
     pub(crate) fn title(&self) -> String {
@@ -78,6 +78,7 @@ impl TableResult {
             Statistic::P50 => format!("Median {what}"),
             Statistic::P99 => format!("p99 of {what}"),
             Statistic::Stack => "Peak stack".into(),
+            Statistic::Flash => "Code and constants".into(),
         };
         let (across, ratio, baseline) = (&self.across, self.ratio_name(), &self.baseline);
         let how = if self.paired { ", pair by pair" } else { "" };
@@ -113,7 +114,7 @@ impl TableResult {
 
     fn value_line(&self, row: &[TableCell]) -> Vec<Cell> {
         let least = row.iter().map(|cell| cell.value).fold(f64::MAX, f64::min);
-        let scale = match self.is_stack() {
+        let scale = match self.is_in_bytes() {
             true => Scale::of(KIB, "KiB", 2),
             false => Scale::new(row[0].time_unit, least),
         };
@@ -178,8 +179,8 @@ impl TableResult {
         let is_common = self.series.iter().all(|cell| cell.margin_pct == self.margin_pct);
         let margin =
             if is_common { format!("±{}%", self.margin_pct) } else { "its margin".into() };
-        let mut key = match self.is_stack() {
-            true => "A ratio under 1 is less stack.".into(),
+        let mut key = match self.is_in_bytes() {
+            true => "A ratio under 1 is fewer bytes.".into(),
             false => format!(
                 "Speed-ups have {level} intervals, and values 95% ones where those pass ±1%."
             ),
@@ -214,7 +215,7 @@ impl TableResult {
         notes.extend(shared.filter(|&rows| 1 < rows && rows < self.rows().count()).map(|rows| {
             format!("The geometric mean is over the {rows} rows that all columns share.")
         }));
-        if !self.is_stack() {
+        if !self.is_in_bytes() {
             notes.extend(basis::notes(&Vec::from_iter(
                 self.series.iter().map(|cell| (&*cell.name, cell.basis)),
             )));

@@ -158,13 +158,14 @@ fn export_takes_any_history_and_keeps_its_dates() {
 
 #[test]
 #[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
-fn pqm4s_published_table_gives_cycles_and_stack() {
+fn pqm4s_published_table_gives_cycles_stack_and_code_size() {
     let path = published("pqm4/benchmarks.csv").display().to_string();
     let result = summary(&path, &["--strict"]);
     assert_eq!(each(&result, "n"), [1; 414]);
     assert_eq!(series(&result, "bikel1 decaps [m4f]")["mean"], 56_744_036.0);
     let across = ["table", &path, "--across", "implementation", "--select", "bikel1 keygen*"];
-    let stacks = run(&[&across[..], &["--statistic", "stack", "--format", "csv"]].concat());
-    let stacks = stacks.succeeded().stdout;
-    assert!(stacks.contains("43976") && stacks.contains("35748"), "{stacks}");
+    let bytes =
+        |statistic| each(&json(&[&across[..], &["--statistic", statistic]].concat()), "value");
+    assert_eq!(bytes("stack"), [43_976.0, 35_748.0]);
+    assert_eq!(bytes("flash"), [181_088.0 + 24.0, 34_451.0 + 24.0]);
 }

@@ -71,6 +71,7 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
     if cells.is_empty() {
         return Err(InvalidInput(match options.statistic {
             Statistic::Stack => "no series has a stack of its own; that takes `# STACK` lines, in a file a column",
+            Statistic::Flash => "no capture states the size of its code",
             _ => "each sample is the mean of a batch of calls, so there are no quantiles; use the mean",
         }.into()));
     }
@@ -90,7 +91,7 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
         series: cells.into_iter().map(judged).collect(),
         paired: options.paired,
         model_error_pct: shared_model_error_pct(with_baselines)
-            .filter(|_| options.statistic != Statistic::Stack),
+            .filter(|_| !options.statistic.is_in_bytes()),
         warnings,
         across,
         baseline: columns[0].into(),

@@ -20,6 +20,14 @@ pub enum Statistic {
     P99,
     /// The peak stack that the capture states, in bytes.
     Stack,
+    /// The code and constants of the whole implementation, in bytes, where the capture states them.
+    Flash,
+}
+
+impl Statistic {
+    pub(crate) fn is_in_bytes(self) -> bool {
+        matches!(self, Self::Stack | Self::Flash)
+    }
 }
 
 /// What to tabulate. Start from [`across`](Self::across).

@@ -50,13 +50,16 @@ pub(super) fn cells<'a>(
     let margin = decision.margin_of(&row.name());
     let means = if statistic == Statistic::Mean { estimates(sides, &decision) } else { Vec::new() };
     let q = if statistic == Statistic::P50 { 0.5 } else { 0.99 };
+    let exact = |bytes| Estimate { value: bytes, ci: Interval::new(bytes, bytes) };
     let estimate = |at: usize| match statistic {
         Statistic::Mean => Some(Estimate { value: means[at].value, ci: means[at].interval(true) }),
         Statistic::P50 | Statistic::P99 => {
             (!sides[at].series.are_batch_means).then(|| quantile_estimate(sides[at], q))
         }
-        Statistic::Stack => own_stack(capture, sides[at].series, sides)
-            .map(|bytes| Estimate { value: bytes, ci: Interval::new(bytes, bytes) }),
+        Statistic::Stack => own_stack(capture, sides[at].series, sides).map(exact),
+        Statistic::Flash => {
+            capture.own_footprint(sides[at].series).flash_bytes.map(|bytes| exact(bytes as f64))
+        }
     };
     let present = Vec::from_iter((0..sides.len()).filter_map(|at| Some((at, estimate(at)?))));
     let base = present.iter().find(|(at, _)| row.members[*at].at == Some(baseline));
@@ -73,7 +76,9 @@ pub(super) fn cells<'a>(
             Statistic::P50 | Statistic::P99 => {
                 CellTest::Other(QuantileTest::new(pair, q, margin, options.alpha).effect)
             }
-            Statistic::Stack => CellTest::Other(Effect::exact(of_base.value, own.value, margin)),
+            Statistic::Stack | Statistic::Flash => {
+                CellTest::Other(Effect::exact(of_base.value, own.value, margin))
+            }
         })
     };
     let cell = |&(at, own): &(usize, Estimate)| {
@@ -89,7 +94,7 @@ pub(super) fn cells<'a>(
             labels: series.labels.clone(),
             row: row.name(),
             column: row.members[at].at.unwrap_or_default().into(),
-            unit: if statistic == Statistic::Stack { Some("bytes") } else { series.unit.label() },
+            unit: if statistic.is_in_bytes() { Some("bytes") } else { series.unit.label() },
             origin: series.origin,
             n: series.values.len(),
             replicates: series.replicates(),

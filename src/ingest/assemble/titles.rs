@@ -36,7 +36,9 @@ pub(super) fn apply(builder: &mut Builder) -> Result<(), ReadError> {
         Vec::new()
     };
     let mut titles = HashSet::new();
-    for sections in by_form(lines, &forms, builder) {
+    let mut all = by_form(lines, &forms, builder);
+    end_schemes_at_other_headings(&mut all, &forms, builder);
+    for sections in all {
         let (TextLine { line, text, .. }, name) = (sections.titles[0].0, sections.label());
         builder.has_column(name);
         builder.applied.insert("--titles".into());
@@ -122,12 +124,15 @@ fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], builder: &Builder) ->
     let mut all: BTreeMap<&Form, Vec<(TextLine, &str)>> = BTreeMap::new();
     for gap in lines.chunk_by(|a, b| a.position == b.position).filter(|_| !forms.is_empty()) {
         for line in gap {
-            let is_alone_above_header = gap.len() == 1 && line.is_above_header;
             // A firmware's comments say what they are.
             let is_remark = builder.source.record.has_banner && line.role == TextRole::Comment;
             for (form, value) in &forms[line.text as usize] {
-                // Loose text must begin as titles do: above the first sample, or above a header.
-                let may_begin = line.position == 0 || *form == Form::Any && is_alone_above_header;
+                // Loose text must begin as titles do: above the first sample, or on its own, as a
+                // few words or above a header.
+                let is_brief = || value.split(' ').count() <= 4 && !value.contains([':', '=']);
+                let is_alone = *form == Form::Any && gap.len() == 1;
+                let may_begin =
+                    line.position == 0 || is_alone && (line.is_above_header || is_brief());
                 let is_loose = *form >= Form::FirstWord(String::new());
                 if !is_loose || !is_remark && (may_begin || all.contains_key(form)) {
                     let titles = all.entry(form).or_default();
@@ -148,6 +153,30 @@ fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], builder: &Builder) ->
         Sections { form: form.clone(), titles }
     });
     sections.collect()
+}
+
+/// Where no scheme's title has another heading below it, any heading that comes once is of their
+/// rank, and names a scheme too.
+fn end_schemes_at_other_headings(all: &mut [Sections], forms: &[TextForms], builder: &Builder) {
+    let Some((any, others)) = all.split_last_mut().filter(|(last, _)| last.form == Form::Any)
+    else {
+        return;
+    };
+    let Some(schemes) = others.iter_mut().find(|it| it.form == Form::Scheme) else { return };
+    let is_heading =
+        |line: &TextLine| any.titles.binary_search_by_key(&line.line, |it| it.0.line).is_ok();
+    if schemes.titles.iter().all(|(line, _)| is_heading(line)) && any.are_titled(builder) {
+        let mut counts = BTreeMap::<u32, usize>::new();
+        any.titles.iter().for_each(|(line, _)| *counts.entry(line.text).or_default() += 1);
+        let says_no_more =
+            |text: u32| forms[text as usize].iter().all(|it| it.0 >= Form::Framed('\0'));
+        let others = any
+            .titles
+            .iter()
+            .filter(|(line, _)| counts[&line.text] == 1 && says_no_more(line.text));
+        schemes.titles.extend(others);
+        schemes.titles.sort_by_key(|(line, _)| line.line);
+    }
 }
 
 impl Sections<'_> {

@@ -34,9 +34,10 @@ struct Caption {
     line: u64,
 }
 
-/// How many lines of `head` are captioned, or 0 where more are rows of a table, and whether any may be.
+/// How many lines of `head` are captioned, or 0 where more are rows of a table, and whether more may be.
 pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
-    let (mut captioned, mut others, mut awaited) = (0, 0.0, false);
+    let (mut captioned, mut others, mut awaited) = (0, 0, false);
+    let mut prose = 0;
     if !options.columns.is_empty() || !head.contains(':') && !head.contains(" took ") {
         return (0, true);
     }
@@ -50,16 +51,17 @@ pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
         if awaited && is_number(&line) || split.is_some_and(|(_, value)| !value.is_empty()) {
             captioned += 1;
         } else if let Some((_, samples)) = samples_along(&line) {
-            others += samples as f64;
+            others += samples;
         } else if may_be_row(&without_counter(&line)) {
-            // Prose with a number in it weighs less than a row.
             let is_marked =
                 line.contains([',', ';', '\t', '|']) || line.split_whitespace().all(is_number);
-            others += if is_marked { 1.0 } else { 0.25 * f64::from(!line.contains(':')) };
+            others += usize::from(is_marked);
+            prose += usize::from(!is_marked && !line.contains(':'));
         }
         awaited = split.is_some_and(|(_, value)| value.is_empty());
     }
-    (if captioned as f64 > others { captioned } else { 0 }, others > 0.0)
+    // Words with a number among them are more often prose than a row.
+    (if captioned > others + prose / 4 { captioned } else { 0 }, others + prose >= captioned)
 }
 
 /// The captions of times that are settings, as `Delay (ms): 200` is in a list of them. A log that

@@ -90,6 +90,10 @@ fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> b
         Meaning::Calls if says(name, "runs samples trials") => {
             is_total || columns.series().iter().all(|rows| rows.len() == 1)
         }
+        // `batch` may instead number the batches.
+        Meaning::Unknown if squashed(name) == "batch" => {
+            columns.values(at).iter().all(|&it| it > 1.0)
+        }
         Meaning::Unknown => is_total && squashed(name) == "n",
         ref other => *other == Meaning::Calls,
     };

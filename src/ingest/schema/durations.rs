@@ -30,23 +30,24 @@ pub(super) fn choose(
     Ok(chosen)
 }
 
-/// Two tables side by side repeat a name, with an empty column between them.
+/// Two tables side by side have an empty column between them. The second repeats a name of the
+/// first, or has times and names of its own.
 fn refuse_tables_side_by_side(columns: &Columns) -> Result<(), ReadError> {
     let names = columns.names;
     let is_gap = |&at: &usize| names[at].is_empty() && columns.cells(at).next().is_none();
-    let is_telling =
-        |at: usize| columns.meanings[at].describes_rows() || columns.meanings[at].is_time();
-    let Some(gap) = (1..names.len()).filter(is_gap).find(|&at| !names[at - 1].is_empty()) else {
-        return Ok(());
-    };
-    match (gap..names.len()).find(|&at| is_telling(at) && names[..gap].contains(&names[at])) {
-        Some(at) => Err(columns.ambiguous(format!(
-            "it has two tables side by side, each with a column {}; put one below the other, or \
-             save each as a file",
-            excerpt(&names[at])
-        ))),
-        None => Ok(()),
+    let is_time = |at: usize| columns.meanings[at].is_time();
+    let first_time = (0..names.len()).find(|&at| is_time(at)).unwrap_or(names.len());
+    let Some(gap) = (first_time..names.len()).find(is_gap) else { return Ok(()) };
+    let repeats = |at: usize| !names[at].is_empty() && names[..gap].contains(&names[at]);
+    let mut right = gap..names.len();
+    if right.clone().any(repeats)
+        || right.clone().any(is_time) && right.any(|at| columns.is_text(at))
+    {
+        let reason =
+            "it has two tables side by side; put one below the other, or save each as a file";
+        return Err(columns.ambiguous(reason.into()));
     }
+    Ok(())
 }
 
 fn settle_unit(column: &mut DurationColumn, columns: &mut Columns) -> Result<(), ReadError> {

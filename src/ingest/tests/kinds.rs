@@ -79,7 +79,12 @@ fn any_heading_ends_its_section_whatever_the_times() {
     assert_sizes(&bare, "run [old]: 5; run [new]: 5");
     let lines = rows("sign: {} us", LOW);
     assert_sizes(&format!("{lines}== avx2 ==\n{lines}"), "sign: 5; sign [avx2]: 5");
-    assert_sizes(&format!("{lines}Connection lost\n{lines}"), "sign: 10");
+    assert_sizes(&format!("{lines}Optimised build\n{lines}"), "sign: 5; sign [Optimised build]: 5");
+    assert_sizes(&format!("Starting\n{lines}net: link lost\n{lines}"), "sign: 10");
+    assert_sizes(
+        &format!("Timing ML-KEM-512 (level 1)\n{lines}Frodo 640 results\n{lines}"),
+        "ML-KEM-512 sign: 5; Frodo 640 results sign: 5",
+    );
     assert_sizes(
         &format!("Loss: 0%\n{lines}Loss: 5%\n{lines}"),
         "sign [Loss: 0%]: 5; sign [Loss: 5%]: 5",

@@ -98,6 +98,12 @@ fn a_column_that_looks_like_a_setting_is_a_label_until_it_is_ignored() {
 }
 
 #[test]
+fn a_status_is_a_label_in_any_order() {
+    let text = "op,ok,t_us\nb,1,7\nb,1,8\nb,0,2\nb,1,9\n";
+    assert_reads(&ReadOptions::default(), &[(text, "b [ok=1] = 7 8 9 us; b [ok=0] = 2 us")]);
+}
+
+#[test]
 fn a_counter_or_a_use_of_memory_is_no_label() {
     let text = table("op,n,payload,free_heap,t_us", 12, |at| {
         format!("b,{},{},{},7", at % 6 + 1, 32 << (at / 6), 900 - at / 3)
@@ -130,7 +136,7 @@ fn files_with_one_setting_each_are_not_pooled() {
 
 #[test]
 fn a_time_beside_a_count_of_calls_needs_a_flag() {
-    for count in ["calls", "iterations", "Number of messages", "sign_count", "batch_size", "reps"] {
+    for count in ["calls", "iterations", "Number of messages", "sign_count", "batch", "n_iter"] {
         for text in [
             format!("op,{count},time_us\nkeygen,1000,7000\nkeygen,1000,8000\n"),
             format!("{{\"op\": \"keygen\", \"{count}\": 1000, \"time_us\": [7000, 8000]}}"),

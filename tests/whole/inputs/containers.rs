@@ -124,6 +124,38 @@ fn limits_hold_after_unpacking() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_past_its_limit_is_refused_unread_under_a_memory_cap() {
+    let scratch = Scratch::new();
+    for (start, size, limit) in [
+        (&b"PAR1"[..], 3 << 30, "2 GiB in a Parquet file"),
+        (b"PK\x03\x04", 1 << 30, "512 MiB in a workbook"),
+        (b"\x1f\x8b\x08", 3 << 30, "2 GiB in a gzip file"),
+        (b"time_us\n", 17 << 30, "16 GiB in a file"),
+    ] {
+        // The rest is a hole, which takes no room on the disk.
+        let path = scratch.file("large", start);
+        std::fs::File::options().write(true).open(&path).unwrap().set_len(size).unwrap();
+        let mut shell = assert_cmd::Command::new("sh");
+        shell.args([
+            "-c",
+            "ulimit -d 400000; \"$0\" summary \"$1\"",
+            env!("CARGO_BIN_EXE_pqstat"),
+            &path,
+        ]);
+        Outcome::of(shell.env("RAYON_NUM_THREADS", "2")).refused(limit);
+    }
+}
+
+#[test]
+fn a_tall_merged_cell_names_only_the_rows_that_have_cells() {
+    let merged = r#"<mergeCells><mergeCell ref="B2:B1048576"/></mergeCells>"#;
+    let book = workbook_of(&[("a", sheet("op|time_us\nsign|7\n|8") + merged)]);
+    let result = summary(&Scratch::new().file("a.xlsx", book), &["--strict"]);
+    assert_eq!(series(&result, "sign")["n"], 2);
+}
+
+#[test]
 fn a_sheet_reads_as_people_lay_it_out() {
     let scratch = Scratch::new();
     let rows = "Timings, first board\n\nop|time (ms)\nsign|9.935\n|9.947\n|oops\n|9.921\n|AVERAGE(C4:C7)=9.934";
