@@ -153,11 +153,7 @@ impl Capture {
 pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()> {
     let table = SampleTable::new(capture);
     let write = || {
-        let mut writer = ParquetWriter::new(out)
-            // zstd and the statistics of each column would take most of the time.
-            .with_compression(ParquetCompression::Snappy)
-            .with_statistics(StatisticsOptions::empty())
-            .batched(table.frame(capture, &[])?.schema())?;
+        let mut writer = ParquetWriter::new(out).batched(table.frame(capture, &[])?.schema())?;
         let mut rows = rows(capture).peekable();
         while rows.peek().is_some() {
             let mut frame = table.frame(capture, &Vec::from_iter(rows.by_ref().take(ROW_GROUP)))?;

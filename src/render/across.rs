@@ -180,7 +180,8 @@ impl TableResult {
         let margin =
             if is_common { format!("±{}%", self.margin_pct) } else { "its margin".into() };
         let mut key = match self.is_in_bytes() {
-            true => "A ratio under 1 is fewer bytes.".into(),
+            true if self.statistic == Statistic::Flash => "A ratio under 1 is less code.".into(),
+            true => "A ratio under 1 is less stack.".into(),
             false => format!(
                 "Speed-ups have {level} intervals, and values 95% ones where those pass ±1%."
             ),

@@ -109,7 +109,7 @@ fn add_unknown_schemes(lines: &[TextLine], texts: &[&str], all: &mut [TextForms]
                 .map(String::from)
         };
         let is_free = |forms: &TextForms| {
-            has(forms, Form::Any) && !has(forms, Form::Scheme) && !has(forms, Form::Operation)
+            !forms.is_empty() && !has(forms, Form::Scheme) && !has(forms, Form::Operation)
         };
         let found = (0..texts.len()).filter(|&at| is_free(&all[at]));
         let found = Vec::from_iter(found.filter_map(|at| Some((at, name_in(texts[at])?))));
@@ -129,7 +129,11 @@ fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], builder: &Builder) ->
             for (form, value) in &forms[line.text as usize] {
                 // Loose text must begin as titles do: above the first sample, or on its own, as a
                 // few words or above a header.
-                let is_brief = || value.split(' ').count() <= 4 && !value.contains([':', '=']);
+                let is_brief = || {
+                    value.split(' ').count() <= 4
+                        && !value.contains([':', '=', ',', ';', '\t'])
+                        && line.role != TextRole::Comment
+                };
                 let is_alone = *form == Form::Any && gap.len() == 1;
                 let may_begin =
                     line.position == 0 || is_alone && (line.is_above_header || is_brief());
