@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::labels::SIDE;
-use super::record::{Footprint, RowTotals};
+use super::record::{RowTotals, StatedSizes};
 use super::series::{Part, Series};
 use super::source::{Metadata, Source};
 use super::validate::InvalidInput;
@@ -126,7 +126,7 @@ impl Capture {
     }
 
     /// What its first file states of `series` alone.
-    pub(crate) fn own_footprint(&self, series: &Series) -> Footprint {
+    pub(crate) fn own_footprint(&self, series: &Series) -> StatedSizes {
         let rows = series.parts.first().and_then(|&part| self.rows_of(part));
         rows.map(|rows| rows.footprint).unwrap_or_default()
     }

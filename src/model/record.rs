@@ -130,12 +130,12 @@ pub(crate) struct RowTotals {
     pub run_numbers: RunNumbers,
     /// Whether a failed self-check of the file may be about this series.
     pub is_wrong: bool,
-    pub footprint: Footprint,
+    pub footprint: StatedSizes,
 }
 
 /// The memory that a file states for one series alone, as pqm4's table does.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Footprint {
+pub(crate) struct StatedSizes {
     pub stack_bytes: Option<u64>,
     /// Code and constants, of the whole implementation.
     pub flash_bytes: Option<u64>,

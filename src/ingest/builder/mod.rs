@@ -19,7 +19,7 @@ use self::timeline::{RowPlace, Timeline};
 use crate::ingest::log_line::{LogLine, classify};
 use crate::ingest::number::is_number;
 use crate::ingest::{InputUnit, Key, ReadError, ReadOptions, excerpt, limits, units};
-use crate::model::record::{Footprint, PointRecord, Stated, Statement, StatementPlace};
+use crate::model::record::{PointRecord, Stated, StatedSizes, Statement, StatementPlace};
 use crate::model::{
     Sample, Series, Source, Unit, Warning, WarningKind, plain_text, without_direction_marks,
 };
@@ -46,7 +46,7 @@ pub(super) struct Draft {
     /// The unit of its first sample, as the file wrote it.
     pub input_unit: Option<InputUnit>,
     pub numbering: Numbering,
-    pub footprint: Footprint,
+    pub footprint: StatedSizes,
 }
 
 impl Draft {
