@@ -112,11 +112,12 @@ impl Compiler {
         all
     }
 
-    /// `-g` changes no code. It gives each fault its source line.
+    /// `-g` changes no code, and gives the source lines. `-ffat-lto-objects` matters only with
+    /// `-flto`, whose objects would otherwise show no symbols.
     pub fn gcc(&self, flags: &GccFlags) -> Command {
         let mut gcc = tools::gnu("gcc");
         gcc.args(self.board.c_flags).args(["-ffunction-sections", "-fdata-sections", "-g"]);
-        gcc.arg(self.optimisation.flag()).args(&flags.list);
+        gcc.arg("-ffat-lto-objects").arg(self.optimisation.flag()).args(&flags.list);
         gcc.current_dir(self.folder_of(flags));
         gcc
     }

@@ -3,22 +3,35 @@
 use anyhow::{Context, Result};
 use object::elf::PT_LOAD;
 use object::read::elf::{ElfFile32, ProgramHeader};
-use object::{LittleEndian, Object, ObjectSymbol};
+use object::{LittleEndian, Object, ObjectSymbol, SymbolKind};
 
 pub(super) struct Elf {
     pub bytes: Vec<u8>,
-    /// Each name, with its address. That of a function has no Thumb bit.
-    symbols: Vec<(String, u32)>,
+    pub symbols: Vec<ElfSymbol>,
     /// Each load address, with the bytes there.
     segments: Vec<(u32, Vec<u8>)>,
+}
+
+pub(super) struct ElfSymbol {
+    pub name: String,
+    /// That of a function has no Thumb bit.
+    pub address: u32,
+    pub size: u32,
+    pub is_function: bool,
 }
 
 impl Elf {
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
         let file = ElfFile32::<LittleEndian>::parse(&*bytes)?;
         let symbols = file.symbols().filter(|symbol| !symbol.is_undefined());
-        let symbols =
-            symbols.filter_map(|it| Some((it.name().ok()?.to_owned(), it.address() as u32 & !1)));
+        let symbols = symbols.filter_map(|symbol| {
+            Some(ElfSymbol {
+                name: symbol.name().ok()?.into(),
+                address: symbol.address() as u32 & !1,
+                size: symbol.size() as u32,
+                is_function: symbol.kind() == SymbolKind::Text,
+            })
+        });
         let mut segments = Vec::new();
         for segment in file.elf_program_headers() {
             let data = segment.data(LittleEndian, &*bytes).ok().context("the ELF is cut short")?;
@@ -31,7 +44,7 @@ impl Elf {
 
     /// Schemes may use one name for different things.
     pub fn addresses_of(&self, name: &str) -> impl Iterator<Item = u32> {
-        self.symbols.iter().filter(move |(known, _)| known == name).map(|&(_, address)| address)
+        self.symbols.iter().filter(move |symbol| symbol.name == name).map(|symbol| symbol.address)
     }
 
     pub fn address_of(&self, name: &str) -> Result<u32> {

@@ -13,7 +13,8 @@ use super::compiler::{Compiler, GccFlags, Optimisation, STRICT};
 use super::elf::Elf;
 use super::folder::Implementation;
 use super::link_map::{IN_FLASH, IN_RAM, LinkMap};
-use super::suite::scheme::{Api, Kind};
+use super::source_lines::{self, SourceFrame};
+use super::suite::scheme::{Api, Counts, Kind};
 use super::{baselines, tools};
 use crate::cortex::Core;
 
@@ -45,7 +46,7 @@ pub(crate) struct Executable {
     /// The stack ends where the static data starts.
     pub(super) stack: Range<u32>,
     pub(super) statics: Range<u32>,
-    elf_path: PathBuf,
+    pub(super) elf_path: PathBuf,
     system_libraries: Vec<PathBuf>,
 }
 
@@ -148,6 +149,20 @@ impl Executable {
         self.code.schemes.iter().map(|scheme| (&*scheme.name, scheme.kind)).collect()
     }
 
+    /// The length of the messages that it signs, if it signs any.
+    pub fn message_bytes(&self) -> Option<u32> {
+        let mut schemes = self.code.schemes.iter().zip(&self.apis);
+        schemes.find(|(scheme, _)| scheme.kind == Kind::Signature).map(|(_, api)| api.input.bytes)
+    }
+
+    /// For each of its schemes, the counts of the scheme of that name in `other`, or else none.
+    pub fn counts_like(&self, other: &Self, counts: &[Counts]) -> Vec<Counts> {
+        let theirs = other.schemes();
+        let like = |scheme| theirs.iter().position(|&other| other == scheme).map(|at| counts[at]);
+        let none = Counts { runs: [0; 3], keys: 0 };
+        self.schemes().into_iter().map(|scheme| like(scheme).unwrap_or(none)).collect()
+    }
+
     /// What gcc warned of, and what the user should know of how the folder was read.
     pub fn messages(&self) -> Vec<String> {
         let notes = self.code.notes.iter().map(|note| format!("note: {note}"));
@@ -201,17 +216,12 @@ impl Executable {
     /// The function and source line at an address: `poly_add (poly.c:12)`. Inlined code names
     /// the function that it was inlined into as well.
     pub(super) fn describe(&self, address: u32) -> String {
+        let found = source_lines::frames_at(&self.elf_path, [address]).unwrap_or_default();
         let address = format!("{address:#010x}");
-        let mut addr2line = tools::gnu("addr2line");
-        addr2line.args(["--functions", "--inlines", "--basenames", "-e"]).arg(&self.elf_path);
-        let answer = tools::run(addr2line.arg(&address)).map(|it| it.text()).unwrap_or_default();
-        let lines = Vec::from_iter(answer.lines());
-        let frames = lines.as_chunks().0.iter().map(|&[function, line]| {
-            let function = if function == "??" { &address } else { function };
-            match line.split(" (discriminator").next().filter(|line| !line.contains('?')) {
-                Some(line) => format!("{function} ({line})"),
-                None => function.to_owned(),
-            }
+        let frames = found.values().flatten().map(|SourceFrame { function, line }| {
+            let function = function.as_ref().unwrap_or(&address);
+            line.as_ref()
+                .map_or(function.clone(), |(file, line)| format!("{function} ({file}:{line})"))
         });
         let frames = Vec::from_iter(frames).join(", inlined in ");
         if frames.is_empty() { address } else { frames }

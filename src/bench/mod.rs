@@ -15,11 +15,14 @@ pub(crate) mod emulator;
 pub(crate) mod executable;
 pub(crate) mod flashable;
 pub(crate) mod folder;
+mod functions;
 mod link_map;
 mod log_text;
 mod names;
 mod packages;
 pub(crate) mod plan;
+pub(crate) mod profile;
+mod source_lines;
 #[path = "../../firmware/suite/mod.rs"]
 pub(crate) mod suite;
 mod symbols;

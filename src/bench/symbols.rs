@@ -21,6 +21,8 @@ pub(super) struct Symbols {
     pub needed: BTreeSet<String>,
     /// Whether there is any Thumb code, which the assembler marks with the symbol `$t`.
     pub has_instructions: bool,
+    /// Whether any was compiled with `-flto`.
+    pub has_lto: bool,
 }
 
 impl Symbols {
@@ -47,7 +49,7 @@ impl Symbols {
         let elf = elf.with_context(|| no_object(source))?;
         for section in elf.sections().filter(|section| section.size() > 0) {
             let name = section.name()?;
-            ensure!(!name.starts_with(".gnu.lto"), "take -flto out of the flags");
+            self.has_lto |= name.starts_with(".gnu.lto");
             let is_loaded = section.elf_section_header().sh_flags(LittleEndian) & SHF_ALLOC != 0;
             ensure!(
                 !is_loaded || SECTIONS.iter().any(|known| name.starts_with(known)),

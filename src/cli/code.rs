@@ -18,6 +18,11 @@ const BOARDS: &[(&str, &Board)] =
 const LEVELS: &[(&str, Optimisation)] = &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
 const LEAKS: &[(&str, Leak)] = &[("fixed", Leak::Fixed), ("invalid", Leak::Invalid)];
 
+/// New code that does not return is more likely stuck than slow.
+const FOLDER_TIMEOUT_CYCLES: u64 = 7_500_000_000;
+/// Far beyond an unlucky RSA key, or the slowest signature in pqm4.
+const PATIENT_TIMEOUT_CYCLES: u64 = 225_000_000_000;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Code")]
 pub(super) struct CodeArgs {
@@ -46,15 +51,8 @@ pub(super) struct CodeArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Calls")]
 pub(super) struct WorkloadArgs {
-    /// Time only the series that match, such as 'ML-KEM*' or 'ML-DSA-44 sign' (repeatable)
-    #[arg(long, value_name = "GLOB")]
-    select: Vec<String>,
-    /// Runs of each series, or of those that match; the last to match wins (repeatable)
-    ///
-    /// By default: 30, but 300 for ML-DSA signing, 3 for RSA keygen and 10 for the rest of RSA.
-    /// With --leak, 500 of both classes together.
-    #[arg(long, value_name = "[GLOB=]N")]
-    count: Vec<String>,
+    #[command(flatten)]
+    selection: SelectionArgs,
     /// Make only this many keys of a scheme, or as many as are timed. Each is then a replicate
     /// [default: a fresh key for every round, but 3 for RSA]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
@@ -68,6 +66,28 @@ pub(super) struct WorkloadArgs {
     /// `fixed` sets one ciphertext against fresh ones, and `invalid` random bytes against valid ones.
     #[arg(long, value_parser = values::one_of(LEAKS))]
     pub leak: Option<Leak>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Calls")]
+pub(super) struct SelectionArgs {
+    /// Time only the series that match, such as 'ML-KEM*' or 'ML-DSA-44 sign' (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    select: Vec<String>,
+    /// Runs of each series, or of those that match; the last to match wins (repeatable)
+    ///
+    /// By default: 30, but 300 for ML-DSA signing, 3 for RSA keygen and 10 for the rest of RSA.
+    /// With --leak, 500 of both classes together.
+    #[arg(long, value_name = "[GLOB=]N")]
+    count: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct TimeoutArgs {
+    /// Give up on a call after this many seconds of the board's time [default: 7.5 billion cycles,
+    /// which is 60 s on the Pico; 30 times that for bundled code and in a pqm4 checkout]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: Option<u64>,
 }
 
 #[derive(clap::Args)]
@@ -92,34 +112,55 @@ impl CodeArgs {
         }
     }
 
-    /// Compiles and links, and passes on what there is to say about it.
+    pub fn recipe<'a>(&self, implementation: &'a Implementation) -> Recipe<'a> {
+        Recipe {
+            implementation,
+            board: self.board(),
+            optimisation: self.optimise,
+            message_bytes: self.message_bytes,
+            with_baselines: self.implementation.is_none() && self.board.is_none(),
+        }
+    }
+
+    /// The code for these calls. A test for leaks has no use for the baselines.
     pub fn build(
         &self,
         implementation: &Implementation,
         calls: &WorkloadArgs,
         quiet: bool,
     ) -> Result<Executable> {
-        let recipe = Recipe {
-            implementation,
-            board: self.board(),
-            optimisation: self.optimise,
-            message_bytes: self.message_bytes,
-            with_baselines: self.implementation.is_none()
-                && self.board.is_none()
-                && calls.leak.is_none(),
-        };
-        let executable = progress::during("compiling", quiet, |_| Executable::build(recipe))?;
-        if !quiet {
-            executable.messages().iter().for_each(|message| tell(message));
-        }
-        Ok(executable)
+        let mut recipe = self.recipe(implementation);
+        recipe.with_baselines &= calls.leak.is_none();
+        build(recipe, quiet)
+    }
+}
+
+/// Compiles and links, and passes on what there is to say about it.
+pub(super) fn build(recipe: Recipe, quiet: bool) -> Result<Executable> {
+    let executable = progress::during("compiling", quiet, |_| Executable::build(recipe))?;
+    if !quiet {
+        executable.messages().iter().for_each(|message| tell(message));
+    }
+    Ok(executable)
+}
+
+impl SelectionArgs {
+    pub fn workload(&self) -> Workload {
+        Workload { select: self.select.clone(), count: self.count.clone(), ..Workload::default() }
     }
 }
 
 impl WorkloadArgs {
     pub fn workload(&self) -> Workload {
-        let Self { select, count, keys, leak, .. } = self;
-        Workload { select: select.clone(), count: count.clone(), keys: *keys, leak: *leak }
+        Workload { keys: self.keys, leak: self.leak, ..self.selection.workload() }
+    }
+}
+
+impl TimeoutArgs {
+    pub fn seconds(&self, implementation: &Implementation, executable: &Executable) -> u64 {
+        let is_known = implementation.is_bundled() || executable.is_in_pqm4();
+        let patience = if is_known { PATIENT_TIMEOUT_CYCLES } else { FOLDER_TIMEOUT_CYCLES };
+        self.timeout.unwrap_or(patience / executable.board().clock_hz)
     }
 }
 

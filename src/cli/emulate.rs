@@ -5,18 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::code::{CodeArgs, OutFileArgs, WorkloadArgs};
+use super::code::{CodeArgs, OutFileArgs, TimeoutArgs, WorkloadArgs};
 use super::output::tell;
 use super::status::gate;
 use super::{files, progress};
 use crate::bench::cross_check::{self, Agreement};
 use crate::bench::emulator;
 use crate::bench::suite::scheme::Conditions;
-
-/// New code that does not return is more likely stuck than slow.
-const FOLDER_TIMEOUT_CYCLES: u64 = 7_500_000_000;
-/// Far beyond an unlucky RSA key, or the slowest signature in pqm4.
-const PATIENT_TIMEOUT_CYCLES: u64 = 225_000_000_000;
 
 /// Time a folder of C on a model of a Cortex-M, with no board, and write its log
 #[derive(clap::Args)]
@@ -33,10 +28,8 @@ pub(super) struct EmulateArgs {
     /// Also keep the linked code, with its debug information
     #[arg(long, value_name = "FILE")]
     elf: Option<PathBuf>,
-    /// Give up on a call after this many seconds of the board's time [default: 7.5 billion cycles,
-    /// which is 60 s on the Pico; 30 times that for bundled code and in a pqm4 checkout]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
-    timeout: Option<u64>,
+    #[command(flatten)]
+    timeout: TimeoutArgs,
     #[command(flatten)]
     code: CodeArgs,
     #[command(flatten)]
@@ -52,9 +45,7 @@ pub(super) fn run(args: &EmulateArgs, quiet: bool) -> Result<ExitCode> {
         files::write(path, executable.elf_bytes())?;
     }
     let board = executable.board();
-    let is_known = implementation.is_bundled() || executable.is_in_pqm4();
-    let patience = if is_known { PATIENT_TIMEOUT_CYCLES } else { FOLDER_TIMEOUT_CYCLES };
-    let timeout = args.timeout.unwrap_or(patience / board.clock_hz);
+    let timeout = args.timeout.seconds(&implementation, &executable);
     let conditions = Conditions { seed: args.calls.seed.unwrap_or(1), leak: args.calls.leak };
     let log = progress::during("emulating", quiet, |show| {
         let on_progress = |done, total| show(&format!("emulating: {done} of {total} rounds"));

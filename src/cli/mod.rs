@@ -20,6 +20,7 @@ mod interrupt;
 mod leak;
 mod output;
 mod print;
+mod profile;
 mod progress;
 mod publish;
 mod recover;
@@ -67,6 +68,7 @@ enum Command {
     Deadline(deadline::DeadlineArgs),
     Leak(leak::LeakArgs),
     Emulate(emulate::EmulateArgs),
+    Profile(profile::ProfileArgs),
     Build(build::BuildArgs),
     Capture(capture::CaptureArgs),
     CrossCheck(cross_check::CrossCheckArgs),
@@ -103,6 +105,7 @@ pub fn main() -> ExitCode {
         Command::Deadline(args) => deadline::run(&args, quiet),
         Command::Leak(args) => leak::run(&args, quiet),
         Command::Emulate(args) => emulate::run(&args, quiet),
+        Command::Profile(args) => profile::run(&args, quiet),
         Command::Build(args) => build::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),
         Command::CrossCheck(args) => cross_check::run(&args),

@@ -12,13 +12,17 @@ use crate::plot::{Figure, Image, ImageFormat};
 use crate::render::{self, Format, Print, Tabulate, printable};
 use crate::stats::rng::DEFAULT_SEED;
 
-const FORMATS: &[(&str, Format)] = &[
+pub(super) const FORMATS_OF_PROFILES: &[(&str, Format)] = &[
     ("table", Format::Brief),
     ("markdown", Format::Markdown),
     ("csv", Format::Csv),
     ("json", Format::Json),
     ("latex", Format::Latex),
+    ("folded", Format::Folded),
 ];
+
+/// Only a profile has stacks to fold.
+const FORMATS: &[(&str, Format)] = FORMATS_OF_PROFILES.split_at(5).0;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Output")]

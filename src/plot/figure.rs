@@ -114,8 +114,18 @@ pub(crate) enum Mark {
     Boxes(Vec<[Point; 2]>),
     /// Intervals. One that runs off the panel ends in an arrow.
     Whiskers(Vec<[Point; 2]>),
+    /// Bars that fill their rows, each with as much of its name as fits inside.
+    Spans(Vec<NamedSpan>),
     Verticals(Vec<f64>),
     Horizontals(Vec<f64>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NamedSpan {
+    pub name: String,
+    pub from: f64,
+    pub to: f64,
+    pub y: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -173,6 +183,7 @@ impl Pen {
     pub const NAVY: Self = Self::new(0x14_3d_6b, Shape::Circle, false);
     pub const RUST: Self = Self::new(0xd5_5e_00, Shape::Square, true);
     pub const SKY: Self = Self::new(0x7c_c4_ee, Shape::Triangle, false);
+    pub const SAND: Self = Self::new(0xf7_d9_a3, Shape::Square, false);
     pub const INK: Self = Self::new(0x22_22_22, Shape::Diamond, true);
     pub const GREY: Self = Self::new(0xb4_b4_b4, Shape::Circle, false);
     pub const SHADE: Self = Self::new(0xe3_ea_f0, Shape::Square, false);
@@ -198,6 +209,9 @@ impl Mark {
             | Self::Line(points)
             | Self::Band(points) => Box::new(points.iter().copied()),
             Self::Boxes(pairs) | Self::Whiskers(pairs) => Box::new(pairs.iter().flatten().copied()),
+            Self::Spans(spans) => {
+                Box::new(spans.iter().flat_map(|it| [(it.from, it.y), (it.to, it.y)]))
+            }
             Self::Verticals(xs) => Box::new(xs.iter().map(|&x| (x, f64::NAN))),
             Self::Horizontals(ys) => Box::new(ys.iter().map(|&y| (f64::NAN, y))),
         }

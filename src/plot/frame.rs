@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use plotters::style::text_anchor::HPos;
+
 use super::axis::FittedAxis;
-use super::canvas::{Canvas, Drawn, Spot};
-use super::figure::{Layer, Mark, Pen, Point};
+use super::canvas::{Canvas, Drawn, Spot, text_width};
+use super::figure::{Layer, Mark, NamedSpan, Pen, Point};
 
 pub(super) const MARKER: i32 = 8;
 const DOT: i32 = 4;
@@ -73,6 +75,7 @@ impl Frame<'_> {
             Mark::Whiskers(whiskers) => {
                 whiskers.iter().try_for_each(|&ends| self.whisker(canvas, ends, *pen))
             }
+            Mark::Spans(spans) => spans.iter().try_for_each(|span| self.span(canvas, span, *pen)),
             Mark::Verticals(xs) => xs
                 .iter()
                 .map(|&x| self.spot((x, 0.0)).0)
@@ -82,6 +85,20 @@ impl Frame<'_> {
                 .map(|&y| self.spot((0.0, y)).1)
                 .try_for_each(|y| rule([(self.left, y), (self.right, y)])),
         }
+    }
+
+    fn span(&self, canvas: &Canvas, span: &NamedSpan, pen: Pen) -> Drawn {
+        const SIZE: i32 = 23;
+        const MARGIN: i32 = 5;
+        let (left, top) = self.spot((span.from, span.y - 0.46));
+        let (right, bottom) = self.spot((span.to, span.y + 0.46));
+        canvas.fill([(left + 1, top), ((right - 1).max(left + 2), bottom)], pen.colour)?;
+        let ends = span.name.char_indices().map(|(end, _)| end).skip(4);
+        let cuts =
+            Vec::from_iter(ends).into_iter().rev().map(|end| format!("{}…", &span.name[..end]));
+        let fits = |text: &String| text_width(text, SIZE) <= right - left - 2 * MARGIN;
+        let text = [span.name.clone()].into_iter().chain(cuts).find(fits).unwrap_or_default();
+        canvas.text(&text, SIZE, (left + MARGIN, (top + bottom) / 2), HPos::Left)
     }
 
     fn whisker(&self, canvas: &Canvas, ends: [Point; 2], pen: Pen) -> Drawn {

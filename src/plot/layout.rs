@@ -110,7 +110,7 @@ fn swatch(canvas: &Canvas, layer: &Layer, (x, y): Spot) -> Drawn {
         Mark::Markers(_) | Mark::Dots(_) => {
             canvas.marker((x + SWATCH - MARKER, y), MARKER, layer.pen)
         }
-        Mark::Boxes(_) | Mark::Band(_) => {
+        Mark::Boxes(_) | Mark::Band(_) | Mark::Spans(_) => {
             canvas.fill([(x, y - 11), (x + SWATCH, y + 11)], layer.pen.colour)
         }
         Mark::Whiskers(_) => canvas.stroke(across, layer.pen.colour, 3),

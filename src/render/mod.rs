@@ -14,6 +14,7 @@ mod latex;
 mod leak;
 mod number;
 mod print;
+mod profile;
 mod records;
 mod recover;
 mod scale;
@@ -47,6 +48,8 @@ pub(crate) enum Format {
     Csv,
     Json,
     Latex,
+    /// Stacks of calls, for other viewers of profiles.
+    Folded,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -134,6 +137,11 @@ pub(crate) trait Tabulate: Serialize {
         Vec::new()
     }
 
+    /// For [`Format::Folded`].
+    fn folded(&self) -> String {
+        String::new()
+    }
+
     /// Where Markdown is more than the tables.
     fn markdown(&self) -> Option<String> {
         None
@@ -165,6 +173,7 @@ pub(crate) fn render(
         }
         Format::Latex => each(&|table, label| table.latex(print, &label)),
         Format::Csv => with_caveat(result.records(), result.warnings()).csv(),
+        Format::Folded => result.folded(),
         Format::Json => json(result)?,
     })
 }

@@ -7,6 +7,7 @@ mod bundled;
 mod faults;
 mod logs;
 mod pqm4;
+mod profile;
 mod stored;
 mod support;
 mod verdicts;

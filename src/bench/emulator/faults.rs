@@ -8,7 +8,7 @@ use crate::cortex::{Fault, FaultKind, Memory};
 const SPIN: [u8; 2] = [0xFE, 0xE7];
 
 #[derive(Clone, Debug)]
-pub(super) enum Crash {
+pub(crate) enum Crash {
     /// The reason is known in words, as when the code calls `pqstat_fail`.
     Stated(String),
     Fault {
@@ -22,7 +22,7 @@ impl Crash {
         Self::Fault { fault, is_spinning: memory.read(fault.pc, 2) == Ok(&SPIN) }
     }
 
-    pub fn explain(&self, executable: &Executable, timeout_seconds: u64) -> String {
+    pub(super) fn explain(&self, executable: &Executable, timeout_seconds: u64) -> String {
         let (Fault { kind, pc, lr }, is_spinning) = match self {
             Self::Stated(reason) => return one_line(reason),
             &Self::Fault { fault, is_spinning } => (fault, is_spinning),

@@ -12,8 +12,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
+pub(super) use self::faults::Crash;
 use self::rounds::{SchemeRun, run_scheme};
-use self::target::Emulator;
+pub(super) use self::rounds::{explained, warm_machine};
+pub(super) use self::target::{Emulator, ModelTarget};
 use super::executable::Executable;
 use super::log_text::{LogNotes, one_line};
 use super::suite::log::{self, BANNER, END_MARKER, Shape};

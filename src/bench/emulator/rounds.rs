@@ -116,7 +116,7 @@ fn run_batch(
 
 /// The machine that every round starts from. A flash cache is as a round leaves it, which is how
 /// a board meets every round but its first.
-fn warm_machine<'a>(
+pub(crate) fn warm_machine<'a>(
     emulator: &'a Emulator,
     scheme: &Scheme,
     conditions: Conditions,
@@ -131,7 +131,7 @@ fn warm_machine<'a>(
     target.machine
 }
 
-fn explained(failure: Failure<Crash>, emulator: &Emulator) -> Failure<String> {
+pub(crate) fn explained(failure: Failure<Crash>, emulator: &Emulator) -> Failure<String> {
     match failure {
         Failure::Status(step, status) => Failure::Status(step, status),
         Failure::Wrong(step, what) => Failure::Wrong(step, what),

@@ -24,16 +24,16 @@ const POOL_BYTES: usize = 1024;
 const IN_RAM: &str = "the linker put the buffers and the static data in RAM";
 
 /// What all rounds of an executable share.
-pub(super) struct Emulator<'e> {
+pub(crate) struct Emulator<'e> {
     pub executable: &'e Executable,
     pub timeout_seconds: u64,
     /// The static data at power-up.
     pub initial_statics: Vec<u8>,
     program: Program,
-    flash_bytes: usize,
+    pub flash_bytes: usize,
     pool: u32,
     /// The cycles of a function that only returns.
-    empty_call: u64,
+    pub empty_call: u64,
 }
 
 impl<'e> Emulator<'e> {
@@ -67,6 +67,29 @@ impl<'e> Emulator<'e> {
     fn call(&self, function: u32) -> Call<'static> {
         let max_cycles = self.timeout_seconds.saturating_mul(self.executable.board().clock_hz);
         Call { function, arguments: &[], stack: self.executable.stack.clone(), max_cycles }
+    }
+
+    /// Calls a function whose `randombytes` draws from `random`, while `observer` watches.
+    pub fn measure(
+        &self,
+        machine: &mut Machine,
+        function: u32,
+        random: Generator,
+        observer: &mut impl Observer,
+    ) -> Result<Measurement, Crash> {
+        let mut services = Services { pool: self.pool, random, reason: None };
+        services.refill(&mut machine.memory).expect(IN_RAM);
+        let outcome = machine.call_observed(&self.call(function), &mut services, observer);
+        let outcome = outcome.map_err(|fault| {
+            services.reason.map_or_else(|| Crash::at(fault, &machine.memory), Crash::Stated)
+        })?;
+        let cycles = outcome.cycles.saturating_sub(self.empty_call);
+        Ok(Measurement {
+            status: outcome.result.cast_signed(),
+            time_us: cycles.div_ceil(self.executable.board().clock_hz / 1_000_000),
+            cycles,
+            stack_bytes: outcome.stack_bytes,
+        })
     }
 
     /// `machine`, with these bytes for its static data. Branches are recorded only if asked for.
@@ -160,10 +183,10 @@ impl Observer for Footprint {
     }
 }
 
-pub(super) struct ModelTarget<'a> {
-    emulator: &'a Emulator<'a>,
+pub(crate) struct ModelTarget<'a> {
+    pub emulator: &'a Emulator<'a>,
     pub machine: Machine<'a>,
-    pub footprint: Footprint,
+    pub(super) footprint: Footprint,
 }
 
 impl ModelTarget<'_> {
@@ -188,24 +211,12 @@ impl Target for ModelTarget<'_> {
 
     fn call(&mut self, function: u32, random: Generator) -> Result<Measurement, Crash> {
         let Self { emulator, machine, footprint } = self;
-        let mut services = Services { pool: emulator.pool, random, reason: None };
         footprint.mark(emulator.pool, 4 + POOL_BYTES as u32, true);
-        services.refill(&mut machine.memory).expect(IN_RAM);
-        let outcome = machine
-            .call_observed(&emulator.call(function), &mut services, footprint)
-            .map_err(|fault| {
-                services.reason.map_or_else(|| Crash::at(fault, &machine.memory), Crash::Stated)
-            })?;
+        let measurement = emulator.measure(machine, function, random, footprint)?;
         if footprint.latest_sp != emulator.executable.stack.end {
             return Err(Crash::Stated("the code did not restore the stack pointer".into()));
         }
-        let cycles = outcome.cycles.saturating_sub(emulator.empty_call);
-        Ok(Measurement {
-            status: outcome.result.cast_signed(),
-            time_us: cycles.div_ceil(emulator.executable.board().clock_hz / 1_000_000),
-            cycles,
-            stack_bytes: outcome.stack_bytes,
-        })
+        Ok(measurement)
     }
 }
 

@@ -56,7 +56,7 @@ impl SchemeCompiler<'_> {
         self.code.schemes.push(CompiledScheme {
             name,
             kind: api.kind,
-            archive: compiler.archive([&seal(compiler, &objects, &table)?])?,
+            archive: compiler.archive([&seal(compiler, &objects, &flags, &table)?])?,
             shared,
             flags: [&configured, &settings.flags[self.code.flags.len()..]].concat(),
             sizes: None,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::bench::compiler::{Compiler, ObjectFile};
+use crate::bench::compiler::{Compiler, GccFlags, ObjectFile};
 use crate::bench::symbols::Symbols;
 use crate::bench::tools;
 
@@ -12,15 +12,27 @@ const RANDOMBYTES: [&str; 2] = ["randombytes", "PQCLEAN_randombytes"];
 
 /// Schemes can then share names with each other and with the harness. Their calls of
 /// `randombytes` go to runtime/random.c, even where they define one.
-pub(super) fn seal(compiler: &Compiler, objects: &[ObjectFile], table: &str) -> Result<PathBuf> {
+pub(super) fn seal(
+    compiler: &Compiler,
+    objects: &[ObjectFile],
+    flags: &GccFlags,
+    table: &str,
+) -> Result<PathBuf> {
     let sealed = compiler.fresh("scheme.o")?;
-    let Symbols { defined, .. } = Symbols::of(objects)?;
+    let Symbols { defined, has_lto, .. } = Symbols::of(objects)?;
     let wrapped = defined.iter().filter_map(|name| name.strip_prefix("__wrap_"));
-    let mut ld = tools::gnu("ld");
-    ld.args(["-r", "--unique=.text*", "--unique=.rodata*", "--unique=.data*", "--unique=.bss*"]);
-    ld.args(wrapped.chain(RANDOMBYTES).map(|name| format!("--wrap={name}")));
-    ld.arg("-o").arg(&sealed).arg("--start-group");
-    tools::run(ld.args(objects.iter().map(|object| &object.path)).arg("--end-group"))
+    let wraps = wrapped.chain(RANDOMBYTES).map(|name| format!("--wrap={name}"));
+    let apart = [".text", ".rodata", ".data", ".bss"].map(|name| format!("--unique={name}*"));
+    let options = wraps.chain(apart).chain(["--start-group".into()]);
+    // Link-time optimisation happens here, so it spans the scheme and not the shared hashes.
+    let mut linker = if has_lto { compiler.gcc(flags) } else { tools::gnu("ld") };
+    let prefix = if has_lto { "-Wl," } else { "" };
+    linker.args(
+        has_lto.then_some(["-flto", "-flinker-output=nolto-rel", "-nostdlib"]).iter().flatten(),
+    );
+    linker.args(["-r", "-o"]).arg(&sealed).args(options.map(|option| format!("{prefix}{option}")));
+    linker.args(objects.iter().map(|object| &object.path)).arg(format!("{prefix}--end-group"));
+    tools::run(&mut linker)
         .context("the files do not link. If two define one thing, `exclude` one in pqstat.toml")?;
 
     let mut objcopy = tools::gnu("objcopy");
