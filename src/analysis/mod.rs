@@ -18,6 +18,7 @@ pub mod recover;
 pub(crate) mod scheme_totals;
 pub mod summary;
 pub mod table;
+pub(crate) mod trace;
 
 pub use heading::Heading;
 

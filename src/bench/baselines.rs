@@ -72,6 +72,7 @@ pub(super) fn add(compiler: &Compiler, code: &mut CompiledCode) -> Result<()> {
         code.schemes.push(CompiledScheme {
             name: name.into(),
             kind,
+            public: Vec::new(),
             archive: archive(Some(own), from_mbedtls, &flags.clone().with([symbol]))?,
             shared: shared.into(),
             flags: Vec::new(),

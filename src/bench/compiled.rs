@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::folder::Allowance;
 use super::packages::Package;
 use super::suite::scheme::Kind;
 
@@ -43,6 +44,8 @@ pub(super) struct CompiledScheme {
     /// The sizes of its keys and messages, where its buffers do not show them.
     pub sizes: Option<&'static str>,
     pub assembly: Vec<AssemblyFile>,
+    /// Where its manifest lets it depend on a secret.
+    pub public: Vec<Allowance>,
 }
 
 pub(super) struct SharedLibrary {

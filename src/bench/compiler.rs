@@ -24,7 +24,7 @@ pub(crate) enum Optimisation {
 }
 
 impl Optimisation {
-    fn flag(self) -> &'static str {
+    pub fn flag(self) -> &'static str {
         match self {
             Self::Speed => "-O3",
             Self::Size => "-Os",

@@ -208,6 +208,18 @@ impl Executable {
         })
     }
 
+    /// The code that was linked in beside the implementation and its hashes, and whose each part is.
+    pub(super) fn runtime_code(&self) -> Vec<(&'static str, Range<u32>)> {
+        let own = self.inputs.iter().filter(|input| input.extension().is_some_and(|it| it == "o"));
+        let system = self.system_libraries.iter().map(|library| {
+            (if library.ends_with("libgcc.a") { "libgcc" } else { "newlib" }, library)
+        });
+        let files = own.map(|object| ("pqstat", object)).chain(system);
+        files
+            .flat_map(|(from, file)| self.map.code(file).map(move |code| (from, code.clone())))
+            .collect()
+    }
+
     /// Whether an address is in the C library or the compiler's.
     pub(super) fn is_in_system_library(&self, address: u32) -> bool {
         self.system_libraries.iter().any(|library| self.map.has_code_at(library, address))

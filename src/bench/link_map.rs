@@ -49,8 +49,12 @@ impl LinkMap {
         self.addresses(file, kinds).map(|range| range.end - range.start).sum()
     }
 
+    pub fn code(&self, file: &Path) -> impl Iterator<Item = &Range<u32>> {
+        self.addresses(file, &[".text"])
+    }
+
     pub fn has_code_at(&self, file: &Path, address: u32) -> bool {
-        self.addresses(file, &[".text"]).any(|range| range.contains(&address))
+        self.code(file).any(|range| range.contains(&address))
     }
 }
 

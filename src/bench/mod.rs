@@ -27,5 +27,6 @@ mod source_lines;
 pub(crate) mod suite;
 mod symbols;
 mod tools;
+pub(crate) mod trace;
 
 pub(crate) use compiler::Optimisation;

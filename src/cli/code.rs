@@ -13,9 +13,10 @@ use crate::bench::folder::Implementation;
 use crate::bench::plan::Workload;
 use crate::bench::suite::scheme::Leak;
 
-const BOARDS: &[(&str, &Board)] =
+pub(super) const BOARDS: &[(&str, &Board)] =
     &[("pico", &board::PICO), ("pico2", &board::PICO2), ("m4", &board::M4)];
-const LEVELS: &[(&str, Optimisation)] = &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
+pub(super) const LEVELS: &[(&str, Optimisation)] =
+    &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
 const LEAKS: &[(&str, Leak)] = &[("fixed", Leak::Fixed), ("invalid", Leak::Invalid)];
 
 /// New code that does not return is more likely stuck than slow.
@@ -25,7 +26,7 @@ const PATIENT_TIMEOUT_CYCLES: u64 = 225_000_000_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Code")]
-pub(super) struct CodeArgs {
+pub(super) struct SourceArgs {
     /// A folder of C and assembly with the NIST API, or a bundled implementation: pqclean,
     /// mlkem-native, mldsa-native, mldsa-native-lowram or falcon-512
     ///
@@ -36,6 +37,16 @@ pub(super) struct CodeArgs {
     /// Read this in place of the folder's pqstat.toml, as if it lay in the folder
     #[arg(long, value_name = "FILE", requires = "implementation")]
     manifest: Option<PathBuf>,
+    /// The length of each signed message [default: 32, or in a pqm4 checkout its own]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    pub message_bytes: Option<u32>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Code")]
+pub(super) struct CodeArgs {
+    #[command(flatten)]
+    source: SourceArgs,
     /// The Pico (Cortex-M0+), the Pico 2 (Cortex-M33) or pqm4's board (Cortex-M4) [default: pico]
     #[arg(long, value_parser = values::one_of(BOARDS))]
     board: Option<&'static Board>,
@@ -43,9 +54,6 @@ pub(super) struct CodeArgs {
     #[arg(short = 'O', long, value_name = "LEVEL", default_value = "3")]
     #[arg(value_parser = values::one_of(LEVELS))]
     optimise: Optimisation,
-    /// The length of each signed message [default: 32, or in a pqm4 checkout its own]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
-    message_bytes: Option<u32>,
 }
 
 #[derive(clap::Args)]
@@ -100,16 +108,22 @@ pub(super) struct OutFileArgs {
     force: bool,
 }
 
+impl SourceArgs {
+    pub fn implementation(&self) -> Result<Implementation> {
+        match &self.implementation {
+            Some(given) => Implementation::find(given, self.manifest.as_deref()),
+            None => Implementation::bundled("pqclean"),
+        }
+    }
+}
+
 impl CodeArgs {
     pub fn board(&self) -> &'static Board {
         self.board.unwrap_or(&board::PICO)
     }
 
     pub fn implementation(&self) -> Result<Implementation> {
-        match &self.implementation {
-            Some(given) => Implementation::find(given, self.manifest.as_deref()),
-            None => Implementation::bundled("pqclean"),
-        }
+        self.source.implementation()
     }
 
     pub fn recipe<'a>(&self, implementation: &'a Implementation) -> Recipe<'a> {
@@ -117,8 +131,8 @@ impl CodeArgs {
             implementation,
             board: self.board(),
             optimisation: self.optimise,
-            message_bytes: self.message_bytes,
-            with_baselines: self.implementation.is_none() && self.board.is_none(),
+            message_bytes: self.source.message_bytes,
+            with_baselines: self.source.implementation.is_none() && self.board.is_none(),
         }
     }
 

@@ -28,6 +28,7 @@ mod report;
 mod status;
 mod summary;
 mod table;
+mod trace;
 mod values;
 
 use std::process::ExitCode;
@@ -69,6 +70,7 @@ enum Command {
     Leak(leak::LeakArgs),
     Emulate(emulate::EmulateArgs),
     Profile(profile::ProfileArgs),
+    Trace(trace::TraceArgs),
     Build(build::BuildArgs),
     Capture(capture::CaptureArgs),
     CrossCheck(cross_check::CrossCheckArgs),
@@ -106,6 +108,7 @@ pub fn main() -> ExitCode {
         Command::Leak(args) => leak::run(&args, quiet),
         Command::Emulate(args) => emulate::run(&args, quiet),
         Command::Profile(args) => profile::run(&args, quiet),
+        Command::Trace(args) => trace::run(&args, quiet),
         Command::Build(args) => build::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),
         Command::CrossCheck(args) => cross_check::run(&args),

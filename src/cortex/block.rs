@@ -28,6 +28,7 @@ pub struct Block {
 /// An instruction in a block.
 pub struct Step {
     pub instruction: Instruction,
+    pub effects: Effects,
     pub cost: Cost,
     /// What the block counts for it: a branch as not taken, and anything else as executed.
     pub counted: u8,
@@ -51,7 +52,8 @@ impl Block {
             let instruction = decoder.next(program);
             let cost = pipeline.issue(program.core.timing(), instruction);
             let counted = if instruction.is_branch() { cost.skipped } else { cost.executed };
-            steps.push(Step { instruction, cost, counted, elapsed: cycles });
+            let effects = Effects::of(&instruction.operation);
+            steps.push(Step { instruction, effects, cost, counted, elapsed: cycles });
             cycles += u32::from(counted);
             if leaves(&instruction) && !instruction.is_conditional() {
                 break;
@@ -72,8 +74,7 @@ fn shortcuts(program: &Program, steps: &[Step]) -> Vec<Shortcut> {
     let mut live = RegisterSet::NZCV;
     let mut shortcuts = Vec::with_capacity(steps.len());
     for step in steps.iter().rev() {
-        let instruction = &step.instruction;
-        let effects = Effects::of(&instruction.operation);
+        let Step { instruction, effects, .. } = step;
         shortcuts.push(Shortcut::of(program, step, effects.results.meets(live)));
         live = match instruction.is_branch() || instruction.is_conditional() {
             true => RegisterSet::NZCV,

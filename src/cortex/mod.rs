@@ -19,6 +19,7 @@ mod program;
 mod registers;
 mod run;
 mod shortcut;
+mod taint;
 mod timing;
 
 #[cfg(test)]
@@ -30,4 +31,5 @@ pub use machine::{Call, Host, Machine, NoHost, Outcome, Reply};
 pub use memory::Memory;
 pub use observer::{Branch, BranchKind, Observer};
 pub use program::Program;
+pub use taint::{PublicValues, Site, SiteKind, Sites, Taint};
 pub use timing::{Rule, Source};

@@ -1,5 +1,10 @@
 //! Watching a call as it runs.
 
+use super::Memory;
+use super::block::Step;
+use super::registers::Registers;
+use super::shortcut::{Form, Shortcut};
+
 /// What a taken branch looks like. A tail call is a jump, and so is a `switch`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BranchKind {
@@ -47,6 +52,16 @@ pub trait Observer {
     /// An instruction wrote memory. Words at the stack pointer plus a constant may go unreported.
     #[inline(always)]
     fn stored(&mut self, _address: u32, _bytes: u32) {}
+
+    /// For [`Taint`](super::Taint): a shortcut ran, on these values of its registers `n` and `m`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn took_shortcut(&mut self, _: Form, _: &Shortcut, _operands: [u32; 2], _ram: &[u8]) {}
+
+    /// For [`Taint`](super::Taint): an instruction is about to run without a shortcut.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn will_execute(&mut self, _: &Step, _: &Registers, _: &Memory) {}
 }
 
 /// No observer.

@@ -83,6 +83,7 @@ impl Processor<'_, '_> {
         if let Some(cache) = &mut self.cache {
             self.stalls += cache.fetch(instruction.next());
         }
+        observer.will_execute(step, &self.registers, self.memory);
         let flow = match shortcut.form {
             Form::Branch => Flow::Jump(shortcut.value),
             _ => self

@@ -12,6 +12,14 @@ impl LeakVerdict {
             Self::Inconclusive => "inconclusive",
         }
     }
+
+    /// How many there are of each.
+    pub(super) fn tally(verdicts: impl Iterator<Item = Self> + Clone) -> String {
+        let counts = [Self::Leak, Self::Inconclusive, Self::NoneFound]
+            .map(|each| (verdicts.clone().filter(|&verdict| verdict == each).count(), each.word()));
+        let found = counts.into_iter().filter(|&(count, _)| count > 0);
+        Vec::from_iter(found.map(|(count, word)| format!("{count} {word}"))).join(", ")
+    }
 }
 
 impl SeriesLeak {
@@ -86,12 +94,8 @@ impl LeakResult {
 
 impl Tabulate for LeakResult {
     fn headline(&self) -> Vec<String> {
-        let count = |verdict| self.series.iter().filter(|series| series.verdict == verdict).count();
-        let verdicts = [LeakVerdict::Leak, LeakVerdict::Inconclusive, LeakVerdict::NoneFound];
-        let found = verdicts.into_iter().filter(|&verdict| count(verdict) > 0);
-        let tally =
-            Vec::from_iter(found.map(|verdict| format!("{} {}", count(verdict), verdict.word())));
-        self.gate.iter().flat_map(|gate| gate.headline(&tally.join(", "))).collect()
+        let tally = LeakVerdict::tally(self.series.iter().map(|series| series.verdict));
+        self.gate.iter().flat_map(|gate| gate.headline(&tally)).collect()
     }
 
     fn tables(&self) -> Vec<Table> {

@@ -20,6 +20,7 @@ mod recover;
 mod scale;
 mod summary;
 mod terminal;
+mod trace;
 
 use serde::Serialize;
 

@@ -20,9 +20,11 @@ static uint32_t round_to_bit(uint32_t t) {
 #endif
 }
 
+/* The secret key is the public one under a random byte, which follows it. */
 int crypto_kem_keypair(uint8_t *pk, uint8_t *sk) {
-    randombytes(sk, CRYPTO_SECRETKEYBYTES);
-    memcpy(pk, sk, CRYPTO_PUBLICKEYBYTES);
+    randombytes(pk, CRYPTO_PUBLICKEYBYTES);
+    randombytes(sk + CRYPTO_PUBLICKEYBYTES, 1);
+    for (int i = 0; i < CRYPTO_PUBLICKEYBYTES; i++) sk[i] = pk[i] ^ sk[CRYPTO_PUBLICKEYBYTES];
     return 0;
 }
 
@@ -40,9 +42,11 @@ int crypto_kem_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk) {
 }
 
 int crypto_kem_dec(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
+    const uint8_t pad = sk[CRYPTO_PUBLICKEYBYTES];
     memset(ss, 0, CRYPTO_BYTES);
     for (int i = 0; i < BITS; i++) {
-        const uint32_t low = ct[2 * i] ^ sk[2 * i], high = ct[2 * i + 1] ^ sk[2 * i + 1];
+        const uint32_t low = ct[2 * i] ^ sk[2 * i] ^ pad;
+        const uint32_t high = ct[2 * i + 1] ^ sk[2 * i + 1] ^ pad;
         ss[i / 8] |= (uint8_t)(round_to_bit((high << 8 | low) & 0xFFF) << i % 8);
     }
     return 0;

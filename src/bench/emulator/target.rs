@@ -1,6 +1,7 @@
 //! The model as a target of the suite: it makes calls, and records the memory that they touch.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 
@@ -11,7 +12,7 @@ use crate::bench::suite::round::{Measurement, Target};
 use crate::bench::suite::scheme::Buffer;
 use crate::bench::suite::stream::{Generator, Rng};
 use crate::cortex::{
-    Branch, Call, FaultKind, Host, Machine, Memory, NoHost, Observer, Program, Reply,
+    Branch, Call, FaultKind, Host, Machine, Memory, NoHost, Observer, Program, Reply, Taint,
 };
 
 /// The services of runtime/emulated.s.
@@ -62,6 +63,19 @@ impl<'e> Emulator<'e> {
 
     pub fn machine(&self) -> Machine<'_> {
         Machine::new(&self.program, self.executable.stack.start..self.executable.statics.end)
+    }
+
+    /// An observer of this executable, to which nothing is secret yet.
+    pub fn taint(&self) -> Taint {
+        let Executable { stack, statics, .. } = self.executable;
+        let runtime =
+            Vec::from_iter(self.executable.runtime_code().into_iter().map(|(_, code)| code));
+        Taint::new(&self.program, stack.start..statics.end, &runtime)
+    }
+
+    /// The addresses that `randombytes` copies from.
+    pub fn random_bytes(&self) -> Range<u32> {
+        self.pool + 4..self.pool + 4 + POOL_BYTES as u32
     }
 
     fn call(&self, function: u32) -> Call<'static> {

@@ -6,6 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::Allowance;
+
 pub(super) const FILE: &str = "pqstat.toml";
 
 /// Where a supplied SHA-3 context keeps its state. Both run PQClean's permutation.
@@ -36,6 +38,7 @@ pub(super) struct Manifest {
     pub exclude: Vec<String>,
     pub include: Vec<String>,
     pub flags: Vec<String>,
+    pub public: Vec<Allowance>,
 }
 
 impl Manifest {
@@ -68,6 +71,7 @@ impl Manifest {
             exclude: [&self.exclude[..], &own.exclude].concat(),
             include: [&self.include[..], &own.include].concat(),
             flags: [&self.flags[..], &own.flags].concat(),
+            public: [&self.public[..], &own.public].concat(),
             ..Self::default()
         };
         if self.variant.is_empty() {

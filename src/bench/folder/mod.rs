@@ -1,5 +1,6 @@
 //! A folder of C and assembly with the NIST API. The bundled implementations are such folders.
 
+mod allowance;
 mod api;
 mod build_files;
 mod hashes;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
+pub(super) use self::allowance::Allowance;
 use self::hashes::{HashSource, SuppliedHashes};
 use self::layout::{PathResolver, SourceFiles, name_of};
 use self::manifest::{Manifest, Sha3State};

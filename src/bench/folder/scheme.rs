@@ -61,6 +61,7 @@ impl SchemeCompiler<'_> {
             flags: [&configured, &settings.flags[self.code.flags.len()..]].concat(),
             sizes: None,
             assembly,
+            public: settings.public.clone(),
         });
         self.code.inputs.extend(inputs);
         Ok(())

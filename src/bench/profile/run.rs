@@ -15,7 +15,7 @@ use crate::bench::functions::Functions;
 use crate::bench::log_text::LogNotes;
 use crate::bench::source_lines;
 use crate::bench::suite::log::{Section, Shape};
-use crate::bench::suite::round::{self, Measurement, Target};
+use crate::bench::suite::round::{self, Failure, Measurement, Target};
 use crate::bench::suite::scheme::{Buffer, Conditions, Counts, Scheme, Step};
 use crate::bench::suite::stream::{CRC_64, Generator};
 
@@ -30,6 +30,16 @@ pub(crate) struct ProfiledBuild {
 /// The code under test failed a check, or did not return.
 #[derive(Debug)]
 pub(crate) struct CodeFailure(String);
+
+impl CodeFailure {
+    pub fn of(failure: Failure<Crash>, scheme: &Scheme, emulator: &Emulator) -> Self {
+        let (shape, mut line) = (Shape::Timing { has_replicates: false }, String::new());
+        Section::begin(&mut String::new(), scheme, shape)
+            .and_then(|section| section.fail(&mut line, &explained(failure, emulator)))
+            .expect("a String takes any text");
+        Self(line)
+    }
+}
 
 impl fmt::Display for CodeFailure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -91,12 +101,8 @@ fn run_scheme<'f>(
             timed: steps.filter_map(|(step, run)| run.map(|_| step)).collect(),
         };
         let on_output = &mut |step, bytes: &[u8]| outputs[step as usize].update(bytes);
-        if let Err(failure) = round::run(&mut target, scheme, conditions, round, on_output) {
-            let (shape, mut line) = (Shape::Timing { has_replicates: false }, String::new());
-            let section = Section::begin(&mut String::new(), scheme, shape)?;
-            section.fail(&mut line, &explained(failure, emulator))?;
-            return Err(CodeFailure(line).into());
-        }
+        round::run(&mut target, scheme, conditions, round, on_output)
+            .map_err(|failure| CodeFailure::of(failure, scheme, emulator))?;
         statics = target.model.statics().to_vec();
     }
     for (tree, runs) in trees.iter_mut().zip(scheme.counts.runs) {

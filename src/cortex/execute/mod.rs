@@ -6,6 +6,8 @@ mod float;
 mod multiply;
 mod transfer;
 
+pub use self::alu::shift;
+pub use self::multiply::magnitude;
 use super::cache::FlashCache;
 use super::instruction::{Instruction, Operation, Special, Transfer};
 use super::registers::{Condition, LR, PC, Registers, SP};
@@ -62,8 +64,10 @@ impl Processor<'_, '_> {
                 r.long_multiply(product, [low, high], r[n], r[m]);
             }
             Operation::Divide { signed, d, n, m } => {
-                let magnitude = |x: u32| if signed { (x as i32).unsigned_abs() } else { x };
-                self.stalls += u64::from((self.timing.division)(magnitude(r[n]), magnitude(r[m])));
+                self.stalls += u64::from((self.timing.division)(
+                    magnitude(r[n], signed),
+                    magnitude(r[m], signed),
+                ));
                 r[d] = multiply::divide(signed, r[n], r[m]);
             }
 

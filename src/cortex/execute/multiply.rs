@@ -20,6 +20,11 @@ fn dual(n: u32, m: u32, subtract: bool, exchange: bool) -> i64 {
     if subtract { bottom - top } else { bottom + top }
 }
 
+/// An operand's absolute value, on which a division's time depends.
+pub fn magnitude(value: u32, is_signed: bool) -> u32 {
+    if is_signed { (value as i32).unsigned_abs() } else { value }
+}
+
 /// The quotient, rounded toward zero. Division by zero gives 0, since its trap is off by default.
 pub fn divide(is_signed: bool, n: u32, m: u32) -> u32 {
     match is_signed {

@@ -3,7 +3,6 @@
 use super::{Form, Shortcut};
 use crate::cortex::Program;
 use crate::cortex::block::Step;
-use crate::cortex::effects::Effects;
 use crate::cortex::instruction::{
     Address, Alu, Function, Indexing, Lanes, List, LongProduct, Operand, Operation, Overflow,
     Product, Shift, Size, Transfer,
@@ -27,8 +26,7 @@ impl Shortcut {
     /// A step's shortcut. `flags_live` says whether anything may read the flags that it sets.
     pub fn of(program: &Program, step: &Step, flags_live: bool) -> Self {
         let instruction = &step.instruction;
-        let needs_checks =
-            Effects::of(&instruction.operation).writes().meets(RegisterSet::of(&[SP, PC]));
+        let needs_checks = step.effects.writes().meets(RegisterSet::of(&[SP, PC]));
         let shortcut = match instruction.operation {
             Operation::Branch { target, link: false } => {
                 Some(Self { form: Form::Branch, a: instruction.condition.0, value: target, ..NONE })

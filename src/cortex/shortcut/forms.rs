@@ -7,6 +7,8 @@ use crate::cortex::registers::{Condition, RegisterSet, Registers, SP};
 
 /// A form, as a type.
 pub trait Perform {
+    const FORM: Form;
+
     /// Runs the instruction, or declines: changes nothing and gives `None`.
     fn perform(
         it: &Shortcut,
@@ -29,6 +31,8 @@ macro_rules! forms {
         $(pub struct $form;
 
         impl Perform for $form {
+            const FORM: Form = Form::$form;
+
             #[inline(always)]
             #[allow(unused_variables, clippy::unit_arg)]
             fn perform($it: &Shortcut, $r: &mut Registers, $bus: &mut Bus, $observer: &mut impl Observer) -> Option<()> {
@@ -134,7 +138,7 @@ fn load<const N: usize>(
     bus: &mut Bus,
     observer: &mut impl Observer,
 ) -> Option<[u8; N]> {
-    let address = it.place(r);
+    let address = it.place(r[it.n], r[it.m]);
     let bytes = bus.read(address)?;
     step_base(it, r);
     observer.loaded(address, N as u32);
@@ -149,7 +153,7 @@ fn store<const N: usize>(
     observer: &mut impl Observer,
     bytes: [u8; N],
 ) -> Option<()> {
-    let address = it.place(r);
+    let address = it.place(r[it.n], r[it.m]);
     *bus.ram(address)? = bytes;
     step_base(it, r);
     observer.stored(address, N as u32);
@@ -192,7 +196,7 @@ fn load_list(
     bus: &mut Bus,
     observer: &mut impl Observer,
 ) -> Option<()> {
-    let address = it.list_start(r);
+    let address = it.list_start(r[it.n]);
     let words = bus.words(address, it.a)?;
     step_base(it, r);
     for (word, t) in words.iter().zip(RegisterSet(it.value.into()).iter()) {
@@ -209,7 +213,7 @@ fn store_list(
     bus: &mut Bus,
     observer: &mut impl Observer,
 ) -> Option<()> {
-    let address = it.list_start(r);
+    let address = it.list_start(r[it.n]);
     if it.n == SP && address < bus.lowest_sp {
         return None;
     }

@@ -8,7 +8,7 @@ mod choose;
 mod forms;
 mod threaded;
 
-use super::registers::{Register, Registers};
+use super::registers::Register;
 
 pub use forms::Form;
 pub use threaded::{link, run};
@@ -48,14 +48,14 @@ impl Shortcut {
 
     /// The address of a load or a store of `d`.
     #[inline(always)]
-    pub fn place(&self, r: &Registers) -> u32 {
-        r[self.n].wrapping_add(r[self.m].wrapping_shl(self.a.into())).wrapping_add(self.value)
+    pub fn place(&self, n: u32, m: u32) -> u32 {
+        n.wrapping_add(m.wrapping_shl(self.a.into())).wrapping_add(self.value)
     }
 
     /// The lowest address of a list's words.
     #[inline(always)]
-    pub fn list_start(&self, r: &Registers) -> u32 {
-        r[self.n].wrapping_add_signed(self.step.min(0).into())
+    pub fn list_start(&self, n: u32) -> u32 {
+        n.wrapping_add_signed(self.step.min(0).into())
     }
 }
 

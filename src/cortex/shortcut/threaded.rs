@@ -75,9 +75,11 @@ fn handle<F: Perform, S: Sequence, O: Observer>(
     it: &Shortcut,
     rest: Iter<Shortcut>,
 ) -> usize {
+    let operands = [r[it.n], r[it.m]];
     if F::perform(it, r, bus, observer).is_none() {
         return rest.len().wrapping_add(1);
     }
+    observer.took_shortcut(F::FORM, it, operands, bus.ram);
     observer.retired(it.address, it.cycles.into(), r[SP]);
     S::run(r, bus, observer, rest)
 }

@@ -1,0 +1,83 @@
+//! Which bits of a result depend on the secret bits of its operands.
+
+use super::Taint;
+use crate::cortex::instruction::Alu;
+use crate::cortex::registers::RegisterSet;
+
+/// The places of N, Z, C and V among the shadow registers.
+pub const N: usize = RegisterSet::N.0.trailing_zeros() as usize;
+pub const Z: usize = RegisterSet::Z.0.trailing_zeros() as usize;
+pub const C: usize = RegisterSet::C.0.trailing_zeros() as usize;
+pub const V: usize = RegisterSet::V.0.trailing_zeros() as usize;
+
+/// A value, and which of its bits are secret.
+#[derive(Clone, Copy)]
+pub struct Shadowed {
+    pub value: u32,
+    pub secret: u32,
+}
+
+/// Every bit, if any is set.
+#[inline(always)]
+pub fn all(secret: u32) -> u32 {
+    u32::from(secret != 0).wrapping_neg()
+}
+
+/// The lowest bit that is set and all above it, which is where a carry can go.
+#[inline(always)]
+pub fn upward(secret: u32) -> u32 {
+    secret | secret.wrapping_neg()
+}
+
+/// A secret bit does not pass a public zero.
+#[inline(always)]
+fn and(x: Shadowed, y: Shadowed) -> u32 {
+    x.secret & (y.secret | y.value) | y.secret & x.value
+}
+
+#[inline(always)]
+fn not(x: Shadowed) -> Shadowed {
+    Shadowed { value: !x.value, ..x }
+}
+
+impl Taint {
+    /// The secret bits of a data-processing result. `same` says that `x` and `y` are one register,
+    /// as in the idiom `sbc r0, r0`, whose result depends on the carry alone.
+    #[inline(always)]
+    pub(super) fn alu(&self, op: Alu, x: Shadowed, y: Shadowed, same: bool) -> u32 {
+        let (either, carry) = (x.secret | y.secret, u32::from(self.registers[C] != 0));
+        match op {
+            Alu::And => and(x, y),
+            Alu::Bic => and(x, not(y)),
+            Alu::Orr => and(not(x), not(y)),
+            Alu::Orn => and(not(x), y),
+            Alu::Eor => either,
+            Alu::Add | Alu::Sub | Alu::Rsb => upward(either),
+            Alu::Sbc if same => upward(carry),
+            Alu::Adc | Alu::Sbc => upward(either | carry),
+        }
+    }
+
+    /// A sum with any secret bit has four secret flags.
+    #[inline(always)]
+    pub(super) fn set_arithmetic_flags(&mut self, secret: u32) {
+        self.registers[N..=V].fill(secret);
+    }
+
+    #[inline(always)]
+    pub(super) fn has_secret_flags(&self) -> bool {
+        self.registers[N] | self.registers[Z] | self.registers[C] | self.registers[V] != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn any_secret(&self, set: RegisterSet) -> bool {
+        set.iter().any(|register| self.registers[usize::from(register)] != 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_all(&mut self, set: RegisterSet, secret: u32) {
+        for register in set.iter() {
+            self.registers[usize::from(register)] = secret;
+        }
+    }
+}
