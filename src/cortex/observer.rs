@@ -56,7 +56,15 @@ pub trait Observer {
     /// For [`Taint`](super::Taint): a shortcut ran, on these values of its registers `n` and `m`.
     #[doc(hidden)]
     #[inline(always)]
-    fn took_shortcut(&mut self, _: Form, _: &Shortcut, _operands: [u32; 2], _ram: &[u8]) {}
+    fn took_shortcut(
+        &mut self,
+        _: Form,
+        _: &Shortcut,
+        _operands: [u32; 2],
+        _: &Registers,
+        _ram: &[u8],
+    ) {
+    }
 
     /// For [`Taint`](super::Taint): an instruction is about to run without a shortcut.
     #[doc(hidden)]

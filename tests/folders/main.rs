@@ -10,4 +10,5 @@ mod pqm4;
 mod profile;
 mod stored;
 mod support;
+mod trace;
 mod verdicts;

@@ -79,7 +79,7 @@ fn handle<F: Perform, S: Sequence, O: Observer>(
     if F::perform(it, r, bus, observer).is_none() {
         return rest.len().wrapping_add(1);
     }
-    observer.took_shortcut(F::FORM, it, operands, bus.ram);
+    observer.took_shortcut(F::FORM, it, operands, r, bus.ram);
     observer.retired(it.address, it.cycles.into(), r[SP]);
     S::run(r, bus, observer, rest)
 }

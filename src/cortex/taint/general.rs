@@ -5,7 +5,7 @@ use super::{SiteKind, Taint};
 use crate::cortex::block::Step;
 use crate::cortex::execute::{magnitude, shift};
 use crate::cortex::instruction::{Address, Alu, Function, Operand, Operation, Size};
-use crate::cortex::registers::{PC, Register, Registers};
+use crate::cortex::registers::{PC, Register, RegisterSet, Registers};
 
 impl Taint {
     #[inline(never)]
@@ -23,6 +23,9 @@ impl Taint {
             {
                 self.report(SiteKind::Branch, instruction.address, is_executed.into());
             }
+        }
+        if is_secret_choice && instruction.is_branch() {
+            self.learn_from_branch(instruction.condition, r);
         }
         if is_executed {
             self.follow_data(step, r, ram);
@@ -94,6 +97,13 @@ impl Taint {
                 if let Some((kind, outcome)) = self.decision(operation, r).filter(|_| is_secret) {
                     self.report(kind, pc, outcome);
                 }
+                match operation {
+                    Operation::CompareBranch { n, .. } if is_secret && r[n] == 0 => {
+                        self.learn(Shadowed { value: 0, secret: self.secret(n) }, r);
+                    }
+                    _ if effects.results.meets(RegisterSet::Z) => self.compared.secret = 0,
+                    _ => {}
+                }
                 self.set_all(
                     effects.results,
                     all((is_secret && !step.instruction.is_branch()).into()),
@@ -146,10 +156,11 @@ impl Taint {
         let y = Shadowed { value: r.operand(operand).0, secret: in_operand };
         let secret = self.alu(op, x, y, operand == Operand::register(n));
         if sets_flags && op.is_arithmetic() {
-            self.set_arithmetic_flags(secret);
+            self.set_arithmetic_flags(op, y, secret);
         } else if sets_flags {
             (self.registers[N], self.registers[Z]) = (secret >> 31, secret);
             self.registers[C] = shifted_out.into();
+            self.compared = Shadowed { value: 0, secret };
         }
         secret
     }

@@ -10,10 +10,13 @@ mod propagate;
 mod shadow;
 mod shortcuts;
 mod sites;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
 use self::calls::CallStack;
+use self::propagate::Shadowed;
 use self::shadow::ShadowRam;
 use super::block::Step;
 use super::registers::Registers;
@@ -28,6 +31,8 @@ pub use sites::{Site, SiteKind, Sites};
 pub struct Taint {
     /// The shadow of each register, and of each flag at its place in a `RegisterSet`.
     registers: [u32; 256],
+    /// If the Z flag is set, the value that the last comparison found, and its secret bits.
+    compared: Shadowed,
     ram: ShadowRam,
     calls: CallStack,
     timing: &'static Timing,
@@ -40,6 +45,7 @@ impl Taint {
     pub fn new(program: &Program, ram: Range<u32>, libraries: &[Range<u32>]) -> Self {
         Self {
             registers: [0; 256],
+            compared: Shadowed { value: 0, secret: 0 },
             ram: ShadowRam::new(ram),
             calls: CallStack::new(program, libraries),
             timing: program.core.timing(),
@@ -108,8 +114,15 @@ impl Observer for Taint {
     }
 
     #[inline(always)]
-    fn took_shortcut(&mut self, form: Form, shortcut: &Shortcut, [n, m]: [u32; 2], ram: &[u8]) {
-        self.follow_shortcut(form, shortcut, n, m, ram);
+    fn took_shortcut(
+        &mut self,
+        form: Form,
+        shortcut: &Shortcut,
+        operands: [u32; 2],
+        r: &Registers,
+        ram: &[u8],
+    ) {
+        self.follow_shortcut(form, shortcut, operands, r, ram);
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::Taint;
 use crate::cortex::instruction::Alu;
-use crate::cortex::registers::RegisterSet;
+use crate::cortex::registers::{Condition, LR, RegisterSet, Registers};
 
 /// The places of N, Z, C and V among the shadow registers.
 pub const N: usize = RegisterSet::N.0.trailing_zeros() as usize;
@@ -60,8 +60,29 @@ impl Taint {
 
     /// A sum with any secret bit has four secret flags.
     #[inline(always)]
-    pub(super) fn set_arithmetic_flags(&mut self, secret: u32) {
+    pub(super) fn set_arithmetic_flags(&mut self, op: Alu, y: Shadowed, secret: u32) {
         self.registers[N..=V].fill(secret);
+        let value = if op == Alu::Sub && y.secret == 0 { y.value } else { 0 };
+        self.compared = Shadowed { value, secret };
+    }
+
+    /// For a branch on secret flags, whether or not it is taken.
+    pub(super) fn learn_from_branch(&mut self, condition: Condition, r: &Registers) {
+        if r.zero && condition.flags() == RegisterSet::Z {
+            self.learn(self.compared, r);
+        }
+    }
+
+    /// A branch has shown that a secret equals a public value, so the registers that hold it are no
+    /// longer secret. Compilers reuse them as that constant: after `if (x) return;`, x may start a
+    /// loop's counter.
+    pub(super) fn learn(&mut self, found: Shadowed, r: &Registers) {
+        for register in (0..=LR).filter(|&register| r[register] == found.value) {
+            let secret = &mut self.registers[usize::from(register)];
+            if *secret != 0 && upward(*secret) == upward(found.secret) {
+                *secret = 0;
+            }
+        }
     }
 
     #[inline(always)]

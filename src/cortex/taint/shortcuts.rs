@@ -4,7 +4,7 @@
 use super::propagate::{Shadowed, all, upward};
 use super::{SiteKind, Taint};
 use crate::cortex::instruction::Alu;
-use crate::cortex::registers::{Condition, RegisterSet};
+use crate::cortex::registers::{Condition, RegisterSet, Registers};
 use crate::cortex::shortcut::{Form, Shortcut};
 
 impl Taint {
@@ -14,8 +14,8 @@ impl Taint {
         &mut self,
         form: Form,
         it: &Shortcut,
-        n: u32,
-        m: u32,
+        [n, m]: [u32; 2],
+        r: &Registers,
         ram: &[u8],
     ) {
         let [d, a] = [it.d, it.a].map(usize::from);
@@ -25,7 +25,7 @@ impl Taint {
             Form::General | Form::Nop | Form::MoveStack => {}
             Form::Branch => {
                 if self.has_secret_flags() {
-                    self.note_untaken_branch(it);
+                    self.note_untaken_branch(it, r);
                 }
             }
 
@@ -37,7 +37,8 @@ impl Taint {
             Form::Add | Form::Sub | Form::Rsb => self.masked(it, Alu::Add, false, n, m),
             Form::Adc => self.masked(it, Alu::Adc, false, n, m),
             Form::Sbc => self.masked(it, Alu::Sbc, false, n, m),
-            Form::Adds | Form::Subs => self.masked(it, Alu::Add, true, n, m),
+            Form::Adds => self.masked(it, Alu::Add, true, n, m),
+            Form::Subs => self.masked(it, Alu::Sub, true, n, m),
             Form::Adcs => self.masked(it, Alu::Adc, true, n, m),
             Form::Sbcs => self.masked(it, Alu::Sbc, true, n, m),
             Form::AddSigned => self.registers[d] = upward(in_n | it.signed_field(in_m)),
@@ -85,9 +86,10 @@ impl Taint {
     }
 
     #[inline(never)]
-    fn note_untaken_branch(&mut self, it: &Shortcut) {
+    fn note_untaken_branch(&mut self, it: &Shortcut, r: &Registers) {
         if self.any_secret(Condition(it.a).flags()) {
             self.report(SiteKind::Branch, it.address, 0);
+            self.learn_from_branch(Condition(it.a), r);
         }
     }
 
@@ -99,7 +101,7 @@ impl Taint {
         let secret = self.alu(op, x, y, it.n == it.m && it.a == 32);
         self.registers[usize::from(it.d)] = secret;
         if sets_flags {
-            self.set_arithmetic_flags(secret);
+            self.set_arithmetic_flags(op, y, secret);
         }
     }
 

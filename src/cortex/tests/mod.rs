@@ -1,6 +1,6 @@
 mod calls;
 mod known;
-mod random;
+pub mod random;
 pub mod unicorn;
 
 use std::ops::Range;
@@ -8,11 +8,11 @@ use std::process::Command;
 
 use super::{Call, Core, Fault, Machine, NoHost, Outcome, Program};
 
-const FLASH: u32 = 0x1000_0000;
-const RAM: Range<u32> = 0x2000_0000..0x2000_2000;
+pub const FLASH: u32 = 0x1000_0000;
+pub const RAM: Range<u32> = 0x2000_0000..0x2000_2000;
 
 /// Assembles lines separated by `;`. The assembler is told of every instruction that a core has.
-fn assemble(core: Core, source: &str) -> Program {
+pub fn assemble(core: Core, source: &str) -> Program {
     let folder = tempfile::tempdir().unwrap();
     let preamble = ".syntax unified; .cpu cortex-m33; .fpu fpv5-sp-d16; .thumb";
     std::fs::write(folder.path().join("code.s"), format!("{preamble}\n{source}\n")).unwrap();
@@ -31,7 +31,7 @@ fn from_halfwords(core: Core, code: &[u16]) -> Program {
 }
 
 /// A call of the start of flash, with the upper half of RAM as its stack.
-fn call(arguments: &[u32]) -> Call<'_> {
+pub fn call(arguments: &[u32]) -> Call<'_> {
     Call { function: FLASH, arguments, stack: RAM.start + 0x1000..RAM.end, max_cycles: 1_000_000 }
 }
 

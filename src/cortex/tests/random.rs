@@ -10,12 +10,12 @@ use crate::cortex::effects::Effects;
 use crate::cortex::execute::Processor;
 use crate::cortex::instruction::{Instruction, Operation, Special, Transfer};
 use crate::cortex::registers::{PC, Registers, SP, ZERO};
-use crate::cortex::{Access, Core, FaultKind, Machine, NoHost, Program};
+use crate::cortex::{Access, Core, FaultKind, Machine, NoHost, Observer, Program};
 
 const FLASH_BYTES: usize = 1024;
 const START: u32 = FLASH + 512;
-const RAM: u32 = 0x2000_0000;
-const RAM_BYTES: u32 = 4096;
+pub const RAM: u32 = 0x2000_0000;
+pub const RAM_BYTES: u32 = 4096;
 const BKPT: u16 = 0xbe00;
 
 /// Groups of encodings, as the bits that are fixed and their values. Uniform bits would seldom
@@ -84,16 +84,16 @@ const EDGES: [u32; 22] = [
 ];
 
 /// Steele, Lea and Flood's SplitMix64.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn word(&mut self) -> u32 {
+    pub fn word(&mut self) -> u32 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         ((z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32) as u32
     }
 
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.word() as usize % bound
     }
 
@@ -108,7 +108,7 @@ impl Random {
     }
 }
 
-fn program(core: Core, code: &[u16]) -> Program {
+pub fn program(core: Core, code: &[u16]) -> Program {
     let mut halfwords = vec![BKPT; FLASH_BYTES / 2];
     halfwords[(START - FLASH) as usize / 2..][..code.len()].copy_from_slice(code);
     from_halfwords(core, &halfwords)
@@ -155,7 +155,7 @@ fn is_exclusive(instruction: &Instruction) -> bool {
 }
 
 /// Up to six instructions that the core has.
-fn instructions(core: Core, random: &mut Random) -> (Vec<u16>, Vec<Instruction>) {
+pub fn instructions(core: Core, random: &mut Random) -> (Vec<u16>, Vec<Instruction>) {
     let (mut code, mut decoded, mut conditional) = (Vec::new(), Vec::new(), 0);
     let count = 1 + random.below(6);
     while decoded.len() < count || conditional > 0 {
@@ -180,7 +180,7 @@ fn instructions(core: Core, random: &mut Random) -> (Vec<u16>, Vec<Instruction>)
 }
 
 /// Random registers, but for those that make addresses, which point into RAM.
-fn state(instructions: &[Instruction], random: &mut Random) -> State {
+pub fn state(instructions: &[Instruction], random: &mut Random) -> State {
     let mut state: State = std::array::from_fn(|_| random.value());
     state[usize::from(SP)] = RAM + RAM_BYTES / 2;
     for instruction in instructions.iter().rev() {
@@ -212,7 +212,12 @@ fn state(instructions: &[Instruction], random: &mut Random) -> State {
 }
 
 /// Runs up to a `bkpt` or a branch out of flash. Any other end gives `None`.
-fn run(program: &Program, ram: &mut Vec<u8>, state: &State) -> Option<State> {
+pub fn run(
+    program: &Program,
+    ram: &mut Vec<u8>,
+    state: &State,
+    observer: &mut impl Observer,
+) -> Option<State> {
     let mut machine = Machine::new(program, RAM..RAM);
     machine.memory.ram = std::mem::take(ram);
     let mut registers = Registers::new();
@@ -231,7 +236,7 @@ fn run(program: &Program, ram: &mut Vec<u8>, state: &State) -> Option<State> {
         lowest_sp: 0,
         stack_limit: 0,
     };
-    let fault = processor.run(START, 1000, &mut ()).err()?;
+    let fault = processor.run(START, 1000, observer).err()?;
     processor.registers[PC] = match fault.kind {
         FaultKind::Trap => fault.pc,
         FaultKind::BadAddress { access: Access::Execute, address } => address,
@@ -263,7 +268,7 @@ fn random_instructions_give_what_unicorn_gives() {
             let mut ram: Vec<u8> =
                 (0..RAM_BYTES / 4).flat_map(|_| random.word().to_le_bytes()).collect();
             let (mut their_ram, mut theirs) = (ram.clone(), before);
-            let Some(ours) = run(&program, &mut ram, &before) else { continue };
+            let Some(ours) = run(&program, &mut ram, &before, &mut ()) else { continue };
             unicorn.run((FLASH, &program.flash), (RAM, &mut their_ram), &mut theirs);
             // The cumulative exception flags are not modelled.
             theirs[49] &= 0xf000_0000;
