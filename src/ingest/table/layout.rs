@@ -60,7 +60,9 @@ impl Layout {
         let known = known.or_else(|| criterion::meanings(names));
         let is_inferred = known.is_none();
         columns.meanings = known.unwrap_or(columns.meanings);
-        let replicate = names.iter().position(|name| builder.options.is_replicate(name));
+        let round = exported::round_column(names).filter(|_| builder.is_export);
+        builder.is_in_rounds |= round.is_some();
+        let replicate = round.or(names.iter().position(|name| builder.options.is_replicate(name)));
         replicate.into_iter().for_each(|index| columns.meanings[index] = Meaning::Replicate);
         let point = names.iter().position(|name| builder.options.is_point(name));
         point.into_iter().for_each(|index| columns.meanings[index] = Meaning::Point);
@@ -77,6 +79,7 @@ impl Layout {
             .filter(|_| may_be_classes)
             .and_then(|_| classes::side_by_side(&columns));
         let class_label = side_by_side.as_ref().and(options.classes.clone());
+        builder.source.record.has_class_columns |= class_label.is_some();
         let durations = columns.durations(side_by_side.or(spans), builder)?;
         durations.iter().for_each(|column| columns.meanings[column.index] = Meaning::Other);
         let mut keys = key_columns(&columns, is_inferred, builder)?;
