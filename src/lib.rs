@@ -51,6 +51,8 @@ mod bench;
 
 pub mod analysis;
 
+mod launch;
+
 mod render;
 
 mod export;

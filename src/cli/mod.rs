@@ -14,6 +14,7 @@ mod decision;
 mod emulate;
 mod export;
 mod files;
+mod gate;
 mod history;
 mod input;
 mod interrupt;
@@ -25,6 +26,7 @@ mod progress;
 mod publish;
 mod recover;
 mod report;
+mod run;
 mod status;
 mod summary;
 mod table;
@@ -63,6 +65,7 @@ struct Cli {
 enum Command {
     Summary(summary::SummaryArgs),
     Compare(compare::CompareArgs),
+    Run(run::RunArgs),
     Table(table::TableArgs),
     History(history::HistoryArgs),
     Recover(recover::RecoverArgs),
@@ -101,6 +104,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Summary(args) => summary::run(&args, quiet),
         Command::Compare(args) => compare::run(&args, quiet),
+        Command::Run(args) => run::run(&args, quiet),
         Command::Table(args) => table::run(&args, quiet),
         Command::History(args) => history::run(&args, quiet),
         Command::Recover(args) => recover::run(&args, quiet),

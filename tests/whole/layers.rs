@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 16] = [
+const LAYERS: [(&str, &[&str]); 17] = [
     ("cortex", &[]),
     ("schemes", &[]),
     ("model", &[]),
@@ -18,6 +18,7 @@ const LAYERS: [(&str, &[&str]); 16] = [
     ("serial", &["serialport"]),
     ("bench", &["anyhow"]),
     ("analysis", &[]),
+    ("launch", &["nix", "shlex"]),
     ("render", &[]),
     ("export", &["polars"]),
     ("plot", &["plotters"]),
