@@ -154,7 +154,7 @@ fn compute(function: Function, d: Register, n: Register, m: Register) -> Option<
         true => {
             with(Form::AddSigned, [d, n, m, 32u8.checked_sub(lsb + width)?], 32 - u32::from(width))
         }
-        false => with(Form::Add, [d, n, m, lsb], ones(width)),
+        false => with(if n == ZERO { Form::Eor } else { Form::Add }, [d, n, m, lsb], ones(width)),
     };
     let merge = |rotation, mask| with(Form::Merge, [d, n, m, rotation], mask);
     match function {

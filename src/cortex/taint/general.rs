@@ -4,7 +4,7 @@ use super::propagate::{C, N, Shadowed, Z, all};
 use super::{SiteKind, Taint};
 use crate::cortex::block::Step;
 use crate::cortex::execute::{magnitude, shift};
-use crate::cortex::instruction::{Address, Alu, Function, Operand, Operation, Size};
+use crate::cortex::instruction::{Address, Alu, Function, Operand, Operation, Size, Transfer};
 use crate::cortex::registers::{PC, Register, RegisterSet, Registers};
 
 impl Taint {
@@ -53,9 +53,10 @@ impl Taint {
                     (Size::Word, _) => self.ram.load::<4>(address, in_address, ram),
                 };
             }
-            Operation::Store { size, t, address, .. } => {
+            Operation::Store { size, kind, t, address, .. } => {
                 let (address, secret) = (checked(address), self.secret(t) | in_address);
                 match size {
+                    _ if matches!(kind, Transfer::Exclusive { .. }) && !r.exclusive => {}
                     Size::Byte => self.ram.store::<1>(address, secret),
                     Size::Half => self.ram.store::<2>(address, secret),
                     Size::Word => self.ram.store::<4>(address, secret),
@@ -91,6 +92,12 @@ impl Taint {
                 [self.registers[usize::from(d[0])], self.registers[usize::from(d[1])]] =
                     m.map(|m| self.secret(m));
             }
+            Operation::TableBranch { address, .. } => {
+                let address = r.resolve(address).0;
+                if in_address | self.ram.read::<2>(address) != 0 {
+                    self.report(SiteKind::Branch, pc, address);
+                }
+            }
             Operation::HostCall(_) => self.set_all(effects.results, 0),
             operation => {
                 let is_secret = self.any_secret(effects.reads());
@@ -124,7 +131,6 @@ impl Taint {
             }
             Operation::CompareBranch { n, .. } => (SiteKind::Branch, (r[n] == 0).into()),
             Operation::BranchRegister { m, .. } => (SiteKind::Branch, r[m]),
-            Operation::TableBranch { address, .. } => (SiteKind::Branch, r.resolve(address).0),
             _ => return None,
         })
     }

@@ -4,7 +4,7 @@
 use super::propagate::{Shadowed, all, upward};
 use super::{SiteKind, Taint};
 use crate::cortex::instruction::Alu;
-use crate::cortex::registers::{Condition, RegisterSet, Registers};
+use crate::cortex::registers::{Condition, RegisterSet, Registers, ZERO};
 use crate::cortex::shortcut::{Form, Shortcut};
 
 impl Taint {
@@ -41,6 +41,7 @@ impl Taint {
             Form::Subs => self.masked(it, Alu::Sub, true, n, m),
             Form::Adcs => self.masked(it, Alu::Adc, true, n, m),
             Form::Sbcs => self.masked(it, Alu::Sbc, true, n, m),
+            Form::AddSigned if it.n == ZERO => self.registers[d] = it.signed_field(in_m),
             Form::AddSigned => self.registers[d] = upward(in_n | it.signed_field(in_m)),
             Form::Merge => self.registers[d] = in_n & !it.value | it.masked(in_m),
             Form::AddHalves | Form::SubHalves => {
