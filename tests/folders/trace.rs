@@ -108,11 +108,12 @@ fn the_gate_fails_on_a_leak_and_cannot_judge_a_site_that_never_varied() {
 #[test]
 #[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc: set PQSTAT_ARM_GCC")]
 fn a_comparison_of_the_ciphertext_with_one_made_again_from_the_secret_is_found() {
+    // It always equals the ciphertext, so it would be missed if public values were cleared here.
     let again = "{ uint8_t again[32]; sha3_256(again, sk, 32);
         for (int i = 0; i < 32; i++) again[i] = (again[i] ^ ct[i]) ^ ((volatile uint8_t *)again)[i];
         static volatile int n = 32, same; same = __builtin_memcmp(again, ct, n); (void)same; }";
     trace(&Folder::toy_with(again), &["--board=m4", "--fail-on=leak"])
-        .says(1, "decaps on m4 -O3: a secret branch");
+        .says(3, "decaps on m4 -O3: a secret branch");
 }
 
 #[test]
