@@ -5,9 +5,16 @@ use std::env;
 fn main() {
     // These are built into the program.
     println!("cargo::rerun-if-changed=data");
-    for folder in
-        ["baselines", "boards", "image", "implementations", "runtime", "suite", "supplied"]
-    {
+    for folder in [
+        "baselines",
+        "boards",
+        "image",
+        "implementations",
+        "portable",
+        "runtime",
+        "suite",
+        "supplied",
+    ] {
         println!("cargo::rerun-if-changed=firmware/{folder}");
     }
     for (variable, name) in [("PQSTAT_PUBLISHED", "published_data"), ("PQSTAT_ARM_GCC", "arm_gcc")]

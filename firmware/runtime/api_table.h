@@ -4,8 +4,9 @@
  *
  * Every name here has a prefix, since the scheme's header may define any other.
  */
-#include <stddef.h>
 #include <stdint.h>
+
+#include "pqstat_api.h"
 
 /* A buffer, the 16 bytes of its guard, and padding. */
 #define PQSTAT_ROOM(part) ((PQSTAT_##part##_BYTES + 16 + 7) / 8 * 8)
@@ -35,14 +36,6 @@ static union {
 #define PQSTAT_OUTPUT_LENGTH pqstat_lengths[1].pqstat_length
 
 extern uint32_t SIGNING_COUNTS[5];
-
-struct pqstat_api {
-    int (*pqstat_functions[4])(void);
-    struct {
-        void *pqstat_address;
-        size_t pqstat_bytes;
-    } pqstat_buffers[7];
-};
 
 /* Takes the setup, then the three steps. Each returns 0 on success, and any may be NULL. */
 #define PQSTAT_TABLE(...)                            \

@@ -4,15 +4,10 @@
  * a call on a board draws more than the pool holds.
  */
 #include <stddef.h>
-#include <stdint.h>
 
-struct {
-    uint32_t used;
-    uint8_t bytes[1024];
-} pqstat_pool;
+#include "pool.h"
 
-/* Fills the pool from the call's generator, and sets `used` to 0. */
-void pqstat_refill(void);
+struct pqstat_pool pqstat_pool;
 
 int pqstat_randombytes(uint8_t *output, size_t length) {
     size_t used = pqstat_pool.used;

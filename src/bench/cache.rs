@@ -9,11 +9,12 @@ use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 
-static FIRMWARE: [(&str, Dir); 7] = [
+static FIRMWARE: [(&str, Dir); 8] = [
     ("baselines", include_dir!("$CARGO_MANIFEST_DIR/firmware/baselines")),
     ("boards", include_dir!("$CARGO_MANIFEST_DIR/firmware/boards")),
     ("image", include_dir!("$CARGO_MANIFEST_DIR/firmware/image")),
     ("implementations", include_dir!("$CARGO_MANIFEST_DIR/firmware/implementations")),
+    ("portable", include_dir!("$CARGO_MANIFEST_DIR/firmware/portable")),
     ("runtime", include_dir!("$CARGO_MANIFEST_DIR/firmware/runtime")),
     ("suite", include_dir!("$CARGO_MANIFEST_DIR/firmware/suite")),
     ("supplied", include_dir!("$CARGO_MANIFEST_DIR/firmware/supplied")),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::compiler::Compiler;
 use super::packages::Package;
 use super::suite::scheme::Kind;
 
@@ -30,6 +31,20 @@ pub(super) struct CompiledCode {
     pub notes: Vec<String>,
     /// Reasons to doubt that the intended code is timed. They go into the log too.
     pub cautions: Vec<String>,
+}
+
+impl CompiledCode {
+    /// Each scheme's name and kind.
+    pub fn kinds(&self) -> Vec<(&str, Kind)> {
+        self.schemes.iter().map(|scheme| (&*scheme.name, scheme.kind)).collect()
+    }
+
+    /// The compiler's warnings, then the notes and cautions.
+    pub fn messages(&self, compiler: &Compiler) -> Vec<String> {
+        let notes = self.notes.iter().map(|note| format!("note: {note}"));
+        let cautions = self.cautions.iter().map(|caution| format!("warning: {caution}"));
+        compiler.take_warnings().into_iter().chain(notes).chain(cautions).collect()
+    }
 }
 
 pub(super) struct CompiledScheme {

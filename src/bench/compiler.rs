@@ -33,7 +33,8 @@ impl Optimisation {
 }
 
 pub(super) struct Compiler {
-    pub board: &'static Board,
+    /// `None` compiles for the host.
+    pub board: Option<&'static Board>,
     pub optimisation: Optimisation,
     /// The unpacked `firmware/` folder.
     pub firmware: PathBuf,
@@ -83,12 +84,12 @@ pub(super) fn text_of(file: &Path) -> String {
 }
 
 impl Compiler {
-    pub fn new(board: &'static Board, optimisation: Optimisation) -> Result<Self> {
+    pub fn new(board: Option<&'static Board>, optimisation: Optimisation) -> Result<Self> {
         cache::remove_old_objects();
         Ok(Self {
             board,
             optimisation,
-            identity: tools::run(tools::gnu("gcc").arg("--version"))?.stdout,
+            identity: tools::run(tool(board, "gcc").arg("--version"))?.stdout,
             firmware: cache::firmware()?,
             scratch: TempDir::new().context("cannot make a temporary folder")?,
             files_made: AtomicUsize::new(0),
@@ -98,9 +99,25 @@ impl Compiler {
 
     /// For the log's `build` line.
     pub fn describe(&self) -> Result<String> {
-        let version = tools::run(tools::gnu("gcc").arg("-dumpversion"))?.text();
-        let (level, board) = (self.optimisation.flag(), self.board.c_flags.join(" "));
-        Ok(format!("gcc {} {level} {board}", version.trim()))
+        let name = match self.board {
+            Some(_) => format!("gcc {}", tools::run(self.tool("gcc").arg("-dumpversion"))?.text()),
+            None => String::from_utf8_lossy(&self.identity).into_owned(),
+        };
+        let start = [name.lines().next().unwrap_or_default(), self.optimisation.flag()];
+        Ok([&start, self.board_flags()].concat().join(" "))
+    }
+
+    /// What the code is compiled for.
+    pub fn processor(&self) -> &'static str {
+        self.board.map_or("host", |board| board.core.name())
+    }
+
+    fn board_flags(&self) -> &'static [&'static str] {
+        self.board.map_or(&[], |board| board.c_flags)
+    }
+
+    pub fn tool(&self, name: &str) -> Command {
+        tool(self.board, name)
     }
 
     /// What gcc has warned of since this was last asked. A cached file is not warned of again.
@@ -112,12 +129,14 @@ impl Compiler {
         all
     }
 
-    /// `-g` changes no code, and gives the source lines. `-ffat-lto-objects` matters only with
-    /// `-flto`, whose objects would otherwise show no symbols.
+    /// `-g` changes no code, and gives the source lines. Objects of `-flto` must be fat to show
+    /// their symbols.
     pub fn gcc(&self, flags: &GccFlags) -> Command {
-        let mut gcc = tools::gnu("gcc");
-        gcc.args(self.board.c_flags).args(["-ffunction-sections", "-fdata-sections", "-g"]);
-        gcc.arg("-ffat-lto-objects").arg(self.optimisation.flag()).args(&flags.list);
+        let mut gcc = self.tool("gcc");
+        gcc.args(self.board_flags()).args(["-ffunction-sections", "-fdata-sections", "-g"]);
+        gcc.arg(self.optimisation.flag()).args(&flags.list);
+        let has_lto = flags.list.iter().any(|flag| flag.as_encoded_bytes().starts_with(b"-flto"));
+        gcc.args(has_lto.then_some("-ffat-lto-objects"));
         gcc.current_dir(self.folder_of(flags));
         gcc
     }
@@ -158,10 +177,12 @@ impl Compiler {
             let path = rule.with_extension("o");
             let mut gcc = self.gcc(flags);
             gcc.arg("-c").arg(source).arg("-o").arg(&path).args(["-MMD", "-MF"]).arg(&rule);
-            gcc.args(["-Xassembler", "--MD", "-Xassembler"]).arg(&assembler_rule);
+            if self.board.is_some() {
+                gcc.args(["-Xassembler", "--MD", "-Xassembler"]).arg(&assembler_rule);
+            }
             self.run(&mut gcc).map(|()| path)
         };
-        let core = self.board.core.name();
+        let core = self.processor();
         let path =
             made.with_context(|| format!("{} does not compile for the {core}", source.display()))?;
         let named = prerequisites(&(text_of(&rule) + &text_of(&assembler_rule)));
@@ -184,7 +205,10 @@ impl Compiler {
         let compile = |path: &Path| {
             let mut gcc = self.gcc(flags);
             gcc.arg("-c").arg(source).arg("-o").arg(path);
-            self.run(gcc.arg("-aux-info").arg(path.with_extension("prototypes")))
+            if self.board.is_some() {
+                gcc.arg("-aux-info").arg(path.with_extension("prototypes"));
+            }
+            self.run(&mut gcc)
         };
         let text = preprocess()?;
         // Inline assembly can read files that the preprocessor never sees.
@@ -214,7 +238,7 @@ impl Compiler {
 
     pub fn archive<'a>(&self, objects: impl IntoIterator<Item = &'a PathBuf>) -> Result<PathBuf> {
         let path = self.fresh("code.a")?;
-        tools::run(tools::gnu("ar").arg("qcsD").arg(&path).args(objects))?;
+        tools::run(self.tool("ar").arg("qcsD").arg(&path).args(objects))?;
         Ok(path)
     }
 
@@ -225,6 +249,15 @@ impl Compiler {
         ensure!(path.is_file(), "arm-none-eabi-gcc has no lib{name}.a: {}", tools::INSTALL_GCC);
         Ok(path)
     }
+}
+
+fn tool(board: Option<&Board>, name: &str) -> Command {
+    if board.is_some() { tools::gnu(name) } else { tools::native(name) }
+}
+
+/// Every byte is escaped, so no text can become code.
+pub(super) fn c_literal(text: &str) -> String {
+    format!("\"{}\"", String::from_iter(text.bytes().map(|byte| format!("\\{byte:03o}"))))
 }
 
 /// The words of a rule for make, unescaped.

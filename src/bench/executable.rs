@@ -35,6 +35,7 @@ pub(crate) struct Recipe<'a> {
 }
 
 pub(crate) struct Executable {
+    board: &'static Board,
     pub(super) compiler: Compiler,
     pub(super) code: CompiledCode,
     /// The objects and archives, in the order in which they are linked.
@@ -60,17 +61,17 @@ pub(crate) struct FlashSize<'a> {
 
 impl Executable {
     pub fn build(recipe: Recipe) -> Result<Self> {
-        let compiler = Compiler::new(recipe.board, recipe.optimisation)?;
+        let compiler = Compiler::new(Some(recipe.board), recipe.optimisation)?;
         let compiled = recipe.implementation.compile(&compiler, recipe.message_bytes);
         let mut code = compiled.map_err(|error| needs_another_core(recipe).unwrap_or(error))?;
         if recipe.with_baselines {
             baselines::add(&compiler, &mut code)?;
         }
-        Self::link(compiler, code)
+        Self::link(recipe.board, compiler, code)
     }
 
-    fn link(compiler: Compiler, code: CompiledCode) -> Result<Self> {
-        let (board, firmware) = (compiler.board, &compiler.firmware);
+    fn link(board: &'static Board, compiler: Compiler, code: CompiledCode) -> Result<Self> {
+        let firmware = &compiler.firmware;
         let heap = format!("-DHEAP_KIB={}", code.heap_kib);
         let flags = GccFlags::default().with(STRICT).with(["-O2", &heap]);
         let mut sources = Vec::from(["runtime/runtime.c", "runtime/random.c"].map(String::from));
@@ -118,6 +119,7 @@ impl Executable {
         let apis = tables.iter().map(read_table).collect::<Result<_>>()?;
         let stack = statics_start - stack_bytes..statics_start;
         Ok(Self {
+            board,
             compiler,
             code,
             inputs,
@@ -132,7 +134,7 @@ impl Executable {
     }
 
     pub fn board(&self) -> &'static Board {
-        self.compiler.board
+        self.board
     }
 
     /// Whether it was built as a folder of a pqm4 checkout.
@@ -146,7 +148,7 @@ impl Executable {
 
     /// Each scheme's name and kind.
     pub fn schemes(&self) -> Vec<(&str, Kind)> {
-        self.code.schemes.iter().map(|scheme| (&*scheme.name, scheme.kind)).collect()
+        self.code.kinds()
     }
 
     /// The length of the messages that it signs, if it signs any.
@@ -165,9 +167,7 @@ impl Executable {
 
     /// What gcc warned of, and what the user should know of how the folder was read.
     pub fn messages(&self) -> Vec<String> {
-        let notes = self.code.notes.iter().map(|note| format!("note: {note}"));
-        let cautions = self.code.cautions.iter().map(|caution| format!("warning: {caution}"));
-        self.compiler.take_warnings().into_iter().chain(notes).chain(cautions).collect()
+        self.code.messages(&self.compiler)
     }
 
     pub fn flash_sizes(&self) -> Vec<FlashSize<'_>> {
@@ -233,7 +233,7 @@ fn needs_another_core(recipe: Recipe) -> Option<anyhow::Error> {
     if recipe.board.core != Core::M0Plus {
         return None;
     }
-    let compiler = Compiler::new(&board::M4, recipe.optimisation).ok()?;
+    let compiler = Compiler::new(Some(&board::M4), recipe.optimisation).ok()?;
     recipe.implementation.compile(&compiler, recipe.message_bytes).ok()?;
     Some(anyhow!(
         "this code compiles for the Cortex-M4, and not for the Cortex-M0+ of the Pico: pass \

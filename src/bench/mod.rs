@@ -16,6 +16,7 @@ pub(crate) mod executable;
 pub(crate) mod flashable;
 pub(crate) mod folder;
 mod functions;
+pub(crate) mod host;
 mod link_map;
 mod log_text;
 mod names;

@@ -5,10 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use object::elf::{EM_ARM, SHF_ALLOC};
+use object::elf::SHF_ALLOC;
 use object::read::archive::ArchiveFile;
-use object::read::elf::{ElfFile32, FileHeader, SectionHeader};
-use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
+use object::{Architecture, Object, ObjectSection, ObjectSymbol, SectionFlags};
 
 use super::compiler::ObjectFile;
 
@@ -44,15 +43,17 @@ impl Symbols {
     }
 
     fn add(&mut self, bytes: &[u8], source: &Path) -> Result<()> {
-        let elf = ElfFile32::<LittleEndian>::parse(bytes).ok();
-        let elf = elf.filter(|elf| elf.elf_header().e_machine(LittleEndian) == EM_ARM);
-        let elf = elf.with_context(|| no_object(source))?;
+        let elf = object::File::parse(bytes).with_context(|| no_object(source))?;
+        // A host's linker has a script of its own, which places every section.
+        let is_for_a_board = elf.architecture() == Architecture::Arm;
         for section in elf.sections().filter(|section| section.size() > 0) {
             let name = section.name()?;
             self.has_lto |= name.starts_with(".gnu.lto");
-            let is_loaded = section.elf_section_header().sh_flags(LittleEndian) & SHF_ALLOC != 0;
+            let is_loaded = matches!(section.flags(), SectionFlags::Elf { sh_flags } if sh_flags & u64::from(SHF_ALLOC) != 0);
             ensure!(
-                !is_loaded || SECTIONS.iter().any(|known| name.starts_with(known)),
+                !is_for_a_board
+                    || !is_loaded
+                    || SECTIONS.iter().any(|known| name.starts_with(known)),
                 "{} has the section {name}, which the image does not set up: use .text, .rodata, \
                  .data or .bss",
                 source.display()
@@ -72,7 +73,7 @@ impl Symbols {
 
 fn no_object(source: &Path) -> String {
     format!(
-        "{} gives no code for ARM: a source is a .c, .s or .S file, or a .o or .a file that was \
+        "{} gives no ELF object: a source is a .c, .s or .S file, or a .o or .a file that was \
          compiled for this board",
         source.display()
     )

@@ -8,6 +8,8 @@ use anyhow::{Result, anyhow, bail};
 pub(super) const INSTALL_GCC: &str = "install ARM's gcc with newlib (Debian and Ubuntu: apt-get \
     install gcc-arm-none-eabi libnewlib-arm-none-eabi; macOS: brew install --cask gcc-arm-embedded)";
 
+const INSTALL_CC: &str =
+    "install a C compiler and GNU binutils (Debian: build-essential), or set CC";
 const INSTALL_RUST: &str = "install Rust from https://rustup.rs";
 
 /// Code for another processor fails on every line.
@@ -15,6 +17,15 @@ const ERROR_LINES: usize = 40;
 
 pub(super) fn gnu(name: &str) -> Command {
     Command::new(format!("arm-none-eabi-{name}"))
+}
+
+/// The host's own counterpart of a tool. `CC` names its compiler, perhaps with flags.
+pub(super) fn native(name: &str) -> Command {
+    let line = if name == "gcc" { env::var("CC").unwrap_or("cc".into()) } else { name.into() };
+    let mut words = line.split_whitespace();
+    let mut command = Command::new(words.next().unwrap_or("cc"));
+    command.args(words);
+    command
 }
 
 /// `cargo` or `rustc`, or what the environment variable of that name says.
@@ -38,7 +49,11 @@ impl ToolOutput {
 pub(super) fn run(command: &mut Command) -> Result<ToolOutput> {
     let output = command.output().map_err(|error| {
         let program = command.get_program().to_string_lossy();
-        let remedy = if program.starts_with("arm-none-eabi-") { INSTALL_GCC } else { INSTALL_RUST };
+        let remedy = match &*program {
+            name if name.starts_with("arm-none-eabi-") => INSTALL_GCC,
+            name if name.contains("cargo") || name.contains("rust") => INSTALL_RUST,
+            _ => INSTALL_CC,
+        };
         anyhow!("cannot run {program} ({error}): {remedy}")
     })?;
     let messages = String::from_utf8_lossy(&output.stderr).into_owned();

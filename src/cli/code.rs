@@ -13,8 +13,15 @@ use crate::bench::folder::Implementation;
 use crate::bench::plan::Workload;
 use crate::bench::suite::scheme::Leak;
 
-const BOARDS: &[(&str, &Board)] =
-    &[("pico", &board::PICO), ("pico2", &board::PICO2), ("m4", &board::M4)];
+/// `None` is the host.
+type BoardOrHost = Option<&'static Board>;
+
+const BOARDS: &[(&str, BoardOrHost)] = &[
+    ("pico", Some(&board::PICO)),
+    ("pico2", Some(&board::PICO2)),
+    ("m4", Some(&board::M4)),
+    ("host", None),
+];
 const LEVELS: &[(&str, Optimisation)] = &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
 const LEAKS: &[(&str, Leak)] = &[("fixed", Leak::Fixed), ("invalid", Leak::Invalid)];
 
@@ -36,16 +43,17 @@ pub(super) struct CodeArgs {
     /// Read this in place of the folder's pqstat.toml, as if it lay in the folder
     #[arg(long, value_name = "FILE", requires = "implementation")]
     manifest: Option<PathBuf>,
-    /// The Pico (Cortex-M0+), the Pico 2 (Cortex-M33) or pqm4's board (Cortex-M4) [default: pico]
+    /// The Pico (Cortex-M0+), the Pico 2 (Cortex-M33) or pqm4's board (Cortex-M4). `build` also
+    /// takes this host [default: pico]
     #[arg(long, value_parser = values::one_of(BOARDS))]
-    board: Option<&'static Board>,
+    board: Option<BoardOrHost>,
     /// Compile for speed (-O3) or for size (-Os)
     #[arg(short = 'O', long, value_name = "LEVEL", default_value = "3")]
     #[arg(value_parser = values::one_of(LEVELS))]
-    optimise: Optimisation,
+    pub optimise: Optimisation,
     /// The length of each signed message [default: 32, or in a pqm4 checkout its own]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
-    message_bytes: Option<u32>,
+    pub message_bytes: Option<u32>,
 }
 
 #[derive(clap::Args)]
@@ -58,7 +66,7 @@ pub(super) struct WorkloadArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..))]
     #[arg(conflicts_with = "leak")]
     keys: Option<u32>,
-    /// Seed of the generator [default: 1 when emulated, and from the ring oscillator on a board]
+    /// Seed of the generator [default: from the ring oscillator on a board, else 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Capture for `pqstat leak`: time decapsulation of two classes of ciphertext, under one key
@@ -101,8 +109,15 @@ pub(super) struct OutFileArgs {
 }
 
 impl CodeArgs {
-    pub fn board(&self) -> &'static Board {
-        self.board.unwrap_or(&board::PICO)
+    pub fn is_for_the_host(&self) -> bool {
+        matches!(self.board, Some(None))
+    }
+
+    pub fn board(&self) -> Result<&'static Board> {
+        self.board.unwrap_or(Some(&board::PICO)).context(
+            "there is no model of the host: make a program with `pqstat build --board host`, and \
+             launch it",
+        )
     }
 
     pub fn implementation(&self) -> Result<Implementation> {
@@ -112,14 +127,14 @@ impl CodeArgs {
         }
     }
 
-    pub fn recipe<'a>(&self, implementation: &'a Implementation) -> Recipe<'a> {
-        Recipe {
+    pub fn recipe<'a>(&self, implementation: &'a Implementation) -> Result<Recipe<'a>> {
+        Ok(Recipe {
             implementation,
-            board: self.board(),
+            board: self.board()?,
             optimisation: self.optimise,
             message_bytes: self.message_bytes,
             with_baselines: self.implementation.is_none() && self.board.is_none(),
-        }
+        })
     }
 
     /// The code for these calls. A test for leaks has no use for the baselines.
@@ -129,7 +144,7 @@ impl CodeArgs {
         calls: &WorkloadArgs,
         quiet: bool,
     ) -> Result<Executable> {
-        let mut recipe = self.recipe(implementation);
+        let mut recipe = self.recipe(implementation)?;
         recipe.with_baselines &= calls.leak.is_none();
         build(recipe, quiet)
     }

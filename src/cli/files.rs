@@ -105,6 +105,17 @@ pub(super) fn write_with(
     write().with_context(|| cannot_write(path))
 }
 
+/// Lets whoever may read a regular file run it too.
+pub(super) fn allow_execution(path: &Path) -> anyhow::Result<()> {
+    #[cfg(unix)]
+    if let Destination::File(path, Some(permissions)) = Destination::of(path)? {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = permissions.mode();
+        fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+    }
+    Ok(())
+}
+
 pub(super) fn cannot_write(path: &Path) -> String {
     format!(
         "cannot write {}; check that its folder exists, and that both may be written to",

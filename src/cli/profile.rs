@@ -64,16 +64,14 @@ fn both_builds(args: &ProfileArgs, quiet: bool) -> Result<ProfileResult> {
     };
     let implementation = args.code.implementation()?;
     let other = args.against.as_ref().map(|it| Implementation::find(it, None)).transpose()?;
-    let recipe =
-        |implementation| Recipe { with_baselines: false, ..args.code.recipe(implementation) };
-    let executable = code::build(recipe(&implementation), quiet)?;
+    let recipe = Recipe { with_baselines: false, ..args.code.recipe(&implementation)? };
+    let executable = code::build(recipe, quiet)?;
     let mut workload = args.selection.workload();
     workload.count.insert(0, USUAL_RUNS.into());
     let counts = workload.counts(&executable.schemes())?;
     let base = other.as_ref().map(|other| {
-        let mut recipe = recipe(other);
-        recipe.message_bytes = recipe.message_bytes.or(executable.message_bytes());
-        let base = code::build(recipe, quiet)?;
+        let message_bytes = recipe.message_bytes.or(executable.message_bytes());
+        let base = code::build(Recipe { implementation: other, message_bytes, ..recipe }, quiet)?;
         run(other, &base, &base.counts_like(&executable, &counts))
     });
     let base = base.transpose()?;

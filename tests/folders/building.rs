@@ -45,7 +45,7 @@ fn what_cannot_be_built_is_refused_with_the_reason() {
         (toy("api.h", "int keypair(void);"), "neither crypto_kem_keypair nor"),
         (toy("pqstat.toml", "\nflag = []"), "line 2"),
         (toy("pqstat.toml", "sources = ['gone.c']"), "there is no"),
-        (toy("pqstat.toml", "sources = ['x.a']").with("x.a", "text"), "x.a gives no code for ARM"),
+        (toy("pqstat.toml", "sources = ['x.a']").with("x.a", "text"), "x.a gives no ELF object"),
         (toy("config.mk", "# Ours.\nifdef X\nCFLAGS += -DX\nendif\n"), "config.mk, line 2"),
         (Folder::at("toy", &[("clean/api.h", API)]), "holds api.h (clean)"),
     ] {

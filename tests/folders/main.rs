@@ -5,6 +5,7 @@
 mod building;
 mod bundled;
 mod faults;
+mod host;
 mod logs;
 mod pqm4;
 mod profile;

@@ -1,6 +1,7 @@
 //! The C for `firmware/image/contents.h`'s table, which tells the harness what to run.
 
 use crate::bench::compiled::api_symbol;
+use crate::bench::compiler::c_literal;
 use crate::bench::suite::scheme::{Counts, Leak, Scheme};
 
 /// How an image starts its run.
@@ -18,7 +19,7 @@ pub(super) fn source(notes: &str, schemes: &[(usize, Scheme)], startup: Startup)
     let (mut declarations, mut rows) = (String::new(), String::new());
     for &(place, Scheme { name, algorithm, level, notes, kind, counts, .. }) in schemes {
         let (api, kind) = (api_symbol(place), kind as u32);
-        let texts = [name, algorithm, level, notes].map(literal).join(", ");
+        let texts = [name, algorithm, level, notes].map(c_literal).join(", ");
         let Counts { runs: [keygens, sends, receives], keys } = counts;
         declarations += &format!("extern const struct pqstat_api {api};\n");
         rows +=
@@ -29,15 +30,10 @@ pub(super) fn source(notes: &str, schemes: &[(usize, Scheme)], startup: Startup)
          static const struct pqstat_scheme schemes[] = {{\n{rows}}};\n\
          const struct pqstat_contents pqstat_contents = {{{}u, {}, {}, {}, {}, {}, schemes}};\n",
         startup.seed.unwrap_or(0),
-        literal(notes),
+        c_literal(notes),
         startup.seed.is_some(),
         startup.starts_at_once,
         startup.leak.map_or(0, |leak| leak as u8 + 1),
         schemes.len()
     )
-}
-
-/// Every byte is escaped, so no text can become code.
-fn literal(text: &str) -> String {
-    format!("\"{}\"", String::from_iter(text.bytes().map(|byte| format!("\\{byte:03o}"))))
 }

@@ -64,7 +64,7 @@ impl NistApi {
         let preprocess = |text: &str| {
             let file = compiler.write("probe.c", text)?;
             let output = tools::run(compiler.gcc(&flags).args(["-w", "-E", "-P", "-dD"]).arg(file));
-            let core = compiler.board.core.name();
+            let core = compiler.processor();
             anyhow::Ok(
                 output.with_context(|| format!("it does not compile for the {core}"))?.text(),
             )

@@ -123,10 +123,10 @@ impl Implementation {
         Ok(CompiledCode { sources_sha256: sha256(&code.inputs)?, ..code })
     }
 
-    /// pqm4's hashes are assembly that a Cortex-M0+ cannot run. A manifest that sets `sha3_state`
+    /// pqm4's hashes are assembly that neither a Cortex-M0+ nor a host can run. A manifest that sets `sha3_state`
     /// asks for the supplied ones.
     fn hash_source(&self, compiler: &Compiler, files: &SourceFiles) -> Result<HashSource> {
-        if compiler.board.core != Core::M0Plus
+        if compiler.board.is_some_and(|board| board.core != Core::M0Plus)
             && self.manifest.sha3_state.is_none()
             && let Some(checkout) = Checkout::around(&files.folder)?
         {

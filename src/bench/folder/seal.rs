@@ -25,7 +25,7 @@ pub(super) fn seal(
     let apart = [".text", ".rodata", ".data", ".bss"].map(|name| format!("--unique={name}*"));
     let options = wraps.chain(apart).chain(["--start-group".into()]);
     // Link-time optimisation happens here, so it spans the scheme and not the shared hashes.
-    let mut linker = if has_lto { compiler.gcc(flags) } else { tools::gnu("ld") };
+    let mut linker = if has_lto { compiler.gcc(flags) } else { compiler.tool("ld") };
     let prefix = if has_lto { "-Wl," } else { "" };
     linker.args(
         has_lto.then_some(["-flto", "-flinker-output=nolto-rel", "-nostdlib"]).iter().flatten(),
@@ -35,7 +35,7 @@ pub(super) fn seal(
     tools::run(&mut linker)
         .context("the files do not link. If two define one thing, `exclude` one in pqstat.toml")?;
 
-    let mut objcopy = tools::gnu("objcopy");
+    let mut objcopy = compiler.tool("objcopy");
     for name in RANDOMBYTES {
         let prototypes = objects.iter().flat_map(|object| object.prototypes.lines());
         let call = format!(" {name} (");
