@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::samples::{SampleTable, csv_writer};
-use crate::ingest::formats::exported::LAUNCH;
+use crate::ingest::schema::exported::LAUNCH;
 use crate::model::{Capture, Sample};
 
 pub(crate) struct LaunchLog<W> {

@@ -1,13 +1,13 @@
 //! A capture as one table: a row a sample, in input order, and a column a label.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 use std::io::{self, Write};
 use std::ops::Range;
 
 use polars::prelude::*;
 
-use crate::ingest::formats::exported::{
+use crate::ingest::schema::exported::{
     LAUNCH, OPTIONAL_COLUMNS, ROUND, SAMPLE_COLUMNS, SERIES, guarded, label_column,
 };
 use crate::model::{Capture, Labels, Origin, Sample};
@@ -24,7 +24,9 @@ pub(super) struct SampleTable {
     /// Of each series, its name and then each label. The label of a history's points follows.
     texts: Vec<Vec<Option<String>>>,
     /// Which of the optional columns any series has.
-    optional: [bool; 3],
+    optional: [bool; 4],
+    /// By point.
+    dates: HashMap<String, String>,
 }
 
 impl SampleTable {
@@ -37,7 +39,14 @@ impl SampleTable {
                 || OPTIONAL_COLUMNS.contains(&name)
                 || is_in_rounds && [ROUND, LAUNCH].contains(&name)
         };
-        let along = capture.along.as_ref().map(|name| name.to_lowercase());
+        let has_points = capture
+            .series
+            .iter()
+            .any(|series| series.point_stretches().iter().any(|it| !it.0.is_empty()));
+        let along = capture.along.as_ref().filter(|_| has_points).map(|name| name.to_lowercase());
+        let points = capture.sources.iter().rev().flat_map(|source| &source.record.points);
+        let dates =
+            HashMap::from_iter(points.filter_map(|it| Some((it.name.clone(), it.date.clone()?))));
         let labels = names.iter().copied().chain(along.as_deref());
         let labels = labels.map(|name| label_column(name, is_taken));
         let any = |has: fn(&crate::model::Series) -> bool| capture.series.iter().any(has);
@@ -45,6 +54,7 @@ impl SampleTable {
             any(|series| series.logged_cycles.is_some()),
             any(|series| series.are_batch_means),
             any(|series| series.model_error_pct.is_some()),
+            has_points && !dates.is_empty(),
         ];
         let mut own = SAMPLE_COLUMNS;
         own[0] = if is_in_rounds { ROUND } else { own[0] };
@@ -54,15 +64,19 @@ impl SampleTable {
             let labels = names.iter().map(|name| series.labels.get(name).map(String::from));
             [Some(series.name())].into_iter().chain(labels).collect()
         });
-        Self { headers: headers.collect(), texts: texts.collect(), optional }
+        Self { headers: headers.collect(), texts: texts.collect(), optional, dates }
     }
 
     fn text_columns(&self) -> Range<usize> {
-        0..self.headers.len() - SAMPLE_COLUMNS.len() - chosen([(); 3], self.optional).count()
+        0..self.headers.len() - SAMPLE_COLUMNS.len() - chosen([(); 4], self.optional).count()
     }
 
     fn text<'b>(&'b self, (index, sample): &SampleRow<'b>, column: usize) -> Option<&'b str> {
         self.texts[*index].get(column).map_or(sample.point, Option::as_deref)
+    }
+
+    fn date(&self, sample: &Sample) -> Option<&str> {
+        self.dates.get(sample.point?).map(String::as_str)
     }
 
     fn frame(&self, capture: &Capture, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
@@ -87,6 +101,7 @@ impl SampleTable {
             UInt64Chunked::from_iter(samples().map(|sample| sample.cycles)).into_column(),
             StringChunked::from_iter(batch_means).into_column(),
             Float64Chunked::from_iter(series().map(|one| one.model_error_pct)).into_column(),
+            StringChunked::from_iter(samples().map(|sample| self.date(sample))).into_column(),
         ];
         let columns = shared.chain(own).chain(chosen(optional, self.optional)).zip(&self.headers);
         DataFrame::new(
@@ -109,7 +124,7 @@ fn rows(capture: &Capture) -> impl Iterator<Item = SampleRow<'_>> {
     })
 }
 
-fn chosen<T>(all: [T; 3], are_chosen: [bool; 3]) -> impl Iterator<Item = T> {
+fn chosen<T>(all: [T; 4], are_chosen: [bool; 4]) -> impl Iterator<Item = T> {
     all.into_iter().zip(are_chosen).filter_map(|(one, is_chosen)| is_chosen.then_some(one))
 }
 
@@ -138,7 +153,11 @@ impl Capture {
 pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()> {
     let table = SampleTable::new(capture);
     let write = || {
-        let mut writer = ParquetWriter::new(out).batched(table.frame(capture, &[])?.schema())?;
+        let mut writer = ParquetWriter::new(out)
+            // zstd and the statistics of each column would take most of the time.
+            .with_compression(ParquetCompression::Snappy)
+            .with_statistics(StatisticsOptions::empty())
+            .batched(table.frame(capture, &[])?.schema())?;
         let mut rows = rows(capture).peekable();
         while rows.peek().is_some() {
             let mut frame = table.frame(capture, &Vec::from_iter(rows.by_ref().take(ROW_GROUP)))?;
@@ -191,6 +210,7 @@ impl SampleTable {
             cycles.map(|cycles| cycles.to_string()),
             series.are_batch_means.then(|| "true".into()),
             series.model_error_pct.map(|percent| percent.to_string()),
+            self.date(&row.1).map(|date| guarded(date).into_owned()),
         ];
         let (origin, optional) =
             (series.origin.map(Origin::label), Vec::from_iter(chosen(optional, self.optional)));
