@@ -11,7 +11,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::faults::Crash;
-use super::target::{Emulator, Footprint};
+use super::target::{Emulator, MemoryUse};
 use crate::bench::suite::log::{Section, Shape};
 use crate::bench::suite::round::{self, Failure, Measurements};
 use crate::bench::suite::scheme::{Conditions, Scheme, Step};
@@ -30,7 +30,7 @@ pub(super) struct SchemeRun {
 struct SpeculativeRound {
     result: Result<Measurements, Failure<Crash>>,
     outputs: Vec<(Step, Vec<u8>)>,
-    footprint: Footprint,
+    footprint: MemoryUse,
     statics_after: Vec<u8>,
 }
 

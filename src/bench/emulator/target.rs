@@ -78,7 +78,7 @@ impl<'e> Emulator<'e> {
     ) -> ModelTarget<'a> {
         let statics_start = self.executable.statics.start;
         machine.memory.write(statics_start, statics).expect(IN_RAM);
-        let footprint = Footprint {
+        let footprint = MemoryUse {
             statics_start,
             flash_start: self.executable.board().flash_start,
             latest_sp: 0,
@@ -90,7 +90,7 @@ impl<'e> Emulator<'e> {
 }
 
 /// What some calls have touched.
-pub(super) struct Footprint {
+pub(super) struct MemoryUse {
     statics_start: u32,
     flash_start: u32,
     /// For each byte of static data, the bits `READ_FIRST` and `WRITTEN`.
@@ -104,7 +104,7 @@ pub(super) struct Footprint {
 const READ_FIRST: u8 = 1;
 const WRITTEN: u8 = 2;
 
-impl Footprint {
+impl MemoryUse {
     /// The stack and flash lie below the static data, so most accesses end at one comparison.
     #[inline(always)]
     fn mark(&self, address: u32, bytes: u32, is_write: bool) {
@@ -139,7 +139,7 @@ impl Footprint {
     }
 }
 
-impl Observer for Footprint {
+impl Observer for MemoryUse {
     #[inline(always)]
     fn loaded(&mut self, address: u32, bytes: u32) {
         self.mark(address, bytes, false);
@@ -163,7 +163,7 @@ impl Observer for Footprint {
 pub(super) struct ModelTarget<'a> {
     emulator: &'a Emulator<'a>,
     pub machine: Machine<'a>,
-    pub footprint: Footprint,
+    pub footprint: MemoryUse,
 }
 
 impl ModelTarget<'_> {
