@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::code::{self, BOARDS, LEVELS, SelectionArgs, SourceArgs, TimeoutArgs};
+use super::code::{self, MODELLED_BOARDS, LEVELS, SelectionArgs, SourceArgs, TimeoutArgs};
 use super::output::{OutputArgs, tell};
 use super::{progress, status, values};
 use crate::analysis::trace::TraceResult;
@@ -43,7 +43,7 @@ pub(super) struct TraceArgs {
     #[command(flatten)]
     source: SourceArgs,
     /// The Pico (Cortex-M0+), the Pico 2 (Cortex-M33) or pqm4's board (Cortex-M4) (repeatable)
-    #[arg(long, help_heading = "Code", default_value = "pico", value_parser = values::one_of(BOARDS))]
+    #[arg(long, help_heading = "Code", default_value = "pico", value_parser = values::one_of(MODELLED_BOARDS))]
     board: Vec<&'static Board>,
     /// Compile for speed (-O3) or for size (-Os) (repeatable)
     #[arg(short = 'O', long, help_heading = "Code", value_name = "LEVEL", default_value = "3")]

@@ -44,7 +44,7 @@ impl ProfileResult {
             ]);
         }
         table.note(format!(
-            "Cycles are means of these calls, and stack is in bytes. The model is within about \
+            "Cycles are means, and stack is in bytes. In tests, nine operations in ten came within \
              {}% of a real {}.",
             self.model_error_pct, self.core
         ));

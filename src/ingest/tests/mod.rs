@@ -2,11 +2,13 @@
 
 mod classes;
 mod dialects;
+mod field_tools;
 mod folders;
 mod kinds;
 mod mutations;
 mod records;
 mod shapes;
+mod structure;
 mod tools;
 
 use super::{ReadError, ReadOptions};
