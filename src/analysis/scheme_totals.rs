@@ -6,7 +6,7 @@ use crate::schemes::{Kind, identity};
 
 pub(crate) const KIB: f64 = 1024.0;
 
-pub(crate) struct Operation {
+pub(crate) struct TotalledOperation {
     pub name: String,
     pub summary: SeriesSummary,
     pub stack_kib: Option<f64>,
@@ -21,13 +21,13 @@ pub(crate) struct SchemeTotals {
     pub is_classical: bool,
     /// Whether its code failed a self-check, which leaves it no speed-up.
     is_wrong: bool,
-    pub operations: Vec<Operation>,
+    pub operations: Vec<TotalledOperation>,
     /// Both keys, with a signature or with a ciphertext and two shared secrets.
     pub buffers_kib: Option<f64>,
 }
 
 impl SchemeTotals {
-    pub fn operation(&self, name: &str) -> Option<&Operation> {
+    pub fn operation(&self, name: &str) -> Option<&TotalledOperation> {
         self.operations.iter().find(|operation| operation.name == name)
     }
 
@@ -45,7 +45,7 @@ impl SchemeTotals {
     }
 
     /// The sum over one complete use; `None` if any part is missing.
-    pub fn total(&self, part: impl Fn(&Operation) -> Option<f64>) -> Option<f64> {
+    pub fn total(&self, part: impl Fn(&TotalledOperation) -> Option<f64>) -> Option<f64> {
         self.complete_use()?.iter().map(|name| part(self.operation(name)?)).sum()
     }
 
@@ -142,7 +142,7 @@ pub(crate) fn group(
             identity(&format!("{own_scheme} {usual}")) == spelling
                 && scheme.operation(usual).is_none()
         });
-        scheme.operations.push(Operation {
+        scheme.operations.push(TotalledOperation {
             name: usual.unwrap_or(operation).into(),
             summary: summary.clone(),
             stack_kib: capture.stack_bytes(series).map(|bytes| bytes as f64 / KIB),

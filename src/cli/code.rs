@@ -24,7 +24,8 @@ const BOARDS: &[(&str, BoardOrHost)] = &[
 ];
 pub(super) const MODELLED_BOARDS: &[(&str, &Board)] =
     &[("pico", &board::PICO), ("pico2", &board::PICO2), ("m4", &board::M4)];
-pub(super) const LEVELS: &[(&str, Optimisation)] = &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
+pub(super) const LEVELS: &[(&str, Optimisation)] =
+    &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
 const LEAKS: &[(&str, Leak)] = &[("fixed", Leak::Fixed), ("invalid", Leak::Invalid)];
 
 /// New code that does not return is more likely stuck than slow.

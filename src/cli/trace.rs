@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::code::{self, MODELLED_BOARDS, LEVELS, SelectionArgs, SourceArgs, TimeoutArgs};
+use super::code::{self, LEVELS, MODELLED_BOARDS, SelectionArgs, SourceArgs, TimeoutArgs};
 use super::output::{OutputArgs, tell};
 use super::{progress, status, values};
 use crate::analysis::trace::TraceResult;

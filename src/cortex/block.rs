@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::Program;
 use super::decode::Decoder;
 use super::effects::Effects;
+use super::flash::Flash;
 use super::instruction::{Instruction, Operation};
 use super::registers::RegisterSet;
 use super::shortcut::{self, Shortcut};
@@ -15,14 +15,14 @@ const LONGEST: usize = 256;
 
 /// The instructions from a branch's target up to the next unconditional branch. A conditional
 /// branch that is taken leaves the block early.
-pub struct Block {
+pub struct CodeBlock {
     pub steps: Vec<Step>,
     /// One for each step.
     pub shortcuts: Vec<Shortcut>,
     /// The cycles of all the steps, if no branch is taken.
     pub cycles: u32,
     end: (Decoder, Pipeline),
-    rest: OnceLock<Box<Block>>,
+    rest: OnceLock<Box<CodeBlock>>,
 }
 
 /// An instruction in a block.
@@ -36,21 +36,21 @@ pub struct Step {
     pub elapsed: u32,
 }
 
-impl Block {
-    pub fn at(program: &Program, address: u32) -> Self {
-        Self::decode(program, (Decoder::at(address), Pipeline::default()))
+impl CodeBlock {
+    pub fn at(flash: &Flash, address: u32) -> Self {
+        Self::decode(flash, (Decoder::at(address), Pipeline::default()))
     }
 
     /// The block that goes on where this one was cut.
-    pub fn rest(&self, program: &Program) -> &Block {
-        self.rest.get_or_init(|| Box::new(Self::decode(program, self.end)))
+    pub fn rest(&self, flash: &Flash) -> &CodeBlock {
+        self.rest.get_or_init(|| Box::new(Self::decode(flash, self.end)))
     }
 
-    fn decode(program: &Program, (mut decoder, mut pipeline): (Decoder, Pipeline)) -> Self {
+    fn decode(flash: &Flash, (mut decoder, mut pipeline): (Decoder, Pipeline)) -> Self {
         let (mut steps, mut cycles) = (Vec::new(), 0);
         while steps.len() < LONGEST {
-            let instruction = decoder.next(program);
-            let cost = pipeline.issue(program.core.timing(), instruction);
+            let instruction = decoder.next(flash);
+            let cost = pipeline.issue(flash.core.timing(), instruction);
             let counted = if instruction.is_branch() { cost.skipped } else { cost.executed };
             let effects = Effects::of(&instruction.operation);
             steps.push(Step { instruction, effects, cost, counted, elapsed: cycles });
@@ -59,7 +59,7 @@ impl Block {
                 break;
             }
         }
-        let shortcuts = shortcuts(program, &steps);
+        let shortcuts = shortcuts(flash, &steps);
         Self { steps, shortcuts, cycles, end: (decoder, pipeline), rest: OnceLock::new() }
     }
 }
@@ -70,12 +70,12 @@ fn leaves(instruction: &Instruction) -> bool {
 
 /// Chooses the shortcuts from the last step back, so as to know which flags are live: those that
 /// may be read before they are written again. Most are not, and need not be computed.
-fn shortcuts(program: &Program, steps: &[Step]) -> Vec<Shortcut> {
+fn shortcuts(flash: &Flash, steps: &[Step]) -> Vec<Shortcut> {
     let mut live = RegisterSet::NZCV;
     let mut shortcuts = Vec::with_capacity(steps.len());
     for step in steps.iter().rev() {
         let Step { instruction, effects, .. } = step;
-        shortcuts.push(Shortcut::of(program, step, effects.results.meets(live)));
+        shortcuts.push(Shortcut::of(flash, step, effects.results.meets(live)));
         live = match instruction.is_branch() || instruction.is_conditional() {
             true => RegisterSet::NZCV,
             false => ((live - effects.results) | effects.operands) & RegisterSet::NZCV,

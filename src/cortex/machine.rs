@@ -6,7 +6,7 @@ use super::cache::FlashCache;
 use super::execute::Processor;
 use super::registers::{LR, Registers, SP};
 use super::run::RETURN;
-use super::{Fault, FaultKind, Memory, Observer, Program};
+use super::{CallObserver, Fault, Firmware, Host, Memory};
 
 /// A function to call.
 #[derive(Clone, Debug)]
@@ -32,40 +32,6 @@ pub struct Outcome {
     pub stack_bytes: u32,
 }
 
-/// The host's answer to `svc`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reply {
-    /// Go on after the `svc`.
-    Resume {
-        /// The new r0.
-        result: u32,
-        /// What the service costs. The `svc` itself costs nothing.
-        cycles: u32,
-    },
-    /// End the call with [`FaultKind::Stopped`].
-    Stop,
-}
-
-/// Serves target code's `svc` instructions.
-pub trait Host {
-    /// Serves `svc #service`. `arguments` are r0 to r3. An error becomes the call's fault.
-    fn serve(
-        &mut self,
-        service: u8,
-        arguments: [u32; 4],
-        memory: &mut Memory,
-    ) -> Result<Reply, FaultKind>;
-}
-
-/// A host with no services.
-pub struct NoHost;
-
-impl Host for NoHost {
-    fn serve(&mut self, _: u8, _: [u32; 4], _: &mut Memory) -> Result<Reply, FaultKind> {
-        Ok(Reply::Stop)
-    }
-}
-
 /// A core with its memory.
 ///
 /// RAM and the flash cache last from call to call, and nothing else does. A clone has the same of
@@ -80,10 +46,10 @@ pub struct Machine<'p> {
 impl<'p> Machine<'p> {
     /// A machine with zeroed RAM at the addresses `ram`, and an empty flash cache. RAM starts at a
     /// multiple of 4.
-    pub fn new(program: &'p Program, ram: Range<u32>) -> Self {
+    pub fn new(program: &'p Firmware, ram: Range<u32>) -> Self {
         Self {
             memory: Memory { program, ram_base: ram.start, ram: vec![0; ram.len()] },
-            cache: program.core.timing().flash_cache.map(FlashCache::new),
+            cache: program.flash.core.timing().flash_cache.map(FlashCache::new),
         }
     }
 
@@ -97,7 +63,7 @@ impl<'p> Machine<'p> {
         &mut self,
         call: &Call,
         host: &mut dyn Host,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<Outcome, Fault> {
         let start = call.function & !1;
         let (in_registers, on_stack) = call.arguments.split_at(call.arguments.len().min(4));
@@ -113,7 +79,7 @@ impl<'p> Machine<'p> {
         (registers[SP], registers[LR]) = (sp, RETURN | 1);
         let mut processor = Processor {
             registers,
-            timing: self.memory.program.core.timing(),
+            timing: self.memory.program.flash.core.timing(),
             memory: &mut self.memory,
             cache: self.cache.as_mut(),
             host,

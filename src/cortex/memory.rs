@@ -1,11 +1,11 @@
 //! Flash and RAM.
 
-use super::{Access, FaultKind, Program};
+use super::{Access, FaultKind, Firmware};
 
 /// The address space: a program's flash and one region of RAM.
 #[derive(Clone)]
 pub struct Memory<'p> {
-    pub(super) program: &'p Program,
+    pub(super) program: &'p Firmware,
     pub(super) ram_base: u32,
     pub(super) ram: Vec<u8>,
 }
@@ -20,7 +20,7 @@ impl Memory<'_> {
         };
         self.ram
             .get(range(self.ram_base))
-            .or_else(|| self.program.flash.get(range(self.program.base)))
+            .or_else(|| self.program.flash.bytes.get(range(self.program.flash.base)))
             .ok_or(FaultKind::BadAddress { access: Access::Read, address })
     }
 

@@ -1,6 +1,6 @@
 //! A model of three Cortex-M cores that runs one function at a time and counts its cycles.
 //!
-//! A [`Program`] is read-only flash, which threads share. A [`Machine`] adds registers and RAM.
+//! A [`Firmware`] is read-only flash, which threads share. A [`Machine`] adds registers and RAM.
 //! There are no exceptions and no peripherals: target code reaches the host by `svc`.
 //! docs/cycles.md has the cycle rules and their sources.
 
@@ -11,6 +11,8 @@ mod decode;
 mod effects;
 mod execute;
 mod fault;
+mod flash;
+mod host;
 mod instruction;
 mod machine;
 mod memory;
@@ -27,9 +29,10 @@ pub(crate) mod tests;
 
 pub use cores::Core;
 pub use fault::{Access, Fault, FaultKind};
-pub use machine::{Call, Host, Machine, NoHost, Outcome, Reply};
+pub use host::{Host, NoHost, Reply};
+pub use machine::{Call, Machine, Outcome};
 pub use memory::Memory;
-pub use observer::{Branch, BranchKind, Observer};
-pub use program::Program;
-pub use taint::{PublicValues, Site, SiteKind, Sites, Taint};
-pub use timing::{Rule, Source};
+pub use observer::{Branch, BranchKind, CallObserver};
+pub use program::Firmware;
+pub use taint::{PublicValues, SiteKind, Sites, Taint, TaintSite};
+pub use timing::{Rule, RuleSource};

@@ -32,7 +32,7 @@ pub struct Branch {
 }
 
 /// Told of each thing that a call does. A method that is left out costs nothing.
-pub trait Observer {
+pub trait CallObserver {
     /// The instruction at `pc` took `cycles` and left the stack pointer at `sp`.
     ///
     /// These cycles sum exactly to the call's. A wait for instructions from flash may be charged
@@ -73,4 +73,4 @@ pub trait Observer {
 }
 
 /// No observer.
-impl Observer for () {}
+impl CallObserver for () {}

@@ -1,12 +1,12 @@
 //! The interpreter's loop.
 
-use super::block::{Block, Step};
+use super::block::{CodeBlock, Step};
 use super::execute::{Flow, Processor};
 use super::instruction::Operation;
 use super::registers::{LR, SP};
 use super::shortcut::{self, Bus, Form, Shortcut};
 use super::timing::Cost;
-use super::{Access, Branch, BranchKind, Fault, FaultKind, Observer};
+use super::{Access, Branch, BranchKind, CallObserver, Fault, FaultKind};
 
 /// The address to which a call returns. No core can have code there.
 pub const RETURN: u32 = 0xffff_fffe;
@@ -17,7 +17,7 @@ impl Processor<'_, '_> {
         &mut self,
         start: u32,
         max_cycles: u64,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<u64, Fault> {
         let program = self.memory.program;
         let (mut from, mut to, mut cycles) = (start, start, 0);
@@ -35,7 +35,7 @@ impl Processor<'_, '_> {
             (from, to) = loop {
                 match self.run_block(block, &mut cycles, observer)? {
                     Some(branch) => break branch,
-                    None => block = block.rest(program),
+                    None => block = block.rest(&program.flash),
                 }
             };
         }
@@ -46,9 +46,9 @@ impl Processor<'_, '_> {
     #[inline(always)]
     fn run_block(
         &mut self,
-        block: &Block,
+        block: &CodeBlock,
         cycles: &mut u64,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<Option<(u32, u32)>, Fault> {
         let mut next = 0;
         // The cycles of the steps that ran in full, and what the block had counted for them.
@@ -77,7 +77,7 @@ impl Processor<'_, '_> {
         &mut self,
         step: &Step,
         shortcut: &Shortcut,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<(Flow, u32), Fault> {
         let (instruction, stalls) = (&step.instruction, self.stalls);
         if let Some(cache) = &mut self.cache {
@@ -94,7 +94,7 @@ impl Processor<'_, '_> {
         let cost = u32::from(match flow {
             Flow::Skipped => skipped,
             Flow::Jump(to)
-                if unaligned_target != 0 && self.memory.program.is_unaligned_wide(to) =>
+                if unaligned_target != 0 && self.memory.program.flash.is_unaligned_wide(to) =>
             {
                 executed + unaligned_target
             }
@@ -109,17 +109,17 @@ impl Processor<'_, '_> {
     #[inline(always)]
     fn run_shortcuts(
         &mut self,
-        block: &Block,
+        block: &CodeBlock,
         first: usize,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> usize {
         let program = self.memory.program;
         let mut bus = Bus {
             ram_base: self.memory.ram_base,
             ram: &mut self.memory.ram,
             lowest_sp: self.lowest_sp,
-            flash_base: program.base,
-            flash: if self.cache.is_some() { &[] } else { &program.flash },
+            flash_base: program.flash.base,
+            flash: if self.cache.is_some() { &[] } else { &program.flash.bytes },
         };
         let rest = block.shortcuts[first..].iter();
         block.shortcuts.len() - shortcut::run(&mut self.registers, &mut bus, observer, rest)

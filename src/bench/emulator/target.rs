@@ -12,7 +12,7 @@ use crate::bench::suite::round::{Measurement, Target};
 use crate::bench::suite::scheme::Buffer;
 use crate::bench::suite::stream::{Generator, Rng};
 use crate::cortex::{
-    Branch, Call, FaultKind, Host, Machine, Memory, NoHost, Observer, Program, Reply, Taint,
+    Branch, Call, CallObserver, FaultKind, Firmware, Host, Machine, Memory, NoHost, Reply, Taint,
 };
 
 /// The services of runtime/emulated.s.
@@ -30,7 +30,7 @@ pub(crate) struct Emulator<'e> {
     pub timeout_seconds: u64,
     /// The static data at power-up.
     pub initial_statics: Vec<u8>,
-    program: Program,
+    program: Firmware,
     pub flash_bytes: usize,
     pool: u32,
     /// The cycles of a function that only returns.
@@ -48,7 +48,7 @@ impl<'e> Emulator<'e> {
             timeout_seconds,
             initial_statics,
             flash_bytes: flash.len(),
-            program: Program::new(board.core, board.flash_start, flash),
+            program: Firmware::new(board.core, board.flash_start, flash),
             pool: elf.address_of("pqstat_pool")?,
             empty_call: 0,
         };
@@ -89,7 +89,7 @@ impl<'e> Emulator<'e> {
         machine: &mut Machine,
         function: u32,
         random: Generator,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<Measurement, Crash> {
         let mut services = Services { pool: self.pool, random, reason: None };
         services.refill(&mut machine.memory).expect(IN_RAM);
@@ -176,7 +176,7 @@ impl MemoryUse {
     }
 }
 
-impl Observer for MemoryUse {
+impl CallObserver for MemoryUse {
     #[inline(always)]
     fn loaded(&mut self, address: u32, bytes: u32) {
         self.mark(address, bytes, false);

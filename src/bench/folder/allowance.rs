@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(from = "Entry")]
+#[serde(from = "WrittenAllowance")]
 pub(crate) struct Allowance {
     /// A function's name or a glob of names, `file:line`, or `file:first-last`.
     pub at: String,
@@ -15,16 +15,16 @@ pub(crate) struct Allowance {
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(expecting = r#"write "function", "file.c:12" or { at = "...", reason = "..." }"#)]
-enum Entry {
+enum WrittenAllowance {
     Bare(String),
     Explained { at: String, reason: Option<String> },
 }
 
-impl From<Entry> for Allowance {
-    fn from(entry: Entry) -> Self {
+impl From<WrittenAllowance> for Allowance {
+    fn from(entry: WrittenAllowance) -> Self {
         match entry {
-            Entry::Bare(at) => Self { at, reason: None },
-            Entry::Explained { at, reason } => Self { at, reason },
+            WrittenAllowance::Bare(at) => Self { at, reason: None },
+            WrittenAllowance::Explained { at, reason } => Self { at, reason },
         }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::mem;
 
 use crate::bench::functions::Functions;
-use crate::cortex::{Branch, BranchKind, Observer};
+use crate::cortex::{Branch, BranchKind, CallObserver};
 
 /// A function, as reached by one chain of call sites.
 pub(super) struct CallNode {
@@ -193,7 +193,7 @@ impl<'a> CallTree<'a> {
     }
 }
 
-impl Observer for CallTree<'_> {
+impl CallObserver for CallTree<'_> {
     #[inline(always)]
     fn retired(&mut self, pc: u32, cycles: u32, sp: u32) {
         match self.running.counts.get_mut(pc.wrapping_sub(self.running.start) as usize / 2) {

@@ -12,7 +12,7 @@ use crate::bench::executable::Executable;
 use crate::bench::folder::Allowance;
 use crate::bench::functions::Functions;
 use crate::bench::source_lines::{self, SourceFrame};
-use crate::cortex::{Site, SiteKind, Sites};
+use crate::cortex::{SiteKind, Sites, TaintSite};
 
 /// A place in the source. Code with no debug information has only its function.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -97,7 +97,10 @@ pub(super) struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    pub fn new<'s>(emulator: &Emulator<'a>, sites: impl Iterator<Item = &'s Site>) -> Result<Self> {
+    pub fn new<'s>(
+        emulator: &Emulator<'a>,
+        sites: impl Iterator<Item = &'s TaintSite>,
+    ) -> Result<Self> {
         let executable = emulator.executable;
         let addresses = sites.flat_map(|site| site.callers.iter().chain([&site.pc])).copied();
         Ok(Self {
@@ -136,7 +139,7 @@ impl<'a> Locator<'a> {
         found
     }
 
-    fn source_site(&self, site: &Site) -> SourceSite {
+    fn source_site(&self, site: &TaintSite) -> SourceSite {
         let routine = site.routine.map(|entry| self.functions.symbol(entry).to_owned());
         let divides = routine.as_ref().is_some_and(|name| {
             name.starts_with("__") && (name.contains("div") || name.contains("mod"))

@@ -1,6 +1,6 @@
 //! The 32-bit encodings of branches, hints, barriers and special registers.
 
-use super::{Bits, sign_extend};
+use super::bits::{Bits, sign_extend};
 use crate::cortex::FaultKind;
 use crate::cortex::instruction::{Operation, Special};
 use crate::cortex::registers::{BASEPRI, Condition, FAULTMASK, PRIMASK, SP};

@@ -1,6 +1,6 @@
 //! The 32-bit data-processing encodings.
 
-use super::{Bits, add, copy, immediate_shift};
+use super::bits::{Bits, add, copy, immediate_shift};
 use crate::cortex::instruction::{Alu, Function, Lanes, Operand, Operation, Overflow, Shift, Size};
 use crate::cortex::registers::{DISCARD, PC, ZERO};
 

@@ -1,6 +1,6 @@
 //! The encodings of the single-precision floating-point unit.
 
-use super::Bits;
+use super::bits::Bits;
 use super::transfer::displaced;
 use crate::cortex::instruction::{
     Fixed, Float, List, Operation, Rounding, Size, Special, Transfer,

@@ -1,6 +1,7 @@
 //! From Thumb encodings to operations, after chapter A5 of the ARMv7-M Architecture Reference
 //! Manual. Each file here is a group of its tables.
 
+mod bits;
 mod control;
 mod data;
 mod float;
@@ -8,10 +9,12 @@ mod multiply;
 mod narrow;
 mod transfer;
 
+use self::bits::Bits;
 use super::effects::Effects;
-use super::instruction::{Alu, Instruction, Operand, Operation, Shift};
-use super::registers::{Condition, PC, Register, ZERO};
-use super::{Access, Core, FaultKind, Program};
+use super::flash::{Flash, starts_wide};
+use super::instruction::{Instruction, Operation};
+use super::registers::{Condition, PC};
+use super::{Access, Core, FaultKind};
 
 /// Reads instructions one after another, and follows the IT blocks among them.
 #[derive(Clone, Copy)]
@@ -26,15 +29,15 @@ impl Decoder {
         Self { address, it_state: 0 }
     }
 
-    pub fn next(&mut self, program: &Program) -> Instruction {
+    pub fn next(&mut self, flash: &Flash) -> Instruction {
         let address = self.address;
         let in_it_block = self.it_state & 0xf != 0;
         let mut condition = Condition(if in_it_block { self.it_state >> 4 } else { 14 });
-        let encoding = fetch(program, address);
+        let encoding = fetch(flash, address);
         let operation = match encoding {
             Some(encoding) => {
                 condition = control::own_condition(encoding).unwrap_or(condition);
-                decode(program.core, encoding, address, in_it_block)
+                decode(flash.core, encoding, address, in_it_block)
             }
             None => Operation::Fault(FaultKind::BadAddress { access: Access::Execute, address }),
         };
@@ -50,15 +53,10 @@ impl Decoder {
     }
 }
 
-/// Whether a halfword is the first of a wide instruction.
-pub fn starts_wide(halfword: u16) -> bool {
-    halfword >= 0xe800
-}
-
-fn fetch(program: &Program, address: u32) -> Option<Bits> {
-    let first = program.halfword(address)?;
+fn fetch(flash: &Flash, address: u32) -> Option<Bits> {
+    let first = flash.halfword(address)?;
     Some(Bits(match starts_wide(first) {
-        true => u32::from(first) << 16 | u32::from(program.halfword(address.wrapping_add(2))?),
+        true => u32::from(first) << 16 | u32::from(flash.halfword(address.wrapping_add(2))?),
         false => u32::from(first),
     }))
 }
@@ -116,60 +114,4 @@ fn has(core: Core, bits: Bits, operation: &Operation) -> bool {
         Core::M4 => !transfer::is_acquire_or_release(bits) && !float::needs_fpv5(bits, operation),
         Core::M33 => true,
     }
-}
-
-/// An encoding. A wide one has its first halfword in bits 31 to 16.
-#[derive(Clone, Copy)]
-struct Bits(u32);
-
-impl Bits {
-    fn is_wide(self) -> bool {
-        self.0 > 0xffff
-    }
-
-    fn bit(self, at: u32) -> bool {
-        self.0 >> at & 1 == 1
-    }
-
-    /// Bits `high` to `low`, both included.
-    fn field(self, high: u32, low: u32) -> u32 {
-        self.0 >> low & u32::MAX >> (31 - (high - low))
-    }
-
-    /// The register in the four bits from `low` up.
-    fn register(self, low: u32) -> Register {
-        self.field(low + 3, low) as Register
-    }
-
-    /// The same, where 15 stands for `absent`.
-    fn register_or(self, low: u32, absent: Register) -> Register {
-        Some(self.register(low)).filter(|&register| register != PC).unwrap_or(absent)
-    }
-}
-
-fn sign_extend(value: u32, bits: u32) -> u32 {
-    ((value << (32 - bits)) as i32 >> (32 - bits)) as u32
-}
-
-/// The manual's DecodeImmShift.
-fn immediate_shift(kind: u32, amount: u32) -> (Shift, u8) {
-    match (kind, amount as u8) {
-        (0, amount) => (Shift::Lsl, amount),
-        (1, 0) => (Shift::Lsr, 32),
-        (1, amount) => (Shift::Lsr, amount),
-        (2, 0) => (Shift::Asr, 32),
-        (2, amount) => (Shift::Asr, amount),
-        (_, 0) => (Shift::Rrx, 1),
-        (_, amount) => (Shift::Ror, amount),
-    }
-}
-
-/// `mov`, setting no flags.
-fn copy(d: Register, operand: Operand) -> Operation {
-    Operation::Alu { op: Alu::Orr, sets_flags: false, d, n: ZERO, operand }
-}
-
-/// `add`, setting no flags.
-fn add(d: Register, n: Register, operand: Operand) -> Operation {
-    Operation::Alu { op: Alu::Add, sets_flags: false, d, n, operand }
 }

@@ -1,6 +1,6 @@
 //! The 32-bit encodings of multiplication and division.
 
-use super::Bits;
+use super::bits::Bits;
 use crate::cortex::instruction::{LongProduct, Operation, Product};
 use crate::cortex::registers::{PC, ZERO};
 

@@ -1,6 +1,6 @@
 //! The 16-bit encodings.
 
-use super::{Bits, add, copy, immediate_shift, sign_extend};
+use super::bits::{Bits, add, copy, immediate_shift, sign_extend};
 use crate::cortex::FaultKind;
 use crate::cortex::instruction::{
     Address, Alu, Function, List, Operand, Operation, Product, Shift, Size, Transfer,

@@ -1,6 +1,6 @@
 //! The 32-bit encodings of loads and stores.
 
-use super::Bits;
+use super::bits::Bits;
 use crate::cortex::instruction::{Address, Indexing, List, Operation, Size, Transfer};
 use crate::cortex::registers::{DISCARD, PC, RegisterSet, SP, ZERO};
 

@@ -12,7 +12,7 @@ use super::cache::FlashCache;
 use super::instruction::{Instruction, Operation, Special, Transfer};
 use super::registers::{Condition, LR, PC, Registers, SP};
 use super::timing::Timing;
-use super::{FaultKind, Host, Memory, Observer, Reply};
+use super::{CallObserver, FaultKind, Host, Memory, Reply};
 
 /// FPSCR's bits for the rounding mode, flush-to-zero, default NaN and the other half precision.
 const FLOAT_MODE: u32 = 0x07c0_0000;
@@ -46,7 +46,7 @@ impl Processor<'_, '_> {
     pub fn execute(
         &mut self,
         instruction: &Instruction,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<Flow, FaultKind> {
         let r = &mut self.registers;
         if instruction.condition != Condition::ALWAYS && !r.passes(instruction.condition) {

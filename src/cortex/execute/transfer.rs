@@ -4,7 +4,7 @@ use super::Processor;
 use super::compute::field;
 use crate::cortex::instruction::{Address, Indexing, List, Size, Transfer};
 use crate::cortex::registers::{Register, Registers};
-use crate::cortex::{Access, FaultKind, Observer};
+use crate::cortex::{Access, CallObserver, FaultKind};
 
 impl Registers {
     /// The address of the access, and the new base.
@@ -56,7 +56,7 @@ impl Processor<'_, '_> {
         address: u32,
         size: Size,
         kind: Transfer,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<u32, FaultKind> {
         self.align(Access::Read, address, size, kind)?;
         let value = match *self.memory.read(address, size as usize)? {
@@ -65,7 +65,7 @@ impl Processor<'_, '_> {
             ref byte => byte[0].into(),
         };
         if let Some(cache) = &mut self.cache
-            && self.memory.program.holds(address)
+            && self.memory.program.flash.holds(address)
         {
             self.stalls += cache.read(address, size as u32);
         }
@@ -80,7 +80,7 @@ impl Processor<'_, '_> {
         size: Size,
         kind: Transfer,
         value: u32,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<(), FaultKind> {
         self.align(Access::Write, address, size, kind)?;
         match size {
@@ -100,7 +100,7 @@ impl Processor<'_, '_> {
         kind: Transfer,
         t: Register,
         address: Address,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<(), FaultKind> {
         let (at, base) = self.registers.resolve(address);
         let value = self.read(at, size, kind, observer)?;
@@ -117,7 +117,7 @@ impl Processor<'_, '_> {
         kind: Transfer,
         t: Register,
         address: Address,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<(), FaultKind> {
         let ((at, base), value) = (self.registers.resolve(address), self.registers[t]);
         self.registers[address.base] = base;
@@ -138,7 +138,7 @@ impl Processor<'_, '_> {
         registers: impl Iterator<Item = Register>,
         base: Register,
         (mut at, new_base): (u32, u32),
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<(), FaultKind> {
         self.registers[base] = new_base;
         for t in registers {
@@ -155,7 +155,7 @@ impl Processor<'_, '_> {
         registers: impl Iterator<Item = Register>,
         base: Register,
         (mut at, new_base): (u32, u32),
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<(), FaultKind> {
         // The stack is checked first, so that an overflow is named as one and not as a bad address.
         if base == super::SP {

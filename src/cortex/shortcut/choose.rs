@@ -1,8 +1,8 @@
 //! Which form an instruction takes.
 
 use super::{Form, Shortcut};
-use crate::cortex::Program;
 use crate::cortex::block::Step;
+use crate::cortex::flash::Flash;
 use crate::cortex::instruction::{
     Address, Alu, Function, Indexing, Lanes, List, LongProduct, Operand, Operation, Overflow,
     Product, Shift, Size, Transfer,
@@ -24,7 +24,7 @@ const NONE: Shortcut = Shortcut {
 
 impl Shortcut {
     /// A step's shortcut. `flags_live` says whether anything may read the flags that it sets.
-    pub fn of(program: &Program, step: &Step, flags_live: bool) -> Self {
+    pub fn of(flash: &Flash, step: &Step, flags_live: bool) -> Self {
         let instruction = &step.instruction;
         let needs_checks = step.effects.writes().meets(RegisterSet::of(&[SP, PC]));
         let shortcut = match instruction.operation {
@@ -39,7 +39,7 @@ impl Shortcut {
             Operation::LoadMultiple(it) if !it.below => list(Form::LoadList, it),
             Operation::StoreMultiple(it) if it.writeback || !it.below => list(Form::StoreList, it),
             _ if needs_checks => None,
-            operation => unconditional(program, operation, flags_live),
+            operation => unconditional(flash, operation, flags_live),
         };
         Self { address: instruction.address, cycles: step.counted, ..shortcut.unwrap_or(NONE) }
     }
@@ -49,7 +49,7 @@ fn with(form: Form, [d, n, m, a]: [u8; 4], value: u32) -> Option<Shortcut> {
     Some(Shortcut { form, d, n, m, a, value, ..NONE })
 }
 
-fn unconditional(program: &Program, operation: Operation, flags_live: bool) -> Option<Shortcut> {
+fn unconditional(flash: &Flash, operation: Operation, flags_live: bool) -> Option<Shortcut> {
     let options = |high, low| u32::from(high) << 1 | u32::from(low);
     match operation {
         Operation::Alu { op, d, n, operand, .. } => alu(op, flags_live, d, n, operand),
@@ -78,8 +78,8 @@ fn unconditional(program: &Program, operation: Operation, flags_live: bool) -> O
         },
         Operation::Load { kind: Transfer::Exclusive { .. }, .. }
         | Operation::Store { kind: Transfer::Exclusive { .. }, .. } => None,
-        Operation::Load { size: Size::Word, t, address, .. } if is_literal(program, address) => {
-            alu(Alu::Orr, false, t, ZERO, Operand::Immediate(program.word(address.offset)?))
+        Operation::Load { size: Size::Word, t, address, .. } if is_literal(flash, address) => {
+            alu(Alu::Orr, false, t, ZERO, Operand::Immediate(flash.word(address.offset)?))
         }
         Operation::Load { size, signed, t, address, .. } => {
             let form = match (size, signed) {
@@ -175,8 +175,8 @@ fn compute(function: Function, d: Register, n: Register, m: Register) -> Option<
 }
 
 /// Whether the word is a constant that costs nothing more to read.
-fn is_literal(program: &Program, address: Address) -> bool {
-    address == Address::offset(ZERO, address.offset & !3) && !program.core.has_flash_cache()
+fn is_literal(flash: &Flash, address: Address) -> bool {
+    address == Address::offset(ZERO, address.offset & !3) && !flash.core.has_flash_cache()
 }
 
 fn is_on_stack(address: Address) -> bool {

@@ -1,26 +1,26 @@
 //! What each form does.
 
 use super::{Bus, Shortcut};
-use crate::cortex::Observer;
+use crate::cortex::Access;
 use crate::cortex::instruction::{Alu, Function, Lanes, LongProduct, Overflow, Product};
 use crate::cortex::registers::{Condition, RegisterSet, Registers, SP};
+
+/// Told of each load and store: its address and its bytes.
+pub trait Report: FnOnce(Access, u32, u32) {}
+
+impl<F: FnOnce(Access, u32, u32)> Report for F {}
 
 /// A form, as a type.
 pub trait Perform {
     const FORM: Form;
 
     /// Runs the instruction, or declines: changes nothing and gives `None`.
-    fn perform(
-        it: &Shortcut,
-        r: &mut Registers,
-        bus: &mut Bus,
-        observer: &mut impl Observer,
-    ) -> Option<()>;
+    fn perform(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()>;
 }
 
 /// Defines `Form`, a type for each form, and a macro that passes all their names to another.
 macro_rules! forms {
-    ($dollar:tt |$it:ident, $r:ident, $bus:ident, $observer:ident|
+    ($dollar:tt |$it:ident, $r:ident, $bus:ident, $report:ident|
         $($(#[$doc:meta])* $form:ident => $body:expr,)*
     ) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ macro_rules! forms {
 
             #[inline(always)]
             #[allow(unused_variables, clippy::unit_arg)]
-            fn perform($it: &Shortcut, $r: &mut Registers, $bus: &mut Bus, $observer: &mut impl Observer) -> Option<()> {
+            fn perform($it: &Shortcut, $r: &mut Registers, $bus: &mut Bus, $report: impl Report) -> Option<()> {
                 Some($body)
             }
         })*
@@ -49,7 +49,7 @@ macro_rules! forms {
     };
 }
 
-forms! { $ |it, r, bus, observer|
+forms! { $ |it, r, bus, report|
     /// The instruction has no shortcut.
     General => None?,
     Nop => (),
@@ -88,19 +88,19 @@ forms! { $ |it, r, bus, observer|
 
     LoadStack => r[it.d] = u32::from_le_bytes(*bus.ram(r[SP].wrapping_add(it.value))?),
     StoreStack => *bus.ram(r[SP].wrapping_add(it.value))? = r[it.d].to_le_bytes(),
-    LoadWord => r[it.d] = u32::from_le_bytes(load(it, r, bus, observer)?),
-    LoadHalf => r[it.d] = u16::from_le_bytes(load(it, r, bus, observer)?).into(),
-    LoadSignedHalf => r[it.d] = i16::from_le_bytes(load(it, r, bus, observer)?) as u32,
-    LoadByte => r[it.d] = u8::from_le_bytes(load(it, r, bus, observer)?).into(),
-    StoreWord => store(it, r, bus, observer, r[it.d].to_le_bytes())?,
-    StoreHalf => store(it, r, bus, observer, (r[it.d] as u16).to_le_bytes())?,
-    StoreByte => store(it, r, bus, observer, [r[it.d] as u8])?,
+    LoadWord => r[it.d] = u32::from_le_bytes(load(it, r, bus, report)?),
+    LoadHalf => r[it.d] = u16::from_le_bytes(load(it, r, bus, report)?).into(),
+    LoadSignedHalf => r[it.d] = i16::from_le_bytes(load(it, r, bus, report)?) as u32,
+    LoadByte => r[it.d] = u8::from_le_bytes(load(it, r, bus, report)?).into(),
+    StoreWord => store(it, r, bus, report, r[it.d].to_le_bytes())?,
+    StoreHalf => store(it, r, bus, report, (r[it.d] as u16).to_le_bytes())?,
+    StoreByte => store(it, r, bus, report, [r[it.d] as u8])?,
     /// `ldrd` and `strd`, with the second register in `a`.
-    LoadPair => load_pair(it, r, bus, observer)?,
-    StorePair => store_pair(it, r, bus, observer)?,
+    LoadPair => load_pair(it, r, bus, report)?,
+    StorePair => store_pair(it, r, bus, report)?,
     /// `ldm`, `stm`, `pop` and `push`, of the `a` registers in the mask `value`.
-    LoadList => load_list(it, r, bus, observer)?,
-    StoreList => store_list(it, r, bus, observer)?,
+    LoadList => load_list(it, r, bus, report)?,
+    StoreList => store_list(it, r, bus, report)?,
     /// Adds `value` to the stack pointer. It declines to go deeper than the call has been.
     MoveStack => r[SP] = Some(r[SP].wrapping_add(it.value)).filter(|&sp| sp >= bus.lowest_sp)?,
 }
@@ -136,12 +136,12 @@ fn load<const N: usize>(
     it: &Shortcut,
     r: &mut Registers,
     bus: &mut Bus,
-    observer: &mut impl Observer,
+    report: impl Report,
 ) -> Option<[u8; N]> {
     let address = it.place(r[it.n], r[it.m]);
     let bytes = bus.read(address)?;
     step_base(it, r);
-    observer.loaded(address, N as u32);
+    report(Access::Read, address, N as u32);
     Some(bytes)
 }
 
@@ -150,69 +150,49 @@ fn store<const N: usize>(
     it: &Shortcut,
     r: &mut Registers,
     bus: &mut Bus,
-    observer: &mut impl Observer,
+    report: impl Report,
     bytes: [u8; N],
 ) -> Option<()> {
     let address = it.place(r[it.n], r[it.m]);
     *bus.ram(address)? = bytes;
     step_base(it, r);
-    observer.stored(address, N as u32);
+    report(Access::Write, address, N as u32);
     Some(())
 }
 
 #[inline(always)]
-fn load_pair(
-    it: &Shortcut,
-    r: &mut Registers,
-    bus: &mut Bus,
-    observer: &mut impl Observer,
-) -> Option<()> {
+fn load_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
     let address = r[it.n].wrapping_add(it.value);
     let [first, second] = *bus.words(address, 2)?.first_chunk()?;
     step_base(it, r);
     (r[it.d], r[it.a]) = (u32::from_le_bytes(first), u32::from_le_bytes(second));
-    observer.loaded(address, 8);
+    report(Access::Read, address, 8);
     Some(())
 }
 
 #[inline(always)]
-fn store_pair(
-    it: &Shortcut,
-    r: &mut Registers,
-    bus: &mut Bus,
-    observer: &mut impl Observer,
-) -> Option<()> {
+fn store_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
     let address = r[it.n].wrapping_add(it.value);
     *bus.words(address, 2)?.first_chunk_mut()? = [r[it.d].to_le_bytes(), r[it.a].to_le_bytes()];
     step_base(it, r);
-    observer.stored(address, 8);
+    report(Access::Write, address, 8);
     Some(())
 }
 
 #[inline(always)]
-fn load_list(
-    it: &Shortcut,
-    r: &mut Registers,
-    bus: &mut Bus,
-    observer: &mut impl Observer,
-) -> Option<()> {
+fn load_list(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
     let address = it.list_start(r[it.n]);
     let words = bus.words(address, it.a)?;
     step_base(it, r);
     for (word, t) in words.iter().zip(RegisterSet(it.value.into()).iter()) {
         r[t] = u32::from_le_bytes(*word);
     }
-    observer.loaded(address, 4 * u32::from(it.a));
+    report(Access::Read, address, 4 * u32::from(it.a));
     Some(())
 }
 
 #[inline(always)]
-fn store_list(
-    it: &Shortcut,
-    r: &mut Registers,
-    bus: &mut Bus,
-    observer: &mut impl Observer,
-) -> Option<()> {
+fn store_list(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
     let address = it.list_start(r[it.n]);
     if it.n == SP && address < bus.lowest_sp {
         return None;
@@ -221,6 +201,6 @@ fn store_list(
         *word = r[t].to_le_bytes();
     }
     step_base(it, r);
-    observer.stored(address, 4 * u32::from(it.a));
+    report(Access::Write, address, 4 * u32::from(it.a));
     Some(())
 }

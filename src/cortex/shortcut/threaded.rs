@@ -9,15 +9,15 @@ use std::slice::Iter;
 
 use super::forms::{self, Form, Perform, for_all_forms};
 use super::{Bus, Shortcut};
-use crate::cortex::Observer;
 use crate::cortex::registers::{Registers, SP};
+use crate::cortex::{Access, CallObserver};
 
 /// Runs a shortcut and those after it, and gives how many of them did not run.
 type Handler<O> = fn(&mut Registers, &mut Bus, &mut O, &Shortcut, Iter<Shortcut>) -> usize;
 
 /// Runs shortcuts up to the first that declines, and gives how many did not run.
 #[inline(always)]
-pub fn run<O: Observer>(
+pub fn run<O: CallObserver>(
     r: &mut Registers,
     bus: &mut Bus,
     observer: &mut O,
@@ -32,7 +32,7 @@ pub fn run<O: Observer>(
 /// A list of forms, as a type: `()` or `(Form, Rest)`.
 trait Sequence {
     /// Runs these forms, and then whatever the next handler runs.
-    fn run<O: Observer>(
+    fn run<O: CallObserver>(
         r: &mut Registers,
         bus: &mut Bus,
         observer: &mut O,
@@ -42,7 +42,7 @@ trait Sequence {
 
 impl Sequence for () {
     #[inline(always)]
-    fn run<O: Observer>(
+    fn run<O: CallObserver>(
         r: &mut Registers,
         bus: &mut Bus,
         observer: &mut O,
@@ -54,7 +54,7 @@ impl Sequence for () {
 
 impl<F: Perform, S: Sequence> Sequence for (F, S) {
     #[inline(always)]
-    fn run<O: Observer>(
+    fn run<O: CallObserver>(
         r: &mut Registers,
         bus: &mut Bus,
         observer: &mut O,
@@ -68,7 +68,7 @@ impl<F: Perform, S: Sequence> Sequence for (F, S) {
 }
 
 #[inline(always)]
-fn handle<F: Perform, S: Sequence, O: Observer>(
+fn handle<F: Perform, S: Sequence, O: CallObserver>(
     r: &mut Registers,
     bus: &mut Bus,
     observer: &mut O,
@@ -76,7 +76,17 @@ fn handle<F: Perform, S: Sequence, O: Observer>(
     rest: Iter<Shortcut>,
 ) -> usize {
     let operands = [r[it.n], r[it.m]];
-    if F::perform(it, r, bus, observer).is_none() {
+    let ran = F::perform(
+        it,
+        r,
+        bus,
+        #[inline(always)]
+        |access, address, bytes| match access {
+            Access::Write => observer.stored(address, bytes),
+            _ => observer.loaded(address, bytes),
+        },
+    );
+    if ran.is_none() {
         return rest.len().wrapping_add(1);
     }
     observer.took_shortcut(F::FORM, it, operands, r, bus.ram);
@@ -104,7 +114,7 @@ macro_rules! table {
         const PAIRED: &[Form] = &[$(Form::$paired),*];
         const TRIPLED: &[Form] = &[$(Form::$tripled),*];
 
-        impl<O: Observer> Handlers<O> {
+        impl<O: CallObserver> Handlers<O> {
             /// The singles, then the pairs, then the triples.
             const ALL: [Handler<O>; SINGLES + PAIRS + TRIPLES] = {
                 let singles = handlers!(() [$($form)*]);

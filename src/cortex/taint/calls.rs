@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::cortex::{Branch, BranchKind, Program};
+use crate::cortex::{Branch, BranchKind, Firmware};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Halfword {
@@ -21,14 +21,14 @@ pub struct CallStack {
 }
 
 impl CallStack {
-    pub fn new(program: &Program, libraries: &[Range<u32>]) -> Self {
-        let mut flash = vec![Halfword::Own; program.flash.len() / 2];
+    pub fn new(program: &Firmware, libraries: &[Range<u32>]) -> Self {
+        let mut flash = vec![Halfword::Own; program.flash.bytes.len() / 2];
         for Range { start, end } in libraries {
             let [start, end] =
-                [start, end].map(|address| address.wrapping_sub(program.base) as usize / 2);
+                [start, end].map(|address| address.wrapping_sub(program.flash.base) as usize / 2);
             flash.get_mut(start..end).unwrap_or_default().fill(Halfword::Library);
         }
-        Self { flash_base: program.base, flash, pending: Vec::new(), entry: None }
+        Self { flash_base: program.flash.base, flash, pending: Vec::new(), entry: None }
     }
 
     pub fn clear(&mut self) {

@@ -1,6 +1,7 @@
 //! Taint through any instruction, just before it is executed.
 
-use super::propagate::{C, N, Shadowed, Z, all};
+use super::propagate::{C, N, Z};
+use super::secret_bits::{Shadowed, all};
 use super::{SiteKind, Taint};
 use crate::cortex::block::Step;
 use crate::cortex::execute::{magnitude, shift};

@@ -7,6 +7,7 @@
 mod calls;
 mod general;
 mod propagate;
+mod secret_bits;
 mod shadow;
 mod shortcuts;
 mod sites;
@@ -16,16 +17,16 @@ mod tests;
 use std::ops::Range;
 
 use self::calls::CallStack;
-use self::propagate::Shadowed;
+use self::secret_bits::Shadowed;
 use self::shadow::ShadowRam;
 use super::block::Step;
 use super::registers::Registers;
 use super::shortcut::{Form, Shortcut};
 use super::timing::Timing;
-use super::{Branch, Memory, Observer, Program};
+use super::{Branch, CallObserver, Firmware, Memory};
 
 pub use shadow::PublicValues;
-pub use sites::{Site, SiteKind, Sites};
+pub use sites::{SiteKind, Sites, TaintSite};
 
 /// An observer that follows secrets through calls. Taint in RAM lasts from call to call.
 pub struct Taint {
@@ -42,13 +43,13 @@ pub struct Taint {
 impl Taint {
     /// Nothing is secret at first. What happens in the `libraries` of flash is charged to the
     /// instruction that called them.
-    pub fn new(program: &Program, ram: Range<u32>, libraries: &[Range<u32>]) -> Self {
+    pub fn new(program: &Firmware, ram: Range<u32>, libraries: &[Range<u32>]) -> Self {
         Self {
             registers: [0; 256],
             compared: Shadowed { value: 0, secret: 0 },
             ram: ShadowRam::new(ram),
             calls: CallStack::new(program, libraries),
-            timing: program.core.timing(),
+            timing: program.flash.core.timing(),
             sites: Sites::default(),
         }
     }
@@ -107,7 +108,7 @@ impl Taint {
     }
 }
 
-impl Observer for Taint {
+impl CallObserver for Taint {
     #[inline(always)]
     fn branched(&mut self, branch: Branch) {
         self.calls.follow(branch);

@@ -1,6 +1,7 @@
 //! Which bits of a result depend on the secret bits of its operands.
 
 use super::Taint;
+use super::secret_bits::{Shadowed, and, not, upward};
 use crate::cortex::instruction::Alu;
 use crate::cortex::registers::{Condition, LR, RegisterSet, Registers};
 
@@ -9,36 +10,6 @@ pub const N: usize = RegisterSet::N.0.trailing_zeros() as usize;
 pub const Z: usize = RegisterSet::Z.0.trailing_zeros() as usize;
 pub const C: usize = RegisterSet::C.0.trailing_zeros() as usize;
 pub const V: usize = RegisterSet::V.0.trailing_zeros() as usize;
-
-/// A value, and which of its bits are secret.
-#[derive(Clone, Copy)]
-pub struct Shadowed {
-    pub value: u32,
-    pub secret: u32,
-}
-
-/// Every bit, if any is set.
-#[inline(always)]
-pub fn all(secret: u32) -> u32 {
-    u32::from(secret != 0).wrapping_neg()
-}
-
-/// The lowest bit that is set and all above it, which is where a carry can go.
-#[inline(always)]
-pub fn upward(secret: u32) -> u32 {
-    secret | secret.wrapping_neg()
-}
-
-/// A secret bit does not pass a public zero.
-#[inline(always)]
-fn and(x: Shadowed, y: Shadowed) -> u32 {
-    x.secret & (y.secret | y.value) | y.secret & x.value
-}
-
-#[inline(always)]
-fn not(x: Shadowed) -> Shadowed {
-    Shadowed { value: !x.value, ..x }
-}
 
 impl Taint {
     /// The secret bits of a data-processing result. `same` says that `x` and `y` are one register,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::propagate::all;
+use super::secret_bits::all;
 
 /// A public value is known by any run of this many of its bytes.
 const WINDOW: usize = 16;

@@ -1,7 +1,7 @@
 //! Taint through the instructions that ran as shortcuts. `n` and `m` are those registers' values
 //! from before.
 
-use super::propagate::{Shadowed, all, upward};
+use super::secret_bits::{Shadowed, all, upward};
 use super::{SiteKind, Taint};
 use crate::cortex::instruction::Alu;
 use crate::cortex::registers::{Condition, RegisterSet, Registers, ZERO};

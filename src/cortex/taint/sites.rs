@@ -18,7 +18,7 @@ pub enum SiteKind {
 
 /// An instruction at which a secret decided something.
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct TaintSite {
     /// What was decided.
     pub kind: SiteKind,
     /// The instruction's address or, if it is in a library, that of the call.
@@ -39,11 +39,11 @@ pub struct Site {
 
 /// The sites of one function, over all its calls.
 #[derive(Clone, Debug, Default)]
-pub struct Sites(BTreeMap<(u32, u32, SiteKind), Site>);
+pub struct Sites(BTreeMap<(u32, u32, SiteKind), TaintSite>);
 
 impl Sites {
     /// In the order of their addresses.
-    pub fn iter(&self) -> impl Iterator<Item = &Site> {
+    pub fn iter(&self) -> impl Iterator<Item = &TaintSite> {
         self.0.values()
     }
 
@@ -54,7 +54,7 @@ impl Sites {
     pub(super) fn record(&mut self, kind: SiteKind, pc: u32, outcome: u32, calls: &CallStack) {
         let call = calls.library_call(pc);
         let charged = call.map_or(pc, |call| call.from);
-        let site = self.0.entry((charged, pc, kind)).or_insert_with(|| Site {
+        let site = self.0.entry((charged, pc, kind)).or_insert_with(|| TaintSite {
             kind,
             pc: charged,
             routine: call.map(|call| call.to),

@@ -2,8 +2,8 @@
 
 use super::{FLASH, RAM, assemble, call, from_halfwords, run};
 use crate::cortex::{
-    Access, Branch, BranchKind, Core, Fault, FaultKind, Host, Machine, Memory, NoHost, Observer,
-    Reply,
+    Access, Branch, BranchKind, CallObserver, Core, Fault, FaultKind, Host, Machine, Memory,
+    NoHost, Reply,
 };
 
 const CORES: [Core; 3] = [Core::M0Plus, Core::M33, Core::M4];
@@ -137,7 +137,7 @@ struct Record {
     accesses: Vec<(Access, u32, u32)>,
 }
 
-impl Observer for Record {
+impl CallObserver for Record {
     fn retired(&mut self, _: u32, cycles: u32, _: u32) {
         self.cycles += u64::from(cycles);
     }

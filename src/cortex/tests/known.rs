@@ -1,7 +1,7 @@
 //! Known assembly, against the cycles that the manuals give for it.
 
 use super::{RAM, assemble, from_halfwords, run};
-use crate::cortex::{Core, Source};
+use crate::cortex::{Core, RuleSource};
 
 /// Checks the cycles of each piece of code, which starts on a word boundary with r0 and r1
 /// pointing into RAM and r2 as 4. The return, which nothing can fold or delay, is taken off.
@@ -150,8 +150,8 @@ fn the_docs_give_each_rule_with_its_source() {
         for (situation, rules) in situations.into_iter().zip(core.rules()) {
             for rule in rules {
                 let source = match rule.source {
-                    Source::Manual(section) => section,
-                    Source::Fitted => "**fitted**",
+                    RuleSource::Manual(section) => section,
+                    RuleSource::Fitted => "**fitted**",
                 };
                 table +=
                     &format!("| {situation} | {} | {:+} | {source} |\n", rule.case, rule.cycles);

@@ -5,12 +5,13 @@ use std::mem::discriminant;
 
 use super::unicorn::{State, Unicorn};
 use super::{FLASH, from_halfwords};
-use crate::cortex::decode::{Decoder, starts_wide};
+use crate::cortex::decode::Decoder;
 use crate::cortex::effects::Effects;
 use crate::cortex::execute::Processor;
+use crate::cortex::flash::starts_wide;
 use crate::cortex::instruction::{Instruction, Operation, Special, Transfer};
 use crate::cortex::registers::{PC, Registers, SP, ZERO};
-use crate::cortex::{Access, Core, FaultKind, Machine, NoHost, Observer, Program};
+use crate::cortex::{Access, CallObserver, Core, FaultKind, Firmware, Machine, NoHost};
 
 const FLASH_BYTES: usize = 1024;
 const START: u32 = FLASH + 512;
@@ -108,7 +109,7 @@ impl Random {
     }
 }
 
-pub fn program(core: Core, code: &[u16]) -> Program {
+pub fn program(core: Core, code: &[u16]) -> Firmware {
     let mut halfwords = vec![BKPT; FLASH_BYTES / 2];
     halfwords[(START - FLASH) as usize / 2..][..code.len()].copy_from_slice(code);
     from_halfwords(core, &halfwords)
@@ -164,7 +165,7 @@ pub fn instructions(core: Core, random: &mut Random) -> (Vec<u16>, Vec<Instructi
         let halfwords = [(encoding >> 16) as u16, encoding as u16];
         let halfwords = &halfwords[usize::from(encoding <= 0xffff)..];
         let alone = from_halfwords(core, halfwords);
-        let instruction = Decoder::at(FLASH).next(&alone);
+        let instruction = Decoder::at(FLASH).next(&alone.flash);
         if starts_wide(halfwords[0]) == (halfwords.len() == 2)
             && is_comparable(&instruction, conditional > 0, encoding)
         {
@@ -213,10 +214,10 @@ pub fn state(instructions: &[Instruction], random: &mut Random) -> State {
 
 /// Runs up to a `bkpt` or a branch out of flash. Any other end gives `None`.
 pub fn run(
-    program: &Program,
+    program: &Firmware,
     ram: &mut Vec<u8>,
     state: &State,
-    observer: &mut impl Observer,
+    observer: &mut impl CallObserver,
 ) -> Option<State> {
     let mut machine = Machine::new(program, RAM..RAM);
     machine.memory.ram = std::mem::take(ram);
@@ -231,7 +232,7 @@ pub fn run(
         memory: &mut machine.memory,
         cache: None,
         host: &mut NoHost,
-        timing: program.core.timing(),
+        timing: program.flash.core.timing(),
         stalls: 0,
         lowest_sp: 0,
         stack_limit: 0,
@@ -269,7 +270,7 @@ fn random_instructions_give_what_unicorn_gives() {
                 (0..RAM_BYTES / 4).flat_map(|_| random.word().to_le_bytes()).collect();
             let (mut their_ram, mut theirs) = (ram.clone(), before);
             let Some(ours) = run(&program, &mut ram, &before, &mut ()) else { continue };
-            unicorn.run((FLASH, &program.flash), (RAM, &mut their_ram), &mut theirs);
+            unicorn.run((FLASH, &program.flash.bytes), (RAM, &mut their_ram), &mut theirs);
             // The cumulative exception flags are not modelled.
             theirs[49] &= 0xf000_0000;
             assert_eq!(ours, theirs, "{core:?}: {code:04x?}, {decoded:x?}, from {before:x?}");

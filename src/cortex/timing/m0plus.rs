@@ -1,9 +1,9 @@
 //! The Cortex-M0+ with the single-cycle multiplier, as in the RP2040. Nothing is fitted.
 
-use super::{Rule, Source, Timing, any_instruction};
+use super::{Rule, RuleSource, Timing, any_instruction};
 use crate::cortex::instruction::Operation;
 
-const SUMMARY: Source = Source::Manual("Cortex-M0+ TRM, 3.3");
+const SUMMARY: RuleSource = RuleSource::Manual("Cortex-M0+ TRM, 3.3");
 
 pub static TIMING: Timing = Timing {
     executed: &[

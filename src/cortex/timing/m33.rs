@@ -1,19 +1,19 @@
 //! The Cortex-M33 of the RP2350, running from the Pico 2's flash. Nothing is fitted.
 
 use super::{
-    Issued, Rule, Source, Timing, Window, any_instruction, quotient_places, split_accesses,
+    Issued, Rule, RuleSource, Timing, Window, any_instruction, quotient_places, split_accesses,
 };
 use crate::cortex::cache::MissCycles;
 use crate::cortex::instruction::{Alu, Float, Function, Operand, Operation, Shift};
 use crate::cortex::registers::{LR, PC, RegisterSet, S0, SP, ZERO};
 
-const DELAYS: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.1");
-const ARITHMETIC: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.2");
-const TRANSFERS: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.5 and 6");
-const BRANCHES: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.7");
-const IT_BLOCKS: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.8");
-const DUAL_ISSUE: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.9");
-const FPU: Source = Source::Manual("RP2350 datasheet, 3.7.4.9.10");
+const DELAYS: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.1");
+const ARITHMETIC: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.2");
+const TRANSFERS: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.5 and 6");
+const BRANCHES: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.7");
+const IT_BLOCKS: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.8");
+const DUAL_ISSUE: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.9");
+const FPU: RuleSource = RuleSource::Manual("RP2350 datasheet, 3.7.4.9.10");
 
 const AFTER_NOP_OR_IT: Rule = Rule {
     case: "a narrow instruction after IT, or after a NOP that was not folded",

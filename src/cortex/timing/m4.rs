@@ -1,14 +1,14 @@
 //! The Cortex-M4F, with memory that has no wait states.
 
 use super::{
-    Issued, Rule, Source, Timing, Window, any_instruction, quotient_places, split_accesses,
+    Issued, Rule, RuleSource, Timing, Window, any_instruction, quotient_places, split_accesses,
 };
 use crate::cortex::instruction::{Float, Operation, Transfer};
 use crate::cortex::registers::{S0, ZERO};
 
-const SUMMARY: Source = Source::Manual("Cortex-M4 TRM, 3.3.1");
-const LOADS: Source = Source::Manual("Cortex-M4 TRM, 3.3.3");
-const FPU: Source = Source::Manual("Cortex-M4 TRM, 7.2.3");
+const SUMMARY: RuleSource = RuleSource::Manual("Cortex-M4 TRM, 3.3.1");
+const LOADS: RuleSource = RuleSource::Manual("Cortex-M4 TRM, 3.3.3");
+const FPU: RuleSource = RuleSource::Manual("Cortex-M4 TRM, 7.2.3");
 
 const FOLDED_IT: Rule = Rule {
     case: "IT after a narrow instruction",
@@ -116,7 +116,7 @@ pub static TIMING: Timing = Timing {
             times: |w| {
                 (w.this.instruction.is_branch() && w.this.instruction.is_conditional()).into()
             },
-            source: Source::Fitted,
+            source: RuleSource::Fitted,
         },
         Rule {
             case: "a load with a register offset, which would have overlapped with the load before",
@@ -125,19 +125,19 @@ pub static TIMING: Timing = Timing {
                 let is_indexed = matches!(w.operation(), Operation::Load { address, .. } if address.index != ZERO);
                 (is_indexed && is_pipelined(w)).into()
             },
-            source: Source::Fitted,
+            source: RuleSource::Fitted,
         },
         Rule {
             case: "a load after a store",
             cycles: 1,
             times: |w| (is_load(&w.this) && w.follows(is_store)).into(),
-            source: Source::Fitted,
+            source: RuleSource::Fitted,
         },
         Rule {
             case: "a store after a store",
             cycles: 1,
             times: |w| (is_store(&w.this) && w.follows(is_store)).into(),
-            source: Source::Fitted,
+            source: RuleSource::Fitted,
         },
         Rule {
             case: "the third or fourth wide instruction in a row that is not on a word boundary",
@@ -147,7 +147,7 @@ pub static TIMING: Timing = Timing {
                 let before = w.before.iter().flatten().take_while(|i| unaligned(i)).count();
                 (unaligned(&w.this) && (2..=3).contains(&before)).into()
             },
-            source: Source::Fitted,
+            source: RuleSource::Fitted,
         },
     ],
     skipped: &[Rule {
@@ -162,8 +162,8 @@ pub static TIMING: Timing = Timing {
         times: any_instruction,
         source: SUMMARY,
     }],
-    // The manual gives 2 to 12 cycles in all. The steps between are those measured by
-    // Bernstein et al., "KyberSlash" (TCHES 2025).
+    // The manual gives 2 to 12 cycles in all. The steps from 5 to 12 are not checked against a
+    // source.
     division: |dividend, divisor| match quotient_places(dividend, divisor) {
         Some(places) => 4 + places / 4,
         None if dividend == 0 || divisor == 0 => 1,

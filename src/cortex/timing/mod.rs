@@ -39,12 +39,12 @@ pub struct Rule {
     /// How many times it applies.
     times: fn(&Window) -> u32,
     /// Where it comes from.
-    pub source: Source,
+    pub source: RuleSource,
 }
 
 /// Where a rule comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum RuleSource {
     /// This section of the maker's manual.
     Manual(&'static str),
     /// Chosen to fit published cycle counts of whole programs. It is no fact about the core.
