@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::compiler::Compiler;
+use super::folder::Allowance;
 use super::packages::Package;
 use super::suite::scheme::Kind;
 
@@ -32,6 +34,20 @@ pub(super) struct CompiledCode {
     pub cautions: Vec<String>,
 }
 
+impl CompiledCode {
+    /// Each scheme's name and kind.
+    pub fn kinds(&self) -> Vec<(&str, Kind)> {
+        self.schemes.iter().map(|scheme| (&*scheme.name, scheme.kind)).collect()
+    }
+
+    /// The compiler's warnings, then the notes and cautions.
+    pub fn messages(&self, compiler: &Compiler) -> Vec<String> {
+        let notes = self.notes.iter().map(|note| format!("note: {note}"));
+        let cautions = self.cautions.iter().map(|caution| format!("warning: {caution}"));
+        compiler.take_warnings().into_iter().chain(notes).chain(cautions).collect()
+    }
+}
+
 pub(super) struct CompiledScheme {
     pub name: String,
     pub kind: Kind,
@@ -43,6 +59,8 @@ pub(super) struct CompiledScheme {
     /// The sizes of its keys and messages, where its buffers do not show them.
     pub sizes: Option<&'static str>,
     pub assembly: Vec<AssemblyFile>,
+    /// Where its manifest lets it depend on a secret.
+    pub public: Vec<Allowance>,
 }
 
 pub(super) struct SharedLibrary {

@@ -13,7 +13,8 @@ use super::compiler::{Compiler, GccFlags, Optimisation, STRICT};
 use super::elf::Elf;
 use super::folder::Implementation;
 use super::link_map::{IN_FLASH, IN_RAM, LinkMap};
-use super::suite::scheme::{Api, Kind};
+use super::source_lines::{self, SourceFrame};
+use super::suite::scheme::{Api, Counts, Kind};
 use super::{baselines, tools};
 use crate::cortex::Core;
 
@@ -34,6 +35,7 @@ pub(crate) struct Recipe<'a> {
 }
 
 pub(crate) struct Executable {
+    board: &'static Board,
     pub(super) compiler: Compiler,
     pub(super) code: CompiledCode,
     /// The objects and archives, in the order in which they are linked.
@@ -45,7 +47,7 @@ pub(crate) struct Executable {
     /// The stack ends where the static data starts.
     pub(super) stack: Range<u32>,
     pub(super) statics: Range<u32>,
-    elf_path: PathBuf,
+    pub(super) elf_path: PathBuf,
     system_libraries: Vec<PathBuf>,
 }
 
@@ -59,17 +61,17 @@ pub(crate) struct FlashSize<'a> {
 
 impl Executable {
     pub fn build(recipe: Recipe) -> Result<Self> {
-        let compiler = Compiler::new(recipe.board, recipe.optimisation)?;
+        let compiler = Compiler::new(Some(recipe.board), recipe.optimisation)?;
         let compiled = recipe.implementation.compile(&compiler, recipe.message_bytes);
         let mut code = compiled.map_err(|error| needs_another_core(recipe).unwrap_or(error))?;
         if recipe.with_baselines {
             baselines::add(&compiler, &mut code)?;
         }
-        Self::link(compiler, code)
+        Self::link(recipe.board, compiler, code)
     }
 
-    fn link(compiler: Compiler, code: CompiledCode) -> Result<Self> {
-        let (board, firmware) = (compiler.board, &compiler.firmware);
+    fn link(board: &'static Board, compiler: Compiler, code: CompiledCode) -> Result<Self> {
+        let firmware = &compiler.firmware;
         let heap = format!("-DHEAP_KIB={}", code.heap_kib);
         let flags = GccFlags::default().with(STRICT).with(["-O2", &heap]);
         let mut sources = Vec::from(["runtime/runtime.c", "runtime/random.c"].map(String::from));
@@ -117,6 +119,7 @@ impl Executable {
         let apis = tables.iter().map(read_table).collect::<Result<_>>()?;
         let stack = statics_start - stack_bytes..statics_start;
         Ok(Self {
+            board,
             compiler,
             code,
             inputs,
@@ -131,7 +134,7 @@ impl Executable {
     }
 
     pub fn board(&self) -> &'static Board {
-        self.compiler.board
+        self.board
     }
 
     /// Whether it was built as a folder of a pqm4 checkout.
@@ -145,14 +148,26 @@ impl Executable {
 
     /// Each scheme's name and kind.
     pub fn schemes(&self) -> Vec<(&str, Kind)> {
-        self.code.schemes.iter().map(|scheme| (&*scheme.name, scheme.kind)).collect()
+        self.code.kinds()
+    }
+
+    /// The length of the messages that it signs, if it signs any.
+    pub fn message_bytes(&self) -> Option<u32> {
+        let mut schemes = self.code.schemes.iter().zip(&self.apis);
+        schemes.find(|(scheme, _)| scheme.kind == Kind::Signature).map(|(_, api)| api.input.bytes)
+    }
+
+    /// For each of its schemes, the counts of the scheme of that name in `other`, or else none.
+    pub fn counts_like(&self, other: &Self, counts: &[Counts]) -> Vec<Counts> {
+        let theirs = other.schemes();
+        let like = |scheme| theirs.iter().position(|&other| other == scheme).map(|at| counts[at]);
+        let none = Counts { runs: [0; 3], keys: 0 };
+        self.schemes().into_iter().map(|scheme| like(scheme).unwrap_or(none)).collect()
     }
 
     /// What gcc warned of, and what the user should know of how the folder was read.
     pub fn messages(&self) -> Vec<String> {
-        let notes = self.code.notes.iter().map(|note| format!("note: {note}"));
-        let cautions = self.code.cautions.iter().map(|caution| format!("warning: {caution}"));
-        self.compiler.take_warnings().into_iter().chain(notes).chain(cautions).collect()
+        self.code.messages(&self.compiler)
     }
 
     pub fn flash_sizes(&self) -> Vec<FlashSize<'_>> {
@@ -193,6 +208,18 @@ impl Executable {
         })
     }
 
+    /// The code that was linked in beside the implementation and its hashes, and whose each part is.
+    pub(super) fn runtime_code(&self) -> Vec<(&'static str, Range<u32>)> {
+        let own = self.inputs.iter().filter(|input| input.extension().is_some_and(|it| it == "o"));
+        let system = self.system_libraries.iter().map(|library| {
+            (if library.ends_with("libgcc.a") { "libgcc" } else { "newlib" }, library)
+        });
+        let files = own.map(|object| ("pqstat", object)).chain(system);
+        files
+            .flat_map(|(from, file)| self.map.code(file).map(move |code| (from, code.clone())))
+            .collect()
+    }
+
     /// Whether an address is in the C library or the compiler's.
     pub(super) fn is_in_system_library(&self, address: u32) -> bool {
         self.system_libraries.iter().any(|library| self.map.has_code_at(library, address))
@@ -201,17 +228,12 @@ impl Executable {
     /// The function and source line at an address: `poly_add (poly.c:12)`. Inlined code names
     /// the function that it was inlined into as well.
     pub(super) fn describe(&self, address: u32) -> String {
+        let found = source_lines::frames_at(&self.elf_path, [address]).unwrap_or_default();
         let address = format!("{address:#010x}");
-        let mut addr2line = tools::gnu("addr2line");
-        addr2line.args(["--functions", "--inlines", "--basenames", "-e"]).arg(&self.elf_path);
-        let answer = tools::run(addr2line.arg(&address)).map(|it| it.text()).unwrap_or_default();
-        let lines = Vec::from_iter(answer.lines());
-        let frames = lines.as_chunks().0.iter().map(|&[function, line]| {
-            let function = if function == "??" { &address } else { function };
-            match line.split(" (discriminator").next().filter(|line| !line.contains('?')) {
-                Some(line) => format!("{function} ({line})"),
-                None => function.to_owned(),
-            }
+        let frames = found.values().flatten().map(|SourceFrame { function, line }| {
+            let function = function.as_ref().unwrap_or(&address);
+            line.as_ref()
+                .map_or(function.clone(), |(file, line)| format!("{function} ({file}:{line})"))
         });
         let frames = Vec::from_iter(frames).join(", inlined in ");
         if frames.is_empty() { address } else { frames }
@@ -223,7 +245,7 @@ fn needs_another_core(recipe: Recipe) -> Option<anyhow::Error> {
     if recipe.board.core != Core::M0Plus {
         return None;
     }
-    let compiler = Compiler::new(&board::M4, recipe.optimisation).ok()?;
+    let compiler = Compiler::new(Some(&board::M4), recipe.optimisation).ok()?;
     recipe.implementation.compile(&compiler, recipe.message_bytes).ok()?;
     Some(anyhow!(
         "this code compiles for the Cortex-M4, and not for the Cortex-M0+ of the Pico: pass \

@@ -21,6 +21,7 @@ mod interrupt;
 mod leak;
 mod output;
 mod print;
+mod profile;
 mod progress;
 mod publish;
 mod recover;
@@ -29,6 +30,7 @@ mod run;
 mod status;
 mod summary;
 mod table;
+mod trace;
 mod values;
 
 use std::process::ExitCode;
@@ -70,6 +72,8 @@ enum Command {
     Deadline(deadline::DeadlineArgs),
     Leak(leak::LeakArgs),
     Emulate(emulate::EmulateArgs),
+    Profile(profile::ProfileArgs),
+    Trace(trace::TraceArgs),
     Build(build::BuildArgs),
     Capture(capture::CaptureArgs),
     CrossCheck(cross_check::CrossCheckArgs),
@@ -107,6 +111,8 @@ pub fn main() -> ExitCode {
         Command::Deadline(args) => deadline::run(&args, quiet),
         Command::Leak(args) => leak::run(&args, quiet),
         Command::Emulate(args) => emulate::run(&args, quiet),
+        Command::Profile(args) => profile::run(&args, quiet),
+        Command::Trace(args) => trace::run(&args, quiet),
         Command::Build(args) => build::run(&args, quiet),
         Command::Capture(args) => capture::run(&args, quiet),
         Command::CrossCheck(args) => cross_check::run(&args),

@@ -5,8 +5,11 @@
 mod building;
 mod bundled;
 mod faults;
+mod host;
 mod logs;
 mod pqm4;
+mod profile;
 mod stored;
 mod support;
+mod trace;
 mod verdicts;

@@ -1,6 +1,7 @@
 //! The model as a target of the suite: it makes calls, and records the memory that they touch.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 
@@ -11,7 +12,7 @@ use crate::bench::suite::round::{Measurement, Target};
 use crate::bench::suite::scheme::Buffer;
 use crate::bench::suite::stream::{Generator, Rng};
 use crate::cortex::{
-    Branch, Call, FaultKind, Host, Machine, Memory, NoHost, Observer, Program, Reply,
+    Branch, Call, CallObserver, FaultKind, Firmware, Host, Machine, Memory, NoHost, Reply, Taint,
 };
 
 /// The services of runtime/emulated.s.
@@ -24,16 +25,16 @@ const POOL_BYTES: usize = 1024;
 const IN_RAM: &str = "the linker put the buffers and the static data in RAM";
 
 /// What all rounds of an executable share.
-pub(super) struct Emulator<'e> {
+pub(crate) struct Emulator<'e> {
     pub executable: &'e Executable,
     pub timeout_seconds: u64,
     /// The static data at power-up.
     pub initial_statics: Vec<u8>,
-    program: Program,
-    flash_bytes: usize,
+    program: Firmware,
+    pub flash_bytes: usize,
     pool: u32,
     /// The cycles of a function that only returns.
-    empty_call: u64,
+    pub empty_call: u64,
 }
 
 impl<'e> Emulator<'e> {
@@ -47,7 +48,7 @@ impl<'e> Emulator<'e> {
             timeout_seconds,
             initial_statics,
             flash_bytes: flash.len(),
-            program: Program::new(board.core, board.flash_start, flash),
+            program: Firmware::new(board.core, board.flash_start, flash),
             pool: elf.address_of("pqstat_pool")?,
             empty_call: 0,
         };
@@ -64,9 +65,45 @@ impl<'e> Emulator<'e> {
         Machine::new(&self.program, self.executable.stack.start..self.executable.statics.end)
     }
 
+    /// An observer of this executable, to which nothing is secret yet.
+    pub fn taint(&self) -> Taint {
+        let Executable { stack, statics, .. } = self.executable;
+        let runtime =
+            Vec::from_iter(self.executable.runtime_code().into_iter().map(|(_, code)| code));
+        Taint::new(&self.program, stack.start..statics.end, &runtime)
+    }
+
+    /// The addresses that `randombytes` copies from.
+    pub fn random_bytes(&self) -> Range<u32> {
+        self.pool + 4..self.pool + 4 + POOL_BYTES as u32
+    }
+
     fn call(&self, function: u32) -> Call<'static> {
         let max_cycles = self.timeout_seconds.saturating_mul(self.executable.board().clock_hz);
         Call { function, arguments: &[], stack: self.executable.stack.clone(), max_cycles }
+    }
+
+    /// Calls a function whose `randombytes` draws from `random`, while `observer` watches.
+    pub fn measure(
+        &self,
+        machine: &mut Machine,
+        function: u32,
+        random: Generator,
+        observer: &mut impl CallObserver,
+    ) -> Result<Measurement, Crash> {
+        let mut services = Services { pool: self.pool, random, reason: None };
+        services.refill(&mut machine.memory).expect(IN_RAM);
+        let outcome = machine.call_observed(&self.call(function), &mut services, observer);
+        let outcome = outcome.map_err(|fault| {
+            services.reason.map_or_else(|| Crash::at(fault, &machine.memory), Crash::Stated)
+        })?;
+        let cycles = outcome.cycles.saturating_sub(self.empty_call);
+        Ok(Measurement {
+            status: outcome.result.cast_signed(),
+            time_us: cycles.div_ceil(self.executable.board().clock_hz / 1_000_000),
+            cycles,
+            stack_bytes: outcome.stack_bytes,
+        })
     }
 
     /// `machine`, with these bytes for its static data. Branches are recorded only if asked for.
@@ -78,7 +115,7 @@ impl<'e> Emulator<'e> {
     ) -> ModelTarget<'a> {
         let statics_start = self.executable.statics.start;
         machine.memory.write(statics_start, statics).expect(IN_RAM);
-        let footprint = Footprint {
+        let footprint = MemoryUse {
             statics_start,
             flash_start: self.executable.board().flash_start,
             latest_sp: 0,
@@ -90,7 +127,7 @@ impl<'e> Emulator<'e> {
 }
 
 /// What some calls have touched.
-pub(super) struct Footprint {
+pub(super) struct MemoryUse {
     statics_start: u32,
     flash_start: u32,
     /// For each byte of static data, the bits `READ_FIRST` and `WRITTEN`.
@@ -104,7 +141,7 @@ pub(super) struct Footprint {
 const READ_FIRST: u8 = 1;
 const WRITTEN: u8 = 2;
 
-impl Footprint {
+impl MemoryUse {
     /// The stack and flash lie below the static data, so most accesses end at one comparison.
     #[inline(always)]
     fn mark(&self, address: u32, bytes: u32, is_write: bool) {
@@ -139,7 +176,7 @@ impl Footprint {
     }
 }
 
-impl Observer for Footprint {
+impl CallObserver for MemoryUse {
     #[inline(always)]
     fn loaded(&mut self, address: u32, bytes: u32) {
         self.mark(address, bytes, false);
@@ -160,10 +197,10 @@ impl Observer for Footprint {
     }
 }
 
-pub(super) struct ModelTarget<'a> {
-    emulator: &'a Emulator<'a>,
+pub(crate) struct ModelTarget<'a> {
+    pub emulator: &'a Emulator<'a>,
     pub machine: Machine<'a>,
-    pub footprint: Footprint,
+    pub(super) footprint: MemoryUse,
 }
 
 impl ModelTarget<'_> {
@@ -188,24 +225,12 @@ impl Target for ModelTarget<'_> {
 
     fn call(&mut self, function: u32, random: Generator) -> Result<Measurement, Crash> {
         let Self { emulator, machine, footprint } = self;
-        let mut services = Services { pool: emulator.pool, random, reason: None };
         footprint.mark(emulator.pool, 4 + POOL_BYTES as u32, true);
-        services.refill(&mut machine.memory).expect(IN_RAM);
-        let outcome = machine
-            .call_observed(&emulator.call(function), &mut services, footprint)
-            .map_err(|fault| {
-                services.reason.map_or_else(|| Crash::at(fault, &machine.memory), Crash::Stated)
-            })?;
+        let measurement = emulator.measure(machine, function, random, footprint)?;
         if footprint.latest_sp != emulator.executable.stack.end {
             return Err(Crash::Stated("the code did not restore the stack pointer".into()));
         }
-        let cycles = outcome.cycles.saturating_sub(emulator.empty_call);
-        Ok(Measurement {
-            status: outcome.result.cast_signed(),
-            time_us: cycles.div_ceil(emulator.executable.board().clock_hz / 1_000_000),
-            cycles,
-            stack_bytes: outcome.stack_bytes,
-        })
+        Ok(measurement)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A folder of C and assembly with the NIST API. The bundled implementations are such folders.
 
+mod allowance;
 mod api;
 mod build_files;
 mod hashes;
@@ -16,6 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
+pub(super) use self::allowance::Allowance;
 use self::hashes::{HashSource, SuppliedHashes};
 use self::layout::{PathResolver, SourceFiles, name_of};
 use self::manifest::{Manifest, Sha3State};
@@ -123,10 +125,10 @@ impl Implementation {
         Ok(CompiledCode { sources_sha256: sha256(&code.inputs)?, ..code })
     }
 
-    /// pqm4's hashes are assembly that a Cortex-M0+ cannot run. A manifest that sets `sha3_state`
+    /// pqm4's hashes are assembly that neither a Cortex-M0+ nor a host can run. A manifest that sets `sha3_state`
     /// asks for the supplied ones.
     fn hash_source(&self, compiler: &Compiler, files: &SourceFiles) -> Result<HashSource> {
-        if compiler.board.core != Core::M0Plus
+        if compiler.board.is_some_and(|board| board.core != Core::M0Plus)
             && self.manifest.sha3_state.is_none()
             && let Some(checkout) = Checkout::around(&files.folder)?
         {

@@ -6,11 +6,13 @@ mod float;
 mod multiply;
 mod transfer;
 
+pub use self::alu::shift;
+pub use self::multiply::magnitude;
 use super::cache::FlashCache;
 use super::instruction::{Instruction, Operation, Special, Transfer};
 use super::registers::{Condition, LR, PC, Registers, SP};
 use super::timing::Timing;
-use super::{FaultKind, Host, Memory, Observer, Reply};
+use super::{CallObserver, FaultKind, Host, Memory, Reply};
 
 /// FPSCR's bits for the rounding mode, flush-to-zero, default NaN and the other half precision.
 const FLOAT_MODE: u32 = 0x07c0_0000;
@@ -44,7 +46,7 @@ impl Processor<'_, '_> {
     pub fn execute(
         &mut self,
         instruction: &Instruction,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<Flow, FaultKind> {
         let r = &mut self.registers;
         if instruction.condition != Condition::ALWAYS && !r.passes(instruction.condition) {
@@ -62,8 +64,10 @@ impl Processor<'_, '_> {
                 r.long_multiply(product, [low, high], r[n], r[m]);
             }
             Operation::Divide { signed, d, n, m } => {
-                let magnitude = |x: u32| if signed { (x as i32).unsigned_abs() } else { x };
-                self.stalls += u64::from((self.timing.division)(magnitude(r[n]), magnitude(r[m])));
+                self.stalls += u64::from((self.timing.division)(
+                    magnitude(r[n], signed),
+                    magnitude(r[m], signed),
+                ));
                 r[d] = multiply::divide(signed, r[n], r[m]);
             }
 
