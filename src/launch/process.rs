@@ -27,7 +27,7 @@ pub(super) struct Finished {
     pub errors: Vec<u8>,
 }
 
-enum Event {
+enum ProcessEvent {
     Exited(io::Result<ExitStatus>, Instant),
     /// Standard output is 0, and standard error 1.
     Closed(usize, Vec<u8>),
@@ -51,7 +51,7 @@ pub(super) fn run(
     let (id, (sender, events)) = (child.id(), mpsc::channel());
     let (output, errors) = (child.stdout.take(), child.stderr.take());
     let exits = sender.clone();
-    thread::spawn(move || exits.send(Event::Exited(child.wait(), Instant::now())));
+    thread::spawn(move || exits.send(ProcessEvent::Exited(child.wait(), Instant::now())));
     output.into_iter().for_each(|pipe| drain(0, pipe, sender.clone()));
     errors.into_iter().for_each(|pipe| drain(1, pipe, sender.clone()));
     drop(sender);
@@ -60,11 +60,11 @@ pub(super) fn run(
     let mut is_killed = false;
     loop {
         match events.recv_timeout(PATIENCE) {
-            Ok(Event::Exited(status, at)) => {
+            Ok(ProcessEvent::Exited(status, at)) => {
                 fate = fate.or(Some(Fate::Exited(status?, at - started)));
                 deadline = at + GRACE;
             }
-            Ok(Event::Closed(pipe, text)) => {
+            Ok(ProcessEvent::Closed(pipe, text)) => {
                 if text.len() as u64 > MOST_OUTPUT_MIB << 20 {
                     (fate, deadline) = (Some(Fate::Endless), Instant::now());
                 }
@@ -91,12 +91,12 @@ pub(super) fn run(
     Ok(Finished { fate: fate.unwrap_or(Fate::OutOfTime), output, errors })
 }
 
-fn drain(index: usize, pipe: impl Read + Send + 'static, events: Sender<Event>) {
+fn drain(index: usize, pipe: impl Read + Send + 'static, events: Sender<ProcessEvent>) {
     thread::spawn(move || {
         let mut text = Vec::new();
         // What came before an error is all that there is.
         let _ = pipe.take((MOST_OUTPUT_MIB << 20) + 1).read_to_end(&mut text);
-        events.send(Event::Closed(index, text))
+        events.send(ProcessEvent::Closed(index, text))
     });
 }
 

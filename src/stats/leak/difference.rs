@@ -59,7 +59,7 @@ fn shift(calls: &Calls, t: f64) -> Estimate {
             }
         }
     }
-    let unlike = unlike.map(|(weight, gaps)| (weight, Tally::of(gaps)));
+    let unlike = unlike.map(|(weight, gaps)| (weight, CountedValues::of(gaps)));
     let sum = |delta: f64| {
         let parts = unlike.iter().map(|(weight, gaps)| weight * gaps.huber_sum(delta, width));
         of_like + parts.sum::<f64>()
@@ -97,13 +97,13 @@ fn timer_step(times: &[f64]) -> f64 {
 }
 
 /// Numbers in ascending order, each once.
-struct Tally {
+struct CountedValues {
     values: Vec<f64>,
     /// How many lie below each, and then how many there are.
     below: Vec<f64>,
 }
 
-impl Tally {
+impl CountedValues {
     fn of(mut values: Vec<f64>) -> Self {
         values.par_sort_unstable_by(f64::total_cmp);
         let mut below = vec![0.0];
