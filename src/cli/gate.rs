@@ -24,7 +24,7 @@ enum When {
     Different,
     /// Its mean is slower, faster or inconclusive
     NotEquivalent,
-    /// Its mean or a quantile is slower, it uses more stack or is gone, or the new run failed its
+    /// Its mean or a quantile is slower, it uses more stack or code or is gone, or the new run failed its
     /// self-check or did not finish
     Regression,
 }

@@ -20,7 +20,7 @@ pub enum FailOn {
     Different,
     /// A mean that is different or inconclusive.
     NotEquivalent,
-    /// A slower mean or quantile, more stack, a series gone, or a new run that failed its
+    /// A slower mean or quantile, more stack or code, a series gone, or a new run that failed its
     /// self-check or did not finish.
     Regression,
 }

@@ -43,6 +43,11 @@ pub(crate) enum LogLine {
         key: Key,
         bytes: u64,
     },
+    /// A scheme's own code and constants.
+    Flash {
+        scheme: String,
+        bytes: u64,
+    },
     /// The scheme that the next lines are about.
     Section(String),
     /// Bytes by object (`pk`, `sk`, `ct`, `ss`, `sig`).
@@ -92,6 +97,9 @@ fn meaning(text: &str) -> Option<LogLine> {
         }
         Some(("STACK", series)) => {
             Some(LogLine::Stack { key: key(series)?, bytes: leading_count()? })
+        }
+        Some(("FLASH", scheme)) => {
+            Some(LogLine::Flash { scheme: scheme.into(), bytes: leading_count()? })
         }
         Some(("SUMMARY", series)) => {
             Some(LogLine::Summary { key: key(series)?, stated: figures(value) })

@@ -30,6 +30,8 @@ pub(crate) struct Record {
     pub failed_checks: Vec<(Option<u64>, String)>,
     /// Every distinct clock that was read back, in MHz.
     pub clocks_mhz: Vec<f64>,
+    /// Each code size that it states, with the scheme's name in lower case and with no punctuation.
+    pub flash_bytes: Vec<(String, u64)>,
     pub statements: Vec<Statement>,
     pub sidecar: Option<SidecarCounts>,
     /// The name of a `_meta.json` that is there and is not JSON.

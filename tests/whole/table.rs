@@ -166,6 +166,28 @@ fn stack_is_what_each_file_states() {
 }
 
 #[test]
+fn code_size_is_tabulated_and_gated_as_each_log_states_it() {
+    let scratch = Scratch::new();
+    let [lean, big] = [("lean", 5000), ("big", 6000)].map(|(name, bytes)| {
+        let head = format!(
+            "# origin: simulated\n# FLASH mlkem512: {bytes} bytes, 9000 with shared code\n"
+        );
+        scratch.file(
+            &format!("{name}.csv"),
+            head + HEADER + &rows("ML-KEM,keygen,512", &around(9e3, 30)),
+        )
+    });
+    let result = json(&["table", &lean, &big, "--across", "file", "--statistic", "flash"]);
+    assert_eq!(
+        (each(&result, "value"), &result["series"][1]["ratio"]),
+        (vec![5e3.into(), 6e3.into()], &1.2.into())
+    );
+    let grown = run(&["compare", &lean, &big, "--fail-on", "regression"]);
+    assert!(grown.code == Some(1) && grown.stdout.contains("more code, 6000 bytes against 5000"));
+    run(&["compare", &big, &lean, "--fail-on", "regression"]).succeeded();
+}
+
+#[test]
 fn counts_take_the_luck_out_of_signing_where_times_alone_cannot() {
     let scratch = Scratch::new();
     for (seed, (name, factor)) in (1..).zip([("old", 1.0), ("new", 0.9)]) {

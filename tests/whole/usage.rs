@@ -60,7 +60,8 @@ fn no_color_removes_colour() {
 fn every_command_has_examples_a_manual_and_completions() {
     let completions = run(&["completions", "bash"]).succeeded().stdout;
     for command in
-        "summary compare table history recover deadline leak check export report capture".split(' ')
+        "summary compare run table history recover deadline leak check export report capture"
+            .split(' ')
     {
         assert!(run(&[command, "--help"]).succeeded().stdout.contains("Examples:"), "{command}");
         assert!(

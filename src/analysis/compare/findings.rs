@@ -68,15 +68,21 @@ fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Ve
             });
         }
     }
-    match pair.stack_bytes {
-        [Some(base), Some(new)] => {
-            // A function that took no stack before has grown by any margin.
-            let growth = Effect::exact((base as f64).max(0.5), new as f64, pair.mean.effect.margin);
-            let has_grown = growth.is_slower(alpha);
-            failures.extend(has_grown.then(|| format!("more stack, {new} bytes against {base}")));
+    for (what, bytes) in [("stack", pair.stack_bytes), ("code", pair.flash_bytes)] {
+        match bytes {
+            [Some(base), Some(new)] => {
+                // A function that took no stack before has grown by any margin.
+                let growth =
+                    Effect::exact((base as f64).max(0.5), new as f64, pair.mean.effect.margin);
+                let has_grown = growth.is_slower(alpha);
+                failures
+                    .extend(has_grown.then(|| format!("more {what}, {new} bytes against {base}")));
+            }
+            [Some(_), None] => {
+                unseen.push(format!("{what} size, which the new side does not state"))
+            }
+            _ => {}
         }
-        [Some(_), None] => unseen.push("stack use, which the new side does not state".into()),
-        _ => {}
     }
     (failures, unseen)
 }

@@ -73,10 +73,10 @@ pub fn compare(
     for (name, sides) in [("base", &old_sides), ("new", &new_sides)] {
         warnings.extend(sides.iter().filter_map(|side| Some(sided(name, side.off_standard()?))));
     }
-    let tests = old_sides.par_iter().zip(&new_sides).map(|(old, fresh)| {
-        let stacks = [base.stack_bytes(old.series), new.stack_bytes(fresh.series)];
-        PairTests::run([old, fresh], stacks, options)
-    });
+    let tests = old_sides
+        .par_iter()
+        .zip(&new_sides)
+        .map(|(old, fresh)| PairTests::run([old, fresh], [base, new], options));
     // Collected first, so that the error is of the first series that has one, on any thread count.
     let mut tests = tests.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
     let level = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);

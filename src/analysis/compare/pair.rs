@@ -4,7 +4,7 @@ use super::options::CompareOptions;
 use super::pairing;
 use super::series_result::{QuantileComparison, SeriesComparison};
 use crate::contrast::{MeanEstimate, MeanTest, QuantileTest, Side, estimates};
-use crate::model::{InvalidInput, Series};
+use crate::model::{Capture, InvalidInput, Series};
 use crate::stats::{Basis, Moments};
 
 pub(super) struct PairTests<'a> {
@@ -13,12 +13,13 @@ pub(super) struct PairTests<'a> {
     pub mean: MeanTest,
     pub quantiles: Vec<QuantileTest>,
     pub stack_bytes: [Option<u64>; 2],
+    pub flash_bytes: [Option<u64>; 2],
 }
 
 impl<'a> PairTests<'a> {
     pub fn run(
         sides: [&'a Side<'a>; 2],
-        stack_bytes: [Option<u64>; 2],
+        captures: [&Capture; 2],
         options: &CompareOptions,
     ) -> Result<Self, InvalidInput> {
         let decision = options.decision();
@@ -28,7 +29,9 @@ impl<'a> PairTests<'a> {
         let has_quantiles = sides.iter().all(|side| !side.series.are_batch_means);
         let quantiles = options.quantiles.iter().filter(|_| has_quantiles);
         let quantiles = quantiles.map(|&q| QuantileTest::new(sides, q, margin, options.alpha));
-        Ok(Self { estimates, mean, quantiles: quantiles.collect(), stack_bytes })
+        let stack_bytes = [0, 1].map(|at| captures[at].stack_bytes(sides[at].series));
+        let flash_bytes = [0, 1].map(|at| captures[at].own_footprint(sides[at].series).flash_bytes);
+        Ok(Self { estimates, mean, quantiles: quantiles.collect(), stack_bytes, flash_bytes })
     }
 
     pub fn series(&self) -> [&'a Series; 2] {
@@ -89,6 +92,7 @@ impl<'a> PairTests<'a> {
             effective_n: mean.effective_n,
             quantiles: self.quantiles.iter().map(quantile).collect(),
             stack_bytes: self.stack_bytes,
+            flash_bytes: self.flash_bytes,
         }
     }
 }

@@ -83,6 +83,8 @@ pub struct SeriesComparison {
     pub quantiles: Vec<QuantileComparison>,
     /// The peak stack that each side's files state.
     pub stack_bytes: [Option<u64>; 2],
+    /// The same of its scheme's code and constants.
+    pub flash_bytes: [Option<u64>; 2],
 }
 
 impl SeriesComparison {

@@ -71,7 +71,7 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
     if cells.is_empty() {
         return Err(InvalidInput(match options.statistic {
             Statistic::Stack => "no series has a stack of its own; that takes `# STACK` lines, in a file a column",
-            Statistic::Flash => "no capture states the size of its code",
+            Statistic::Flash => "no series has a code size of its own; that takes `# FLASH` lines, in a file a column",
             _ => "each sample is the mean of a batch of calls, so there are no quantiles; use the mean",
         }.into()));
     }

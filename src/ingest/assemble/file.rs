@@ -112,7 +112,9 @@ pub(in crate::ingest) fn finish(
     let row_numbers = numbering.faults(false).filter(|faults| number_the_file(faults, &drafts));
     record.row_numbers = row_numbers.unwrap_or_default();
     let mut all = Vec::new();
-    for Draft { mut series, numbering, footprint, .. } in drafts {
+    for Draft { mut series, numbering, mut footprint, .. } in drafts {
+        footprint.flash_bytes =
+            footprint.flash_bytes.or(stated_flash(&record.flash_bytes, &series));
         let own = numbering.faults(counts_from_one).filter(|_| row_numbers.is_none());
         record.totals.push(RowTotals { footprint, ..totals(&series, own.unwrap_or_default()) });
         series.values.shrink_to_fit();
@@ -127,6 +129,13 @@ pub(in crate::ingest) fn finish(
     }
     mark_wrong_code(record, &all);
     Ok(FileContents { source, series: all, warnings, replicate, applied })
+}
+
+/// `None` where the runs of one file state several sizes for its scheme.
+fn stated_flash(stated: &[(String, u64)], series: &Series) -> Option<u64> {
+    let scheme = squashed(series.labels.scheme());
+    let mut sizes = stated.iter().filter(|(name, _)| *name == scheme).map(|&(_, bytes)| bytes);
+    sizes.next().filter(|_| sizes.next().is_none())
 }
 
 /// A file whose path names its point is that one point, whatever else its rows say.

@@ -470,6 +470,9 @@ impl<'a> Builder<'a> {
             LogLine::Stack { key, bytes } if metadata.stack_bytes.len() < MOST_FACTS => {
                 metadata.stack_bytes.insert(key.subject(), bytes);
             }
+            LogLine::Flash { scheme, bytes } => {
+                push_distinct(&mut record.flash_bytes, (squashed(&scheme), bytes));
+            }
             LogLine::Caution(text) => {
                 let text = plain_text(&text).chars().take(500).collect::<String>();
                 self.warn(WarningKind::Caution, text);
