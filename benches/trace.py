@@ -41,14 +41,26 @@ def main() -> None:
     pqstat = parser.parse_args().pqstat
     print("board   traced calls  with the untraced runs  seconds for ML-KEM-768")
     for board in ("pico", "pico2", "m4"):
-        flags = ("--quiet", "--impl=mlkem-native", f"--board={board}", "--select=ML-KEM-768*")
+        flags = (
+            "--quiet",
+            "--impl=mlkem-native",
+            f"--board={board}",
+            "--select=ML-KEM-768*",
+        )
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder, "log.csv")
             plain = seconds_a_round(pqstat, "emulate", *flags, "--force", "--out", log)
-            lines = [line for line in log.read_text().splitlines() if not line.startswith("#")]
+            lines = [
+                line
+                for line in log.read_text().splitlines()
+                if not line.startswith("#")
+            ]
         cycles = [int(row["cycles"]) for row in csv.DictReader(lines)]
         keygen, encaps, decaps = (plain * count / sum(cycles) for count in cycles)
-        traced, same = seconds_a_round(pqstat, "trace", *flags), keygen + encaps + 3 * decaps
+        traced, same = (
+            seconds_a_round(pqstat, "trace", *flags),
+            keygen + encaps + 3 * decaps,
+        )
         whole = cpu_seconds(pqstat, "trace", *flags)
         alone = (traced - keygen - encaps) / same
         print(f"{board:<7} {alone:>11.2f}x {traced / same:>22.2f}x {whole:>23.1f}")

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::decode::Decoder;
 use super::effects::Effects;
-use super::flash::Flash;
+use super::flash::FlashMemory;
 use super::instruction::{Instruction, Operation};
 use super::registers::RegisterSet;
 use super::shortcut::{self, Shortcut};
@@ -37,16 +37,16 @@ pub struct Step {
 }
 
 impl CodeBlock {
-    pub fn at(flash: &Flash, address: u32) -> Self {
+    pub fn at(flash: &FlashMemory, address: u32) -> Self {
         Self::decode(flash, (Decoder::at(address), Pipeline::default()))
     }
 
     /// The block that goes on where this one was cut.
-    pub fn rest(&self, flash: &Flash) -> &CodeBlock {
+    pub fn rest(&self, flash: &FlashMemory) -> &CodeBlock {
         self.rest.get_or_init(|| Box::new(Self::decode(flash, self.end)))
     }
 
-    fn decode(flash: &Flash, (mut decoder, mut pipeline): (Decoder, Pipeline)) -> Self {
+    fn decode(flash: &FlashMemory, (mut decoder, mut pipeline): (Decoder, Pipeline)) -> Self {
         let (mut steps, mut cycles) = (Vec::new(), 0);
         while steps.len() < LONGEST {
             let instruction = decoder.next(flash);
@@ -70,7 +70,7 @@ fn leaves(instruction: &Instruction) -> bool {
 
 /// Chooses the shortcuts from the last step back, so as to know which flags are live: those that
 /// may be read before they are written again. Most are not, and need not be computed.
-fn shortcuts(flash: &Flash, steps: &[Step]) -> Vec<Shortcut> {
+fn shortcuts(flash: &FlashMemory, steps: &[Step]) -> Vec<Shortcut> {
     let mut live = RegisterSet::NZCV;
     let mut shortcuts = Vec::with_capacity(steps.len());
     for step in steps.iter().rev() {

@@ -2,7 +2,7 @@
 
 use super::Core;
 
-pub struct Flash {
+pub struct FlashMemory {
     pub core: Core,
     pub base: u32,
     pub bytes: Vec<u8>,
@@ -13,7 +13,7 @@ pub fn starts_wide(halfword: u16) -> bool {
     halfword >= 0xe800
 }
 
-impl Flash {
+impl FlashMemory {
     #[inline(always)]
     pub fn offset(&self, address: u32) -> usize {
         address.wrapping_sub(self.base) as usize

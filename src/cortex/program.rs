@@ -4,11 +4,11 @@ use std::sync::OnceLock;
 
 use super::Core;
 use super::block::CodeBlock;
-use super::flash::Flash;
+use super::flash::FlashMemory;
 
 /// The contents of flash, for one core. Threads share it.
 pub struct Firmware {
-    pub(super) flash: Flash,
+    pub(super) flash: FlashMemory,
     /// The block that starts at each halfword, once something has branched there.
     blocks: Vec<OnceLock<Box<CodeBlock>>>,
 }
@@ -17,7 +17,7 @@ impl Firmware {
     /// `bytes` are placed at the address `base`, which is a multiple of 4.
     pub fn new(core: Core, base: u32, bytes: Vec<u8>) -> Self {
         let blocks = (0..bytes.len() / 2).map(|_| OnceLock::new()).collect();
-        Self { flash: Flash { core, base, bytes }, blocks }
+        Self { flash: FlashMemory { core, base, bytes }, blocks }
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::bench::trace::{Place, SourceSite};
 use crate::model::{Warning, counted};
 
 /// The callers of a site that the brief table shows.
-const BRIEF_CALLERS: usize = 2;
+const BRIEF_CALLERS: usize = 1;
 
 /// One site of one series, in all the builds that have it.
 struct SiteRow<'a> {

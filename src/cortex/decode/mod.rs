@@ -11,7 +11,7 @@ mod transfer;
 
 use self::bits::Bits;
 use super::effects::Effects;
-use super::flash::{Flash, starts_wide};
+use super::flash::{FlashMemory, starts_wide};
 use super::instruction::{Instruction, Operation};
 use super::registers::{Condition, PC};
 use super::{Access, Core, FaultKind};
@@ -29,7 +29,7 @@ impl Decoder {
         Self { address, it_state: 0 }
     }
 
-    pub fn next(&mut self, flash: &Flash) -> Instruction {
+    pub fn next(&mut self, flash: &FlashMemory) -> Instruction {
         let address = self.address;
         let in_it_block = self.it_state & 0xf != 0;
         let mut condition = Condition(if in_it_block { self.it_state >> 4 } else { 14 });
@@ -53,7 +53,7 @@ impl Decoder {
     }
 }
 
-fn fetch(flash: &Flash, address: u32) -> Option<Bits> {
+fn fetch(flash: &FlashMemory, address: u32) -> Option<Bits> {
     let first = flash.halfword(address)?;
     Some(Bits(match starts_wide(first) {
         true => u32::from(first) << 16 | u32::from(flash.halfword(address.wrapping_add(2))?),

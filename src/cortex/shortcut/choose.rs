@@ -2,7 +2,7 @@
 
 use super::{Form, Shortcut};
 use crate::cortex::block::Step;
-use crate::cortex::flash::Flash;
+use crate::cortex::flash::FlashMemory;
 use crate::cortex::instruction::{
     Address, Alu, Function, Indexing, Lanes, List, LongProduct, Operand, Operation, Overflow,
     Product, Shift, Size, Transfer,
@@ -24,7 +24,7 @@ const NONE: Shortcut = Shortcut {
 
 impl Shortcut {
     /// A step's shortcut. `flags_live` says whether anything may read the flags that it sets.
-    pub fn of(flash: &Flash, step: &Step, flags_live: bool) -> Self {
+    pub fn of(flash: &FlashMemory, step: &Step, flags_live: bool) -> Self {
         let instruction = &step.instruction;
         let needs_checks = step.effects.writes().meets(RegisterSet::of(&[SP, PC]));
         let shortcut = match instruction.operation {
@@ -49,7 +49,7 @@ fn with(form: Form, [d, n, m, a]: [u8; 4], value: u32) -> Option<Shortcut> {
     Some(Shortcut { form, d, n, m, a, value, ..NONE })
 }
 
-fn unconditional(flash: &Flash, operation: Operation, flags_live: bool) -> Option<Shortcut> {
+fn unconditional(flash: &FlashMemory, operation: Operation, flags_live: bool) -> Option<Shortcut> {
     let options = |high, low| u32::from(high) << 1 | u32::from(low);
     match operation {
         Operation::Alu { op, d, n, operand, .. } => alu(op, flags_live, d, n, operand),
@@ -175,7 +175,7 @@ fn compute(function: Function, d: Register, n: Register, m: Register) -> Option<
 }
 
 /// Whether the word is a constant that costs nothing more to read.
-fn is_literal(flash: &Flash, address: Address) -> bool {
+fn is_literal(flash: &FlashMemory, address: Address) -> bool {
     address == Address::offset(ZERO, address.offset & !3) && !flash.core.has_flash_cache()
 }
 

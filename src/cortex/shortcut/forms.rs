@@ -6,16 +6,21 @@ use crate::cortex::instruction::{Alu, Function, Lanes, LongProduct, Overflow, Pr
 use crate::cortex::registers::{Condition, RegisterSet, Registers, SP};
 
 /// Told of each load and store: its address and its bytes.
-pub trait Report: FnOnce(Access, u32, u32) {}
+pub trait OnAccess: FnOnce(Access, u32, u32) {}
 
-impl<F: FnOnce(Access, u32, u32)> Report for F {}
+impl<F: FnOnce(Access, u32, u32)> OnAccess for F {}
 
 /// A form, as a type.
 pub trait Perform {
     const FORM: Form;
 
     /// Runs the instruction, or declines: changes nothing and gives `None`.
-    fn perform(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()>;
+    fn perform(
+        it: &Shortcut,
+        r: &mut Registers,
+        bus: &mut Bus,
+        report: impl OnAccess,
+    ) -> Option<()>;
 }
 
 /// Defines `Form`, a type for each form, and a macro that passes all their names to another.
@@ -35,7 +40,7 @@ macro_rules! forms {
 
             #[inline(always)]
             #[allow(unused_variables, clippy::unit_arg)]
-            fn perform($it: &Shortcut, $r: &mut Registers, $bus: &mut Bus, $report: impl Report) -> Option<()> {
+            fn perform($it: &Shortcut, $r: &mut Registers, $bus: &mut Bus, $report: impl OnAccess) -> Option<()> {
                 Some($body)
             }
         })*
@@ -136,7 +141,7 @@ fn load<const N: usize>(
     it: &Shortcut,
     r: &mut Registers,
     bus: &mut Bus,
-    report: impl Report,
+    report: impl OnAccess,
 ) -> Option<[u8; N]> {
     let address = it.place(r[it.n], r[it.m]);
     let bytes = bus.read(address)?;
@@ -150,7 +155,7 @@ fn store<const N: usize>(
     it: &Shortcut,
     r: &mut Registers,
     bus: &mut Bus,
-    report: impl Report,
+    report: impl OnAccess,
     bytes: [u8; N],
 ) -> Option<()> {
     let address = it.place(r[it.n], r[it.m]);
@@ -161,7 +166,7 @@ fn store<const N: usize>(
 }
 
 #[inline(always)]
-fn load_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
+fn load_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl OnAccess) -> Option<()> {
     let address = r[it.n].wrapping_add(it.value);
     let [first, second] = *bus.words(address, 2)?.first_chunk()?;
     step_base(it, r);
@@ -171,7 +176,12 @@ fn load_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Repor
 }
 
 #[inline(always)]
-fn store_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
+fn store_pair(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    report: impl OnAccess,
+) -> Option<()> {
     let address = r[it.n].wrapping_add(it.value);
     *bus.words(address, 2)?.first_chunk_mut()? = [r[it.d].to_le_bytes(), r[it.a].to_le_bytes()];
     step_base(it, r);
@@ -180,7 +190,7 @@ fn store_pair(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Repo
 }
 
 #[inline(always)]
-fn load_list(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
+fn load_list(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl OnAccess) -> Option<()> {
     let address = it.list_start(r[it.n]);
     let words = bus.words(address, it.a)?;
     step_base(it, r);
@@ -192,7 +202,12 @@ fn load_list(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Repor
 }
 
 #[inline(always)]
-fn store_list(it: &Shortcut, r: &mut Registers, bus: &mut Bus, report: impl Report) -> Option<()> {
+fn store_list(
+    it: &Shortcut,
+    r: &mut Registers,
+    bus: &mut Bus,
+    report: impl OnAccess,
+) -> Option<()> {
     let address = it.list_start(r[it.n]);
     if it.n == SP && address < bus.lowest_sp {
         return None;
