@@ -45,7 +45,9 @@ fn recursion_a_tail_call_an_indirect_call_and_an_inlined_loop_get_their_known_fi
         assert_eq!(names.map(|name| figure(name, "calls")), [6.0, 1.0, 2.0, 3.0, 6.0, 0.0]);
         assert!(list(&series["functions"]).iter().all(|function| function["name"] != "turn"));
         assert_eq!(figure("recurse", "total"), figure("recurse", "self"));
-        assert_eq!((figure("jumps_to_spin", "bytes"), figure("spin", "bytes")), (2.0, 8.0));
+        assert_eq!(figure("jumps_to_spin", "bytes"), 2.0);
+        // It states no size, so padding before the next function counts.
+        assert!([8.0, 10.0].contains(&figure("spin", "bytes")));
         let below = |name| figure(name, "total") - figure(name, "self");
         assert_eq!(below("jumps_to_spin") + below("pointed_to"), figure("spin", "total"));
         assert!(figure("branch_on", "total") < 200.0, "{board} {level}");
@@ -182,4 +184,25 @@ fn link_time_optimisation_inlines_across_files() {
     let result = profiled(&[&flag(&folder), "--select=*decaps"]);
     let help = named(&result["series"][0]["functions"], "help");
     assert_eq!((&help["inlined"], number(&help["calls"])), (&true.into(), 0.0));
+}
+
+/// Another gcc gives other figures, so there the commands need only succeed.
+#[test]
+#[cfg(unix)]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
+fn the_walk_through_prints_what_it_shows() {
+    let scratch = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(format!("{ROOT}/firmware"), scratch.path().join("firmware"))
+        .unwrap();
+    let page = include_str!("../../docs/profiling.md");
+    let is_the_pages_gcc = note(&Folder::toy().log(&[]), "build").unwrap().contains("12.2.1");
+    let blocks = page.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap());
+    let steps = Vec::from_iter(blocks.flat_map(|block| block.split("\n$ pqstat ").skip(1)));
+    assert_eq!(steps.len(), 6);
+    for step in steps {
+        let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
+        let words = line.split(' ').map(|word| word.trim_matches('\''));
+        let printed = outcome(program().current_dir(&scratch).args(words)).succeeded().text;
+        assert!(!is_the_pages_gcc || printed.trim_end() == shown.trim_end(), "{line}:\n{printed}");
+    }
 }
