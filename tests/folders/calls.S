@@ -6,7 +6,7 @@
 .global jumps_to_spin, spin, turn
 .thumb_func
 jumps_to_spin:
-    b spin
+    b.n spin
 
 .thumb_func
 spin:
