@@ -49,6 +49,12 @@ impl LinkMap {
         self.addresses(file, kinds).map(|range| range.end - range.start).sum()
     }
 
+    /// The bytes from an address to the end of the input section that holds it.
+    pub fn bytes_left_at(&self, address: u32) -> Option<u32> {
+        let mut ranges = self.sections.iter().map(|section| &section.addresses);
+        ranges.find(|range| range.contains(&address)).map(|range| range.end - address)
+    }
+
     pub fn has_code_at(&self, file: &Path, address: u32) -> bool {
         self.addresses(file, &[".text"]).any(|range| range.contains(&address))
     }

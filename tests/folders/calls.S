@@ -15,3 +15,4 @@ turn:
     subs r0, #1
     bne turn
     bx lr
+    nop /* Fills the last word, which the assembler would pad on some cores only. */

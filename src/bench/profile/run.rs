@@ -59,7 +59,7 @@ pub(crate) fn profile(
     let mut addresses = BTreeSet::from_iter(nodes().flat_map(|it| it.cycles().map(|(at, _)| at)));
     addresses.extend(nodes().filter_map(|node| Some(node.caller?.1)));
     let frames = source_lines::frames_at(&executable.elf_path, addresses)?;
-    let symbolizer = Symbolizer { functions: &functions, frames };
+    let symbolizer = Symbolizer { functions: &functions, map: &executable.map, frames };
     let (mut series, mut cautions) = (Vec::new(), Vec::new());
     for ((place, scheme), steps) in schemes.iter().zip(&runs) {
         let counted = scheme.kind.operations().into_iter().zip(scheme.counts.runs).zip(steps);

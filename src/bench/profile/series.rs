@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::call_tree::CallTree;
 use crate::bench::functions::Functions;
+use crate::bench::link_map::LinkMap;
 use crate::bench::source_lines::SourceFrame;
 
 /// What the profile calls the adapter through which pqstat makes each call.
@@ -96,6 +97,7 @@ impl SeriesProfile {
 /// Names addresses.
 pub(super) struct Symbolizer<'a> {
     pub functions: &'a Functions,
+    pub map: &'a LinkMap,
     pub frames: HashMap<u32, Vec<SourceFrame>>,
 }
 
@@ -147,7 +149,8 @@ impl Symbolizer<'_> {
             let function = functions.entry(own_name.clone()).or_default();
             function.calls += if is_continued { 0.0 } else { node.calls as f64 };
             if sized.insert(node.entry) {
-                function.bytes += self.functions.bytes(node.entry);
+                let in_section = self.map.bytes_left_at(node.entry).unwrap_or(u32::MAX);
+                function.bytes += self.functions.bytes(node.entry).min(in_section);
             }
             let real_depth = above.len() + usize::from(!is_continued);
             for (address, cycles) in node.cycles() {
