@@ -13,6 +13,5 @@ spin:
     nop
 turn:
     subs r0, #1
-    bne turn
+    bne.n turn
     bx lr
-    nop /* Fills the last word, which the assembler would pad on some cores only. */

@@ -46,7 +46,7 @@ fn recursion_a_tail_call_an_indirect_call_and_an_inlined_loop_get_their_known_fi
         assert!(list(&series["functions"]).iter().all(|function| function["name"] != "turn"));
         assert_eq!(figure("recurse", "total"), figure("recurse", "self"));
         assert_eq!(figure("jumps_to_spin", "bytes"), 2.0);
-        assert_eq!(figure("spin", "bytes"), 10.0);
+        assert_eq!(figure("spin", "bytes"), 8.0);
         let below = |name| figure(name, "total") - figure(name, "self");
         assert_eq!(below("jumps_to_spin") + below("pointed_to"), figure("spin", "total"));
         assert!(figure("branch_on", "total") < 200.0, "{board} {level}");
