@@ -85,7 +85,7 @@ fn build_for_the_host(args: &BuildArgs, quiet: bool) -> Result<ExitCode> {
     workload.count.insert(0, HOST_RUNS.into());
     let seed = calls.seed.unwrap_or(1);
     let program = progress::during("compiling", quiet, |_| {
-        host::build(&implementation, code.optimise, code.message_bytes, &workload, seed)
+        host::build(&implementation, code.optimise, code.source.message_bytes, &workload, seed)
     })?;
     output.save(&program.bytes)?;
     files::allow_execution(&output.out)?;

@@ -22,7 +22,10 @@ const BOARDS: &[(&str, BoardOrHost)] = &[
     ("m4", Some(&board::M4)),
     ("host", None),
 ];
-const LEVELS: &[(&str, Optimisation)] = &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
+pub(super) const MODELLED_BOARDS: &[(&str, &Board)] =
+    &[("pico", &board::PICO), ("pico2", &board::PICO2), ("m4", &board::M4)];
+pub(super) const LEVELS: &[(&str, Optimisation)] =
+    &[("3", Optimisation::Speed), ("s", Optimisation::Size)];
 const LEAKS: &[(&str, Leak)] = &[("fixed", Leak::Fixed), ("invalid", Leak::Invalid)];
 
 /// New code that does not return is more likely stuck than slow.
@@ -32,7 +35,7 @@ const PATIENT_TIMEOUT_CYCLES: u64 = 225_000_000_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Code")]
-pub(super) struct CodeArgs {
+pub(super) struct SourceArgs {
     /// A folder of C and assembly with the NIST API, or a bundled implementation: pqclean,
     /// mlkem-native, mldsa-native, mldsa-native-lowram or falcon-512
     ///
@@ -43,6 +46,16 @@ pub(super) struct CodeArgs {
     /// Read this in place of the folder's pqstat.toml, as if it lay in the folder
     #[arg(long, value_name = "FILE", requires = "implementation")]
     manifest: Option<PathBuf>,
+    /// The length of each signed message [default: 32, or in a pqm4 checkout its own]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    pub message_bytes: Option<u32>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Code")]
+pub(super) struct CodeArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
     /// The Pico (Cortex-M0+), the Pico 2 (Cortex-M33) or pqm4's board (Cortex-M4). `build` also
     /// takes this host [default: pico]
     #[arg(long, value_parser = values::one_of(BOARDS))]
@@ -51,9 +64,6 @@ pub(super) struct CodeArgs {
     #[arg(short = 'O', long, value_name = "LEVEL", default_value = "3")]
     #[arg(value_parser = values::one_of(LEVELS))]
     pub optimise: Optimisation,
-    /// The length of each signed message [default: 32, or in a pqm4 checkout its own]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
-    pub message_bytes: Option<u32>,
 }
 
 #[derive(clap::Args)]
@@ -108,6 +118,15 @@ pub(super) struct OutFileArgs {
     force: bool,
 }
 
+impl SourceArgs {
+    pub fn implementation(&self) -> Result<Implementation> {
+        match &self.implementation {
+            Some(given) => Implementation::find(given, self.manifest.as_deref()),
+            None => Implementation::bundled("pqclean"),
+        }
+    }
+}
+
 impl CodeArgs {
     pub fn is_for_the_host(&self) -> bool {
         matches!(self.board, Some(None))
@@ -121,10 +140,7 @@ impl CodeArgs {
     }
 
     pub fn implementation(&self) -> Result<Implementation> {
-        match &self.implementation {
-            Some(given) => Implementation::find(given, self.manifest.as_deref()),
-            None => Implementation::bundled("pqclean"),
-        }
+        self.source.implementation()
     }
 
     pub fn recipe<'a>(&self, implementation: &'a Implementation) -> Result<Recipe<'a>> {
@@ -132,8 +148,8 @@ impl CodeArgs {
             implementation,
             board: self.board()?,
             optimisation: self.optimise,
-            message_bytes: self.message_bytes,
-            with_baselines: self.implementation.is_none() && self.board.is_none(),
+            message_bytes: self.source.message_bytes,
+            with_baselines: self.source.implementation.is_none() && self.board.is_none(),
         })
     }
 

@@ -30,6 +30,8 @@ pub(crate) struct Record {
     pub failed_checks: Vec<(Option<u64>, String)>,
     /// Every distinct clock that was read back, in MHz.
     pub clocks_mhz: Vec<f64>,
+    /// Each code size that it states, with the scheme's name in lower case and with no punctuation.
+    pub flash_bytes: Vec<(String, u64)>,
     pub statements: Vec<Statement>,
     pub sidecar: Option<SidecarCounts>,
     /// The name of a `_meta.json` that is there and is not JSON.
@@ -130,12 +132,12 @@ pub(crate) struct RowTotals {
     pub run_numbers: RunNumbers,
     /// Whether a failed self-check of the file may be about this series.
     pub is_wrong: bool,
-    pub footprint: Footprint,
+    pub footprint: StatedSizes,
 }
 
 /// The memory that a file states for one series alone, as pqm4's table does.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Footprint {
+pub(crate) struct StatedSizes {
     pub stack_bytes: Option<u64>,
     /// Code and constants, of the whole implementation.
     pub flash_bytes: Option<u64>,

@@ -1,6 +1,7 @@
 //! The model as a target of the suite: it makes calls, and records the memory that they touch.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 
@@ -11,7 +12,7 @@ use crate::bench::suite::round::{Measurement, Target};
 use crate::bench::suite::scheme::Buffer;
 use crate::bench::suite::stream::{Generator, Rng};
 use crate::cortex::{
-    Branch, Call, FaultKind, Host, Machine, Memory, NoHost, Observer, Program, Reply,
+    Branch, Call, CallObserver, FaultKind, Firmware, Host, Machine, Memory, NoHost, Reply, Taint,
 };
 
 /// The services of runtime/emulated.s.
@@ -29,7 +30,7 @@ pub(crate) struct Emulator<'e> {
     pub timeout_seconds: u64,
     /// The static data at power-up.
     pub initial_statics: Vec<u8>,
-    program: Program,
+    program: Firmware,
     pub flash_bytes: usize,
     pool: u32,
     /// The cycles of a function that only returns.
@@ -47,7 +48,7 @@ impl<'e> Emulator<'e> {
             timeout_seconds,
             initial_statics,
             flash_bytes: flash.len(),
-            program: Program::new(board.core, board.flash_start, flash),
+            program: Firmware::new(board.core, board.flash_start, flash),
             pool: elf.address_of("pqstat_pool")?,
             empty_call: 0,
         };
@@ -64,6 +65,19 @@ impl<'e> Emulator<'e> {
         Machine::new(&self.program, self.executable.stack.start..self.executable.statics.end)
     }
 
+    /// An observer of this executable, to which nothing is secret yet.
+    pub fn taint(&self) -> Taint {
+        let Executable { stack, statics, .. } = self.executable;
+        let runtime =
+            Vec::from_iter(self.executable.runtime_code().into_iter().map(|(_, code)| code));
+        Taint::new(&self.program, stack.start..statics.end, &runtime)
+    }
+
+    /// The addresses that `randombytes` copies from.
+    pub fn random_bytes(&self) -> Range<u32> {
+        self.pool + 4..self.pool + 4 + POOL_BYTES as u32
+    }
+
     fn call(&self, function: u32) -> Call<'static> {
         let max_cycles = self.timeout_seconds.saturating_mul(self.executable.board().clock_hz);
         Call { function, arguments: &[], stack: self.executable.stack.clone(), max_cycles }
@@ -75,7 +89,7 @@ impl<'e> Emulator<'e> {
         machine: &mut Machine,
         function: u32,
         random: Generator,
-        observer: &mut impl Observer,
+        observer: &mut impl CallObserver,
     ) -> Result<Measurement, Crash> {
         let mut services = Services { pool: self.pool, random, reason: None };
         services.refill(&mut machine.memory).expect(IN_RAM);
@@ -162,7 +176,7 @@ impl MemoryUse {
     }
 }
 
-impl Observer for MemoryUse {
+impl CallObserver for MemoryUse {
     #[inline(always)]
     fn loaded(&mut self, address: u32, bytes: u32) {
         self.mark(address, bytes, false);
