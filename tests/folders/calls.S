@@ -6,12 +6,12 @@
 .global jumps_to_spin, spin, turn
 .thumb_func
 jumps_to_spin:
-    b spin
+    b.n spin
 
 .thumb_func
 spin:
     nop
 turn:
     subs r0, #1
-    bne turn
+    bne.n turn
     bx lr
