@@ -45,7 +45,9 @@ fn a_module_uses_only_those_above_it_and_only_its_own_crates() {
                 let module = path.split(|c: char| !c.is_alphanumeric()).next().unwrap();
                 assert!(allowed.contains(&module), "{} uses crate::{module}", file.display());
             }
-            let foreign = others.clone().find(|name| text.contains(&format!("{name}::")));
+            let foreign = others
+                .clone()
+                .find(|name| Regex::new(&format!(r"\b{name}::")).unwrap().is_match(&text));
             assert_eq!(foreign, None, "{}", file.display());
         }
     }
