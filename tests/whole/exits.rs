@@ -153,7 +153,7 @@ fn two_boards_sign_alike_once_adjusted() {
     let boards = ["board1", "board2"].map(|board| paper(&format!("campaign_c/{board}/mldsa.csv")));
     let result = json(&["compare", &boards[0], &boards[1]]);
     for level in ["44", "65", "87"] {
-        let adjusted = &series(&result, &format!("ML-DSA-{level} sign"))["adjusted"];
+        let adjusted = series(&result, &format!("ML-DSA-{level} sign"));
         assert_eq!(adjusted["verdict"], "equivalent");
         assert!(
             [0, 1].iter().all(|&end| number(&adjusted["tost_ci_pct"][end]).abs() < 0.1),
@@ -176,8 +176,8 @@ fn a_slower_copy_and_a_copy_that_rejects_more_are_caught() {
 
         let slower: Vec<f64> = second.iter().map(|time| (1.02 * time).round()).collect();
         let result = json(&["compare", &base, &file("slower.csv", &slower)]);
-        assert_eq!(each(&result)[0]["adjusted"]["verdict"], "different");
-        assert_near(number(&each(&result)[0]["adjusted"]["diff_pct"]), 2.0, 0.05);
+        assert_eq!(each(&result)[0]["verdict"], "different");
+        assert_near(number(&each(&result)[0]["diff_pct"]), 2.0, 0.05);
 
         // Two calls in five get another call's rejections too: about 30% more iterations.
         let fastest = second.iter().copied().fold(f64::MAX, f64::min);
@@ -187,7 +187,8 @@ fn a_slower_copy_and_a_copy_that_rejects_more_are_caught() {
             )
             .collect();
         let more = file("more.csv", &more);
-        assert_eq!(each(&json(&["compare", &base, &more]))[0]["adjusted"], Value::Null);
+        let row = &json(&["compare", &base, &more])["series"][0];
+        assert!(row["verdict"] != "equivalent" && number(&row["ratio"]) > 1.05, "{row}");
         assert_eq!(run(&["compare", &base, &more, "--fail-on", "not-equivalent"]).code, Some(1));
     }
 }

@@ -71,8 +71,7 @@ fn a_speed_that_changes_from_call_to_call_gets_no_wrong_answer() {
             }
         }
     }
-    let blind = run(&["deadline", path]).succeeded();
-    assert!(blind.stdout.contains("no deadline") && blind.stderr.contains("--use-counts"));
+    assert_eq!(json(&["deadline", path])["series"][0]["counts"], "counted");
 }
 
 /// The model's p99 and mean against the sample's own.
@@ -134,8 +133,7 @@ fn compare_and_table_see_a_faster_build_through_the_drift_and_take_no_drift_for_
         ("after", &loaded[1000..]),
     ]
     .map(|(folder, times)| times_alone(&scratch, folder, times));
-    let adjusted =
-        |base: &str, new: &str| each(&json(&["compare", base, new]))[0]["adjusted"].clone();
+    let adjusted = |base: &str, new: &str| each(&json(&["compare", base, new]))[0].clone();
     let faster = adjusted(&plain, &vectorised);
     assert!(faster["verdict"] == "different" && number(&faster["ratio"]) < 0.25, "{faster}");
     // One run's two halves, of which the first has a slow spell.
