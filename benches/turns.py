@@ -1,6 +1,6 @@
 """Measure how often `pqstat run` is right on real launches, beside hyperfine, and its own cost.
 
-    python benches/turns.py PQSTAT [--trials 100] [--loaded] [--max-time 60]
+    python benches/turns.py PQSTAT [--trials 100] [--loaded] [--max-time 60] [--case NAME]
 
 It needs cc and hyperfine. The program takes about 2 ms. `--loaded` keeps every core busy meanwhile.
 hyperfine gets as many launches as pqstat took. It gives no verdict, so its two samples are called different
@@ -70,8 +70,8 @@ def own_cost(pqstat: Path, program: Path) -> None:
 
 def measure(args: argparse.Namespace, program: Path) -> None:
     print(f"| new side | {' | '.join(WORDS)} | median | hyperfine: slower | faster |")
-    for case, arguments in CASES.items():
-        commands = [f"{program} {WORK}", f"{program} {arguments}"]
+    for case in args.case or CASES:
+        commands = [f"{program} {WORK}", f"{program} {CASES[case]}"]
         ours, theirs, seconds = Counter[str](), Counter[str](), []
         for seed in range(args.trials):
             flags = ["--seed", seed, "--max-time", args.max_time]
@@ -92,6 +92,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--max-time", default="60")
     parser.add_argument("--loaded", action="store_true")
+    parser.add_argument("--case", action="append", choices=CASES)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "turns"
