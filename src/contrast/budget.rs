@@ -69,7 +69,8 @@ impl ErrorBudget {
             sides.map(|side| if side.is_replicated { 0.0 } else { side.conditions.run_noise });
         // Two runs in one emulator are compared in its own cycles, where its error plays no part.
         let [base, new] = sides.map(|side| side.conditions.model_error_pct / 100.0);
-        let model = if base == new { 0.0 } else { base * base + new * new };
+        let model =
+            if sides[0].shares_model_with(sides[1]) { 0.0 } else { base * base + new * new };
         let run = run.map(|sd| (sd * sd, f64::INFINITY));
         Self { run, timer: timer[0] + timer[1], model, ..self }
     }

@@ -89,8 +89,11 @@ pub(crate) fn bystanders<'a>(capture: &'a Capture, compared: &[&Series]) -> Vec<
 pub(crate) fn shared_model_error_pct<'a>(
     pairs: impl Iterator<Item = (&'a Side<'a>, &'a Side<'a>)>,
 ) -> Option<f64> {
-    let errors = pairs.map(|(base, new)| [base, new].map(|side| side.conditions.model_error_pct));
-    errors.filter(|[base, new]| base == new && *base > 0.0).map(|[base, _]| base).reduce(f64::max)
+    let shared = pairs.filter(|(base, new)| base.shares_model_with(new));
+    shared
+        .map(|(base, _)| base.conditions.model_error_pct)
+        .filter(|&error| error > 0.0)
+        .reduce(f64::max)
 }
 
 fn fault(capture: &Capture, series: &Series) -> Option<Doubt> {
@@ -103,6 +106,13 @@ fn fault(capture: &Capture, series: &Series) -> Option<Doubt> {
 }
 
 impl Side<'_> {
+    /// Whether both ran in the same emulator, or both in none. The models of two boards may state
+    /// the same error, and still err apart.
+    pub(super) fn shares_model_with(&self, other: &Side) -> bool {
+        let [own, others] = [self.series, other.series].map(|series| series.labels.get("board"));
+        self.conditions.model_error_pct == other.conditions.model_error_pct && own == others
+    }
+
     /// Says so where it rejects more or less often than its standard does.
     pub fn off_standard(&self) -> Option<Warning> {
         let found = self.attempts.fit()?.rate().against(self.series.parameter_set()?)?;

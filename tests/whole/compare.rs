@@ -198,6 +198,11 @@ fn an_emulator_against_a_board_adds_its_own_error() {
     assert!(row["reason"].as_str().unwrap().contains("emulator"), "{row}");
     let both = json(&["compare", &emulated, &log("c.csv", model, 1.02e5)]);
     assert!(both["series"][0]["verdict"] == "different" && both["model_error_pct"] == 2.0);
+    let [one, other] = [("pico2", 1e5), ("m4", 1.02e5)].map(|(board, mean)| {
+        log(board, &format!("# pqstat-firmware 1\n{model}\n# board: {board}"), mean)
+    });
+    let apart = json(&["compare", &one, &other]);
+    assert!(apart["series"][0]["verdict"] == "inconclusive" && apart["model_error_pct"].is_null());
 }
 
 #[test]
