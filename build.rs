@@ -1,4 +1,5 @@
-//! Lets a test be reported as ignored where the data or the tool that it needs is missing.
+//! Lets a test be reported as ignored where it is a long simulation that nobody asked for, or where
+//! the data or the tool that it needs is missing.
 
 use std::env;
 
@@ -17,8 +18,11 @@ fn main() {
     ] {
         println!("cargo::rerun-if-changed=firmware/{folder}");
     }
-    for (variable, name) in [("PQSTAT_PUBLISHED", "published_data"), ("PQSTAT_ARM_GCC", "arm_gcc")]
-    {
+    for (variable, name) in [
+        ("PQSTAT_PUBLISHED", "published_data"),
+        ("PQSTAT_ARM_GCC", "arm_gcc"),
+        ("PQSTAT_FULL", "full"),
+    ] {
         println!("cargo::rustc-check-cfg=cfg({name})");
         println!("cargo::rerun-if-env-changed={variable}");
         if env::var_os(variable).is_some() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::model::{Capture, InvalidInput, Labels, OPERATION, SCHEME, Series, qualifier};
 use crate::schemes::identity;
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 
 /// A series and its value of the one label. That is `None` where its samples have several.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ impl Projected<'_> {
 /// The label that `name` spells, in any case and spacing.
 pub(super) fn label_named(capture: &Capture, name: &str) -> Result<String, InvalidInput> {
     let names = Labels::names(capture.series.iter().map(Series::labels));
-    let found = names.iter().find(|own| squashed(own) == squashed(name));
+    let found = names.iter().find(|own| normalised(own) == normalised(name));
     found.map(|own| own.to_string()).ok_or_else(|| {
         InvalidInput(format!(
             "no series has a label `{name}`, only {}; give the files such a column, or take it \
@@ -55,12 +55,12 @@ pub(super) fn project<'a>(
 ) -> Vec<Projected<'a>> {
     let mut names = Labels::names(placed.iter().map(|one| &one.series.labels));
     names.retain(|name| ![SCHEME, OPERATION, label].contains(name) && !ignored.contains(name));
-    let key = |one: &Placed<'a>, names: &[&str], spelt: fn(&str) -> String| {
+    let key = |one: &Placed<'a>, names: &[&str], spelling: fn(&str) -> String| {
         let values = names.iter().map(|name| one.series.labels.get(name));
-        (spelt(&subject(one.series, label)), Vec::from_iter(values), one.series.unit)
+        (spelling(&subject(one.series, label)), Vec::from_iter(values), one.series.unit)
     };
-    let places = |names: &[&str], spelt| {
-        HashSet::<_>::from_iter(placed.iter().map(|one| (key(one, names, spelt), one.at))).len()
+    let places = |names: &[&str], spelling| {
+        HashSet::<_>::from_iter(placed.iter().map(|one| (key(one, names, spelling), one.at))).len()
     };
     let kept_apart = places(&names, str::to_owned);
     for name in names.clone().into_iter().rev().filter(|name| describes_places(placed, name)) {
@@ -69,11 +69,11 @@ pub(super) fn project<'a>(
             names = others;
         }
     }
-    let spelt = if places(&names, identity) == kept_apart { identity } else { str::to_owned };
+    let spelling = if places(&names, identity) == kept_apart { identity } else { str::to_owned };
 
     let (mut indices, mut groups) = (HashMap::new(), Vec::<Vec<Placed>>::new());
     for one in placed {
-        let index = *indices.entry(key(one, &names, spelt)).or_insert(groups.len());
+        let index = *indices.entry(key(one, &names, spelling)).or_insert(groups.len());
         groups.resize(indices.len(), Vec::new());
         groups[index].push(*one);
     }

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::source::gzip;
 use crate::model::{Labels, OCCURRENCE, plain_text};
-use crate::schemes::spelling::{is_among, squashed};
+use crate::schemes::spelling::{is_among, normalised};
 use crate::schemes::{self, known_parts, operations_in, scheme_in};
 
 /// Empty parts are absent.
@@ -157,7 +157,7 @@ pub(super) fn fold(name: &str) -> String {
     let lower = plain.to_lowercase();
     let is_known = known_parts(&plain).or(known_parts(&lower)).is_some();
     // No name holds a control character, so none can be taken for a folded one.
-    if is_known { format!("\0{}", squashed(&lower)) } else { name.into() }
+    if is_known { format!("\0{}", normalised(&lower)) } else { name.into() }
 }
 
 /// The algorithm with its level, said once however the two cells share it out.
@@ -171,7 +171,7 @@ pub(crate) fn scheme(algorithm: &str, level: &str) -> String {
     if level.is_empty() || is_among(&level.to_lowercase(), "- n/a na") || is_category || is_said {
         algorithm.into()
     } else if algorithm.is_empty()
-        || number.is_none() && squashed(&level).starts_with(&squashed(algorithm))
+        || number.is_none() && normalised(&level).starts_with(&normalised(algorithm))
     {
         level
     } else {

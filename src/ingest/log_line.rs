@@ -3,7 +3,7 @@
 use super::key::{self, Key};
 use crate::model::Origin;
 use crate::model::record::{Printed, Stated};
-use crate::schemes::spelling::{is_among, squashed, words};
+use crate::schemes::spelling::{is_among, normalised, words};
 
 /// The columns of both firmwares. The paper's prints the first five.
 pub(crate) const FIRMWARE_COLUMNS: [&str; 6] =
@@ -110,7 +110,7 @@ fn meaning(text: &str) -> Option<LogLine> {
 
 /// Reads a `name: value` pair, from a log or a `_meta.json`.
 pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
-    let name = squashed(name);
+    let name = normalised(name);
     let says = |list| words(value).iter().any(|word| is_among(&word.text, list));
     match name.as_str() {
         "harness" if value == "pqstat_log.h" => Some(LogLine::Portable),

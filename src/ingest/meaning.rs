@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::number::is_number;
 use super::{InputUnit, ReadOptions, excerpt};
-use crate::schemes::spelling::{Word, is_among, says, squashed, words};
+use crate::schemes::spelling::{Word, is_among, normalised, says, words};
 use crate::schemes::{operations_in, scheme_in};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -270,7 +270,7 @@ pub(super) fn is_outcome(name: &str) -> bool {
     says(name, OUTCOME_WORDS)
         || names_a_moment(name)
         || has_rate(&words(&name.replace('/', " per ")))
-        || is_among(&squashed(name), REPEAT_NAMES)
+        || is_among(&normalised(name), REPEAT_NAMES)
 }
 
 /// Whether a name is that of a mean or a median of times.
@@ -361,7 +361,7 @@ pub(super) fn meaning(name: &str) -> Meaning {
         // Inside a name, a lone `s` or `cc` is more often part of something else.
         let is_plain = at + 1 == words.len() || !is_among(&word.text, "s cc sec second");
         let is_level = word.text == "s" && at > 0 && words[at - 1].span.end == word.span.start;
-        Some((at, InputUnit::spelt(&word.text).filter(|_| is_plain && !is_level)?))
+        Some((at, InputUnit::parse(&word.text).filter(|_| is_plain && !is_level)?))
     });
     if words.last().is_some_and(|last| last.text == "unit") && !says("per") {
         Meaning::Unit
@@ -395,7 +395,7 @@ pub(super) fn is_rate(name: &str) -> bool {
     let says_so = |word: &Word| {
         is_among(&word.text, "rate speed throughput hz ops tps qps rps fps iops kbps mbps gbps")
     };
-    let is_unit = |word: &Word| word.text.len() > 1 && InputUnit::spelt(&word.text).is_some();
+    let is_unit = |word: &Word| word.text.len() > 1 && InputUnit::parse(&word.text).is_some();
     let is_per_minute =
         |two: &[Word]| two[0].text == "per" && is_among(&two[1].text, "min minute h hour");
     has_rate(&words)
@@ -404,7 +404,7 @@ pub(super) fn is_rate(name: &str) -> bool {
 }
 
 fn has_rate(words: &[Word]) -> bool {
-    let is_unit = |word: &Word| InputUnit::spelt(&word.text).is_some();
+    let is_unit = |word: &Word| InputUnit::parse(&word.text).is_some();
     let ends_in_ops = matches!(words, [.., ops, _] if is_among(&ops.text, "ops mb kb"));
     ends_in_ops
         || words.windows(3).any(|three| {
@@ -417,7 +417,7 @@ fn has_rate(words: &[Word]) -> bool {
 /// The unit of `TIMEMS`.
 fn glued_unit(whole: &str) -> Option<InputUnit> {
     let rest = ["time", "duration", "elapsed", "latency"].map(|word| whole.strip_prefix(word));
-    rest.into_iter().flatten().find_map(InputUnit::spelt)
+    rest.into_iter().flatten().find_map(InputUnit::parse)
 }
 
 /// `name` without the words at either end that only say that it is a duration.
@@ -427,7 +427,7 @@ fn subject(name: &str, words: &[Word], unit: Option<InputUnit>) -> String {
             || is_among(&word.text, FILLER_WORDS)
             || unit == Some(InputUnit::Cycles) && is_among(&word.text, CYCLE_FILLER_WORDS);
         let is_level = word.text == "s" && name[..word.span.start].ends_with(char::is_numeric);
-        is_level || !is_filler && InputUnit::spelt(&word.text).is_none()
+        is_level || !is_filler && InputUnit::parse(&word.text).is_none()
     };
     match (words.iter().find(is_telling), words.iter().rfind(is_telling)) {
         (Some(first), Some(last)) => name[first.span.start..last.span.end].replace(" per ", "/"),
@@ -448,7 +448,7 @@ pub(super) fn is_total(name: &str, is_familiar: impl Fn(&str) -> bool) -> bool {
     let qualifies = |word: &str| {
         [TOTAL_QUALIFIERS, DURATION_WORDS, FILLER_WORDS].iter().any(|list| is_among(word, list))
             || word.starts_with(char::is_numeric)
-            || InputUnit::spelt(word).is_some()
+            || InputUnit::parse(word).is_some()
             || is_familiar(word)
     };
     !totals.is_empty() && others.iter().all(|word| qualifies(&word.text))

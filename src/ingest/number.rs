@@ -22,7 +22,7 @@ impl Number {
         let digits = cell.trim_end_matches(char::is_alphabetic);
         let unit = match &cell[digits.len()..] {
             "" => None,
-            word => Some(InputUnit::spelt(word)?),
+            word => Some(InputUnit::parse(word)?),
         };
         let digits = digits.trim_end();
         let (with_point, with_comma) = (plain(digits, '.', ','), plain(digits, ',', '.'));

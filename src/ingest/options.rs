@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use super::{InputUnit, ReadError};
 use crate::model::FILE;
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 
 /// The column or label that needs no flag to be the replicate.
 const REPLICATE: &str = "replicate";
@@ -114,7 +114,7 @@ impl ReadOptions {
         self.path_labels.as_deref().or(is_by_file.then_some("{file}"))
     }
 
-    /// Refuses a flag that applied to no file. `applied` has the other flags, and the squashed names
+    /// Refuses a flag that applied to no file. `applied` has the other flags, and the normalised names
     /// of all columns and labels.
     pub(super) fn require_applied(
         &self,
@@ -133,7 +133,7 @@ impl ReadOptions {
         let flags = flags.into_iter().filter(|flag| flag.0 && !applied.contains(flag.1));
         let named = [("--ignore", &self.ignore), ("--group-by", &self.group_by)];
         let names = named.iter().flat_map(|(flag, names)| names.iter().map(move |it| (flag, it)));
-        let names = names.filter(|(_, name)| !applied.contains(&squashed(name)));
+        let names = names.filter(|(_, name)| !applied.contains(&normalised(name)));
         let mut unused =
             (flags.map(|(_, flag, why)| (flag.to_owned(), why))).chain(names.map(
                 |(flag, name)| (format!("{flag} `{name}`"), "no column or label has that name"),
@@ -165,7 +165,7 @@ impl ReadOptions {
 
 /// Whether a flag's `values` have `name`, in any case and spacing.
 pub(super) fn is_any(values: impl IntoIterator<Item = impl AsRef<str>>, name: &str) -> bool {
-    values.into_iter().any(|value| squashed(value.as_ref()) == squashed(name))
+    values.into_iter().any(|value| normalised(value.as_ref()) == normalised(name))
 }
 
 /// The character between a number's whole part and its fraction.

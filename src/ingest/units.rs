@@ -28,7 +28,7 @@ pub enum InputUnit {
 
 impl InputUnit {
     /// The unit that `word` spells, in any case.
-    pub(super) fn spelt(word: &str) -> Option<Self> {
+    pub(super) fn parse(word: &str) -> Option<Self> {
         Some(match word.to_lowercase().replace(['µ', 'μ'], "u").as_str() {
             "s" | "sec" | "secs" | "second" | "seconds" => Self::Seconds,
             "ms" | "msec" | "msecs" | "millis" | "millisec" | "millisecond" | "milliseconds" => {
@@ -84,7 +84,7 @@ impl FromStr for InputUnit {
     type Err = ReadError;
 
     fn from_str(text: &str) -> Result<Self, ReadError> {
-        Self::spelt(text).ok_or_else(|| {
+        Self::parse(text).ok_or_else(|| {
             ReadError::InvalidOption(format!("`{text}` is not a unit: use s, ms, us, ns or cycles"))
         })
     }
@@ -108,8 +108,8 @@ pub(super) fn of_one_call(text: &str) -> Option<(InputUnit, bool)> {
     let text = text.split('\t').next()?.to_lowercase();
     let (above, below) = text.split_once('/').unwrap_or((&text, "op"));
     let (above, below) = (above.split_whitespace().last()?, below.split_whitespace().next()?);
-    let time = InputUnit::spelt(above).filter(|_| is_among(below, CALLS));
-    let rate = InputUnit::spelt(below).filter(|_| is_among(above, CALLS));
+    let time = InputUnit::parse(above).filter(|_| is_among(below, CALLS));
+    let rate = InputUnit::parse(below).filter(|_| is_among(above, CALLS));
     time.or(rate).map(|unit| (unit, rate.is_some()))
 }
 

@@ -38,7 +38,7 @@ pub enum Origin {
 impl Origin {
     pub(crate) const ALL: [Self; 3] = [Self::Emulated, Self::Simulated, Self::Approximate];
 
-    pub(crate) fn spelt(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|one| text.eq_ignore_ascii_case(one.label()))
     }
 

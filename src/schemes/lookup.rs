@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use super::catalog::{CATALOG, Scheme};
 use super::mldsa::ParameterSet;
 use super::operations::{Kind, is_signing, leading_operation, operations_in};
-use super::spelling::{is_among, squashed, words};
+use super::spelling::{is_among, normalised, words};
 
-/// Each scheme with its name and its levels, squashed.
+/// Each scheme with its name and its levels, normalised.
 static SPELLINGS: LazyLock<Vec<(&Scheme, String, Vec<String>)>> = LazyLock::new(|| {
-    let levels = |scheme: &Scheme| scheme.levels.split_whitespace().map(squashed).collect();
-    CATALOG.iter().map(|scheme| (scheme, squashed(scheme.name), levels(scheme))).collect()
+    let levels = |scheme: &Scheme| scheme.levels.split_whitespace().map(normalised).collect();
+    CATALOG.iter().map(|scheme| (scheme, normalised(scheme.name), levels(scheme))).collect()
 });
 
 const UNIT_SUFFIXES: &str = "us ms ns cycles";

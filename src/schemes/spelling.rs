@@ -36,7 +36,7 @@ pub(crate) fn words(name: &str) -> Vec<Word> {
 }
 
 /// The letters and digits of `name`, in lower case.
-pub(crate) fn squashed(name: &str) -> String {
+pub(crate) fn normalised(name: &str) -> String {
     words(name).into_iter().map(|word| word.text).collect()
 }
 

@@ -114,12 +114,12 @@ impl<'a> Sides<'a> {
     fn pair_by_labels(&mut self) {
         let varying = self.varying.clone();
         for (by_file, by_unit) in [(false, false), (true, false), (true, true)] {
-            for spelt in [str::to_owned, identity] {
+            for spelling in [str::to_owned, identity] {
                 let key = |series: &Series| {
                     let names = varying.iter().filter(|name| by_file || **name != FILE);
-                    let values = names.map(|name| series.labels.get(name).map(spelt));
+                    let values = names.map(|name| series.labels.get(name).map(spelling));
                     let unit = by_unit.then_some(series.unit);
-                    (spelt(&series.labelled_subject()), Vec::from_iter(values), unit)
+                    (spelling(&series.labelled_subject()), Vec::from_iter(values), unit)
                 };
                 self.pair(key, |_| true);
             }

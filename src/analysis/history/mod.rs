@@ -21,7 +21,7 @@ use super::projection::{Placed, Projected, label_named, project};
 use super::{check, provenance};
 use crate::contrast::{Decision, FailOn, Findings, holm_adjust, sides};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 
 /// What to follow. Start from [`along`](Self::along).
 #[derive(Clone, Debug)]
@@ -220,7 +220,7 @@ fn points_label(capture: &Capture, name: &str) -> Result<String, InvalidInput> {
         capture.series.iter().any(|series| series.samples().any(|sample| sample.point.is_some()));
     match capture.along.as_ref().filter(|_| has_points) {
         None => label_named(capture, name),
-        Some(read) if squashed(read) == squashed(name) => {
+        Some(read) if normalised(read) == normalised(name) => {
             Ok(label_named(capture, name).unwrap_or(name.trim().to_lowercase()))
         }
         Some(read) => {

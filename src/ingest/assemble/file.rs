@@ -9,7 +9,7 @@ use crate::ingest::meaning::is_total;
 use crate::ingest::{Builder, ReadError, limits};
 use crate::model::record::{PointRecord, Record, RowTotals, RunNumbers};
 use crate::model::{OCCURRENCE, Series, Source, Warning, WarningKind};
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 use crate::stats::Moments;
 
 /// Everything that one file gave.
@@ -133,7 +133,7 @@ pub(in crate::ingest) fn finish(
 
 /// `None` where the runs of one file state several sizes for its scheme.
 fn stated_flash(stated: &[(String, u64)], series: &Series) -> Option<u64> {
-    let scheme = squashed(series.labels.scheme());
+    let scheme = normalised(series.labels.scheme());
     let mut sizes = stated.iter().filter(|(name, _)| *name == scheme).map(|&(_, bytes)| bytes);
     sizes.next().filter(|_| sizes.next().is_none())
 }
@@ -150,10 +150,10 @@ fn points(builder: &mut Builder, path_labels: Option<&PathLabels>) -> Vec<PointR
 /// A failed self-check is about the schemes or commands that it names. One that names none of the
 /// file's may be about any.
 fn mark_wrong_code(record: &mut Record, all: &[Series]) {
-    let texts = record.failed_checks.iter().map(|(_, text)| squashed(text));
+    let texts = record.failed_checks.iter().map(|(_, text)| normalised(text));
     let names = Vec::from_iter(all.iter().map(|series| match series.labels.scheme() {
-        "" => squashed(&series.subject),
-        scheme => squashed(scheme),
+        "" => normalised(&series.subject),
+        scheme => normalised(scheme),
     }));
     for text in HashSet::<String>::from_iter(texts) {
         // A short name could be part of any word.

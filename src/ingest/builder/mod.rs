@@ -23,7 +23,7 @@ use crate::model::record::{PointRecord, Stated, StatedSizes, Statement, Statemen
 use crate::model::{
     Sample, Series, Source, Unit, Warning, WarningKind, plain_text, without_direction_marks,
 };
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 
 /// Damaged rows past this many in a file are counted and not listed.
 pub(super) const LISTED_BAD_ROWS: u64 = 20;
@@ -130,7 +130,7 @@ pub(super) struct Builder<'a> {
     pub are_repeats_apart: bool,
     /// The last line, if the file stops inside its duration.
     pub unended: Option<u64>,
-    /// The flags that applied to it, and the squashed names of its columns and labels.
+    /// The flags that applied to it, and the normalised names of its columns and labels.
     pub applied: HashSet<String>,
     pub first_bad_row: Option<String>,
     /// How many samples earlier files gave.
@@ -296,7 +296,7 @@ impl<'a> Builder<'a> {
     /// Says that the file has a column or a label that `--ignore` or `--group-by` could name.
     pub fn has_column(&mut self, name: &str) {
         if self.options.ignores(name) || self.options.groups_by(name) {
-            self.applied.insert(squashed(name));
+            self.applied.insert(normalised(name));
         }
     }
 
@@ -366,7 +366,7 @@ impl<'a> Builder<'a> {
     /// Takes a line among a tool's results. It counts as skipped only if it looks like data.
     pub fn remark(&mut self, line: u64, text: &str) {
         let is_data = text.split([',', ';']).any(|cell| is_number(cell.trim()))
-            || text.rsplit(' ').next().and_then(InputUnit::spelt).is_some();
+            || text.rsplit(' ').next().and_then(InputUnit::parse).is_some();
         self.text(line, text, if is_data { TextRole::Chatter } else { TextRole::Comment });
     }
 
@@ -471,7 +471,7 @@ impl<'a> Builder<'a> {
                 metadata.stack_bytes.insert(key.subject(), bytes);
             }
             LogLine::Flash { scheme, bytes } => {
-                push_distinct(&mut record.flash_bytes, (squashed(&scheme), bytes));
+                push_distinct(&mut record.flash_bytes, (normalised(&scheme), bytes));
             }
             LogLine::Caution(text) => {
                 let text = plain_text(&text).chars().take(500).collect::<String>();

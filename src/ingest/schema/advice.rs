@@ -12,7 +12,7 @@ use crate::schemes::spelling::words;
 pub(super) fn unit_of_other(name: &str) -> Option<InputUnit> {
     let words = words(name);
     let units = words.iter().rev().enumerate().filter(|(at, word)| *at == 0 || word.text.len() > 1);
-    units.filter(|_| !is_rate(name)).find_map(|(_, word)| InputUnit::spelt(&word.text))
+    units.filter(|_| !is_rate(name)).find_map(|(_, word)| InputUnit::parse(&word.text))
 }
 
 /// The flags that choose each of some columns, as a user would type them.

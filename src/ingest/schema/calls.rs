@@ -6,7 +6,7 @@ use crate::ingest::meaning::is_per_call;
 use crate::ingest::variation::Variation;
 use crate::ingest::{Meaning, ReadError, excerpt, listed, shell_word};
 use crate::model::WarningKind;
-use crate::schemes::spelling::{says, squashed};
+use crate::schemes::spelling::{normalised, says};
 use crate::schemes::{Looping, looping, operations_in};
 
 /// A rejection loop runs this often less than once in ten million calls.
@@ -69,7 +69,7 @@ fn meaning_of_count(columns: &Columns, at: usize, durations: &[DurationColumn]) 
         |rows: &&Vec<&Vec<String>>| rows[0][at].parse().is_ok_and(|count: f64| count > 1.0);
     let names = Vec::from_iter(series.iter().filter(repeats).map(|rows| name_of(rows[0])));
     let is_chosen = values.len() > 4 && columns.variation(at, &series) != Variation::Outcome;
-    let is_k = squashed(&columns.names[at]) == "k";
+    let is_k = normalised(&columns.names[at]) == "k";
     let is_loop = values.iter().all(|&count| count < LONGEST_LOOP)
         && names.iter().all(|name| looping(None, name) != Looping::No)
         && !(values.len() > 4 && values.is_sorted_by(|a, b| a < b))
@@ -91,10 +91,10 @@ fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> b
             is_total || columns.series().iter().all(|rows| rows.len() == 1)
         }
         // `batch` may instead number the batches.
-        Meaning::Unknown if squashed(name) == "batch" => {
+        Meaning::Unknown if normalised(name) == "batch" => {
             columns.values(at).iter().all(|&it| it > 1.0)
         }
-        Meaning::Unknown => is_total && squashed(name) == "n",
+        Meaning::Unknown => is_total && normalised(name) == "n",
         ref other => *other == Meaning::Calls,
     };
     if !is_named_so || durations.iter().any(|column| column.index == at) {

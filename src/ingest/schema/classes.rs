@@ -8,7 +8,7 @@ use crate::ingest::meaning::rtlf_columns;
 use crate::ingest::number::is_number;
 use crate::model::{OPERATION, SCHEME};
 use crate::schemes::operations_in;
-use crate::schemes::spelling::{squashed, words};
+use crate::schemes::spelling::{normalised, words};
 
 /// The label of classes, where none is named.
 pub(super) const CLASS: &str = "class";
@@ -30,7 +30,7 @@ pub(super) fn settle_column(columns: &mut Columns) -> Option<usize> {
         return None;
     };
     // These two are labels already.
-    if ![SCHEME, OPERATION].contains(&squashed(&columns.names[index]).as_str()) {
+    if ![SCHEME, OPERATION].contains(&normalised(&columns.names[index]).as_str()) {
         columns.meanings[index] = Meaning::Label;
     }
     Some(index)

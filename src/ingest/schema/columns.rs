@@ -8,7 +8,7 @@ use crate::ingest::number::{Number, is_absent, is_integer, is_number};
 use crate::ingest::variation::{self, Variation};
 use crate::ingest::{DecimalMark, InputUnit, Meaning, ReadError, ReadOptions, listed, meaning};
 use crate::model::WarningKind;
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 use crate::schemes::{mention, operations_in};
 
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ impl<'a> Columns<'a> {
             let own = &columns.meanings[at];
             let is_free = |meaning| matches!(own, Unknown | Label) && !columns.has(meaning);
             columns.meanings[at] = match own {
-                Unit if !columns.cells(at).any(|cell| InputUnit::spelt(cell).is_some()) => Label,
+                Unit if !columns.cells(at).any(|cell| InputUnit::parse(cell).is_some()) => Label,
                 Name if columns.mostly(at, is_integer) => Unknown,
                 Unknown if all(&sums_up) => Statistic,
                 _ if is_free(Algorithm) && all(&is_scheme) && !all(&sums_up) => Algorithm,
@@ -181,7 +181,7 @@ impl<'a> Columns<'a> {
     /// The column that is called `name`, in any case and spacing.
     pub fn find(&self, name: &str) -> Option<usize> {
         let exact = self.names.iter().position(|own| own == name);
-        exact.or_else(|| self.names.iter().position(|own| squashed(own) == squashed(name)))
+        exact.or_else(|| self.names.iter().position(|own| normalised(own) == normalised(name)))
     }
 
     /// The same, where `flag` names it.

@@ -8,7 +8,7 @@ use crate::ingest::meaning::{is_set_time, unit_despite_factor};
 use crate::ingest::number::is_number;
 use crate::ingest::variation::Variation;
 use crate::ingest::{InputUnit, Meaning, ReadError, excerpt, key, listed};
-use crate::schemes::spelling::{is_among, squashed, words};
+use crate::schemes::spelling::{is_among, normalised, words};
 use crate::schemes::{operations_in, scheme_in};
 
 /// The columns of durations, with their units. Some may be `known` from the table's shape.
@@ -72,7 +72,7 @@ fn settle_unit(column: &mut DurationColumn, columns: &mut Columns) -> Result<(),
         && !columns.has(Meaning::Unit)
     {
         let unit = &last.text;
-        column.unit = InputUnit::spelt(unit);
+        column.unit = InputUnit::parse(unit);
         columns.note(format!("took the unit, {unit}, from the file's name (--unit gives another)"));
     }
     Ok(())
@@ -146,7 +146,7 @@ fn infer(columns: &mut Columns) -> Result<Vec<DurationColumn>, ReadError> {
     // Six values fall in order once in 720 times. Beside named operations, Arduino's clocks need
     // no proof.
     let is_clock = |column: &DurationColumn| {
-        is_wide && is_among(&squashed(&columns.names[column.index]), "millis micros")
+        is_wide && is_among(&normalised(&columns.names[column.index]), "millis micros")
             || (column.subject.is_empty() || is_of(column, "wall clock total sys system host"))
                 && !(columns.is_known
                     || columns.is_firmware()

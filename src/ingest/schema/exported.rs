@@ -82,7 +82,7 @@ pub(in crate::ingest) fn restore(Draft { key, series, .. }: &mut Draft) {
             }
             BATCH_MEANS => series.are_batch_means = value.eq_ignore_ascii_case("true"),
             MODEL_ERROR => series.model_error_pct = log_line::model_error(value),
-            "origin" => series.origin = Origin::spelt(value),
+            "origin" => series.origin = Origin::parse(value),
             _ => series.labels.add(column.strip_prefix(LABEL_PREFIX).unwrap_or(&column), value),
         }
     }

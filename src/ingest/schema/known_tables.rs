@@ -5,7 +5,7 @@ use super::exported;
 use crate::ingest::meaning::is_google_aggregate;
 use crate::ingest::{InputUnit, Meaning, ReadError};
 use crate::model::WarningKind;
-use crate::schemes::spelling::squashed;
+use crate::schemes::spelling::normalised;
 
 pub(in crate::ingest) const GOOGLE_AGGREGATES_ONLY: &str = "aggregates only, no raw samples; run it \
     again with --benchmark_repetitions=N and --benchmark_report_aggregates_only=false (and no \
@@ -16,7 +16,7 @@ pub(super) type RowFilter = (usize, fn(&str) -> bool);
 
 /// Gives the columns their meanings, if the table is a known one.
 pub(super) fn apply(columns: &mut Columns) -> Result<Option<RowFilter>, ReadError> {
-    let names = Vec::from_iter(columns.names.iter().map(|name| squashed(name)));
+    let names = Vec::from_iter(columns.names.iter().map(|name| normalised(name)));
     let column = |wanted: &str| names.iter().position(|name| name == wanted);
     let has = |wanted: &str| wanted.split(' ').all(|name| column(name).is_some());
     let (meanings, only): (Vec<Meaning>, Option<RowFilter>) = if let Some(meanings) =

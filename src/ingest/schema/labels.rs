@@ -7,7 +7,7 @@ use crate::ingest::meaning::{is_outcome, names_a_moment};
 use crate::ingest::variation::{self, Variation};
 use crate::ingest::{Meaning, ReadError, instant};
 use crate::model::Date;
-use crate::schemes::spelling::{is_among, squashed};
+use crate::schemes::spelling::{is_among, normalised};
 
 const STATUS_NAMES: &str =
     "status ok success valid verified passed failed exitcode returncode rc ret";
@@ -63,7 +63,9 @@ fn settings(columns: &Columns, mut others: Vec<usize>) -> Vec<(usize, Meaning)> 
     let part = |&at: &usize| match columns.variation(at, &series) {
         Variation::Setting => Some((at, Meaning::Setting)),
         // A call that failed did other work, whenever it came.
-        _ if is_among(&squashed(&columns.names[at]), STATUS_NAMES) => Some((at, Meaning::Setting)),
+        _ if is_among(&normalised(&columns.names[at]), STATUS_NAMES) => {
+            Some((at, Meaning::Setting))
+        }
         // The first rows may end just inside the second block.
         Variation::Outcome if columns.rows.chunk_by(|a, b| a[at] == b[at]).count() > 2 => None,
         _ => Some((at, Meaning::Unknown)),

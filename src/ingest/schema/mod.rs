@@ -20,7 +20,7 @@ use crate::ingest::number::{self, is_number};
 use crate::ingest::{DecimalMark, InputUnit, Key, Meaning, ReadError, ReadOptions, Shown};
 use crate::ingest::{excerpt, key, limits, listed};
 use crate::model::{Date, WarningKind, plain_text};
-use crate::schemes::spelling::{says, squashed};
+use crate::schemes::spelling::{normalised, says};
 
 /// A schema is judged from this many rows.
 pub(super) const PREVIEWED_ROWS: usize = 1000;
@@ -111,7 +111,7 @@ impl Schema {
         let is_free = |&at: &usize| !columns.is_text(at) && !self.is_key(at);
         let counters = columns.with(Meaning::Run).filter(is_free);
         let counters = Vec::from_iter(counters.filter(|&at| columns.mostly(at, |_| true)));
-        let firmwares = counters.iter().find(|&&at| squashed(&columns.names[at]) == "runnumber");
+        let firmwares = counters.iter().find(|&&at| normalised(&columns.names[at]) == "runnumber");
         // With two counters, such as a run and a sample within it, neither need be unique.
         let run = firmwares.or(counters.first().filter(|_| counters.len() == 1)).copied();
         let iterations = columns.with(Meaning::Iterations).find(is_free);

@@ -165,7 +165,7 @@ impl Batch {
             }
             self.look_up(schema.keys.iter().map(|key| text(key.0)).chain([mark]));
         }
-        let row_unit = schema.unit.and_then(|index| InputUnit::spelt(text(index)));
+        let row_unit = schema.unit.and_then(|index| InputUnit::parse(text(index)));
         match schema.unit.filter(|_| row_unit.is_none()) {
             Some(index) if !text(index).is_empty() => return Err(RowFault::NoSample),
             // In an export, bare numbers have no unit.

@@ -4,7 +4,7 @@ use super::assignment::{Assignment, along_the_run, at_one_speed};
 use super::log_grid::LogGrid;
 use super::loopless::{LooplessLead, best_rival};
 use super::model::{Model, Noise};
-use super::order::{is_sorted, leaves_a_trace};
+use super::order::{has_serial_dependence, is_sorted};
 use super::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
 use super::scored::ScoredModel;
 use super::search::{Search, counts_otherwise};
@@ -84,7 +84,7 @@ pub(super) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let model = &steady.fit.model;
     let longest = times.iter().copied().fold(0.0, f64::max);
     let calls = at_one_speed(model, &fine_layers(model, times.len(), longest), times);
-    if is_sorted(times) || !leaves_a_trace(&times[1..], &calls[1..]) {
+    if is_sorted(times) || !has_serial_dependence(&times[1..], &calls[1..]) {
         return Some(steady.with_calls(times, calls));
     }
 

@@ -40,7 +40,7 @@ pub(super) fn count_correlation(calls: &[Assignment], level: f64) -> f64 {
 
 /// Whether a fit at one speed leaves neighbours alike. If not, a speed that varies has nothing to
 /// gain from their order.
-pub(super) fn leaves_a_trace(times: &[f64], calls: &[Assignment]) -> bool {
+pub(super) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool {
     let residuals = times.iter().zip(calls).map(|(time, call)| {
         let paused = call.posterior.delay * (call.posterior.held_up - call.posterior.delayed);
         ((time - call.fitted + paused) / call.fitted).clamp(-LARGEST_RESIDUAL, LARGEST_RESIDUAL)

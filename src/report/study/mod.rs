@@ -1,17 +1,18 @@
 //! What a study file may hold.
 
+mod capture;
 mod parse;
 mod positive;
 mod projections;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
+pub(super) use self::capture::{CaptureEntry, Role};
 use self::positive::Positive;
 pub(super) use self::projections::{HistoryEntry, PrintEntry, TableEntry};
-use crate::ingest::InputUnit;
 use crate::model::Series;
 use crate::recovery::lattice::Grid;
 use crate::schemes::identity;
@@ -67,42 +68,6 @@ pub(crate) struct Device {
 pub(crate) struct Power {
     pub mw: Positive,
     pub source: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Role {
-    Main,
-    Replication,
-    Unit,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct CaptureEntry {
-    pub id: String,
-    pub label: Option<String>,
-    pub paths: Vec<String>,
-    #[serde(default)]
-    pub roles: Vec<Role>,
-    /// Whether the study goes on without it.
-    #[serde(default)]
-    pub optional: bool,
-    pub clock_mhz: Option<Positive>,
-    pub time_column: Option<String>,
-    #[serde(default, deserialize_with = "unit")]
-    pub unit: Option<InputUnit>,
-    pub skip_first: Option<usize>,
-    /// Given to each of its series.
-    #[serde(default)]
-    pub labels: BTreeMap<String, String>,
-    pub path_labels: Option<String>,
-    #[serde(default)]
-    pub pool: bool,
-}
-
-fn unit<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<InputUnit>, D::Error> {
-    String::deserialize(deserializer)?.parse().map(Some).map_err(serde::de::Error::custom)
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -235,7 +235,7 @@ impl Header {
 
     /// Adds the units to the names, and says so, if `cells` are a row of units.
     pub fn take_units(&mut self, cells: &[String], line: u64) -> bool {
-        let unit = |cell: &str| InputUnit::spelt(cell.trim_matches(['(', ')', '[', ']']));
+        let unit = |cell: &str| InputUnit::parse(cell.trim_matches(['(', ')', '[', ']']));
         let is_unit = |cell: &String| {
             let names_nothing = matches!(meaning(cell), Meaning::Unknown | Meaning::Other);
             unit(cell).is_some() || cell.len() <= 7 && !is_number(cell) && names_nothing

@@ -8,7 +8,7 @@ use crate::ingest::number::{Number, is_number};
 use crate::ingest::schema::rows::RowFault;
 use crate::ingest::source::cells::{Delimiter, may_be_row};
 use crate::ingest::{Builder, Line, Meaning, NO_LINE, ReadError, TextRole, clean, excerpt, lines};
-use crate::schemes::spelling::{is_among, squashed};
+use crate::schemes::spelling::{is_among, normalised};
 
 /// How Zephyr's logger ends a line when it has overflowed.
 const ROWS_LOST: &str = "messages dropped ---";
@@ -110,7 +110,7 @@ fn looks_like_data(cells: &[String], table: &OpenTable, last_key: &[String]) -> 
         _ if is_other_record && !begins_as_row || is_total(first, |_| false) => false,
         // Any lone word among numbers stands where a number should.
         Delimiter::Whole => {
-            let is_sign_off = is_among(&squashed(first), "done end ok ready finished complete");
+            let is_sign_off = is_among(&normalised(first), "done end ok ready finished complete");
             first.starts_with(|c: char| c.is_numeric() || clean::is_junk(c))
                 || !first.contains(' ') && !first.starts_with(['[', '=']) && !is_sign_off
         }

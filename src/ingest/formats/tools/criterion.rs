@@ -28,7 +28,7 @@ pub fn read(all: Vec<BatchTotals>, builder: &mut Builder) -> Result<(), ReadErro
         // `sample.json` does not say what was measured, and a plugin may have counted cycles.
         let unsaid = builder.options.unit.filter(|&unit| unit == InputUnit::Cycles);
         let unit = match unit {
-            Some(unit) => InputUnit::spelt(&unit)
+            Some(unit) => InputUnit::parse(&unit)
                 .ok_or_else(|| builder.no_samples(format!("{} is no time", excerpt(&unit))))?,
             None => unsaid.unwrap_or(InputUnit::Nanoseconds),
         };

@@ -51,7 +51,7 @@ pub fn read(report: GoogleReport, builder: &mut Builder) -> Result<(), ReadError
     let (figure, mut largest_batch) = (builder.chosen(&["real_time", "cpu_time"]), 1f64);
     for run in runs.iter().filter(|run| run.kind() != RunType::Aggregate) {
         let name = excerpt(&run.name);
-        let unit = run.time_unit.as_deref().and_then(|unit| InputUnit::spelt(unit.trim()));
+        let unit = run.time_unit.as_deref().and_then(|unit| InputUnit::parse(unit.trim()));
         let unit = unit.filter(|&unit| unit != InputUnit::Cycles);
         if run.kind() == RunType::Unknown {
             builder.bad_row(NO_LINE, format!("a run of {name} has an unknown run_type"))?;

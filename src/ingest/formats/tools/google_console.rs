@@ -51,7 +51,7 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
         {
             largest_batch = largest_batch.max(found[6].parse().unwrap_or(1.0));
             let (time, unit) =
-                (found[group].parse().unwrap_or(f64::NAN), InputUnit::spelt(&found[group + 1]));
+                (found[group].parse().unwrap_or(f64::NAN), InputUnit::parse(&found[group + 1]));
             builder.add(Key::new("", name), Reading::new(time, unit, number))?;
         } else if is_below_header && REMNANT.is_match(line) {
             builder.bad_result(number, line)?;

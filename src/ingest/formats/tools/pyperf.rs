@@ -45,7 +45,7 @@ pub fn read(suite: PyperfSuite, builder: &mut Builder) -> Result<(), ReadError> 
             let levels = || [&run.metadata, &benchmark.metadata, &suite.metadata].into_iter();
             let name = levels().find_map(|level| level.name.as_deref()).unwrap_or_default();
             let unit = levels().find_map(|level| level.unit.as_deref()).unwrap_or("second");
-            if InputUnit::spelt(unit.trim()) != Some(InputUnit::Seconds) {
+            if InputUnit::parse(unit.trim()) != Some(InputUnit::Seconds) {
                 let reason = format!("{} is in {}, which is no time", excerpt(name), excerpt(unit));
                 builder.warn(WarningKind::NoUnit, format!("left out: {reason}"));
                 left_out = Some(reason);

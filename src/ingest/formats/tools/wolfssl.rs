@@ -27,7 +27,7 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
     text.for_each_clean_line(|number, line| {
         let result =
             RESULT.captures(line).filter(|_| line.matches(MARK).count() == 1).and_then(|found| {
-                let seconds = InputUnit::spelt(&found[4])?.picoseconds()? / 1e12;
+                let seconds = InputUnit::parse(&found[4])?.picoseconds()? / 1e12;
                 let reading = match found.get(6).filter(|_| wants_cycles) {
                     Some(cycles) => {
                         Reading::new(cycles.as_str().parse().ok()?, Some(InputUnit::Cycles), number)
