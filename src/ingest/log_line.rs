@@ -2,7 +2,7 @@
 
 use super::key::{self, Key};
 use crate::model::Origin;
-use crate::model::record::{Printed, Stated};
+use crate::model::record::{CodeSize, Printed, Stated};
 use crate::schemes::spelling::{is_among, normalised, words};
 
 /// The columns of both firmwares. The paper's prints the first five.
@@ -43,10 +43,13 @@ pub(crate) enum LogLine {
         key: Key,
         bytes: u64,
     },
-    /// A scheme's own code and constants.
+    Hashing {
+        key: Key,
+        percent: f64,
+    },
     Flash {
         scheme: String,
-        bytes: u64,
+        size: CodeSize,
     },
     /// The scheme that the next lines are about.
     Section(String),
@@ -99,7 +102,12 @@ fn meaning(text: &str) -> Option<LogLine> {
             Some(LogLine::Stack { key: key(series)?, bytes: leading_count()? })
         }
         Some(("FLASH", scheme)) => {
-            Some(LogLine::Flash { scheme: scheme.into(), bytes: leading_count()? })
+            let mut counts = value.split_whitespace().filter_map(|word| word.parse().ok());
+            let size = CodeSize { own: leading_count()?, with_hashes: counts.nth(1) };
+            Some(LogLine::Flash { scheme: scheme.into(), size })
+        }
+        Some(("HASHING", series)) => {
+            Some(LogLine::Hashing { key: key(series)?, percent: percentage(value)? })
         }
         Some(("SUMMARY", series)) => {
             Some(LogLine::Summary { key: key(series)?, stated: figures(value) })
@@ -119,7 +127,7 @@ pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
         }
         "origin" if says("emulated") => Some(LogLine::Origin(Origin::Emulated)),
         "origin" if says("simulated") => Some(LogLine::Origin(Origin::Simulated)),
-        "modelerrorpct" => model_error(value).map(LogLine::ModelError),
+        "modelerrorpct" => percentage(value).map(LogLine::ModelError),
         "clockmeasuredhz" | "clksyshz" => megahertz(value, 1e6).map(LogLine::MeasuredClock),
         "clockconfiguredhz" | "clockhz" => megahertz(value, 1e6).map(LogLine::StatedClock),
         "clockmhz" => megahertz(value, 1.0).map(LogLine::StatedClock),
@@ -138,9 +146,10 @@ pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
     }
 }
 
-/// The number that `text` starts with. A remark may follow it.
-pub(super) fn model_error(text: &str) -> Option<f64> {
-    let percent: f64 = text.split_whitespace().next()?.replace(',', ".").parse().ok()?;
+/// The percentage that `text` starts with. A remark may follow it.
+pub(super) fn percentage(text: &str) -> Option<f64> {
+    let percent: f64 =
+        text.trim().split([' ', '\t', '%']).next()?.replace(',', ".").parse().ok()?;
     (0.0..1e3).contains(&percent).then_some(percent)
 }
 

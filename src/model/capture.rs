@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::labels::SIDE;
-use super::record::{RowTotals, StatedSizes};
+use super::record::{Footprint, RowTotals};
 use super::series::{Part, Series};
 use super::source::{Metadata, Source};
 use super::validate::InvalidInput;
@@ -126,9 +126,21 @@ impl Capture {
     }
 
     /// What its first file states of `series` alone.
-    pub(crate) fn own_footprint(&self, series: &Series) -> StatedSizes {
+    pub(crate) fn own_footprint(&self, series: &Series) -> Footprint {
         let rows = series.parts.first().and_then(|&part| self.rows_of(part));
         rows.map(|rows| rows.footprint).unwrap_or_default()
+    }
+
+    /// The share of the cycles of `series` that hashes took, where each of its files states one.
+    pub(crate) fn hashing_pct(&self, series: &Series) -> Option<f64> {
+        let (mut hashing, mut all) = (0.0, 0.0);
+        for &part in &series.parts {
+            let rows = self.rows_of(part)?;
+            let time = rows.n as f64 * rows.mean;
+            hashing += rows.footprint.hashing_pct? * time;
+            all += time;
+        }
+        (all > 0.0).then(|| hashing / all)
     }
 
     /// Whether a file that holds `series` says that its code gave a wrong result.

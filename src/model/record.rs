@@ -31,7 +31,9 @@ pub(crate) struct Record {
     /// Every distinct clock that was read back, in MHz.
     pub clocks_mhz: Vec<f64>,
     /// Each code size that it states, with the scheme's name in lower case and with no punctuation.
-    pub flash_bytes: Vec<(String, u64)>,
+    pub code_sizes: Vec<(String, CodeSize)>,
+    /// Each share of hashing that it states, in percent, with the scheme and the operation.
+    pub hashing_pct: Vec<(String, f64)>,
     pub statements: Vec<Statement>,
     pub sidecar: Option<SidecarCounts>,
     /// The name of a `_meta.json` that is there and is not JSON.
@@ -132,15 +134,24 @@ pub(crate) struct RowTotals {
     pub run_numbers: RunNumbers,
     /// Whether a failed self-check of the file may be about this series.
     pub is_wrong: bool,
-    pub footprint: StatedSizes,
+    pub footprint: Footprint,
 }
 
-/// The memory that a file states for one series alone, as pqm4's table does.
+/// What a file states of one series beside its times.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct StatedSizes {
+pub(crate) struct Footprint {
     pub stack_bytes: Option<u64>,
-    /// Code and constants, of the whole implementation.
-    pub flash_bytes: Option<u64>,
+    pub code: Option<CodeSize>,
+    /// The share of its cycles that hashes took.
+    pub hashing_pct: Option<f64>,
+}
+
+/// The code and constants of a whole scheme, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CodeSize {
+    /// Without its hashes.
+    pub own: u64,
+    pub with_hashes: Option<u64>,
 }
 
 /// How many run numbers are missing or repeated, each with the first such number.

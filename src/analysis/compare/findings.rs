@@ -68,7 +68,12 @@ fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Ve
             });
         }
     }
-    for (what, bytes) in [("stack", pair.stack_bytes), ("code", pair.flash_bytes)] {
+    let sizes = [
+        ("stack", pair.stack_bytes),
+        ("code", pair.code.map(|size| Some(size?.own))),
+        ("code with hashes", pair.code.map(|size| size?.with_hashes)),
+    ];
+    for (what, bytes) in sizes {
         match bytes {
             [Some(base), Some(new)] => {
                 // A function that took no stack before has grown by any margin.
@@ -79,7 +84,7 @@ fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Ve
                     .extend(has_grown.then(|| format!("more {what}, {new} bytes against {base}")));
             }
             [Some(_), None] => {
-                unseen.push(format!("{what} size, which the new side does not state"))
+                unseen.push(format!("the size of the {what}, which the new side does not state"))
             }
             _ => {}
         }

@@ -4,6 +4,7 @@ use super::options::CompareOptions;
 use super::pairing;
 use super::series_result::{QuantileComparison, SeriesComparison};
 use crate::contrast::{MeanEstimate, MeanTest, QuantileTest, Side, estimates};
+use crate::model::record::CodeSize;
 use crate::model::{Capture, InvalidInput, Series};
 use crate::stats::{Basis, Moments};
 
@@ -13,7 +14,7 @@ pub(super) struct PairTests<'a> {
     pub mean: MeanTest,
     pub quantiles: Vec<QuantileTest>,
     pub stack_bytes: [Option<u64>; 2],
-    pub flash_bytes: [Option<u64>; 2],
+    pub code: [Option<CodeSize>; 2],
 }
 
 impl<'a> PairTests<'a> {
@@ -30,8 +31,8 @@ impl<'a> PairTests<'a> {
         let quantiles = options.quantiles.iter().filter(|_| has_quantiles);
         let quantiles = quantiles.map(|&q| QuantileTest::new(sides, q, margin, options.alpha));
         let stack_bytes = [0, 1].map(|at| captures[at].stack_bytes(sides[at].series));
-        let flash_bytes = [0, 1].map(|at| captures[at].own_footprint(sides[at].series).flash_bytes);
-        Ok(Self { estimates, mean, quantiles: quantiles.collect(), stack_bytes, flash_bytes })
+        let code = [0, 1].map(|at| captures[at].own_footprint(sides[at].series).code);
+        Ok(Self { estimates, mean, quantiles: quantiles.collect(), stack_bytes, code })
     }
 
     pub fn series(&self) -> [&'a Series; 2] {
@@ -92,7 +93,7 @@ impl<'a> PairTests<'a> {
             effective_n: mean.effective_n,
             quantiles: self.quantiles.iter().map(quantile).collect(),
             stack_bytes: self.stack_bytes,
-            flash_bytes: self.flash_bytes,
+            flash_bytes: self.code.map(|size| Some(size?.own)),
         }
     }
 }

@@ -83,7 +83,7 @@ pub struct SeriesComparison {
     pub quantiles: Vec<QuantileComparison>,
     /// The peak stack that each side's files state.
     pub stack_bytes: [Option<u64>; 2],
-    /// The same of its scheme's code and constants.
+    /// The size of its scheme's code and constants, without the hashes.
     pub flash_bytes: [Option<u64>; 2],
 }
 

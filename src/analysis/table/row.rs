@@ -58,7 +58,7 @@ pub(super) fn cells<'a>(
         }
         Statistic::Stack => own_stack(capture, sides[at].series, sides).map(exact),
         Statistic::Flash => {
-            capture.own_footprint(sides[at].series).flash_bytes.map(|bytes| exact(bytes as f64))
+            capture.own_footprint(sides[at].series).code.map(|size| exact(size.own as f64))
         }
     };
     let present = Vec::from_iter((0..sides.len()).filter_map(|at| Some((at, estimate(at)?))));

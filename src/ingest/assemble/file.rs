@@ -113,8 +113,10 @@ pub(in crate::ingest) fn finish(
     record.row_numbers = row_numbers.unwrap_or_default();
     let mut all = Vec::new();
     for Draft { mut series, numbering, mut footprint, .. } in drafts {
-        footprint.flash_bytes =
-            footprint.flash_bytes.or(stated_flash(&record.flash_bytes, &series));
+        let scheme = normalised(series.labels.scheme());
+        footprint.code = footprint.code.or(stated_once(&record.code_sizes, &scheme));
+        footprint.hashing_pct =
+            footprint.hashing_pct.or(stated_once(&record.hashing_pct, &series.subject));
         let own = numbering.faults(counts_from_one).filter(|_| row_numbers.is_none());
         record.totals.push(RowTotals { footprint, ..totals(&series, own.unwrap_or_default()) });
         series.values.shrink_to_fit();
@@ -131,11 +133,10 @@ pub(in crate::ingest) fn finish(
     Ok(FileContents { source, series: all, warnings, replicate, applied })
 }
 
-/// `None` where the runs of one file state several sizes for its scheme.
-fn stated_flash(stated: &[(String, u64)], series: &Series) -> Option<u64> {
-    let scheme = normalised(series.labels.scheme());
-    let mut sizes = stated.iter().filter(|(name, _)| *name == scheme).map(|&(_, bytes)| bytes);
-    sizes.next().filter(|_| sizes.next().is_none())
+/// `None` where the runs of one file state several figures about one thing.
+fn stated_once<T: Copy>(stated: &[(String, T)], about: &str) -> Option<T> {
+    let mut figures = stated.iter().filter(|(name, _)| name == about).map(|&(_, figure)| figure);
+    figures.next().filter(|_| figures.next().is_none())
 }
 
 /// A file whose path names its point is that one point, whatever else its rows say.

@@ -19,7 +19,7 @@ use self::timeline::{RowPlace, Timeline};
 use crate::ingest::log_line::{LogLine, classify};
 use crate::ingest::number::is_number;
 use crate::ingest::{InputUnit, Key, ReadError, ReadOptions, excerpt, limits, units};
-use crate::model::record::{PointRecord, Stated, StatedSizes, Statement, StatementPlace};
+use crate::model::record::{Footprint, PointRecord, Stated, Statement, StatementPlace};
 use crate::model::{
     Sample, Series, Source, Unit, Warning, WarningKind, plain_text, without_direction_marks,
 };
@@ -46,7 +46,7 @@ pub(super) struct Draft {
     /// The unit of its first sample, as the file wrote it.
     pub input_unit: Option<InputUnit>,
     pub numbering: Numbering,
-    pub footprint: StatedSizes,
+    pub footprint: Footprint,
 }
 
 impl Draft {
@@ -470,8 +470,11 @@ impl<'a> Builder<'a> {
             LogLine::Stack { key, bytes } if metadata.stack_bytes.len() < MOST_FACTS => {
                 metadata.stack_bytes.insert(key.subject(), bytes);
             }
-            LogLine::Flash { scheme, bytes } => {
-                push_distinct(&mut record.flash_bytes, (normalised(&scheme), bytes));
+            LogLine::Flash { scheme, size } => {
+                push_distinct(&mut record.code_sizes, (normalised(&scheme), size));
+            }
+            LogLine::Hashing { key, percent } => {
+                push_distinct(&mut record.hashing_pct, (key.subject(), percent));
             }
             LogLine::Caution(text) => {
                 let text = plain_text(&text).chars().take(500).collect::<String>();

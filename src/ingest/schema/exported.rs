@@ -81,7 +81,7 @@ pub(in crate::ingest) fn restore(Draft { key, series, .. }: &mut Draft) {
                 series.clock_mhz = clock.filter(|mhz| (1e-6..1e6).contains(mhz));
             }
             BATCH_MEANS => series.are_batch_means = value.eq_ignore_ascii_case("true"),
-            MODEL_ERROR => series.model_error_pct = log_line::model_error(value),
+            MODEL_ERROR => series.model_error_pct = log_line::percentage(value),
             "origin" => series.origin = Origin::parse(value),
             _ => series.labels.add(column.strip_prefix(LABEL_PREFIX).unwrap_or(&column), value),
         }

@@ -136,8 +136,10 @@ fn pqm4s_table_gives_each_implementation_its_own_stack_and_code() {
     let sizes = capture
         .series
         .iter()
-        .map(|it| (capture.stack_bytes(it), capture.own_footprint(it).flash_bytes));
+        .map(|it| (capture.stack_bytes(it), capture.own_footprint(it).code.map(|it| it.own)));
     assert_eq!(Vec::from_iter(sizes), [(Some(510), None), (Some(440), Some(198))]);
+    let shares = capture.series.iter().map(|it| capture.hashing_pct(it).map(f64::round));
+    assert_eq!(Vec::from_iter(shares), [None, Some(65.0)]);
 }
 
 #[test]

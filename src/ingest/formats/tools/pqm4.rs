@@ -3,9 +3,11 @@
 
 use std::collections::HashMap;
 
+use crate::ingest::log_line::percentage;
 use crate::ingest::number::{is_absent, whole_number};
 use crate::ingest::source::cells::Delimiter;
 use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Shown, Text, has_line};
+use crate::model::record::CodeSize;
 
 const MEAN: &str = " [cycles] (mean)";
 const OPERATIONS: [(&str, &str); 5] = [
@@ -60,12 +62,15 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                 builder.push(own[own.len() - 1].1, Reading::new(cycles as f64, unit, number))?;
             } else if let Some(&(_, draft)) = own.iter().find(|it| Some(it.0) == of(" [bytes]")) {
                 builder.drafts[draft].footprint.stack_bytes = whole_number(cell);
+            } else if let Some(&(_, draft)) = own.iter().find(|it| Some(it.0) == of(" [%]")) {
+                builder.drafts[draft].footprint.hashing_pct = percentage(cell);
             } else if [".text [bytes]", ".data [bytes]"].contains(&name.as_str()) {
                 flash_bytes = whole_number(cell).map(|bytes| bytes + flash_bytes.unwrap_or(0));
             }
         }
-        for &(_, draft) in own.iter().filter(|_| flash_bytes.is_some()) {
-            builder.drafts[draft].footprint.flash_bytes = flash_bytes;
+        let code = flash_bytes.map(|own| CodeSize { own, with_hashes: None });
+        for &(_, draft) in own.iter().filter(|_| code.is_some()) {
+            builder.drafts[draft].footprint.code = code;
         }
         Ok(())
     })?;
