@@ -13,6 +13,7 @@ pub(super) struct Elf {
 }
 
 pub(super) struct ElfSymbol {
+    /// Demangled, where it is a Rust name.
     pub name: String,
     /// That of a function has no Thumb bit.
     pub address: u32,
@@ -26,7 +27,7 @@ impl Elf {
         let symbols = file.symbols().filter(|symbol| !symbol.is_undefined());
         let symbols = symbols.filter_map(|symbol| {
             Some(ElfSymbol {
-                name: symbol.name().ok()?.into(),
+                name: format!("{:#}", rustc_demangle::demangle(symbol.name().ok()?)),
                 address: symbol.address() as u32 & !1,
                 size: symbol.size() as u32,
                 is_function: symbol.kind() == SymbolKind::Text,
