@@ -29,6 +29,8 @@ pub struct Branch {
     pub to: u32,
     /// The stack pointer after the instruction.
     pub sp: u32,
+    /// The cycles of the call so far, with this instruction's.
+    pub elapsed: u64,
 }
 
 /// Told of each thing that a call does. A method that is left out costs nothing.

@@ -63,7 +63,7 @@ impl Processor<'_, '_> {
             paid += cost;
             if let Flow::Jump(to) = flow {
                 *cycles += u64::from(step.elapsed - counted + paid);
-                observer.branched(branch(step, to, self.registers[SP]));
+                observer.branched(branch(step, to, self.registers[SP], *cycles + self.stalls));
                 return Ok(Some((step.instruction.address, to)));
             }
             counted += u32::from(step.counted);
@@ -132,7 +132,7 @@ impl Processor<'_, '_> {
 }
 
 #[inline(always)]
-fn branch(step: &Step, to: u32, sp: u32) -> Branch {
+fn branch(step: &Step, to: u32, sp: u32, elapsed: u64) -> Branch {
     let kind = match step.instruction.operation {
         Operation::Branch { link: true, .. } | Operation::BranchRegister { link: true, .. } => {
             BranchKind::Call
@@ -142,5 +142,5 @@ fn branch(step: &Step, to: u32, sp: u32) -> Branch {
         | Operation::TableBranch { .. } => BranchKind::Jump,
         _ => BranchKind::Indirect,
     };
-    Branch { kind, from: step.instruction.address, next: step.instruction.next(), to, sp }
+    Branch { kind, from: step.instruction.address, next: step.instruction.next(), to, sp, elapsed }
 }
