@@ -21,6 +21,7 @@ fn main() {
     for (variable, name) in [
         ("PQSTAT_PUBLISHED", "published_data"),
         ("PQSTAT_ARM_GCC", "arm_gcc"),
+        ("PQSTAT_RUST_TARGETS", "rust_targets"),
         ("PQSTAT_FULL", "full"),
     ] {
         println!("cargo::rustc-check-cfg=cfg({name})");

@@ -90,6 +90,8 @@ pub struct Section<'a> {
     shape: Shape,
     outputs: [crc::Digest<'static, u64>; 3],
     deepest_stack: [u32; 3],
+    /// For each step: the cycles that hashes took, and all cycles, of the calls that counted both.
+    hashing: [(u64, u64); 3],
     class_runs: [u32; 2],
 }
 
@@ -102,7 +104,14 @@ impl<'a> Section<'a> {
         writeln!(out, "# --- {} ---", scheme.name)?;
         write_notes(out, scheme.notes)?;
         let outputs = Step::ALL.map(|_| CRC_64.digest());
-        Ok(Self { scheme, shape, outputs, deepest_stack: [0; 3], class_runs: [0; 2] })
+        Ok(Self {
+            scheme,
+            shape,
+            outputs,
+            deepest_stack: [0; 3],
+            hashing: [(0, 0); 3],
+            class_runs: [0; 2],
+        })
     }
 
     pub fn add_output(&mut self, step: Step, bytes: &[u8]) {
@@ -121,6 +130,10 @@ impl<'a> Section<'a> {
             let Some(run) = round.runs[place] else { continue };
             let call = measured.steps[place];
             self.deepest_stack[place] = self.deepest_stack[place].max(call.stack_bytes);
+            if let Some(cycles) = call.hashing_cycles {
+                self.hashing[place].0 += cycles;
+                self.hashing[place].1 += call.cycles;
+            }
             write!(out, "{algorithm},{},{level},", kind.operations()[place])?;
             match self.shape {
                 Shape::Leak(leak) => {
@@ -153,6 +166,10 @@ impl<'a> Section<'a> {
         for step in timed_steps(self.scheme).filter(|_| !matches!(self.shape, Shape::Leak(_))) {
             let series = series(self.scheme, step);
             writeln!(out, "# STACK {series}: {} bytes", self.deepest_stack[step as usize])?;
+            if let (hashing, all @ 1..) = self.hashing[step as usize] {
+                let per_mille = (1000 * hashing + all / 2) / all;
+                writeln!(out, "# HASHING {series}: {}.{}%", per_mille / 10, per_mille % 10)?;
+            }
             // Zero is the CRC of nothing.
             match self.outputs[step as usize].clone().finalize() {
                 0 => {}

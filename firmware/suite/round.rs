@@ -32,6 +32,8 @@ pub struct Measurement {
     pub time_us: u64,
     pub cycles: u64,
     pub stack_bytes: u32,
+    /// Those of `cycles` that hashes took. Only the model can count them.
+    pub hashing_cycles: Option<u64>,
 }
 
 /// What a round that passed its checks has measured.

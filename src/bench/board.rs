@@ -10,6 +10,7 @@ pub(crate) struct Board {
     pub name: &'static str,
     pub core: Core,
     pub c_flags: &'static [&'static str],
+    pub rust_target: &'static str,
     /// Assembly in its folder, which replaces routines of the compiler's library.
     pub sources: &'static [&'static str],
     pub flash_start: u32,
@@ -23,7 +24,6 @@ pub(crate) struct Board {
 /// What a flashable image needs to know.
 #[derive(Debug)]
 pub(crate) struct Boot {
-    pub rust_target: &'static str,
     /// Flash before the vector table.
     pub loader_bytes: u32,
     pub uf2_family: u32,
@@ -35,24 +35,21 @@ pub(crate) static PICO: Board = Board {
     name: "pico",
     core: Core::M0Plus,
     c_flags: &["-mcpu=cortex-m0plus", "-mthumb"],
+    rust_target: "thumbv6m-none-eabi",
     sources: &["multiply.s"],
     flash_start: 0x1000_0000,
     flash_bytes: 2048 * 1024,
     // The four striped banks.
     ram_bytes: 256 * 1024,
     clock_hz: 125_000_000,
-    boot: Some(Boot {
-        rust_target: "thumbv6m-none-eabi",
-        loader_bytes: 0x100,
-        uf2_family: 0xE48B_FF56,
-        drive: "RPI-RP2",
-    }),
+    boot: Some(Boot { loader_bytes: 0x100, uf2_family: 0xE48B_FF56, drive: "RPI-RP2" }),
 };
 
 pub(crate) static PICO2: Board = Board {
     name: "pico2",
     core: Core::M33,
     c_flags: &["-mcpu=cortex-m33", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv5-sp-d16"],
+    rust_target: "thumbv8m.main-none-eabihf",
     sources: &[],
     flash_start: 0x1000_0000,
     flash_bytes: 4096 * 1024,
@@ -60,7 +57,6 @@ pub(crate) static PICO2: Board = Board {
     ram_bytes: 512 * 1024,
     clock_hz: 150_000_000,
     boot: Some(Boot {
-        rust_target: "thumbv8m.main-none-eabihf",
         loader_bytes: 0,
         // Arm, in the secure state.
         uf2_family: 0xE48B_FF59,
@@ -73,6 +69,7 @@ pub(crate) static M4: Board = Board {
     name: "m4",
     core: Core::M4,
     c_flags: &["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"],
+    rust_target: "thumbv7em-none-eabihf",
     sources: &[],
     flash_start: 0x0800_0000,
     flash_bytes: 2048 * 1024,

@@ -20,7 +20,7 @@ static FIRMWARE: [(&str, Dir); 8] = [
     ("supplied", include_dir!("$CARGO_MANIFEST_DIR/firmware/supplied")),
 ];
 
-/// The kind of entry that piles up as code is edited.
+/// The kind of entry that piles up as code is edited. That of a Rust crate is cargo's to update.
 pub(super) const OBJECTS: &str = "objects";
 const OBJECT_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 

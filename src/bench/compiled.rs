@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use anyhow::Result;
+
 use super::compiler::Compiler;
 use super::folder::Allowance;
 use super::packages::Package;
@@ -24,6 +26,8 @@ pub(super) struct CompiledCode {
     pub label: String,
     /// The flags that all schemes have, beyond the board's.
     pub flags: Vec<String>,
+    /// Its name and version, where some of the code is Rust.
+    pub rustc: Option<String>,
     /// The manifest, the sources, and what they include.
     pub inputs: Vec<PathBuf>,
     pub sources_sha256: String,
@@ -38,6 +42,12 @@ impl CompiledCode {
     /// Each scheme's name and kind.
     pub fn kinds(&self) -> Vec<(&str, Kind)> {
         self.schemes.iter().map(|scheme| (&*scheme.name, scheme.kind)).collect()
+    }
+
+    /// The compilers and their flags, for a log's `build` line.
+    pub fn describe_build(&self, compiler: &Compiler) -> Result<String> {
+        let gcc = [&[compiler.describe()?], &self.flags[..]].concat().join(" ");
+        Ok(self.rustc.as_ref().map_or(gcc.clone(), |rustc| format!("{rustc}, {gcc}")))
     }
 
     /// The compiler's warnings, then the notes and cautions.

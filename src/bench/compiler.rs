@@ -261,7 +261,7 @@ pub(super) fn c_literal(text: &str) -> String {
 }
 
 /// The words of a rule for make, unescaped.
-fn prerequisites(rule: &str) -> Vec<String> {
+pub(super) fn prerequisites(rule: &str) -> Vec<String> {
     let rule =
         rule.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
     rule.split_ascii_whitespace().map(|word| word.replace('\0', " ")).collect()

@@ -12,6 +12,8 @@ use super::compiled::{CompiledCode, CompiledScheme, api_symbol};
 use super::compiler::{Compiler, GccFlags, Optimisation, STRICT};
 use super::elf::Elf;
 use super::folder::Implementation;
+use super::functions::Functions;
+use super::hash_code::HashCode;
 use super::link_map::{IN_FLASH, IN_RAM, LinkMap};
 use super::source_lines::{self, SourceFrame};
 use super::suite::scheme::{Api, Counts, Kind};
@@ -42,6 +44,8 @@ pub(crate) struct Executable {
     pub(super) inputs: Vec<PathBuf>,
     pub(super) elf: Elf,
     pub(super) map: LinkMap,
+    pub(super) functions: Functions,
+    pub(super) hash_code: HashCode,
     /// For each scheme.
     pub(super) apis: Vec<Api>,
     /// The stack ends where the static data starts.
@@ -54,9 +58,12 @@ pub(crate) struct Executable {
 /// A scheme's code and constants, in bytes. Neither figure counts the C library.
 pub(crate) struct FlashSize<'a> {
     pub scheme: &'a str,
+    /// Without hashes, even where the folder brings its own.
     pub own: u32,
+    /// With its hashes, and any other library that schemes share.
     pub with_shared: u32,
-    pub shared: &'a [&'static str],
+    /// What the second figure adds.
+    pub shared: Vec<&'static str>,
 }
 
 impl Executable {
@@ -118,6 +125,11 @@ impl Executable {
         };
         let apis = tables.iter().map(read_table).collect::<Result<_>>()?;
         let stack = statics_start - stack_bytes..statics_start;
+        let functions = Functions::of(&elf, board.flash_start, flash.len());
+        let archives = code.schemes.iter().map(|scheme| &scheme.archive);
+        let archives = archives.chain(code.libraries.iter().map(|library| &library.archive));
+        let instructions = archives.flat_map(|archive| map.code(archive));
+        let hash_code = HashCode::find(&elf_path, &functions, board.flash_start, instructions)?;
         Ok(Self {
             board,
             compiler,
@@ -125,6 +137,8 @@ impl Executable {
             inputs,
             elf,
             map,
+            functions,
+            hash_code,
             apis,
             stack,
             statics,
@@ -174,10 +188,18 @@ impl Executable {
         let in_flash = |archive: &Path| self.map.bytes(archive, &IN_FLASH);
         let sizes =
             self.code.schemes.iter().map(|CompiledScheme { name, archive, shared, .. }| {
-                let own = in_flash(archive);
+                let sections = self.map.addresses(archive, &IN_FLASH);
+                let own_hashes: u32 = sections.map(|section| self.hash_code.bytes(section)).sum();
                 let libraries = self.code.libraries.iter().filter(|it| shared.contains(&it.name));
-                let with_shared = own + libraries.map(|it| in_flash(&it.archive)).sum::<u32>();
-                FlashSize { scheme: name, own, with_shared, shared }
+                let in_libraries: u32 = libraries.map(|it| in_flash(&it.archive)).sum();
+                FlashSize {
+                    scheme: name,
+                    own: in_flash(archive).saturating_sub(own_hashes),
+                    with_shared: in_flash(archive) + in_libraries,
+                    shared: (shared.iter().copied())
+                        .chain((own_hashes > 0).then_some("its own hashes"))
+                        .collect(),
+                }
             });
         sizes.collect()
     }

@@ -42,7 +42,7 @@ pub(crate) fn build(
         counts.iter().all(|counts| counts.rounds() <= MOST_ROUNDS),
         "--board host takes counts of at most {MOST_ROUNDS}: launch the program more often"
     );
-    let build = [&[compiler.describe()?], &code.flags[..]].concat().join(" ");
+    let build = code.describe_build(&compiler)?;
     let notes = [format!("build: {build}"), format!("sources_sha256: {}", code.sources_sha256)];
     let cautions = code.cautions.iter().map(|caution| format!("caution: {caution}"));
     let notes = notes.into_iter().chain(cautions).chain([format!("seed: {seed}")]);

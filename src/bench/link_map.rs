@@ -35,7 +35,7 @@ impl LinkMap {
     }
 
     /// The addresses of a file's sections of the given kinds, but for pqstat's own adapter.
-    fn addresses(&self, file: &Path, kinds: &[&str]) -> impl Iterator<Item = &Range<u32>> {
+    pub fn addresses(&self, file: &Path, kinds: &[&str]) -> impl Iterator<Item = &Range<u32>> {
         let file = file.to_string_lossy().into_owned();
         let counts = move |section: &&InputSection| {
             section.file.starts_with(&file)

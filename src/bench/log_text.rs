@@ -22,7 +22,7 @@ pub(super) struct LogNotes {
 impl LogNotes {
     pub fn of(executable: &Executable) -> Result<Self> {
         let code = &executable.code;
-        let build = [&[executable.compiler.describe()?], &code.flags[..]].concat().join(" ");
+        let build = code.describe_build(&executable.compiler)?;
         let packages = code.packages.iter().map(|it| format!("{} {}", it.name, it.version));
         let packages = Vec::from_iter(packages).join(", ");
         let mut head = vec![format!("build: {build}")];

@@ -6,6 +6,7 @@
 mod baselines;
 pub(crate) mod board;
 mod cache;
+mod cargo;
 pub(crate) mod carry;
 mod compiled;
 mod compiler;
@@ -16,6 +17,7 @@ pub(crate) mod executable;
 pub(crate) mod flashable;
 pub(crate) mod folder;
 mod functions;
+mod hash_code;
 pub(crate) mod host;
 mod link_map;
 mod log_text;

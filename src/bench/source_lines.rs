@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
+use regex::Regex;
 
 use super::tools;
 
@@ -41,4 +43,26 @@ pub(super) fn frames_at(
         frames.entry(address).or_default().push(SourceFrame { function, line });
     }
     Ok(frames)
+}
+
+/// A constant or an initialised variable.
+pub(super) struct DataObject {
+    pub name: String,
+    /// The name of the file that defines it, without its folder.
+    pub file: Option<String>,
+    pub addresses: Range<u32>,
+}
+
+pub(super) fn data_objects(elf: &Path) -> Result<Vec<DataObject>> {
+    let mut nm = tools::gnu("nm");
+    nm.args(["--defined-only", "--print-size", "--line-numbers", "--demangle"]).arg(elf);
+    // The address, the size, the kind and the name; then a tab and `path:line`, where it is known.
+    let line = r"(?mR)^([0-9a-f]{8}) ([0-9a-f]{8}) [rRdD] ([^\t\r\n]+)(?:\t(?:.*[/\\])?(.+):\d+)?$";
+    let object = |found: regex::Captures| {
+        let [start, size] = [1, 2].map(|at| u32::from_str_radix(&found[at], 16).ok());
+        let file = found.get(4).map(|file| file.as_str().into());
+        Some(DataObject { name: found[3].into(), file, addresses: start?..start? + size? })
+    };
+    let answer = tools::run(&mut nm)?.text();
+    Ok(Regex::new(line)?.captures_iter(&answer).filter_map(object).collect())
 }

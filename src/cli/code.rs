@@ -37,7 +37,7 @@ const PATIENT_TIMEOUT_CYCLES: u64 = 225_000_000_000;
 #[command(next_help_heading = "Code")]
 pub(super) struct SourceArgs {
     /// A folder of C and assembly with the NIST API, or a bundled implementation: pqclean,
-    /// mlkem-native, mldsa-native, mldsa-native-lowram or falcon-512
+    /// mlkem-native, mldsa-native, mldsa-native-lowram, falcon-512 or rustcrypto
     ///
     /// With neither this flag nor --board, the code is the paper's suite: PQClean and the
     /// classical baselines, on the Pico.

@@ -17,7 +17,7 @@ use crate::export::LaunchLog;
 use crate::launch::{LaunchError, Launched, Observer, Plan, Program, Stop, in_turns};
 use crate::model::{Capture, SIDE, Sample, WarningKind};
 use crate::plot;
-use crate::render::{Cell, ShownComparison, ShownLaunches, ShownTableResult};
+use crate::render::{Cell, ShownComparison, ShownLaunches, ShownTableResult, TableLayout};
 use crate::stats::Interval;
 
 /// Launch two programs in random turns, until it is settled which is slower
@@ -197,7 +197,10 @@ pub(super) fn run(args: &RunArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         }
         sides => {
             let table = tabulated(sides, &options)?;
-            let result = ShownTableResult { result: &table, attempts: false };
+            let result = ShownTableResult {
+                result: &table,
+                layout: TableLayout::Columns { attempts: false },
+            };
             let shown = ShownLaunches { result, commands, launches, rounds, seconds, stopped };
             args.output.emit(&shown, || plot::speed_ups(&table), quiet)?;
             ExitCode::SUCCESS

@@ -8,7 +8,7 @@ use super::{progress, values};
 use crate::analysis::table::{Statistic, TableOptions, table};
 use crate::ingest::{self, ReadOptions};
 use crate::plot;
-use crate::render::ShownTableResult;
+use crate::render::{ShownTableResult, TableLayout};
 
 const STATISTICS: &[(&str, Statistic)] = &[
     ("mean", Statistic::Mean),
@@ -25,6 +25,7 @@ const STATISTICS: &[(&str, Statistic)] = &[
 Examples:
   pqstat table results/ --path-labels '{board}/{impl}' --across impl --baseline clean
   pqstat table all.csv --across toolchain --cycles --format latex
+  pqstat table runs/ --across implementation --paper --format latex
   pqstat table O3.csv Os.csv --across file --statistic stack")]
 pub(super) struct TableArgs {
     /// Capture files, folders of them, or - for standard input
@@ -42,6 +43,13 @@ pub(super) struct TableArgs {
     /// Give cycles in place of times: the log's own, or else at each capture's clock
     #[arg(long)]
     cycles: bool,
+    /// Make an implementation paper's table: for each operation and implementation, the mean, least
+    /// and most cycles, the speed-up, the stack, the code size and the share of hashing
+    #[arg(long, conflicts_with_all = ["statistic", "attempts"])]
+    paper: bool,
+    /// Give that table's cycles in thousands
+    #[arg(long, requires = "paper")]
+    thousands: bool,
     /// Under each signing row, give the time of a first-try signature and of one attempt
     #[arg(long)]
     attempts: bool,
@@ -57,14 +65,16 @@ pub(super) struct TableArgs {
 }
 
 pub(super) fn run(args: &TableArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let &TableArgs { statistic, cycles, attempts, paired, .. } = args;
+    let &TableArgs { statistic, paper, thousands, attempts, paired, .. } = args;
+    let cycles = args.cycles || paper;
     let reading = ReadOptions { across: Some(args.across.clone()), ..args.input.options() };
     let capture = ingest::read(&args.paths, &reading)?;
     let shared = TableOptions::deciding_as(&args.across, args.decision.options(args.output.seed));
     let options =
         TableOptions { baseline: args.baseline.clone(), statistic, cycles, paired, ..shared };
     let result = progress::during("comparing", quiet, |_| table(&capture, &options))?;
-    let shown = ShownTableResult { result: &result, attempts };
+    let shown =
+        ShownTableResult { result: &result, layout: TableLayout::new(paper, thousands, attempts) };
     args.output.emit(&shown, || plot::speed_ups(&result), quiet)?;
     Ok(ExitCode::SUCCESS)
 }

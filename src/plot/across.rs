@@ -44,9 +44,9 @@ pub(crate) fn speed_ups(result: &TableResult) -> Figure {
     let mut panels = Vec::from_iter(panels);
     panels
         .extend(shown.is_empty().then(|| Panel::message("", "No cell has a baseline in its row.")));
-    let level = crate::render::percent_label(1.0 - 2.0 * result.alpha);
+    let confidence = result.confidence_label();
     let mut notes =
-        vec![format!("Whiskers are {level} intervals; a narrow one hides behind its mark.")];
+        vec![format!("Whiskers are {confidence} intervals; a narrow one hides behind its mark.")];
     notes.extend(result.signing_note());
     notes.extend(
         (cells.len() > MOST_CELLS).then(|| format!("Only the first {MOST_CELLS} cells are drawn.")),

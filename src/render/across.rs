@@ -1,4 +1,4 @@
-//! The table of an implementation paper: a column for each value of a label, with its speed-up.
+//! The output of `table`: a column for each value of a label, with its speed-up.
 
 use std::collections::BTreeMap;
 
@@ -24,9 +24,28 @@ const LONGEST_ARM: f64 = 0.1;
 pub(crate) struct ShownTableResult<'a> {
     #[serde(flatten)]
     pub result: &'a TableResult,
-    /// Adds the parts of each signing time.
     #[serde(skip)]
-    pub attempts: bool,
+    pub layout: TableLayout,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum TableLayout {
+    /// A column for each value of the label.
+    Columns {
+        /// Adds the parts of each signing time.
+        attempts: bool,
+    },
+    /// As implementation papers have it: a line for each value, with all its figures.
+    Paper {
+        /// Gives thousands of cycles.
+        thousands: bool,
+    },
+}
+
+impl TableLayout {
+    pub fn new(paper: bool, thousands: bool, attempts: bool) -> Self {
+        if paper { Self::Paper { thousands } } else { Self::Columns { attempts } }
+    }
 }
 
 /// `value ±0.3%`, or the ends of a wide interval. Nothing is added where no arm reaches `least`.
@@ -88,7 +107,12 @@ impl TableResult {
         )
     }
 
-    fn ratio_cell(&self, ratio: Option<f64>, interval: Interval, verdict: Option<Verdict>) -> Cell {
+    pub(super) fn ratio_cell(
+        &self,
+        ratio: Option<f64>,
+        interval: Interval,
+        verdict: Option<Verdict>,
+    ) -> Cell {
         let Some((ratio, interval)) = ratio.map(|ratio| self.shown_ratio(ratio, interval)) else {
             return Cell::Missing;
         };
@@ -173,19 +197,51 @@ impl TableResult {
         }))
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn in_columns(&self, attempts: bool) -> Table {
+        let header = |column: &str| [column, self.ratio_name()].map(Cell::text);
+        let headers = self.line(Cell::text("series"), Cell::text("unit"), header);
+        let mut table = Table::new(self.title());
+        table.headers = headers.iter().map(|cell| cell.shown().into()).collect();
+        let mut group = "";
+        for row in self.rows() {
+            if row[0].group != group {
+                group = &row[0].group;
+                let heading = Cell::Heading(if group.is_empty() { "others" } else { group }.into());
+                table.rows.push(self.line(heading, Cell::Blank, |_| [Cell::Blank, Cell::Blank]));
+            }
+            table.rows.push(self.value_line(row));
+            if attempts {
+                table.rows.extend(self.attempt_lines(row));
+            }
+        }
+        table.rows.extend(self.mean_line());
+        table.notes = self.notes(match self.statistic {
+            Statistic::Flash => "A ratio under 1 is less code. Hashes are not counted.".into(),
+            Statistic::Stack => "A ratio under 1 is less stack.".into(),
+            _ => format!(
+                "Speed-ups have {} intervals, and values 95% ones where those pass ±1%.",
+                self.confidence_label()
+            ),
+        });
+        let shared = self.geometric_mean.first().map(|mean| mean.rows);
+        let is_partial = |&rows: &usize| 1 < rows && rows < self.rows().count();
+        table.notes.extend(shared.filter(is_partial).map(|rows| {
+            format!("The geometric mean is over the {rows} rows that all columns share.")
+        }));
+        table
+    }
+
+    /// That of the ratios' intervals, as `90%`.
+    pub(crate) fn confidence_label(&self) -> String {
+        percent_label(1.0 - 2.0 * self.alpha)
+    }
+
+    /// `key` says what the figures are. The meaning of their marks is added to it.
+    pub(super) fn notes(&self, mut key: String) -> Vec<String> {
         let has = |verdict| self.series.iter().any(|cell| cell.verdict == Some(verdict));
-        let level = percent_label(1.0 - 2.0 * self.alpha);
         let is_common = self.series.iter().all(|cell| cell.margin_pct == self.margin_pct);
         let margin =
             if is_common { format!("±{}%", self.margin_pct) } else { "its margin".into() };
-        let mut key = match self.is_in_bytes() {
-            true if self.statistic == Statistic::Flash => "A ratio under 1 is less code.".into(),
-            true => "A ratio under 1 is less stack.".into(),
-            false => format!(
-                "Speed-ups have {level} intervals, and values 95% ones where those pass ±1%."
-            ),
-        };
         key.extend(has(Verdict::Equivalent).then(|| format!(" ≈ is equivalent within {margin}.")));
         key.extend(has(Verdict::Inconclusive).then_some(" ? is inconclusive."));
         key.extend(
@@ -211,10 +267,6 @@ impl TableResult {
                 listed(&names),
                 why.trim_end_matches('.')
             )
-        }));
-        let shared = self.geometric_mean.first().map(|mean| mean.rows);
-        notes.extend(shared.filter(|&rows| 1 < rows && rows < self.rows().count()).map(|rows| {
-            format!("The geometric mean is over the {rows} rows that all columns share.")
         }));
         if !self.is_in_bytes() {
             notes.extend(basis::notes(&Vec::from_iter(
@@ -250,26 +302,10 @@ impl TableResult {
 
 impl Tabulate for ShownTableResult<'_> {
     fn tables(&self) -> Vec<Table> {
-        let result = self.result;
-        let header = |column: &str| [column, result.ratio_name()].map(Cell::text);
-        let headers = result.line(Cell::text("series"), Cell::text("unit"), header);
-        let mut table = Table::new(result.title());
-        table.headers = headers.iter().map(|cell| cell.shown().into()).collect();
-        let mut group = "";
-        for row in result.rows() {
-            if row[0].group != group {
-                group = &row[0].group;
-                let heading = Cell::Heading(if group.is_empty() { "others" } else { group }.into());
-                table.rows.push(result.line(heading, Cell::Blank, |_| [Cell::Blank, Cell::Blank]));
-            }
-            table.rows.push(result.value_line(row));
-            if self.attempts {
-                table.rows.extend(result.attempt_lines(row));
-            }
-        }
-        table.rows.extend(result.mean_line());
-        table.notes = result.notes();
-        vec![table]
+        vec![match self.layout {
+            TableLayout::Columns { attempts } => self.result.in_columns(attempts),
+            TableLayout::Paper { thousands } => self.result.for_a_paper(thousands),
+        }]
     }
 
     fn warnings(&self) -> &[Warning] {

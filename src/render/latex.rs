@@ -7,17 +7,24 @@ use super::{Cell, Print, Table, printable};
 const ARTICLE_PT: f64 = 345.0;
 /// Past this many lines a table is continued in another, since a float cannot break.
 const LINES_A_PAGE: usize = 40;
-const COLUMN_GAP_PT: usize = 8;
 /// A text column is wrapped down to this before the table is split.
 const NARROWEST_TEXT_PT: usize = 75;
-/// Each size, with the width of its digits in points.
-const SIZES: [(&str, f64); 2] = [("small", 4.7), ("footnotesize", 4.3)];
 
-/// Measures text in Computer Modern, erring on the wide side.
+/// A size of Computer Modern. It measures text, erring on the wide side.
 #[derive(Clone, Copy)]
 struct Typeface {
+    command: &'static str,
     digit_pt: f64,
+    column_gap_pt: usize,
 }
+
+const SMALL: Typeface = Typeface { command: "small", digit_pt: 4.7, column_gap_pt: 8 };
+const FOOTNOTE: Typeface = Typeface { command: "footnotesize", digit_pt: 4.3, column_gap_pt: 8 };
+const SCRIPT: Typeface = Typeface { command: "scriptsize", digit_pt: 4.05, column_gap_pt: 5 };
+
+/// The settings to try in turn for a table in one piece: a size, and whether text may wrap.
+const SETTINGS: [(Typeface, bool); 4] =
+    [(SMALL, false), (FOOTNOTE, false), (FOOTNOTE, true), (SCRIPT, true)];
 
 impl Typeface {
     fn width(self, text: &str) -> usize {
@@ -58,7 +65,7 @@ impl Typeface {
             (cells.max(self.width(header.trim())), least.max(word.min(NARROWEST_TEXT_PT)))
         };
         let (natural, narrowest) = table.headers.iter().enumerate().map(of_column).unzip();
-        ColumnWidths { natural, narrowest, gap: COLUMN_GAP_PT, room }
+        ColumnWidths { natural, narrowest, gap: self.column_gap_pt, room }
     }
 }
 
@@ -70,12 +77,10 @@ impl Table {
     /// A float with a caption and `label`, or the bare tabular where the table has no title.
     pub fn latex(&self, print: &Print, label: &str) -> String {
         let room = print.width_pt.unwrap_or(ARTICLE_PT) as usize;
-        let [small, smaller] = SIZES.map(|(size, digit_pt)| (size, Typeface { digit_pt }));
         let all = Vec::from_iter(0..self.headers.len());
-        let is_small = small.1.columns(self, room, false).hold(&all);
-        let (size, face) = if is_small { small } else { smaller };
-        let unwrapped = face.columns(self, room, false);
-        let widths = if unwrapped.hold(&all) { unwrapped } else { face.columns(self, room, true) };
+        let measured = |(face, wraps): (Typeface, bool)| (face, face.columns(self, room, wraps));
+        let whole = SETTINGS.into_iter().map(measured).find(|(_, widths)| widths.hold(&all));
+        let (face, widths) = whole.unwrap_or_else(|| measured((FOOTNOTE, true)));
         let parts = widths.parts(self);
         let tabulars = parts.iter().flat_map(|columns| self.tabulars(columns, &widths, face));
 
@@ -92,7 +97,8 @@ impl Table {
         let note =
             |note: &String| format!("\\par\\smallskip{{\\footnotesize {}}}\n", latex_text(note));
         floats.last_mut().into_iter().for_each(|last| last.0.extend(self.notes.iter().map(note)));
-        let setting = format!("\\{size}\\setlength{{\\tabcolsep}}{{{}pt}}", COLUMN_GAP_PT / 2);
+        let padding = face.column_gap_pt as f64 / 2.0;
+        let setting = format!("\\{}\\setlength{{\\tabcolsep}}{{{padding}pt}}", face.command);
         let float = |(page, (body, _)): (usize, (String, usize))| {
             let caption = match (latex_text(&self.title), page) {
                 (title, _) if title.is_empty() => return format!("{{{setting}%\n{body}\\par}}\n"),

@@ -14,6 +14,7 @@ mod latex;
 mod launches;
 mod leak;
 mod number;
+mod paper;
 mod print;
 mod profile;
 mod records;
@@ -25,7 +26,7 @@ mod trace;
 
 use serde::Serialize;
 
-pub(crate) use across::ShownTableResult;
+pub(crate) use across::{ShownTableResult, TableLayout};
 pub(crate) use cell::Cell;
 pub(crate) use compare::{ShownComparison, comparison_notes};
 pub(crate) use gate::Unread;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::study::{Study, in_order};
-use super::values::Values;
+use super::values::{TABLE, Values};
 use crate::render::{Cell, Table, fixed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -35,16 +35,37 @@ struct Checked {
     tolerance: f64,
     status: Status,
     cause: Option<String>,
+    /// For a name that the report lacks though its capture is there: the nearest names that it has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nearest: Vec<String>,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Verification(Vec<Checked>);
 
+/// Whether a value's name starts `ID/`, `ID:NEW/` or `BASE:ID/`.
+fn is_about(name: &str, id: &str) -> bool {
+    name.split('/').next().is_some_and(|ids| ids.split(':').any(|named| named == id))
+}
+
+/// Whether `name` starts with a capture or a table that the study has, and that gave no values.
+fn is_of_absent_data(name: &str, study: &Study, values: &Values) -> bool {
+    let captures = study.captures.iter().map(|entry| entry.get_ref().id.clone());
+    let tables = study.tables.iter().map(|entry| format!("{TABLE}{}", entry.get_ref().id));
+    let mut named = captures.chain(tables).filter(|id| is_about(name, id));
+    named.any(|id| !values.0.keys().any(|known| is_about(known, &id)))
+}
+
 impl Verification {
-    /// Whether a claim's name starts `ID/`, `ID:NEW/` or `BASE:ID/`.
-    pub(super) fn draws_on(&self, id: &str) -> bool {
-        let captures = self.0.iter().filter_map(|checked| checked.value.split('/').next());
-        captures.flat_map(|ids| ids.split(':')).any(|named| named == id)
+    /// Whether a claim is about the capture with this id, alone or in a pair or a table.
+    pub(super) fn draws_on(&self, id: &str, study: &Study) -> bool {
+        let is_claimed = |id: &str| self.0.iter().any(|checked| is_about(&checked.value, id));
+        let mut tables = study.tables.iter().map(|entry| entry.get_ref());
+        is_claimed(id)
+            || tables.any(|table| {
+                is_claimed(&format!("{TABLE}{}", table.id))
+                    && study.captures_named(&table.captures).iter().any(|entry| entry.id == id)
+            })
     }
 
     pub(super) fn of(study: &Study, values: &Values) -> Self {
@@ -74,6 +95,10 @@ impl Verification {
                 tolerance,
                 status,
                 cause: known.map(|known| known.1.into()),
+                nearest: match recomputed.is_some() || is_of_absent_data(value, study, values) {
+                    true => Vec::new(),
+                    false => values.nearest(value),
+                },
             }
         };
         let mut checked = Vec::new();
@@ -145,10 +170,15 @@ impl Verification {
                 ("status", Cell::text(claim.status.label())),
             ]);
             match (claim.status, &claim.cause) {
-                (Status::NotChecked, _) => table.note(
-                    "Not checked: its capture is absent, a method abstained, or the name is not \
-                     among the `values` of results.json.",
-                ),
+                (Status::NotChecked, _) if claim.nearest.is_empty() => {
+                    table.note("Not checked: the capture that it needs is absent.")
+                }
+                (Status::NotChecked, _) => table.note(format!(
+                    "Not checked: the report has no \"{}\". The name may be wrong, or a method \
+                     abstained. The nearest names are \"{}\".",
+                    claim.value,
+                    claim.nearest.join("\", \"")
+                )),
                 (Status::Mismatch, _) => {
                     table.note(format!("Mismatch in {} ({}).", claim.value, claim.about))
                 }

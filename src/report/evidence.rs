@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::error::ReportError;
 use super::load::StudyCapture;
 use super::run::{Run, Settings, analyse};
-use super::study::{Role, Study};
+use super::study::{LeastSquares, Role, Study};
 use crate::analysis::compare::{CompareOptions, Comparison, SeriesComparison, compare};
 use crate::analysis::noise::{NoiseStudy, noise_study};
 use crate::analysis::recover::{LeastSquaresFit, least_squares};
@@ -90,28 +90,18 @@ impl Evidence {
         let units = against(with_role(Role::Unit).next(), Role::Unit)?;
 
         let mut evidence = Self { captures, replications, units, least_squares: None, noise: None };
-        step("simulating noisy captures");
+        step("fitting the longest signing series");
         if let Some((run, index)) = evidence.longest_loop() {
-            let settings_for_fit = study.lattice.least_squares.as_ref().map(|fit| fit.get_ref());
-
-            (evidence.least_squares, evidence.noise) = rayon::join(
-                || {
-                    settings_for_fit.and_then(|fit| {
-                        least_squares(
-                            run.loop_series()[index],
-                            fit.step,
-                            fit.fine_step,
-                            fit.bins.map(usize::from),
-                        )
-                    })
-                },
-                || {
-                    run.exits.series[index]
-                        .exit_fit()?
-                        .ok()
-                        .map(|fit| noise_study(fit, settings.seed))
-                },
-            );
+            let fit_by_least_squares = || {
+                let LeastSquares { step, fine_step, bins } = *study.least_squares()?.get_ref();
+                least_squares(run.loop_series()[index], step, fine_step, bins.map(usize::from))
+            };
+            let simulate_noise = || {
+                let fit = run.exits.series[index].exit_fit()?.ok().filter(|_| study.noise_study)?;
+                Some(noise_study(fit, settings.seed))
+            };
+            (evidence.least_squares, evidence.noise) =
+                rayon::join(fit_by_least_squares, simulate_noise);
         }
         Ok(evidence)
     }
@@ -137,13 +127,13 @@ impl Evidence {
     }
 
     /// Each distinct warning, with the series' name tied to its capture.
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self, study: &Study) -> Vec<Warning> {
         let (mut all, mut seen) = (Vec::new(), std::collections::HashSet::new());
         let of_runs = self.captures.iter().map(|run| {
             let lists = [
-                &run.summary.warnings,
+                &run.summary.warnings[..],
                 &run.exits.warnings,
-                &run.lattice.warnings,
+                if study.lattice.is_some() { &run.lattice.warnings[..] } else { &[] },
                 &run.deadlines.warnings,
             ];
             (run.label.clone(), lists.into_iter().flatten().collect::<Vec<_>>())

@@ -74,7 +74,7 @@ pub(crate) fn build(
         bare: overrides.print.bare || study.print.bare,
         ..Print::default()
     };
-    let values = Values::of(&evidence, &study);
+    let values = Values::of(&evidence, &projections, &study);
     let claims = Verification::of(&study, &values);
     let power_note =
         power.map(|(mw, source)| format!("Estimated as time at a constant {mw} mW ({source})."));
@@ -117,7 +117,7 @@ pub(crate) fn build(
     let mut listed = HashSet::<_>::from_iter(inputs.iter().map(|source| source.file.clone()));
     inputs
         .extend(projections.sources().filter(|source| listed.insert(source.file.clone())).cloned());
-    let mut warnings = [missing, evidence.warnings()].concat();
+    let mut warnings = [missing, evidence.warnings(&study)].concat();
     let mut said = HashSet::<_>::from_iter(warnings.iter().map(ToString::to_string));
     warnings.extend(projections.warnings().filter(|found| said.insert(found.to_string())).cloned());
     let results = Results {

@@ -49,7 +49,8 @@ impl Projections {
             ..shelf.flags.clone()
         };
         let of_table = |entry: &TableEntry| {
-            let &TableEntry { statistic, cycles, paired, .. } = entry;
+            let &TableEntry { statistic, paired, .. } = entry;
+            let cycles = entry.cycles || entry.paper;
             let reading =
                 ReadOptions { across: Some(entry.across.clone()), ..reading(&entry.select) };
             let (baseline, usual) = (entry.baseline.clone(), TableOptions::across(&entry.across));

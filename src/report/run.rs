@@ -10,11 +10,12 @@ use crate::analysis::precision::{MeanPrecision, of_steady_series};
 use crate::analysis::recover::{Method, RecoverOptions, Recovery, recover_each};
 use crate::analysis::scheme_totals::{self, SchemeTotals};
 use crate::analysis::summary::{SeriesSummary, Statistics, Summary, SummaryOptions, summarize};
+use crate::model::record::CodeSize;
 use crate::model::{Capture, Origin, Series};
 use crate::schemes::Looping;
 
 const QUANTILES: [f64; 4] = [0.5, 0.95, 0.99, 0.999];
-/// The level at which the lattice's intervals were published.
+/// The confidence at which the lattice's intervals were published.
 const LATTICE_CONFIDENCE: f64 = 0.9;
 
 /// What every capture is analysed with.
@@ -34,6 +35,7 @@ pub(super) struct Run {
     pub summary: Summary,
     pub precision: Vec<MeanPrecision>,
     pub exits: Recovery,
+    /// Claims can name its figures, whether or not the study asks for its exhibits.
     pub lattice: Recovery,
     pub deadlines: DeadlineResult,
     #[serde(skip)]
@@ -67,6 +69,15 @@ impl Run {
         let p99 =
             |run: &Self| run.summary.series.iter().find(|row| row.name == name)?.statistics.p99;
         Some(100.0 * (1.0 - p99(self)? / p99(other)?))
+    }
+
+    /// What the logs state of a scheme's code.
+    pub fn code_size(&self, scheme: &SchemeTotals) -> Option<CodeSize> {
+        let is_its_own = |series: &&Series| {
+            scheme.operations.iter().any(|operation| operation.summary.name == series.name())
+        };
+        let mut own = self.capture.series.iter().filter(is_its_own);
+        own.find_map(|series| self.capture.own_footprint(series).code)
     }
 
     pub fn baseline(&self, study: &Study) -> Option<&SchemeTotals> {
@@ -109,7 +120,7 @@ pub(super) fn analyse(
     let by_exits = RecoverOptions { seed, ..RecoverOptions::default() };
     let by_lattice = RecoverOptions {
         method: Method::Lattice,
-        grid: study.lattice.grid,
+        grid: study.lattice.as_ref().and_then(|lattice| lattice.grid),
         confidence: LATTICE_CONFIDENCE,
         ..by_exits.clone()
     };

@@ -1,17 +1,27 @@
-//! The numbers that a claim can name, as `capture/subject/quantity`.
+//! The numbers that a claim can name, as `capture/subject/quantity` or
+//! `table.id/row/column/quantity`.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::evidence::{Evidence, RunPair};
+use super::projections::Projections;
 use super::run::Run;
 use super::study::Study;
 use crate::analysis::recover::{Details, SeriesRecovery};
+use crate::analysis::scheme_totals::KIB;
 use crate::analysis::summary::SeriesSummary;
+use crate::analysis::table::{Statistic, TableCell, TableResult};
 use crate::model::Unit;
 use crate::schemes::Kind;
-use crate::stats::{Verdict, quantile};
+use crate::stats::{Interval, Verdict, quantile};
+
+/// Starts the names of a table's numbers. No capture's id has a dot.
+pub(super) const TABLE: &str = "table.";
+
+/// How many names are offered in place of one that does not exist.
+const MOST_OFFERED: usize = 3;
 
 #[derive(Default, Serialize)]
 pub(super) struct Values(pub BTreeMap<String, f64>);
@@ -34,8 +44,14 @@ fn in_unit<const N: usize>(unit: Unit, amounts: [(&str, Option<f64>); N]) -> Qua
         .to_vec()
 }
 
+/// A size, named both in bytes and in KiB.
+fn in_bytes(name: &str, bytes: Option<u64>) -> Quantities {
+    let in_unit = |(unit, size)| (format!("{name}_{unit}"), bytes.map(|bytes| bytes as f64 / size));
+    [("bytes", 1.0), ("kib", KIB)].map(in_unit).to_vec()
+}
+
 impl Values {
-    pub fn of(evidence: &Evidence, study: &Study) -> Self {
+    pub fn of(evidence: &Evidence, projections: &Projections, study: &Study) -> Self {
         let mut values = Self::default();
         evidence.captures.iter().for_each(|run| values.add_run(run, study));
         evidence
@@ -70,7 +86,33 @@ impl Values {
                 ]),
             );
         }
+        for table in &projections.tables_across {
+            table.result.iter().for_each(|result| values.add_table(&table.id, result));
+        }
         values
+    }
+
+    /// The names that differ least from `name`, by Levenshtein's distance in lower case.
+    pub fn nearest(&self, name: &str) -> Vec<String> {
+        let name = name.to_lowercase();
+        let mut all = Vec::from_iter(self.0.keys());
+        all.sort_by_cached_key(|known| strsim::levenshtein(&known.to_lowercase(), &name));
+        all.into_iter().take(MOST_OFFERED).cloned().collect()
+    }
+
+    fn add_table(&mut self, id: &str, table: &TableResult) {
+        for row in table.rows() {
+            let baseline = row.iter().find(|cell| cell.column == table.baseline);
+            for cell in row {
+                let subject = format!("{TABLE}{id}/{}/{}", cell.row, cell.column);
+                self.add(&subject, of_cell(cell, baseline, table.statistic));
+                self.add(&subject, of_ratio(table, cell.ratio, cell.ratio_ci));
+            }
+        }
+        for mean in &table.geometric_mean {
+            let subject = format!("{TABLE}{id}/geometric mean/{}", mean.column);
+            self.add(&subject, of_ratio(table, Some(mean.ratio), mean.ratio_ci));
+        }
     }
 
     fn add(&mut self, subject: &str, quantities: Quantities) {
@@ -82,10 +124,12 @@ impl Values {
 
     fn add_run(&mut self, run: &Run, study: &Study) {
         let subject = |name: &str| format!("{}/{name}", run.id);
-        run.summary
-            .series
-            .iter()
-            .for_each(|series| self.add(&subject(&series.name), of_series(series)));
+        for (series, summary) in run.capture.series.iter().zip(&run.summary.series) {
+            let mut quantities = of_series(summary);
+            quantities.extend(in_bytes("stack", run.capture.stack_bytes(series)));
+            quantities.extend(named([("hashing_pct", run.capture.hashing_pct(series))]));
+            self.add(&subject(&summary.name), quantities);
+        }
         for (method, recovery) in [("exits", &run.exits), ("lattice", &run.lattice)] {
             recovery.series.iter().for_each(|row| {
                 self.add(&subject(&format!("{}/{method}", row.heading.name)), of_recovery(row))
@@ -109,11 +153,9 @@ impl Values {
                     ),
                 ]),
             );
-            for operation in &scheme.operations {
-                self.add(
-                    &subject(&operation.summary.name),
-                    named([("stack_kib", operation.stack_kib)]),
-                );
+            if let Some(size) = run.code_size(scheme) {
+                self.add(&subject(&scheme.name), in_bytes("flash", Some(size.own)));
+                self.add(&subject(&scheme.name), in_bytes("flash_with_shared", size.with_hashes));
             }
         }
         let signing = || {
@@ -214,6 +256,58 @@ fn of_series(series: &SeriesSummary) -> Quantities {
         ("kcycles", series.mean_cycles.map(|cycles| cycles / 1000.0)),
         ("energy_mj", series.energy_uj.map(|energy| energy / 1000.0)),
     ]));
+    quantities
+}
+
+fn of_cell(cell: &TableCell, baseline: Option<&TableCell>, statistic: Statistic) -> Quantities {
+    let mut quantities = named([("hashing_pct", cell.hashing_pct)]);
+    let time = match statistic {
+        Statistic::Mean => Some("mean"),
+        Statistic::P50 => Some("p50"),
+        Statistic::P99 => Some("p99"),
+        Statistic::Stack | Statistic::Flash => None,
+    };
+    if let Some(name) = time {
+        let signing = cell.signing.as_ref();
+        let times = [
+            (name, Some(cell.value)),
+            ("min", cell.min),
+            ("max", cell.max),
+            ("first_try", signing.map(|cost| cost.first_try.value)),
+            ("attempt", signing.map(|cost| cost.attempt.value)),
+        ];
+        quantities.extend(in_unit(cell.time_unit, times));
+    }
+    type Size = fn(&TableCell) -> Option<u64>;
+    let sizes: [(&str, Size); 2] =
+        [("stack", |cell| cell.stack_bytes), ("flash", |cell| cell.flash_bytes)];
+    for (name, size) in sizes {
+        // Code that failed its self-check has no ratio of any kind.
+        let pair = size(cell).zip(baseline.and_then(size)).filter(|_| cell.ratio.is_some());
+        quantities.extend(in_bytes(name, size(cell)));
+        quantities
+            .push((format!("{name}_ratio"), pair.map(|(own, base)| own as f64 / base as f64)));
+    }
+    quantities
+}
+
+/// A ratio to the baseline, in each way that papers state one.
+fn of_ratio(table: &TableResult, ratio: Option<f64>, interval: Interval) -> Quantities {
+    let Some(ratio) = ratio else { return Vec::new() };
+    let mut quantities = named([
+        ("ratio", Some(ratio)),
+        ("ratio_low", interval.low),
+        ("ratio_high", interval.high),
+        ("change_pct", Some(100.0 * (ratio - 1.0))),
+    ]);
+    if !table.statistic.is_in_bytes() {
+        let (speedup, interval) = table.shown_ratio(ratio, interval);
+        quantities.extend(named([
+            ("speedup", Some(speedup)),
+            ("speedup_low", interval.low),
+            ("speedup_high", interval.high),
+        ]));
+    }
     quantities
 }
 

@@ -185,6 +185,43 @@ fn code_size_is_tabulated_and_gated_as_each_log_states_it() {
     let grown = run(&["compare", &lean, &big, "--fail-on", "regression"]);
     assert!(grown.code == Some(1) && grown.stdout.contains("more code, 6000 bytes against 5000"));
     run(&["compare", &big, &lean, "--fail-on", "regression"]).succeeded();
+    let text = std::fs::read_to_string(&lean).unwrap().replace("9000 with", "19000 with");
+    let unrolled =
+        run(&["compare", &lean, &scratch.file("hash.csv", text), "--fail-on=regression"]);
+    assert!(unrolled.code == Some(1) && unrolled.stdout.contains("more code with hashes"));
+}
+
+#[test]
+fn a_papers_table_has_every_figure_of_three_implementations_in_one_tabular() {
+    let logs = in_repository("data/emulated/pico");
+    let paper = |more: &[&str]| {
+        let start = ["table", &logs, "--across=implementation", "--baseline=pqclean", "--paper"];
+        run(&[&start, &["--select=ML-DSA*"][..], more].concat()).succeeded().stdout
+    };
+    let latex = paper(&["--format=latex"]);
+    assert_eq!(latex.matches("\\toprule").count(), 1, "{latex}");
+    assert_eq!(latex.matches("\nmldsa-native-lowram").count(), 3, "{latex}");
+
+    let log = std::fs::read_to_string(format!("{logs}/mldsa-native.csv")).unwrap();
+    let stated = |key: &str| {
+        let text = log.lines().find_map(|line| line.strip_prefix(key)).unwrap();
+        text.split([' ', '%']).next().unwrap()
+    };
+    let keygens = log.lines().filter(|line| line.starts_with("ML-DSA,keygen"));
+    let cycles = keygens.map(|row| row.rsplit(',').next().unwrap().parse::<f64>().unwrap());
+    let cycles = Vec::from_iter(cycles);
+    let mean = cycles.iter().sum::<f64>() / cycles.len() as f64;
+    let [min, max] = [f64::min, f64::max].map(|pick| cycles.iter().copied().reduce(pick).unwrap());
+    let [stack, code, hashing] =
+        ["# STACK ML-DSA keygen 44: ", "# FLASH ML-DSA-44: ", "# HASHING ML-DSA keygen 44: "]
+            .map(stated);
+    for (flags, unit) in [(&[][..], 1.0), (&["--thousands"], 1e3)] {
+        let text = paper(&[flags, &["--format=markdown"]].concat());
+        let line = text.lines().find(|line| line.starts_with("| mldsa-native |")).unwrap();
+        let [mean, min, max] = [mean, min, max].map(|cycles| cycles / unit);
+        assert!(line.contains(&format!(" | {mean:.0} | {min:.0} | {max:.0} | 1.1")), "{line}");
+        assert!(line.ends_with(&format!("% | {stack} | {code} | {hashing} |")), "{line}");
+    }
 }
 
 #[test]

@@ -51,7 +51,8 @@ pub unsafe fn call(board: &Board, function: *const ()) -> Measurement {
     let cycles = unwrap(counted(outcome), time_us * u64::from(board.configured_hz / 1_000_000));
     let untouched = stack().iter().take_while(|&&word| word == PAINT).count();
     let stack_bytes = size_of_val(&stack()[untouched..]) as u32;
-    Measurement { status, time_us, cycles: cycles.saturating_sub(overhead.into()), stack_bytes }
+    let cycles = cycles.saturating_sub(overhead.into());
+    Measurement { status, time_us, cycles, stack_bytes, hashing_cycles: None }
 }
 
 /// # Safety

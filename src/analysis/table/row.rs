@@ -28,14 +28,14 @@ impl CellTest {
 }
 
 /// A file states one stack for each operation, which says nothing of two columns in that file.
-fn own_stack(capture: &Capture, series: &Series, row: &[&Side]) -> Option<f64> {
+fn own_stack(capture: &Capture, series: &Series, row: &[&Side]) -> Option<u64> {
     let shares_a_file = |other: &&&Side| {
         other.series.subject == series.subject
             && other.series.sources().any(|file| series.sources().any(|own| own == file))
     };
     let bytes = capture.stack_bytes(series)?;
     let is_its_own = capture.own_footprint(series).stack_bytes.is_some();
-    (is_its_own || row.iter().filter(shares_a_file).count() == 1).then_some(bytes as f64)
+    (is_its_own || row.iter().filter(shares_a_file).count() == 1).then_some(bytes)
 }
 
 /// `sides` are those of the row's members. One that lacks the statistic gets no cell.
@@ -50,16 +50,19 @@ pub(super) fn cells<'a>(
     let margin = decision.margin_of(&row.name());
     let means = if statistic == Statistic::Mean { estimates(sides, &decision) } else { Vec::new() };
     let q = if statistic == Statistic::P50 { 0.5 } else { 0.99 };
-    let exact = |bytes| Estimate { value: bytes, ci: Interval::new(bytes, bytes) };
+    let exact = |bytes: u64| {
+        let value = bytes as f64;
+        Estimate { value, ci: Interval::new(value, value) }
+    };
+    let stack_bytes = |at: usize| own_stack(capture, sides[at].series, sides);
+    let flash_bytes = |at: usize| Some(capture.own_footprint(sides[at].series).code?.own);
     let estimate = |at: usize| match statistic {
         Statistic::Mean => Some(Estimate { value: means[at].value, ci: means[at].interval(true) }),
         Statistic::P50 | Statistic::P99 => {
             (!sides[at].series.are_batch_means).then(|| quantile_estimate(sides[at], q))
         }
-        Statistic::Stack => own_stack(capture, sides[at].series, sides).map(exact),
-        Statistic::Flash => {
-            capture.own_footprint(sides[at].series).code.map(|size| exact(size.own as f64))
-        }
+        Statistic::Stack => stack_bytes(at).map(exact),
+        Statistic::Flash => flash_bytes(at).map(exact),
     };
     let present = Vec::from_iter((0..sides.len()).filter_map(|at| Some((at, estimate(at)?))));
     let base = present.iter().find(|(at, _)| row.members[*at].at == Some(baseline));
@@ -89,6 +92,8 @@ pub(super) fn cells<'a>(
             means.get(at).map(|mean| &mean.signing),
         );
         let is_sound_base = is_base && sides[at].fault.is_none();
+        let calls = series.values.iter().copied().filter(|_| !series.are_batch_means);
+        let calls = calls.filter(|_| !statistic.is_in_bytes());
         let cell = TableCell {
             name: series.name(),
             labels: series.labels.clone(),
@@ -101,6 +106,11 @@ pub(super) fn cells<'a>(
             basis: mean.map_or(sides[at].sampling.basis(), |test| test.basis[1]),
             value: own.value,
             ci: own.ci,
+            min: calls.clone().reduce(f64::min),
+            max: calls.reduce(f64::max),
+            stack_bytes: stack_bytes(at),
+            flash_bytes: flash_bytes(at),
+            hashing_pct: capture.hashing_pct(series),
             ratio: is_sound_base.then_some(1.0),
             ratio_ci: if is_sound_base { Interval::new(1.0, 1.0) } else { Interval::OPEN },
             verdict: None,

@@ -1,6 +1,7 @@
 //! Runs an executable in the model of its board's core, and writes the log.
 
 mod faults;
+mod hashing;
 #[cfg(test)]
 mod in_unicorn;
 mod rounds;

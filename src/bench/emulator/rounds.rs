@@ -53,7 +53,7 @@ pub(super) fn run_scheme(
         let round = scheme.counts.round(number);
         let result = round::run(&mut target, scheme, conditions, round, on_output);
         let statics_after = target.statics().to_vec();
-        SpeculativeRound { result, outputs, footprint: target.footprint, statics_after }
+        SpeculativeRound { result, outputs, footprint: target.watcher.footprint, statics_after }
     };
 
     let mut lines = String::new();

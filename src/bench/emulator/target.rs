@@ -6,6 +6,7 @@ use std::ops::Range;
 use anyhow::{Result, anyhow};
 
 use super::faults::Crash;
+use super::hashing::HashingTimer;
 use crate::bench::board::RAM_START;
 use crate::bench::executable::Executable;
 use crate::bench::suite::round::{Measurement, Target};
@@ -31,7 +32,7 @@ pub(crate) struct Emulator<'e> {
     /// The static data at power-up.
     pub initial_statics: Vec<u8>,
     program: Firmware,
-    pub flash_bytes: usize,
+    flash_bytes: usize,
     pool: u32,
     /// The cycles of a function that only returns.
     pub empty_call: u64,
@@ -103,6 +104,7 @@ impl<'e> Emulator<'e> {
             time_us: cycles.div_ceil(self.executable.board().clock_hz / 1_000_000),
             cycles,
             stack_bytes: outcome.stack_bytes,
+            hashing_cycles: None,
         })
     }
 
@@ -118,11 +120,15 @@ impl<'e> Emulator<'e> {
         let footprint = MemoryUse {
             statics_start,
             flash_start: self.executable.board().flash_start,
-            latest_sp: 0,
             uses: vec![Cell::new(0); statics.len()],
             branch_targets: vec![false; if records_branches { self.flash_bytes / 2 } else { 0 }],
         };
-        ModelTarget { emulator: self, machine, footprint }
+        let hashing = HashingTimer::new(self.executable, 0);
+        ModelTarget {
+            emulator: self,
+            machine,
+            watcher: CallWatcher { footprint, hashing, latest_sp: 0 },
+        }
     }
 }
 
@@ -134,8 +140,6 @@ pub(super) struct MemoryUse {
     uses: Vec<Cell<u8>>,
     /// For each halfword of flash, whether a branch went there.
     pub branch_targets: Vec<bool>,
-    /// The stack pointer at the latest branch, which after a call is its return.
-    latest_sp: u32,
 }
 
 const READ_FIRST: u8 = 1;
@@ -176,22 +180,31 @@ impl MemoryUse {
     }
 }
 
-impl CallObserver for MemoryUse {
+/// All that is observed of the calls of a round.
+pub(super) struct CallWatcher<'a> {
+    pub footprint: MemoryUse,
+    hashing: HashingTimer<'a>,
+    /// The stack pointer at the latest branch, which after a call is its return.
+    latest_sp: u32,
+}
+
+impl CallObserver for CallWatcher<'_> {
     #[inline(always)]
     fn loaded(&mut self, address: u32, bytes: u32) {
-        self.mark(address, bytes, false);
+        self.footprint.mark(address, bytes, false);
     }
 
     #[inline(always)]
     fn stored(&mut self, address: u32, bytes: u32) {
-        self.mark(address, bytes, true);
+        self.footprint.mark(address, bytes, true);
     }
 
     #[inline(always)]
     fn branched(&mut self, branch: Branch) {
         self.latest_sp = branch.sp;
-        let halfword = branch.to.wrapping_sub(self.flash_start) as usize / 2;
-        if let Some(is_target) = self.branch_targets.get_mut(halfword) {
+        self.hashing.branched(branch);
+        let halfword = branch.to.wrapping_sub(self.footprint.flash_start) as usize / 2;
+        if let Some(is_target) = self.footprint.branch_targets.get_mut(halfword) {
             *is_target = true;
         }
     }
@@ -200,7 +213,7 @@ impl CallObserver for MemoryUse {
 pub(crate) struct ModelTarget<'a> {
     pub emulator: &'a Emulator<'a>,
     pub machine: Machine<'a>,
-    pub(super) footprint: MemoryUse,
+    pub(super) watcher: CallWatcher<'a>,
 }
 
 impl ModelTarget<'_> {
@@ -214,23 +227,24 @@ impl Target for ModelTarget<'_> {
     type Fault = Crash;
 
     fn read(&self, Buffer { address, bytes }: Buffer) -> &[u8] {
-        self.footprint.mark(address, bytes, false);
+        self.watcher.footprint.mark(address, bytes, false);
         self.machine.memory.read(address, bytes as usize).expect(IN_RAM)
     }
 
     fn write(&mut self, address: u32, bytes: &[u8]) {
-        self.footprint.mark(address, bytes.len() as u32, true);
+        self.watcher.footprint.mark(address, bytes.len() as u32, true);
         self.machine.memory.write(address, bytes).expect(IN_RAM);
     }
 
     fn call(&mut self, function: u32, random: Generator) -> Result<Measurement, Crash> {
-        let Self { emulator, machine, footprint } = self;
-        footprint.mark(emulator.pool, 4 + POOL_BYTES as u32, true);
-        let measurement = emulator.measure(machine, function, random, footprint)?;
-        if footprint.latest_sp != emulator.executable.stack.end {
+        let Self { emulator, machine, watcher } = self;
+        watcher.footprint.mark(emulator.pool, 4 + POOL_BYTES as u32, true);
+        watcher.hashing = HashingTimer::new(emulator.executable, function);
+        let measurement = emulator.measure(machine, function, random, watcher)?;
+        if watcher.latest_sp != emulator.executable.stack.end {
             return Err(Crash::Stated("the code did not restore the stack pointer".into()));
         }
-        Ok(measurement)
+        Ok(Measurement { hashing_cycles: Some(watcher.hashing.cycles), ..measurement })
     }
 }
 

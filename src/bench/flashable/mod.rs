@@ -51,7 +51,7 @@ pub(crate) fn build(
 ) -> Result<FlashImage> {
     let (compiler, board) = (&executable.compiler, executable.board());
     let boot = boot_of(board)?;
-    let harness = harness::build(&compiler.firmware, board, boot)?;
+    let harness = harness::build(&compiler.firmware, board)?;
 
     let notes = LogNotes::of(executable)?;
     let schemes = notes.schemes(executable, counts);
@@ -82,8 +82,7 @@ pub(crate) fn build(
         lld.args(harness.script_folders.iter().flat_map(|folder| ["-L", folder]));
         // Every scheme is kept and the table comes last, so that no setting moves any code.
         lld.args((0..counts.len()).flat_map(|place| ["-u".into(), api_symbol(place)]));
-        tools::run(lld.args([&code, &harness.library, &table]))
-            .context("the image does not link")?;
+        tools::run(lld.args([&code, &harness.path, &table])).context("the image does not link")?;
         Elf::parse(fs::read(memory.with_file_name("image.elf"))?)
     };
     let trial = link(AMPLE_BYTES, 0, AMPLE_BYTES)?;

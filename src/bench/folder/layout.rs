@@ -35,7 +35,7 @@ impl PathResolver<'_> {
         if is_elsewhere && !inside.exists() && beside.exists() { beside } else { inside }
     }
 
-    fn resolve(&mut self, text: &str) -> Result<PathBuf> {
+    pub fn resolve(&mut self, text: &str) -> Result<PathBuf> {
         let path = match text.strip_prefix('{').and_then(|rest| rest.split_once("}/")) {
             None => self.in_folder(self.root, text),
             Some((name, inside)) => match self.used.iter().find(|package| package.name == name) {
@@ -47,7 +47,8 @@ impl PathResolver<'_> {
         Ok(path)
     }
 
-    pub fn layout(&mut self, settings: &Manifest) -> Result<SourceFiles> {
+    /// `library` is what the manifest's crate was built into.
+    pub fn layout(&mut self, settings: &Manifest, library: Option<&Path>) -> Result<SourceFiles> {
         let folder =
             settings.folder.as_deref().map_or(Ok(self.root.into()), |it| self.resolve(it))?;
         let header = self.in_folder(&folder, settings.header.as_deref().unwrap_or("api.h"));
@@ -78,6 +79,7 @@ impl PathResolver<'_> {
             );
         }
         sources.retain(|file| !is_for_a_host(file));
+        sources.extend(library.map(PathBuf::from));
         ensure!(!sources.is_empty(), "{} has no .c, .s or .S file", folder.display());
         let mut include = vec![folder.clone()];
         for text in &settings.include {

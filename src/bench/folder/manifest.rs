@@ -26,6 +26,8 @@ pub(super) enum Sha3State {
 pub(super) struct Manifest {
     pub name: Option<String>,
     pub packages: Option<String>,
+    #[serde(rename = "crate")]
+    pub rust_crate: Option<String>,
     pub sha3_state: Option<Sha3State>,
     pub heap_kib: Option<u16>,
     variant: Vec<Manifest>,
@@ -48,7 +50,7 @@ impl Manifest {
             let manifest: Self = toml::from_str(&text)?;
             ensure!(
                 manifest.variant.iter().all(Self::is_of_one_scheme),
-                "name, packages, sha3_state and heap_kib go above the first [[variant]]"
+                "name, packages, crate, sha3_state and heap_kib go above the first [[variant]]"
             );
             Ok(manifest)
         };
@@ -56,8 +58,9 @@ impl Manifest {
     }
 
     fn is_of_one_scheme(&self) -> bool {
-        let Self { name, packages, sha3_state, heap_kib, variant, .. } = self;
-        matches!((name, packages, sha3_state, heap_kib, &variant[..]), (None, None, None, None, []))
+        let Self { name, packages, rust_crate, sha3_state, heap_kib, variant, .. } = self;
+        let common = (name, packages, rust_crate, sha3_state, heap_kib);
+        matches!(common, (None, None, None, None, None)) && variant.is_empty()
     }
 
     /// The settings of each scheme. A variant's lists add to the common ones.

@@ -7,6 +7,7 @@ mod hashes;
 mod layout;
 mod manifest;
 mod pqm4;
+mod rust_crate;
 mod scheme;
 mod seal;
 
@@ -86,8 +87,12 @@ impl Implementation {
             pins,
             used: Vec::new(),
         };
-        let variants = self.manifest.variants();
-        let layouts = variants.iter().map(|it| paths.layout(it)).collect::<Result<Vec<_>>>()?;
+        let built = (self.manifest.rust_crate.as_ref())
+            .map(|folder| rust_crate::build(&paths.resolve(folder)?, compiler))
+            .transpose()?;
+        let (variants, library) = (self.manifest.variants(), built.as_ref().map(|it| &*it.library));
+        let layouts = variants.iter().map(|it| paths.layout(it, library));
+        let layouts = layouts.collect::<Result<Vec<_>>>()?;
         let mut code = CompiledCode {
             packages: paths.used,
             heap_kib: self.manifest.heap_kib.map_or(HEAP_KIB, u32::from),
@@ -121,6 +126,12 @@ impl Implementation {
         code.inputs.extend(self.manifest_path.is_file().then(|| self.manifest_path.clone()));
         if let HashSource::Supplied(supplied) = hashes {
             code.inputs.retain(|file| !file.starts_with(&supplied.folder));
+        }
+        if let Some(built) = built {
+            // The library holds the paths of this machine, so its sources stand for it.
+            code.inputs.retain(|file| *file != built.library);
+            code.inputs.extend(built.inputs);
+            code.rustc = Some(built.rustc);
         }
         Ok(CompiledCode { sources_sha256: sha256(&code.inputs)?, ..code })
     }

@@ -57,11 +57,11 @@ pub(crate) fn profile(
 ) -> Result<ProfiledBuild> {
     let (board, notes) = (executable.board(), LogNotes::of(executable)?);
     let emulator = Emulator::new(executable, timeout_seconds)?;
-    let functions = Functions::of(&executable.elf, board.flash_start, emulator.flash_bytes);
+    let functions = &executable.functions;
     let conditions = Conditions { seed, leak: None };
     let schemes = notes.schemes(executable, counts);
     let runs: Vec<_> = (schemes.par_iter())
-        .map(|(_, scheme)| run_scheme(&emulator, &functions, scheme, conditions))
+        .map(|(_, scheme)| run_scheme(&emulator, functions, scheme, conditions))
         .collect();
     let runs = runs.into_iter().collect::<Result<Vec<_>>>()?;
 
@@ -69,7 +69,7 @@ pub(crate) fn profile(
     let mut addresses = BTreeSet::from_iter(nodes().flat_map(|it| it.cycles().map(|(at, _)| at)));
     addresses.extend(nodes().filter_map(|node| Some(node.caller?.1)));
     let frames = source_lines::frames_at(&executable.elf_path, addresses)?;
-    let symbolizer = Symbolizer { functions: &functions, map: &executable.map, frames };
+    let symbolizer = Symbolizer { functions, map: &executable.map, frames };
     let (mut series, mut cautions) = (Vec::new(), Vec::new());
     for ((place, scheme), steps) in schemes.iter().zip(&runs) {
         let counted = scheme.kind.operations().into_iter().zip(scheme.counts.runs).zip(steps);

@@ -1,13 +1,12 @@
 //! From a tree of addresses to the figures of named functions.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Serialize;
 
 use super::call_tree::CallTree;
 use crate::bench::functions::Functions;
+use crate::bench::hash_code::is_hash;
 use crate::bench::link_map::LinkMap;
 use crate::bench::source_lines::SourceFrame;
 
@@ -15,18 +14,6 @@ use crate::bench::source_lines::SourceFrame;
 pub(crate) const ADAPTER: &str = "(arguments)";
 
 const MOST_LINES: usize = 20;
-
-/// The names of the source files of hashes and block ciphers. pqm4 counts both as hashing.
-static HASH_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"(?i)fips202|keccak|sp800-185|hashblocks|^(c?shake|sha[-_]?\d|aes|blake|haraka)";
-    Regex::new(names).expect("a valid pattern")
-});
-
-/// For code with no debug information.
-static HASH_FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"(?i)keccak|(^|[_:])(c?shake(128|256)|sha3|sha(256|512)|aes(128|192|256))";
-    Regex::new(names).expect("a valid pattern")
-});
 
 /// One operation. Cycles and calls are means over its timed calls.
 #[derive(Clone, Debug, Serialize)]
@@ -121,11 +108,8 @@ impl Symbolizer<'_> {
         for (depth, SourceFrame { function, line }) in frames.iter().rev().enumerate() {
             // In assembly, the debug information names only the nearest label.
             let name = function.clone().filter(|_| depth > 0).unwrap_or_else(|| self.name(entry));
-            let is_hash = match line {
-                Some((file, _)) => HASH_FILE.is_match(file),
-                None => HASH_FUNCTION.is_match(&name),
-            };
-            let is_hashing = is_hash || stack.last().is_some_and(|caller| caller.is_hashing);
+            let is_hashing = is_hash(&name, line.as_ref().map(|(file, _)| &**file))
+                || stack.last().is_some_and(|caller| caller.is_hashing);
             // gcc may split a function, and inline one part into the other.
             if stack.last().is_none_or(|caller| caller.name != name) {
                 stack.push(StackName { name, is_hashing });

@@ -92,7 +92,7 @@ pub(crate) struct Routine {
 
 pub(super) struct Locator<'a> {
     executable: &'a Executable,
-    functions: Functions,
+    functions: &'a Functions,
     frames: HashMap<u32, Vec<SourceFrame>>,
 }
 
@@ -105,11 +105,7 @@ impl<'a> Locator<'a> {
         let addresses = sites.flat_map(|site| site.callers.iter().chain([&site.pc])).copied();
         Ok(Self {
             executable,
-            functions: Functions::of(
-                &executable.elf,
-                executable.board().flash_start,
-                emulator.flash_bytes,
-            ),
+            functions: &executable.functions,
             frames: source_lines::frames_at(&executable.elf_path, BTreeSet::from_iter(addresses))?,
         })
     }

@@ -21,7 +21,7 @@ pub(super) struct Section {
 }
 
 pub(super) fn all(context: &Context, verification: &Verification) -> Vec<Section> {
-    let origins = context.origins(|run| verification.draws_on(&run.id));
+    let origins = context.origins(|run| verification.draws_on(&run.id, context.study));
     let claims = Made::table(verification.table(true), origins, "the study makes no claims")
         .map(|made| made.also("published values quoted"));
     let asked_for = [

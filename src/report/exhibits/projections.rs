@@ -2,7 +2,7 @@
 
 use super::exhibit::{Context, Exhibit, Made, figure, table};
 use crate::plot::{self, Figure};
-use crate::render::{ShownTableResult, Table, Tabulate};
+use crate::render::{ShownTableResult, Table, TableLayout, Tabulate};
 
 const ABSENT: &str = "one of its captures is absent";
 
@@ -13,7 +13,8 @@ pub(super) fn tables(context: &Context) -> Vec<Exhibit> {
         let result = result.ok_or(ABSENT.to_string());
         let title = |own: String| entry.title.clone().unwrap_or(own);
         let body = result.clone().and_then(|result| {
-            let shown = ShownTableResult { result, attempts: entry.attempts };
+            let layout = TableLayout::new(entry.paper, entry.thousands, entry.attempts);
+            let shown = ShownTableResult { result, layout };
             let body = shown.tables().remove(0);
             let made =
                 Made::table(Table { title: title(body.title), ..body }, result.origins(), "")?;
@@ -24,7 +25,7 @@ pub(super) fn tables(context: &Context) -> Vec<Exhibit> {
             let drawn = Figure { title: title(drawn.title), ..drawn };
             Made::figure(drawn, result.origins(), "no cell has a baseline in its row")
         });
-        let caption = "Each column against the baseline of its row.";
+        let caption = "Each series against its baseline.";
         [table(&id, caption, body), figure(id, caption, drawn)]
     });
     exhibits.collect()

@@ -13,7 +13,7 @@ const ABSTAINED: &str = "the method abstained on the longest signing series";
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
     let mut exhibits = vec![table(
         "iterations",
-        "Iterations of the rejection loop from times alone, by both methods.",
+        "Iterations of the rejection loop, from times alone.",
         iterations(context),
     )];
     for run in context.runs_with_loops() {
@@ -48,25 +48,37 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
             "Independent attempts give geometric counts.",
             view("Counts against the geometric law", |run| &run.exits, &[Counts]),
         ),
-        table(
-            "lattice",
-            "The published rule's choice, and the lattices that the residual alone prefers.",
-            lattice(context),
-        ),
-        table("lattice-chi2", "The counts behind the lattice's χ² test.", chi2(context)),
-        figure(
-            "degeneracy",
-            "The residual falls with the step, so it cannot choose one. Few lattices give \
-             geometric counts.",
-            view("The lattice's degeneracy", |run| &run.lattice, &[ResidualByStep, CountByStep]),
-        ),
     ]);
-    exhibits.extend(noise::exhibits(context));
+    if context.study.lattice.is_some() {
+        exhibits.extend([
+            table(
+                "lattice",
+                "The published rule's choice, and the lattices that the residual alone prefers.",
+                lattice(context),
+            ),
+            table("lattice-chi2", "The counts behind the lattice's χ² test.", chi2(context)),
+            figure(
+                "degeneracy",
+                "The residual falls with the step, so it cannot choose one. Few lattices give \
+             geometric counts.",
+                view(
+                    "The lattice's degeneracy",
+                    |run| &run.lattice,
+                    &[ResidualByStep, CountByStep],
+                ),
+            ),
+        ]);
+    }
+    if context.study.noise_study {
+        exhibits.extend(noise::exhibits(context));
+    }
     exhibits
 }
 
 fn iterations(context: &Context) -> Outcome {
-    let mut table = Table::new("Iterations by level, from exit costs and from the lattice");
+    let has_lattice = context.study.lattice.is_some();
+    let also = if has_lattice { " and from the lattice" } else { "" };
+    let mut table = Table::new(format!("Iterations of each signing series, from exit costs{also}"));
     for run in &context.evidence.captures {
         for (index, row) in run.exits.series.iter().enumerate() {
             let mut cells = vec![
@@ -74,7 +86,8 @@ fn iterations(context: &Context) -> Outcome {
                 ("series".into(), Cell::text(&row.heading.name)),
                 ("n".into(), Cell::count(row.heading.n)),
             ];
-            for (name, recovery) in [("exits", &run.exits), ("lattice", &run.lattice)] {
+            let lattice = has_lattice.then_some(("lattice", &run.lattice));
+            for (name, recovery) in [("exits", &run.exits)].into_iter().chain(lattice) {
                 let row = &recovery.series[index];
                 cells.extend([
                     (format!("{name} E[k]"), Cell::fixed(row.counts.mean_iterations, 2)),
@@ -107,8 +120,11 @@ fn iterations(context: &Context) -> Outcome {
     }
     table.note(
         "FIPS 204 and corrected are quoted: the standard of 2024, and NIST's potential \
-         corrections of July 2026. The lattice rule is unreliable on small samples.",
+         corrections of July 2026.",
     );
+    table
+        .notes
+        .extend(has_lattice.then(|| "The lattice rule is unreliable on small samples.".into()));
     Made::table(table, context.origins(|run| !run.exits.series.is_empty()), NO_SIGNING)
 }
 

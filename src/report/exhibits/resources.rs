@@ -17,7 +17,7 @@ const RAM_NOTE: &str = "RAM is inferred: the peak stack and both keys, with the 
      with the ciphertext and two shared secrets. No heap is counted.";
 
 pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
-    vec![
+    let mut exhibits = vec![
         table(
             "energy",
             "Time at a constant power: an estimate, not a measurement.",
@@ -31,7 +31,9 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
         table("stack", "The deepest that the stack grew in each operation.", stack(context)),
         table("ram", "What an application needs to hold at once.", ram(context)),
         figure("memory", "Stack and buffers, against the device's RAM.", memory_bars(context)),
-        table("flash", "Code size is in no capture, so it is quoted.", flash(context)),
+    ];
+    exhibits.extend(flash(context));
+    exhibits.extend([
         table(
             "reference-chip",
             "Cycles of one complete use, here and on the reference chip.",
@@ -42,7 +44,8 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
             "Cycles of one complete use, here and on the reference chip.",
             reference_bars(context),
         ),
-    ]
+    ]);
+    exhibits
 }
 
 fn powered<'a>(context: &'a Context) -> Result<(&'a Run, &'a str), &'static str> {
@@ -161,21 +164,43 @@ fn memory_bars(context: &Context) -> Outcome {
     Ok(Made::figure(figure, run.origins(), NO_STACK)?.also(INFERRED))
 }
 
-fn flash(context: &Context) -> Outcome {
-    let flash = context
-        .study
-        .flash
-        .as_ref()
-        .filter(|flash| !flash.kib.is_empty())
-        .ok_or("the study quotes no [flash] sizes")?;
-    let mut table = Table::new("Flash");
-    for (scheme, size) in in_order(&flash.kib) {
-        table.row([
+/// The sizes in the logs, and any that the study quotes. Whichever comes first is named `flash`.
+fn flash(context: &Context) -> Vec<Exhibit> {
+    let logged = table("flash", "The size of each scheme's code.", logged_flash(context));
+    let Some(quoted) = context.study.flash.as_ref().filter(|flash| !flash.kib.is_empty()) else {
+        return vec![logged];
+    };
+    let mut body = Table::new("Flash");
+    for (scheme, size) in in_order(&quoted.kib) {
+        body.row([
             ("scheme", Cell::text(scheme)),
             ("flash (KiB)", Cell::at_least_three_digits(size.0, 1)),
         ]);
     }
-    Ok(Made::quoted(table, &flash.source))
+    let (caption, made) =
+        ("Code size, as the study quotes it.", Made::quoted(body, &quoted.source));
+    match logged.outcome {
+        Ok(_) => vec![logged, table("flash-quoted", caption, Ok(made))],
+        Err(_) => vec![table("flash", caption, Ok(made))],
+    }
+}
+
+fn logged_flash(context: &Context) -> Outcome {
+    let run = context.evidence.main()?;
+    let mut table = Table::new(context.title("Flash", run));
+    for scheme in &run.schemes {
+        let Some(size) = run.code_size(scheme) else { continue };
+        table.row([
+            ("scheme", Cell::text(&scheme.name)),
+            ("own code (bytes)", Cell::exact(size.own as f64)),
+            ("with shared code (bytes)", Cell::exact(size.with_hashes.map(|bytes| bytes as f64))),
+        ]);
+    }
+    table.note(
+        "Code and constants. Shared code is the hashes, and any other library that schemes share. \
+         The C library is not counted.",
+    );
+    Made::table(table, run.origins(), "the main capture has no `# FLASH` lines")
 }
 
 /// The run, the reference chip, this device's name, and the note on the quotation.

@@ -44,8 +44,11 @@ pub(crate) struct Study {
     pub histories: Vec<Spanned<HistoryEntry>>,
     #[serde(default)]
     pub print: PrintEntry,
+    /// Asks for the lattice's tables and figures, even with no keys.
+    pub lattice: Option<LatticeSettings>,
+    /// Asks for both methods of recovery to be tried on simulated noise.
     #[serde(default)]
-    pub lattice: LatticeSettings,
+    pub noise_study: bool,
     pub reference: Option<Reference>,
     pub flash: Option<Flash>,
     #[serde(default)]
@@ -143,6 +146,10 @@ impl Study {
     /// The study that a list of paths implies.
     pub fn of_paths() -> Self {
         Self { title: "Timing report".into(), ..Self::default() }
+    }
+
+    pub fn least_squares(&self) -> Option<&Spanned<LeastSquares>> {
+        self.lattice.as_ref()?.least_squares.as_ref()
     }
 
     /// The captures with these ids, in that order. No ids are all of them.

@@ -69,6 +69,14 @@ impl Study {
         if let Some(fault) = self.projection_fault() {
             return Some(fault);
         }
+        for table in &self.tables {
+            if let Some(fault) = table.get_ref().fault() {
+                return Some((
+                    table.span().start,
+                    format!("table '{}' {fault}", table.get_ref().id),
+                ));
+            }
+        }
         let is_ragged = |table: &QuotedTable| {
             table.columns.is_empty()
                 || table.rows.iter().any(|row| row.len() != table.columns.len())
@@ -90,7 +98,9 @@ impl Study {
                  narrow the tolerance",
             ),
             (
-                first_that(self.lattice.least_squares.as_slice(), is_too_fine),
+                self.least_squares()
+                    .filter(|fit| is_too_fine(fit.get_ref()))
+                    .map(|fit| fit.span().start),
                 "least_squares may try at most a million lattices; use larger steps",
             ),
         ];

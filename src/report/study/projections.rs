@@ -26,6 +26,21 @@ pub(crate) struct TableEntry {
     pub paired: bool,
     #[serde(default)]
     pub attempts: bool,
+    #[serde(default)]
+    pub paper: bool,
+    #[serde(default)]
+    pub thousands: bool,
+}
+
+impl TableEntry {
+    /// What is wrong with its keys, taken together.
+    pub fn fault(&self) -> Option<&'static str> {
+        if self.paper && (self.statistic != Statistic::Mean || self.attempts) {
+            Some("has `paper`, which takes neither `statistic` nor `attempts`; make two tables")
+        } else {
+            (self.thousands && !self.paper).then_some("has `thousands`; add `paper = true`")
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -1,0 +1,110 @@
+//! Which of an executable's bytes belong to hashes, whoever supplied them. As in pqm4, AES counts.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::functions::Functions;
+use super::source_lines::{self, SourceFrame};
+
+/// Fewer addresses than this are not worth another process.
+const ADDRESSES_A_PROCESS: usize = 8192;
+
+static HASH_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    let names = r"(?i)fips202|keccak|sp800-185|hashblocks|^(c?shake|sha[-_]?\d|aes|blake|haraka)";
+    Regex::new(names).expect("a valid pattern")
+});
+
+static HASH_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let in_c = r"keccak|(^|_)(c?shake(128|256)|sha3|sha(256|512)|aes(128|192|256))";
+    let in_rust = r"\b(c?shake|sha[23]|aes|blake[23]|sponge_cursor)::";
+    Regex::new(&format!("(?i){in_c}|{in_rust}")).expect("a valid pattern")
+});
+
+/// C and assembly are known by their source file. Code with no debug information is known by its
+/// `name`, and so is Rust, whose names start with their crate's.
+pub(super) fn is_hash(name: &str, file: Option<&str>) -> bool {
+    match file.filter(|file| !file.ends_with(".rs")) {
+        Some(file) => HASH_FILE.is_match(file),
+        None => HASH_NAME.is_match(name),
+    }
+}
+
+pub(super) struct HashCode {
+    flash_start: u32,
+    /// For each halfword of code, and for the end, the bytes of hashes' code before it.
+    bytes_before: Vec<u32>,
+    /// The hashes' tables and other data.
+    data: Vec<Range<u32>>,
+}
+
+impl HashCode {
+    /// Looks at the instructions in `code`, so it finds a hash that was inlined into a scheme too.
+    pub fn find<'a>(
+        elf: &Path,
+        functions: &Functions,
+        flash_start: u32,
+        code: impl Iterator<Item = &'a Range<u32>>,
+    ) -> Result<Self> {
+        let addresses = Vec::from_iter(code.flat_map(|range| range.clone().step_by(2)));
+        let of_hashes = |addresses: &[u32]| {
+            let frames = source_lines::frames_at(elf, addresses.iter().copied())?;
+            let is_in_hash = |&(address, frames): &(&u32, &Vec<SourceFrame>)| {
+                frames.iter().any(|SourceFrame { function, line }| {
+                    let name = function.as_deref().unwrap_or_else(|| functions.symbol(*address));
+                    is_hash(name, line.as_ref().map(|(file, _)| &**file))
+                })
+            };
+            Ok(Vec::from_iter(frames.iter().filter(is_in_hash).map(|(&address, _)| address)))
+        };
+        let share = addresses.len().div_ceil(rayon::current_num_threads());
+        let (found, data) = rayon::join(
+            || addresses.par_chunks(share.max(ADDRESSES_A_PROCESS)).map(of_hashes).collect(),
+            || source_lines::data_objects(elf),
+        );
+        let found: Result<Vec<Vec<u32>>> = found;
+
+        let halfword = |address: u32| (address - flash_start) as usize / 2;
+        let mut bytes_before = vec![0; addresses.iter().max().map_or(0, |&at| halfword(at)) + 2];
+        found?.concat().into_iter().for_each(|address| bytes_before[halfword(address) + 1] = 2);
+        (1..bytes_before.len()).for_each(|at| bytes_before[at] += bytes_before[at - 1]);
+        let data = data?.into_iter().filter(|object| is_hash(&object.name, object.file.as_deref()));
+        Ok(Self { flash_start, bytes_before, data: data.map(|object| object.addresses).collect() })
+    }
+
+    /// The bytes of hashes' instructions among `addresses`.
+    #[inline(always)]
+    pub fn code_bytes(&self, addresses: Range<u32>) -> u32 {
+        let before = |address: u32| {
+            let halfword = address.wrapping_sub(self.flash_start) as usize / 2;
+            self.bytes_before[halfword.min(self.bytes_before.len() - 1)]
+        };
+        before(addresses.end).saturating_sub(before(addresses.start))
+    }
+
+    #[inline(always)]
+    pub fn has_code_at(&self, address: u32) -> bool {
+        self.code_bytes(address..address.saturating_add(2)) > 0
+    }
+
+    /// The bytes of hashes' instructions and data in one section.
+    pub fn bytes(&self, section: &Range<u32>) -> u32 {
+        let data = self.data.iter().filter(|object| section.contains(&object.start));
+        self.code_bytes(section.clone()) + data.map(|object| object.len() as u32).sum::<u32>()
+    }
+}
+
+#[test]
+fn a_hash_is_known_by_its_file_in_c_and_by_its_name_in_rust_or_with_no_file() {
+    assert!(is_hash("absorb", Some("fips202.c")) && !is_hash("shake128_seed", Some("poly.c")));
+    assert!(is_hash("PQCLEAN_shake256_absorb", None) && !is_hash("poly_uniform", None));
+    for name in ["keccak::backends::soft::keccak_p", "<shake::Shake<_> as digest::Update>::update"]
+    {
+        assert!(is_hash(name, Some("lib.rs")), "{name}");
+    }
+    assert!(!is_hash("ml_dsa::sampling::rej_ntt_poly", Some("sampling.rs")));
+}
