@@ -1,8 +1,6 @@
 //! Every folder of `firmware/implementations`, so that a new one needs no test of its own, and the
 //! default suite.
 
-use std::fs;
-
 use crate::support::*;
 
 /// The number of series that equal RustCrypto's, which must be all that it has.
@@ -19,8 +17,7 @@ fn each_passes_its_checks_and_equals_rustcrypto_on_every_board() {
     let help = outcome(program().args(["emulate", "--help"])).text;
     for board in BOARDS {
         let mut series = 0;
-        for entry in fs::read_dir(format!("{ROOT}/firmware/implementations")).unwrap() {
-            let name = entry.unwrap().file_name().into_string().unwrap();
+        for name in bundled() {
             assert!(help.contains(&name), "--help does not list {name}");
             let log = emulated(&["--impl", &name, board, "--count=1", "--seed=7"]);
             assert!(log.contains(" OK\n") && note(&log, "caution").is_none(), "{log}");

@@ -24,6 +24,11 @@ fn named<'a>(all: &'a Value, name: &str) -> &'a Value {
     list(all).iter().find(|it| it["name"] == name).unwrap_or_else(|| panic!("no {name} in {all}"))
 }
 
+/// The figure that ends a `# HASHING` line.
+fn percentage(line: &str) -> f64 {
+    line.rsplit(' ').next().unwrap().trim_end_matches('%').parse().unwrap()
+}
+
 fn calls() -> Folder {
     Folder::at("calls", &[("kem.c", include_str!("calls.c")), ("spin.S", include_str!("calls.S"))])
         .with("api.h", &API.replace("CRYPTO_BYTES 32", "CRYPTO_BYTES 1"))
@@ -73,8 +78,7 @@ fn recursion_a_tail_call_an_indirect_call_and_an_inlined_loop_get_their_known_fi
 #[test]
 #[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
 fn own_cycles_sum_to_the_calls_and_the_deepest_chain_to_its_stack_for_all_that_is_bundled() {
-    for entry in fs::read_dir(format!("{ROOT}/firmware/implementations")).unwrap() {
-        let name = entry.unwrap().file_name().into_string().unwrap();
+    for name in bundled() {
         for board in BOARDS {
             let flags = ["--impl", &name, board, "--count=1", "--seed=7"];
             let (log, result) = (emulated(&flags), profiled(&flags));
@@ -90,6 +94,16 @@ fn own_cycles_sum_to_the_calls_and_the_deepest_chain_to_its_stack_for_all_that_i
                 sums
             });
             assert_eq!(Vec::from_iter(found), Vec::from_iter(expected), "{name} {board}");
+            let shares = log.lines().filter(|line| line.starts_with("# HASHING"));
+            let shares = Vec::from_iter(shares.map(percentage));
+            assert_eq!(shares.len(), list(&result["series"]).len());
+            for (logged, series) in shares.iter().zip(list(&result["series"])) {
+                let exact = number(&series["hashing_pct"]);
+                assert!(
+                    exact > 0.0 && (logged - exact).abs() < 0.3,
+                    "{name} {board}: {logged} {exact}"
+                );
+            }
         }
     }
 }
@@ -107,7 +121,31 @@ fn hashing_is_all_that_a_hash_does_whoever_supplied_it() {
             / number(&series[0]["cycles"]);
         assert!(share > 0.9 && (number(&series[0]["hashing_pct"]) - 100.0 * share).abs() < 1e-9);
         assert_eq!(series[1]["hashing_pct"], 0.0);
+        let log = folder.log(&[]);
+        let logged = |step| percentage(note(&log, &format!("HASHING Toy-KEM {step}")).unwrap());
+        assert!(
+            (logged("keygen") - 100.0 * share).abs() < 0.06 && logged("encaps") == 0.0,
+            "{log}"
+        );
     }
+}
+
+#[test]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
+fn code_size_counts_the_hashes_apart_whoever_supplied_them() {
+    let own = "static const char table[4000] = {1, 2, 3};\n\
+               void sha3_256(char *out, const char *in, int size) {\n\
+               for (int i = 0; i < 32; i++) out[i] = in[i] ^ table[15 * (in[i] & 255)]; }";
+    let sizes = |folder: Folder| {
+        let log = folder.log(&[]);
+        let words = note(&log, "FLASH Toy-KEM").unwrap().split(' ');
+        Vec::from_iter(words.filter_map(|word| word.parse::<u32>().ok()))
+    };
+    let (supplied, brought) = (sizes(Folder::toy()), sizes(Folder::toy().with("fips202.c", own)));
+    assert_eq!(brought[0], supplied[0]);
+    assert!((4020..4200).contains(&(brought[1] - brought[0])), "{brought:?}");
+    let unnamed = sizes(Folder::toy().with("other.c", own));
+    assert_eq!(unnamed, [brought[1]; 2]);
 }
 
 #[test]

@@ -31,6 +31,14 @@ impl Outcome {
     }
 }
 
+/// The bundled implementations. Those in Rust are left out unless their targets are installed.
+pub fn bundled() -> Vec<String> {
+    let folders = fs::read_dir(format!("{ROOT}/firmware/implementations")).unwrap();
+    let folders = folders.map(|entry| entry.unwrap().path());
+    let usable = folders.filter(|it| cfg!(rust_targets) || !it.join("src/lib.rs").exists());
+    usable.map(|folder| folder.file_name().unwrap().to_str().unwrap().into()).collect()
+}
+
 pub fn program() -> Command {
     Command::new(env!("CARGO_BIN_EXE_pqstat"))
 }

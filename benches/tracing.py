@@ -1,6 +1,6 @@
 """What tracing costs, beside the same instructions untraced.
 
-    python benches/trace.py PQSTAT
+    python benches/tracing.py PQSTAT
 
 For each key, `trace` makes one key generation, one encapsulation and three decapsulations with
 taint, and the first two once more without. `emulate` gives the cost of those cycles untraced.
