@@ -1,5 +1,6 @@
 //! Which of an executable's bytes belong to hashes, whoever supplied them. As in pqm4, AES counts.
 
+use std::fs;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -7,12 +8,14 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use rayon::prelude::*;
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
+use super::cache;
 use super::functions::Functions;
 use super::source_lines::{self, SourceFrame};
 
-/// Fewer addresses than this are not worth another process.
-const ADDRESSES_A_PROCESS: usize = 8192;
+/// Bounds the memory that the frames of deeply inlined code take.
+const ADDRESSES_AT_ONCE: usize = 16_384;
 
 static HASH_FILE: LazyLock<Regex> = LazyLock::new(|| {
     let names = r"(?i)fips202|keccak|sp800-185|hashblocks|^(c?shake|sha[-_]?\d|aes|blake|haraka)";
@@ -22,7 +25,7 @@ static HASH_FILE: LazyLock<Regex> = LazyLock::new(|| {
 static HASH_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let in_c = r"keccak|(^|_)(c?shake(128|256)|sha3|sha(256|512)|aes(128|192|256))";
     let in_rust = r"\b(c?shake|sha[23]|aes|blake[23]|sponge_cursor)::";
-    Regex::new(&format!("(?i){in_c}|{in_rust}")).expect("a valid pattern")
+    Regex::new(&format!("(?i-u){in_c}|{in_rust}")).expect("a valid pattern")
 });
 
 /// C and assembly are known by their source file. Code with no debug information is known by its
@@ -42,15 +45,16 @@ pub(super) struct HashCode {
     data: Vec<Range<u32>>,
 }
 
-impl HashCode {
-    /// Looks at the instructions in `code`, so it finds a hash that was inlined into a scheme too.
-    pub fn find<'a>(
-        elf: &Path,
-        functions: &Functions,
-        flash_start: u32,
-        code: impl Iterator<Item = &'a Range<u32>>,
-    ) -> Result<Self> {
-        let addresses = Vec::from_iter(code.flat_map(|range| range.clone().step_by(2)));
+/// What the debug information says belongs to hashes.
+#[derive(Deserialize, Serialize)]
+struct HashAddresses {
+    halfwords: Vec<u32>,
+    data: Vec<Range<u32>>,
+}
+
+impl HashAddresses {
+    /// Looks at each halfword of code, so it finds a hash that was inlined into a scheme too.
+    fn among(halfwords: &[u32], elf: &Path, functions: &Functions) -> Result<Self> {
         let of_hashes = |addresses: &[u32]| {
             let frames = source_lines::frames_at(elf, addresses.iter().copied())?;
             let is_in_hash = |&(address, frames): &(&u32, &Vec<SourceFrame>)| {
@@ -61,19 +65,38 @@ impl HashCode {
             };
             Ok(Vec::from_iter(frames.iter().filter(is_in_hash).map(|(&address, _)| address)))
         };
-        let share = addresses.len().div_ceil(rayon::current_num_threads());
-        let (found, data) = rayon::join(
-            || addresses.par_chunks(share.max(ADDRESSES_A_PROCESS)).map(of_hashes).collect(),
-            || source_lines::data_objects(elf),
-        );
-        let found: Result<Vec<Vec<u32>>> = found;
+        let found: Result<Vec<_>> =
+            halfwords.par_chunks(ADDRESSES_AT_ONCE).map(of_hashes).collect();
+        let mut data = source_lines::data_objects(elf)?;
+        data.retain(|object| is_hash(&object.name, object.file.as_deref()));
+        let data = data.into_iter().map(|object| object.addresses).collect();
+        Ok(Self { halfwords: found?.concat(), data })
+    }
+}
 
-        let halfword = |address: u32| (address - flash_start) as usize / 2;
-        let mut bytes_before = vec![0; addresses.iter().max().map_or(0, |&at| halfword(at)) + 2];
-        found?.concat().into_iter().for_each(|address| bytes_before[halfword(address) + 1] = 2);
+impl HashCode {
+    /// `code` is the implementation's and its libraries'. The answer for an ELF is cached.
+    pub fn find<'a>(
+        elf: &Path,
+        functions: &Functions,
+        flash_start: u32,
+        code: impl Iterator<Item = &'a Range<u32>>,
+    ) -> Result<Self> {
+        let all = Vec::from_iter(code.flat_map(|range| range.clone().step_by(2)));
+        let [files, names] = [&HASH_FILE, &HASH_NAME].map(|pattern| pattern.as_str().as_bytes());
+        let key = cache::key([&fs::read(elf)?, files, names]);
+        let entry = cache::entry(cache::OBJECTS, &key, |entry| {
+            let found = HashAddresses::among(&all, elf, functions)?;
+            Ok(fs::write(entry.join("hashes.json"), serde_json::to_vec(&found)?)?)
+        })?;
+        let HashAddresses { halfwords, data } =
+            serde_json::from_slice(&fs::read(entry.join("hashes.json"))?)?;
+
+        let place = |address: u32| (address - flash_start) as usize / 2;
+        let mut bytes_before = vec![0; all.iter().max().map_or(0, |&last| place(last)) + 2];
+        halfwords.into_iter().for_each(|address| bytes_before[place(address) + 1] = 2);
         (1..bytes_before.len()).for_each(|at| bytes_before[at] += bytes_before[at - 1]);
-        let data = data?.into_iter().filter(|object| is_hash(&object.name, object.file.as_deref()));
-        Ok(Self { flash_start, bytes_before, data: data.map(|object| object.addresses).collect() })
+        Ok(Self { flash_start, bytes_before, data })
     }
 
     /// The bytes of hashes' instructions among `addresses`.

@@ -30,6 +30,18 @@ fn each_passes_its_checks_and_equals_rustcrypto_on_every_board() {
 }
 
 #[test]
+#[cfg_attr(not(all(arm_gcc, rust_targets)), ignore = "needs ARM's gcc and the Rust targets")]
+fn a_rust_crate_is_timed_and_profiled_by_its_own_names_where_it_fits() {
+    let flags = ["--impl=rustcrypto", "--count=1", "--select=ML-KEM-512 keygen"];
+    let log = written(program().arg("emulate").args(flags))
+        .says(0, "ML-DSA-87 is left out: it needs 440 KiB of RAM, and the pico has 256")
+        .text;
+    assert!(note(&log, "build").unwrap().starts_with("rustc "), "{log}");
+    let folded = outcome(program().args(["profile", "--format=folded"]).args(flags)).succeeded();
+    assert!(folded.text.contains(";keccak::") && !folded.text.contains("_ZN"), "{}", folded.text);
+}
+
+#[test]
 #[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
 fn the_default_suite_equals_rustcrypto_and_shrinks_at_os() {
     let [fast, small] =

@@ -62,7 +62,7 @@ fn every_bundled_implementation_gives_what_unicorn_gives() {
     let mut unicorn = Unicorn::start();
     let (conditions, counts) =
         (Conditions { seed: 1, leak: None }, Counts { runs: [1; 3], keys: 1 });
-    for name in BUNDLED {
+    for name in BUNDLED.into_iter().chain(cfg!(rust_targets).then_some("rustcrypto")) {
         for board in [&board::PICO, &board::PICO2, &board::M4] {
             let implementation = &Implementation::bundled(name).unwrap();
             let optimisation = Optimisation::Speed;

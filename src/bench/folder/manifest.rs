@@ -33,6 +33,7 @@ pub(super) struct Manifest {
     variant: Vec<Manifest>,
 
     pub scheme: Option<String>,
+    pub least_ram_kib: Option<u16>,
     pub folder: Option<String>,
     pub header: Option<String>,
     pub namespace: Option<String>,
@@ -67,6 +68,7 @@ impl Manifest {
     pub fn variants(&self) -> Vec<Self> {
         let merged = |own: &Self| Self {
             scheme: own.scheme.clone().or(self.scheme.clone()),
+            least_ram_kib: own.least_ram_kib.or(self.least_ram_kib),
             folder: own.folder.clone().or(self.folder.clone()),
             header: own.header.clone().or(self.header.clone()),
             namespace: own.namespace.clone().or(self.namespace.clone()),

@@ -90,7 +90,8 @@ impl Implementation {
         let built = (self.manifest.rust_crate.as_ref())
             .map(|folder| rust_crate::build(&paths.resolve(folder)?, compiler))
             .transpose()?;
-        let (variants, library) = (self.manifest.variants(), built.as_ref().map(|it| &*it.library));
+        let (variants, notes) = self.variants_that_fit(compiler)?;
+        let library = built.as_ref().map(|it| &*it.library);
         let layouts = variants.iter().map(|it| paths.layout(it, library));
         let layouts = layouts.collect::<Result<Vec<_>>>()?;
         let mut code = CompiledCode {
@@ -98,6 +99,7 @@ impl Implementation {
             heap_kib: self.manifest.heap_kib.map_or(HEAP_KIB, u32::from),
             label: self.manifest.name.clone().unwrap_or_else(|| name_of(&self.root)),
             flags: self.manifest.flags.clone(),
+            notes,
             ..CompiledCode::default()
         };
         let hashes = self.hash_source(compiler, &layouts[0])?;
@@ -134,6 +136,26 @@ impl Implementation {
             code.rustc = Some(built.rustc);
         }
         Ok(CompiledCode { sources_sha256: sha256(&code.inputs)?, ..code })
+    }
+
+    /// The variants that the board has the RAM for, and a note on each of the others.
+    fn variants_that_fit(&self, compiler: &Compiler) -> Result<(Vec<Manifest>, Vec<String>)> {
+        let (mut variants, mut notes) = (Vec::new(), Vec::new());
+        for variant in self.manifest.variants() {
+            match variant.least_ram_kib.zip(compiler.board) {
+                Some((kib, board)) if u32::from(kib) * 1024 > board.ram_bytes => {
+                    notes.push(format!(
+                        "{} is left out: it needs {kib} KiB of RAM, and the {} has {}",
+                        variant.scheme.as_deref().unwrap_or("a scheme"),
+                        board.name,
+                        board.ram_bytes / 1024
+                    ))
+                }
+                _ => variants.push(variant),
+            }
+        }
+        ensure!(!variants.is_empty(), "{}. Pass another --board", notes.join("; "));
+        Ok((variants, notes))
     }
 
     /// pqm4's hashes are assembly that neither a Cortex-M0+ nor a host can run. A manifest that sets `sha3_state`

@@ -36,6 +36,8 @@ pub(super) fn seal(
         .context("the files do not link. If two define one thing, `exclude` one in pqstat.toml")?;
 
     let mut objcopy = compiler.tool("objcopy");
+    // Rust's objects carry LLVM's bitcode. Joined, it would stop an `ar` that has LLVM's plugin.
+    objcopy.args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd"]);
     for name in RANDOMBYTES {
         let prototypes = objects.iter().flat_map(|object| object.prototypes.lines());
         let call = format!(" {name} (");

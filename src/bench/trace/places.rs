@@ -64,7 +64,8 @@ impl SourceSite {
         let outermost = &self.callers.last().unwrap_or(&self.place).function;
         let name = &self.place.function;
         let before_api = outermost.split_once("crypto_").map_or(&**outermost, |(before, _)| before);
-        let ends = name.match_indices('_').map(|(at, _)| at + 1);
+        // A Rust path has no such namespace.
+        let ends = name.match_indices('_').map(|(at, _)| at + 1).filter(|_| !name.contains("::"));
         let namespace = ends.take_while(|&end| before_api.starts_with(&name[..end])).last();
         &name[namespace.unwrap_or(0)..]
     }
