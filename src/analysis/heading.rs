@@ -1,4 +1,4 @@
-//! How a row of `recover` or `deadline` begins.
+//! The fields with which each result of `recover` and `deadline` begins.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! How both recovery methods fare as noise is added to a simulated loop.
+//! A simulation study: the accuracy of both recovery methods as the noise increases.
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -30,7 +30,7 @@ pub(crate) struct NoiseLevel {
     pub lattice: MethodScore,
 }
 
-/// Over the runs in which the method answered.
+/// One method's accuracy, over the runs in which it did not abstain.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct MethodScore {
     pub answered: usize,

@@ -1,4 +1,4 @@
-//! How tightly a capture pins down the means of its steady series.
+//! The precision of the means of a capture's steady (low-CV) series.
 
 use serde::Serialize;
 
@@ -6,10 +6,11 @@ use super::summary::{IntervalMethod, SeriesSummary, Summary, SummaryOptions, des
 use crate::model::{Capture, Series};
 use crate::stats::Interval;
 
-/// A series counts as steady from this n, and up to this CV in percent.
+/// A steady series has at least this n, and at most this CV in percent.
 pub(crate) const STEADY: (usize, f64) = (10, 1.5);
 
-/// The longer arms of a mean's textbook intervals, in percent of it.
+/// For the textbook t and percentile intervals of a mean, the distance to the further end, in
+/// percent of the mean.
 #[derive(Serialize)]
 pub(crate) struct MeanPrecision {
     pub name: String,

@@ -1,10 +1,10 @@
-//! What every result says of where its samples came from.
+//! The warnings that every result gives about where its samples came from.
 
 use std::collections::BTreeSet;
 
 use crate::model::{Capture, Origin, Warning, WarningKind};
 
-/// What reading found, and a label for each file that was not measured on hardware.
+/// The reader's warnings, and one for each file that was not measured on hardware.
 pub(crate) fn warnings(capture: &Capture) -> Vec<Warning> {
     let in_use: BTreeSet<usize> =
         capture.series.iter().flat_map(|series| series.sources()).collect();

@@ -1,4 +1,5 @@
-//! The time, energy and memory of one use of each scheme. Kinds follow from operations, not from names.
+//! The time, energy and memory of one complete use of each scheme, such as keygen + sign + verify.
+//! A scheme's kind is inferred from its operations, not from its name.
 
 use super::summary::{SeriesSummary, Summary};
 use crate::model::{Capture, Series, Unit};
@@ -10,7 +11,7 @@ pub(crate) struct TotalledOperation {
     pub name: String,
     pub summary: SeriesSummary,
     pub stack_kib: Option<f64>,
-    /// Quoted, for the study's reference chip.
+    /// The published cycle count that the study quotes for its reference chip.
     pub reference_cycles: Option<f64>,
 }
 
@@ -19,10 +20,10 @@ pub(crate) struct SchemeTotals {
     /// Microseconds or cycles.
     pub unit: Unit,
     pub is_classical: bool,
-    /// Whether its code failed a self-check, which leaves it no speed-up.
+    /// Whether its code failed a self-check. It then gets no speed-up.
     is_wrong: bool,
     pub operations: Vec<TotalledOperation>,
-    /// Both keys, with a signature or with a ciphertext and two shared secrets.
+    /// The size of both keys, plus a signature, or plus a ciphertext and two shared secrets.
     pub buffers_kib: Option<f64>,
 }
 
@@ -31,7 +32,7 @@ impl SchemeTotals {
         self.operations.iter().find(|operation| operation.name == name)
     }
 
-    /// Post-quantum, and with an operation that only this kind of scheme has.
+    /// Whether it is post-quantum, and has an operation that is specific to `kind`.
     pub fn is_of_kind(&self, kind: Kind) -> bool {
         !self.is_classical
             && kind.operations()[1..].iter().any(|name| self.operation(name).is_some())
@@ -90,8 +91,9 @@ impl SchemeTotals {
         self.operations.iter().filter_map(|operation| operation.stack_kib).reduce(f64::max)
     }
 
-    /// Needs the stack of every operation, or the peak might be the one that is missing. Classical
-    /// schemes get none: their big numbers lie on the heap, which no capture shows.
+    /// The peak stack plus the buffers. `None` unless every operation's stack is known, since a
+    /// missing one could be the peak. Also `None` for classical schemes, whose big integers are on
+    /// the heap, which no capture shows.
     pub fn ram_kib(&self) -> Option<f64> {
         self.total(|operation| operation.stack_kib).filter(|_| !self.is_classical)?;
         Some(self.peak_stack_kib()? + self.buffers_kib?)

@@ -66,7 +66,7 @@ pub(super) fn run(args: &CaptureArgs, quiet: bool) -> Result<ExitCode> {
     let mut reported = String::new();
     let show = |tally: &Tally| {
         let (series, status) = status(tally);
-        // A pipe or a file gets one line a series in place of the bar.
+        // If standard error is not a terminal, one line per series replaces the progress bar.
         if bar.is_hidden() && !quiet && series != reported {
             tell(&status);
             reported = series;
@@ -127,7 +127,7 @@ fn rows(tally: &Tally) -> String {
     }
 }
 
-/// The series that is running, and a line on the whole run.
+/// The name of the series that is running, and a status line for the whole run.
 fn status(tally: &Tally) -> (String, String) {
     // A scheme's series take turns, and may differ in length.
     let begun = || tally.series().iter().filter(|count| count.received > 0);

@@ -1,4 +1,4 @@
-//! The flags that `compare` and `run` share, beyond those of every comparison.
+//! The flags for gates and quantiles that `compare` and `run` share.
 
 use super::values;
 use crate::analysis::compare::{CompareOptions, FailOn};

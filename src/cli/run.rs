@@ -66,7 +66,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl RunArgs {
-    /// Two sides are `base` and `new`. More go by their commands.
+    /// Two sides are named `base` and `new`. With more, each is named by its command.
     fn plan(&self, allow_damage: bool) -> Plan {
         let programs = Vec::from_iter([&self.base].into_iter().chain(&self.new));
         let name = |at: usize| {
@@ -87,11 +87,11 @@ impl RunArgs {
     }
 }
 
-/// Saves each launch, and shows the present interval.
+/// Saves each launch, and shows the current interval.
 struct Watcher<'a> {
     out: Option<&'a Path>,
     log: Option<LaunchLog<File>>,
-    /// For the means alone, since only those must be settled.
+    /// These have no quantiles, since only the means decide when to stop.
     options: CompareOptions,
     show: &'a (dyn Fn(&str) + Sync),
 }
@@ -209,7 +209,8 @@ pub(super) fn run(args: &RunArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     Ok(if stopped == Stop::Interrupted { status::interrupted() } else { code })
 }
 
-/// With no gate it is an error. A gate cannot judge, unless the launch shows a regression itself.
+/// Without a gate, a failed launch is an error. With one, the outcome is "cannot judge", or "fail"
+/// if the failure is itself a regression.
 fn of_failed_launch(
     error: LaunchError,
     fail_on: Option<FailOn>,

@@ -16,7 +16,7 @@ pub(super) const BAD_INPUT: u8 = 2;
 /// The gate of `--fail-on` lacked the evidence to pass.
 const UNJUDGED: u8 = 3;
 
-/// As a shell has it for Ctrl-C: 128 and the signal's number.
+/// The shell's convention for Ctrl-C: 128 plus the signal's number.
 pub(super) fn interrupted() -> ExitCode {
     ExitCode::from(130)
 }
@@ -36,8 +36,8 @@ pub(super) fn of_gate(gate: Option<&Gate>) -> ExitCode {
     ExitCode::from(status)
 }
 
-/// A gate cannot judge a file that holds no capture, as that of a benchmark that crashed. Any other
-/// error is one of usage, and so is this one where there is no gate.
+/// The status after a read error. With a gate, a file that has no samples or is malformed, as after
+/// a crashed benchmark, gives "cannot judge". Every other case is a usage error.
 pub(super) fn of_unread(
     error: ReadError,
     fail_on: Option<&'static str>,
@@ -50,7 +50,7 @@ pub(super) fn of_unread(
     with_no_result(findings.close(fail_on), output)
 }
 
-/// Prints a gate that closed before there was anything to compare.
+/// Prints the outcome of a gate that had nothing to compare.
 pub(super) fn with_no_result(gate: Gate, output: &OutputArgs) -> anyhow::Result<ExitCode> {
     let unread = Unread { series: [], warnings: [], gate };
     output.print(&unread, true)?;

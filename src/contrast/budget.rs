@@ -1,31 +1,31 @@
 //! The error of a log ratio: error² = sampling² + run to run² + timer² + model².
 //!
-//! By the delta method, the variance of ln(new / base) is the sum of each side's variance over its
-//! squared mean. So every variance here is such a share.
+//! By the delta method, the variance of ln(new / base) is the sum over both sides of variance /
+//! mean². So every variance in this file is relative: divided by the squared mean.
 
 use super::effect::Doubt;
 use super::side::Side;
 use crate::stats::sampling::MeanError;
 use crate::stats::welch::Difference;
 
-/// What one side, or the pairs, add by sampling.
+/// The relative sampling variance of one side's mean, or of the mean paired difference.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SamplingShare {
     pub variance: f64,
     dof: f64,
-    /// The replicates, or else the samples.
+    /// The number of replicates if there are several, and otherwise of samples.
     pub units: f64,
 }
 
 impl SamplingShare {
     pub const NONE: Self = Self { variance: 0.0, dof: f64::INFINITY, units: f64::INFINITY };
 
-    /// With the error taken as a share of `scale`.
+    /// Divides the variance of `error` by `scale`².
     pub fn of(error: MeanError, scale: f64) -> Self {
         Self { variance: error.variance / scale.powi(2), dof: error.dof, units: error.units as f64 }
     }
 
-    /// Of an estimate that is a log ratio already.
+    /// For an estimate that is already a log ratio.
     pub fn of_log_ratio(Difference { se, dof, .. }: Difference, units: usize) -> Self {
         Self { variance: se * se, dof, units: units as f64 }
     }
@@ -39,14 +39,15 @@ impl SamplingShare {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ErrorBudget {
     pub sampling: [SamplingShare; 2],
-    /// Whether Student's pooled error counts, where it is larger than Welch's. A short side may
-    /// have missed the rare delays that a long one shows.
+    /// Whether to use the pooled variance of Student's test if it is larger than Welch's. That
+    /// guards against a short side that has missed the rare delays which a long side shows.
     pub may_pool: bool,
-    /// Each side's variance with its degrees of freedom. Replicates have theirs in `sampling`.
+    /// Each side's run-to-run variance, with its degrees of freedom. For a side with replicates it
+    /// is zero, because `sampling` includes it.
     pub run: [(f64, f64); 2],
     pub timer: f64,
     pub model: f64,
-    /// Of signing the same few messages in every launch.
+    /// The variance from signing the same few messages in every launch.
     pub luck: f64,
 }
 
@@ -63,11 +64,13 @@ impl ErrorBudget {
         }
     }
 
-    /// Adds what the samples of `sides` cannot show. `timer` is each side's variance.
+    /// Adds the run-to-run, timer and model errors, which the samples cannot show. `timer` is each
+    /// side's relative variance.
     pub fn under(self, sides: [&Side; 2], timer: [f64; 2]) -> Self {
         let run =
             sides.map(|side| if side.is_replicated { 0.0 } else { side.conditions.run_noise });
-        // Two runs in one emulator are compared in its own cycles, where its error plays no part.
+        // If both sides ran in the same emulator, they are compared in its cycles and its error
+        // against hardware is left out.
         let [base, new] = sides.map(|side| side.conditions.model_error_pct / 100.0);
         let model =
             if sides[0].shares_model_with(sides[1]) { 0.0 } else { base * base + new * new };
@@ -75,7 +78,8 @@ impl ErrorBudget {
         Self { run, timer: timer[0] + timer[1], model, ..self }
     }
 
-    /// The pooled variance, Σ (m − 1) · m · v / Σ (m − 1) · Σ 1/m, over Welch's Σ v; at least 1.
+    /// The pooled variance, Σ (m − 1) · m · v / Σ (m − 1) · Σ 1/m, divided by Welch's, Σ v, and at
+    /// least 1. A side has m units and the variance v.
     fn pooling(&self) -> f64 {
         let sum = |term: fn(&SamplingShare) -> f64| self.sampling.iter().map(term).sum::<f64>();
         let pooled = sum(|side| (side.units - 1.0) * side.units * side.variance)
@@ -84,13 +88,14 @@ impl ErrorBudget {
         if self.may_pool { (pooled / sum(|side| side.variance)).max(1.0) } else { 1.0 }
     }
 
+    /// `value` with the total error of this budget.
     pub fn around(&self, value: f64) -> Difference {
         let [base, new] = self.sampling.map(|side| (self.pooling() * side.variance, side.dof));
         let known = (self.timer + self.model + self.luck, f64::INFINITY);
         Difference::from_errors(value, [base, new, self.run[0], self.run[1], known])
     }
 
-    /// As it would be with `units` samples or replicates a side.
+    /// The budget if each side had `units` samples or replicates.
     pub fn resized(&self, units: f64) -> Self {
         let resized = |share: SamplingShare| {
             let growth = units / share.units;
@@ -104,7 +109,8 @@ impl ErrorBudget {
         Self { sampling: self.sampling.map(resized), may_pool: false, ..*self }
     }
 
-    /// The largest error, where more samples would not shrink it.
+    /// The largest of the errors, unless it is the sampling error. More samples would not shrink
+    /// it.
     pub fn limit(&self) -> Option<Doubt> {
         let errors = [
             (self.run[0].0 + self.run[1].0, Some(Doubt::OneRun)),

@@ -1,11 +1,13 @@
-//! The errors that a series' own samples cannot show: of its run, its timer and its emulator.
+//! The errors that a series' own samples cannot show: run-to-run noise, the timer's resolution, and
+//! the emulator's error.
 
 use crate::model::{Capture, Origin, Series, Source, Unit};
 use crate::signing::Attempts;
 use crate::stats::{Moments, quantile, sorted, tick};
 
-/// A machine that is noisy between runs is noisy within them. Runs are taken to differ by this many
-/// times the least CV of their series, and by no more than the limit.
+/// The default run noise is this many times the smallest CV among a run's series, up to
+/// `MOST_RUN_NOISE`. The reason is that a machine that is noisy between runs is also noisy within
+/// them.
 const RUN_NOISE_OVER_CV: f64 = 3.0;
 const MOST_RUN_NOISE: f64 = 0.2;
 /// The labels that name a machine. Series that differ in one say nothing of each other's noise.
@@ -13,8 +15,8 @@ const MACHINE_LABELS: [&str; 12] = [
     "board", "board_id", "device", "chip", "mcu", "target", "platform", "host", "machine", "arch",
     "cpu", "runner",
 ];
-/// In percent, for an emulated log that does not state its error. Against real boards, such logs
-/// read up to 4% high, or up to 37% where they say that they are approximate.
+/// The model error in percent, for an emulated log that does not state one. Such logs read up to 4%
+/// higher than real boards, or up to 37% if they are marked approximate.
 const UNSTATED_MODEL_ERROR: f64 = 4.0;
 const APPROXIMATE_MODEL_ERROR: f64 = 37.0;
 /// A timer's step is read from this many samples, evenly spread.
@@ -24,27 +26,28 @@ const PROFILED: usize = 4096;
 pub(crate) struct Conditions {
     /// Whether it ran in an emulator, in a simulation, or on a bare-metal board.
     pub is_quiet: bool,
-    /// The standard deviation from run to run as a share of the mean, where no replicates show it.
+    /// The run-to-run standard deviation, relative to the mean. It is used only without replicates.
     pub run_noise: f64,
     /// The timer's step, in the unit of the series.
     pub tick: f64,
-    /// Whether the readings vary enough for their mean to see inside a step.
+    /// Whether the readings vary enough for their mean to resolve less than one tick.
     pub averages_ticks: bool,
     /// How far its emulator is from a board, in percent.
     pub model_error_pct: f64,
 }
 
 impl Conditions {
-    /// What the timer adds to the variance of `mean`, as a share of its square: (tick / 2)².
+    /// The relative variance that the timer adds to `mean`: (tick / 2 / mean)², or zero if the
+    /// readings average over ticks.
     pub fn timer_variance(&self, mean: f64) -> f64 {
         if self.averages_ticks { 0.0 } else { (self.tick / 2.0 / mean).powi(2) }
     }
 
-    /// `run` holds the series of the same run on the same machine.
+    /// `run` describes all series of the same run on the same machine.
     pub(super) fn of(series: &Series, run: &RunNoise) -> Self {
         let ascending = profile(series);
         let [low, high] = [0.1, 0.9].map(|q| quantile::nearest_rank(&ascending, q));
-        // The same timer may have given another series finer readings.
+        // Another series from the same timer may show a finer tick.
         let alike = run.ticks.iter().filter(|(unit, _)| *unit == written_as(series));
         let model_error_pct = match series.origin {
             Some(Origin::Emulated) => series.model_error_pct.unwrap_or(UNSTATED_MODEL_ERROR),
@@ -61,11 +64,11 @@ impl Conditions {
     }
 }
 
-/// What the series of one run on one machine show together.
+/// The noise and the timer's tick, estimated from all series of one run on one machine.
 pub(super) struct RunNoise {
     is_quiet: bool,
     noise: f64,
-    /// The finest step for each way in which the times were written.
+    /// The finest tick for each unit in which the times were written.
     ticks: Vec<((Unit, f64), f64)>,
 }
 
@@ -89,13 +92,13 @@ impl RunNoise {
     }
 }
 
-/// Equal for series that may have run on one machine.
+/// A key that is equal for series that may have run on the same machine.
 pub(super) fn machine_of(series: &Series) -> (Option<Origin>, [Option<&str>; 12]) {
     (series.origin, MACHINE_LABELS.map(|name| series.labels.get(name)))
 }
 
-/// Whether `series` is from an emulator, a simulation or a board, whose runs differ no more than
-/// their samples do.
+/// Whether `series` comes from an emulator, a simulation or a bare-metal board. These are assumed
+/// to have no run noise.
 pub(super) fn is_quiet(capture: &Capture, series: &Series) -> bool {
     // Bare-metal firmware gives a board id, a banner or a clock that it read back. The portable
     // header gives the last two on a host too.
@@ -106,7 +109,8 @@ pub(super) fn is_quiet(capture: &Capture, series: &Series) -> bool {
     series.origin.is_some() || series.sources().any(|at| is_board(&capture.sources[at]))
 }
 
-/// sd / mean, of a series that varies. For signing, the sd is of the residuals about its fit.
+/// The CV, or `None` for a constant series. For signing, the standard deviation is that of the
+/// fit's residuals.
 fn cv(series: &Series, attempts: &Attempts) -> Option<f64> {
     let times = Moments::of(&series.values);
     let spread = attempts.fit().map_or(times, |fit| Moments::of(&fit.residuals(&series.values)));
@@ -122,10 +126,10 @@ fn profile(series: &Series) -> Vec<f64> {
     sorted(&Vec::from_iter(picked.copied()))
 }
 
-/// The last digit that was written, or the timer's own step where ties show a coarser one.
+/// The tick: the value of the last written digit, or a coarser one that ties in the times show.
 fn timer_step(series: &Series) -> f64 {
     let ascending = profile(series);
-    // Ties are read on the grid of the values, which is the file's only where nothing converted it.
+    // A tick from ties is used only if the values are still in the unit that the file had.
     let visible = tick::visible_tick(&ascending, written_as(series) == (Unit::Microseconds, 1.0));
     let visible = visible.filter(|_| series.written_unit == 1.0);
     tick::last_digit(ascending.iter().copied(), series.written_unit).max(visible.unwrap_or(0.0))

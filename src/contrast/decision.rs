@@ -9,16 +9,16 @@ use crate::model::{InvalidInput, Warning, WarningKind, validate};
 pub(crate) struct Decision<'a> {
     /// In percent.
     pub margin: f64,
-    /// Other margins, each with the glob of the series that it is for. The last match counts.
+    /// Margins for particular series, each with a glob of their names. The last match wins.
     pub margins: &'a [(String, f64)],
     pub alpha: f64,
-    /// The standard deviation from run to run, in percent, in place of the one that is worked out.
+    /// The run-to-run standard deviation in percent, if the user gave it.
     pub run_noise: Option<f64>,
-    /// Plain means, and their textbook sampling error alone.
+    /// Compare plain means with only their sampling error, assuming independent samples.
     pub independent: bool,
     /// Both sides ran the same inputs in the same order.
     pub paired: bool,
-    /// Of the fits to signing times.
+    /// The seed of the fits to signing times.
     pub seed: u64,
 }
 
@@ -55,7 +55,8 @@ impl Decision<'_> {
         unused.map(warning).collect()
     }
 
-    /// Whether signing is compared by its expected time. Pairs share their luck already.
+    /// Whether signing is compared by its expected time. Pairing already cancels the rejection
+    /// noise.
     pub fn adjusts_signing(&self) -> bool {
         !self.independent && !self.paired
     }

@@ -1,4 +1,4 @@
-//! A ratio with its interval, and its verdict within a family of such ratios.
+//! A ratio with its interval, and its verdict after correction for multiple tests.
 
 use crate::stats::welch::Difference;
 use crate::stats::{Interval, Verdict, holm};
@@ -8,21 +8,28 @@ use crate::stats::{Interval, Verdict, holm};
 pub(crate) enum Doubt {
     FailedSelfCheck,
     Zero,
-    /// The baseline of a table has one of those two faults.
+    /// The baseline of a table failed its self-check or read zero.
     UnsoundBaseline,
+    /// A side has only one sample.
     OneFigure,
     /// There are too few samples to bound a quantile.
     Unbounded,
     /// Only one side has replicates.
     UnlikeSides,
+    /// The run noise is the largest error.
     OneRun,
+    /// The timer's resolution is the largest error.
     Timer,
+    /// The emulator's error is the largest error.
     Model,
-    /// Each launch signs the same messages, and the sides do not share them.
+    /// Each launch signs the same messages, but the two sides sign different ones.
     Luck,
+    /// There are too few rounds to rule out rare slow launches.
     RareLaunches,
     CrossesMargin,
+    /// The difference is not significant after Holm's correction.
     WithinChance,
+    /// A small sample differs, but its logarithms do not.
     TooFewToConfirm,
 }
 
@@ -72,21 +79,22 @@ impl Doubt {
     }
 }
 
-/// One statistic of the new side over that of the base.
+/// The ratio new / base of one statistic, with its test.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Effect {
     pub ratio: Option<f64>,
-    /// At 1 − 2α.
+    /// Its confidence is 1 − 2α.
     pub interval: Interval,
     /// The largest change that does not matter, in percent.
     pub margin: f64,
-    /// Against any ratio within the margin. `None` for a test that no data could make significant.
+    /// The minimum-effect test's p-value: the null hypothesis is a ratio within the margin. `None`
+    /// if no data could make the test significant.
     pub p: Option<f64>,
-    /// Whether a small sample passes the further test that it needs.
+    /// False if the sample is small and its logarithms do not confirm the difference.
     pub is_confirmed: bool,
-    /// Why it has no verdict, whatever its interval says.
+    /// A reason that makes it inconclusive whatever its interval is.
     pub objection: Option<Doubt>,
-    /// What to blame if it is inconclusive, where that is more than its samples.
+    /// The reason to report if it is inconclusive, where more samples would not help.
     pub limit: Option<Doubt>,
 }
 
@@ -96,7 +104,7 @@ pub(super) fn log_margins(margin: f64) -> (f64, f64) {
 }
 
 impl Effect {
-    /// From ln(new / base), by Student's t.
+    /// Tests the estimate of ln(new / base) with Student's t.
     pub fn of(log_ratio: Difference, margin: f64, alpha: f64) -> Self {
         let (low, high) = log_margins(margin);
         Self {
@@ -110,7 +118,7 @@ impl Effect {
         }
     }
 
-    /// Of two figures that have no error, such as bytes of stack.
+    /// The ratio of two values that have no error, such as bytes of stack.
     pub fn exact(base: f64, new: f64, margin: f64) -> Self {
         let ratio = new / base;
         if !ratio.is_normal() {
@@ -125,11 +133,11 @@ impl Effect {
         Self { ratio, interval, margin, p: None, is_confirmed: true, objection: None, limit }
     }
 
-    /// Equivalent by two one-sided tests, or different by a minimum-effect test. `p` must have been
-    /// adjusted for the size of its family.
+    /// Equivalent by two one-sided tests, or different by a minimum-effect test. `p` must already
+    /// have been through [`holm_adjust`].
     pub fn outcome(&self, alpha: f64) -> Result<Verdict, Doubt> {
         let Interval { low, high } = self.interval.as_percent();
-        // An exact ratio at the margin is beyond it, however it was rounded.
+        // An exact ratio that equals the margin counts as beyond it, despite floating-point error.
         let margin = self.margin * (1.0 - 1e-10);
         let is_beyond = low >= Some(margin) || high.is_some_and(|high| high <= -margin);
         if let Some(objection) = self.objection {
@@ -166,8 +174,8 @@ impl Effect {
     }
 }
 
-/// Adjusts the p-values of one family of tests by Holm's method. It gives the level that the first
-/// difference among them must reach: α over their number.
+/// Adjusts the p-values of one family of m tests by Holm's method. It returns α / m, the threshold
+/// that the smallest unadjusted p-value must be under.
 pub(crate) fn holm_adjust<'a>(family: impl Iterator<Item = &'a mut Effect>, alpha: f64) -> f64 {
     let family = Vec::from_iter(family);
     let adjusted = holm(&Vec::from_iter(family.iter().map(|effect| effect.p)));

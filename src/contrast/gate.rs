@@ -1,4 +1,4 @@
-//! The one gate: it passes, it fails, or it says that it could not judge.
+//! The gate that every command uses for CI: pass, fail, or cannot judge.
 
 use serde::Serialize;
 
@@ -6,7 +6,8 @@ use super::effect::{Doubt, Effect};
 use crate::model::{Warning, shell_quoted};
 use crate::stats::Verdict;
 
-/// A gate cannot judge a series whose mean may still be this many times what its margin allows.
+/// A gate cannot judge an inconclusive series if its ratio's upper bound is this many times (1 +
+/// margin) or more.
 const BLIND_FROM: f64 = 1.5;
 
 /// What fails a comparison's gate.
@@ -68,20 +69,21 @@ pub struct Gate {
     pub(crate) summary: String,
 }
 
-/// What keeps a gate from judging.
+/// A reason why a gate cannot judge.
 struct Obstacle {
     /// In a few words.
     summary: &'static str,
     reason: String,
-    /// How to leave its series out. That helps only where another series was judged.
+    /// The flag that leaves its series out. It is shown only if another series was judged.
     excuse: String,
 }
 
-/// What a command has found, on the way to its [`Gate`].
+/// Collects failures and obstacles, from which [`Findings::close`] makes a [`Gate`].
 #[derive(Default)]
 pub(crate) struct Findings {
     failures: Vec<String>,
-    /// Series that had to be shown equivalent, and were not. Any obstacle may be why.
+    /// Series that `not-equivalent` needed to be equivalent, and that were inconclusive. They fail
+    /// the gate only if there is no obstacle, which could be their cause.
     unproven: Vec<String>,
     obstacles: Vec<Obstacle>,
     blind_to: Vec<String>,
@@ -106,17 +108,18 @@ impl Findings {
         }
     }
 
-    /// Counts a series that the gate had the evidence on.
+    /// Counts a series that the gate could judge.
     pub fn judged(&mut self) {
         self.judged += 1;
     }
 
-    /// Notes a series that could not be tested, and that blocks nothing while others were.
+    /// Records a series that could not be tested. It does not block the gate if others were judged.
     pub fn untested(&mut self, name: &str) {
         self.blind_to.push(name.into());
     }
 
-    /// A series that keeps the gate from passing. `--select` knows it by `selected_as`.
+    /// Records a series that could not be judged and so blocks the gate. `selected_as` are its
+    /// names for `--select`.
     pub fn blind(&mut self, summary: &'static str, name: &str, why: &str, selected_as: &[String]) {
         let mut flags = Vec::from_iter(
             selected_as
@@ -133,14 +136,14 @@ impl Findings {
         self.blind("a series is gone", name, why, &[name.into()]);
     }
 
-    /// Whether the mean behind `effect` may still be far slower than its margin allows.
+    /// Whether `effect` is inconclusive, and may be far slower than its margin allows.
     pub fn is_blind_to(effect: &Effect, alpha: f64) -> bool {
         let allowed = 1.0 + effect.margin / 100.0;
         effect.outcome(alpha).is_err()
             && effect.interval.high.is_none_or(|high| high >= BLIND_FROM * allowed)
     }
 
-    /// Takes the verdict on the mean of the series `name`.
+    /// Records the verdict on the mean of the series `name`.
     pub fn mean(
         &mut self,
         name: &str,
@@ -172,7 +175,7 @@ impl Findings {
         let Some(high) = effect.interval.high else {
             return self.blind("a series could not be tested", name, doubt.explain(), selected_as);
         };
-        // The least whole margin under which it would no longer be too uncertain.
+        // The smallest margin, in whole percent, at which the gate could judge it.
         let margin = (100.0 * (high / BLIND_FROM - 1.0)).floor() + 1.0;
         let reason = format!(
             "{name}: may be up to {:.0}% slower; --margin {} accepts that",
@@ -183,7 +186,7 @@ impl Findings {
         self.untested(name);
     }
 
-    /// A real failure outranks whatever could not be judged.
+    /// Decides the outcome. A failure takes precedence over an obstacle.
     pub fn close(mut self, fail_on: &'static str) -> Gate {
         if self.judged == 0 && self.obstacles.is_empty() {
             self.obstacle("nothing could be tested", "no series has enough to test".into());

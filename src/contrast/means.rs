@@ -14,8 +14,8 @@ use crate::stats::sequential::Looks;
 use crate::stats::welch::Difference;
 use crate::stats::{Basis, Interval, first_where};
 
-/// Below this n, a few heavy-tailed draws can lie far apart on one and the same program. The
-/// logarithms of the times must then differ too, at [`CONFIRMING_LEVEL`].
+/// With fewer samples than this, a few draws from a heavy tail can make two runs of one program
+/// look different. The mean log times must then differ too, at [`CONFIRMING_ALPHA`].
 const LARGE_SAMPLE: usize = 30;
 const CONFIRMING_LEVEL: f64 = 0.01;
 const MOST_UNITS_ADVISED: u64 = 1 << 40;
@@ -34,10 +34,10 @@ pub struct RawRatio {
 
 pub(crate) struct MeanTest {
     pub effect: Effect,
-    /// What is compared on each side.
+    /// The two values that are compared: the base's and the new side's.
     pub values: [f64; 2],
     pub raw: Option<RawRatio>,
-    /// What the intervals take as their unit, on each side.
+    /// What each side's interval treats as one observation.
     pub basis: [Basis; 2],
     pub effective_n: [f64; 2],
     /// The standard deviation from run to run in percent: the root mean square of both sides'.
@@ -49,7 +49,8 @@ pub(crate) struct MeanTest {
 struct MeanErrors {
     log_ratio: f64,
     budget: ErrorBudget,
-    /// new / base − 1, with the base taken as exact: Welch's difference of the times themselves.
+    /// new / base − 1, with the denominator taken as exact: Welch's test on the untransformed
+    /// times.
     linear: Difference,
     /// For a small sample, the difference of the mean logarithms.
     logs: Option<(f64, ErrorBudget)>,
@@ -99,7 +100,7 @@ impl MeanTest {
             && !samples.is_paired
             && sides[0].is_replicated == sides[1].is_replicated
             && expected[0].is_some() == expected[1].is_some();
-        // With each side's times taken as shares of `scales`.
+        // The budget with each side's times divided by its entry in `scales`.
         let budget_on = |scales: [f64; 2], may_pool| {
             let pairs =
                 samples.is_paired.then(|| samples.of_pairs(|side, time| time / scales[side]));
@@ -140,7 +141,7 @@ impl MeanTest {
             .with_raw(estimates, decision)
     }
 
-    /// The launches may have stopped because of what they showed, so the test is sequential.
+    /// The test is sequential, because the launches may have stopped once the answer looked clear.
     fn by_rounds(
         self,
         rounds: &Rounds,
@@ -157,7 +158,7 @@ impl MeanTest {
         let (linear, looks) = (budget.around(log_ratio), Looks::Any(rounds.n));
         let errors = MeanErrors { log_ratio, budget, linear, logs: None, looks };
         let effect = errors.effect(self.effect.margin, decision.alpha);
-        // Runs that repeat exactly have no rare launches.
+        // `--run-noise 0` says that launches repeat exactly, so none is rarely slow.
         let objection =
             rounds.objection(&effect, decision.alpha).filter(|_| decision.run_noise != Some(0.0));
         let test = Self {
@@ -172,7 +173,7 @@ impl MeanTest {
         test.with_raw(estimates, decision)
     }
 
-    /// Adds the ratio of the plain means, where either estimate is not one.
+    /// Adds the ratio of the plain means, if either side uses an expected signing time.
     fn with_raw(
         self,
         estimates: [&MeanEstimate; 2],
@@ -187,7 +188,7 @@ impl MeanTest {
         Ok(Self { raw: Some(raw), ..self })
     }
 
-    /// What to say of the series `name`, once its family is adjusted.
+    /// The warnings about the series `name`. Call it after [`holm_adjust`](super::holm_adjust).
     pub fn warnings(&self, name: &str, alpha: f64) -> impl Iterator<Item = Warning> + use<> {
         let one_run = (self.effect.outcome(alpha) == Err(Doubt::OneRun))
             .then(|| Warning::new(WarningKind::SingleRun, Doubt::OneRun.explain()).about(name));
@@ -201,8 +202,9 @@ impl MeanTest {
             .map(|errors| (2.0 * errors.looks.p(errors.linear.p_value() / 2.0)).min(1.0))
     }
 
-    /// The interval of the change in percent that leaves `tail` on each side, and the larger p-value
-    /// of two one-sided tests against the margin. The textbook has both on the scale of the times.
+    /// The interval of the change in percent, with the probability `tail` beyond each end, and the
+    /// p-value of two one-sided tests (TOST) against the margin. They use the log scale, or the
+    /// untransformed times if `is_textbook`.
     pub fn tost(&self, tail: f64, is_textbook: bool) -> (Interval, Option<f64>) {
         let Some(errors) = &self.errors else { return (Interval::OPEN, None) };
         let margin = self.effect.margin;
@@ -216,7 +218,8 @@ impl MeanTest {
         (interval, Some(errors.looks.p(log_ratio.p_outside(low, high))))
     }
 
-    /// The least slowdown, in percent, that a test at `level` would call slower at these errors.
+    /// The smallest slowdown, in percent, that would be called slower with these errors.
+    /// `threshold` is Holm's, from [`holm_adjust`](super::holm_adjust).
     pub fn detectable_pct(&self, level: f64) -> Option<f64> {
         let errors = self.errors.as_ref()?;
         let beyond_margin = errors
@@ -229,8 +232,9 @@ impl MeanTest {
         Some(100.0 * least.exp_m1()).filter(|percent| percent.is_finite())
     }
 
-    /// The samples or replicates a side that would give a verdict, if the spreads held, and the
-    /// difference or else the lack of one. A difference must reach `level`.
+    /// The number of samples or replicates per side that would give a verdict, if the standard
+    /// deviations stayed the same. The true ratio is taken to be the estimate if `keeps_ratio`, and
+    /// 1 otherwise. `threshold` is Holm's.
     pub fn units_to_settle(&self, holds: bool, alpha: f64, level: f64) -> Option<u64> {
         let errors = self.errors.as_ref().filter(|errors| {
             errors.budget.limit().is_none() && matches!(errors.looks, Looks::One)
@@ -265,8 +269,8 @@ impl MeanErrors {
     }
 }
 
-/// Adds the errors of the runs, the timers and the emulator, and that of a rate of rejection that
-/// only one side was taken at.
+/// Adds the run-to-run, timer and model errors. If only one side uses an expected signing time, it
+/// also adds the error of that side's rejection rate.
 fn with_conditions(
     sampling: ErrorBudget,
     estimates: [&MeanEstimate; 2],
@@ -276,7 +280,8 @@ fn with_conditions(
     let mut budget =
         sampling.under(sides, estimates.map(|one| one.side.conditions.timer_variance(one.value)));
     for (own, other) in [(0, 1), (1, 0)] {
-        // A lone run varies as the other side's replicates do, if it ran on such a machine too.
+        // A side with one run takes its run noise from the other side's replicates, if both
+        // machines are quiet or neither is.
         let borrows = !sides[own].is_replicated
             && !decision.paired
             && decision.run_noise.is_none()

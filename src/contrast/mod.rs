@@ -1,12 +1,14 @@
-//! The one comparison engine, behind `compare`, `table`, `history` and the report.
+//! The comparison engine that `compare`, `table`, `history` and the report all use.
 //!
 //! | step | file |
 //! |---|---|
-//! | the margin, α and the run noise | `decision` |
-//! | a series, with the errors that its samples do not show | `side`, by `conditions` |
+//! | the settings: margin, α and run noise | `decision` |
+//! | a series, with the errors that its samples cannot show | `side`, `conditions` |
 //! | its mean, or its expected signing time | `estimate` |
-//! | one side over another, with all four errors of the `budget` | `means` of the `samples` or the `rounds`; `quantiles` |
-//! | the verdicts on a family of such ratios, by Holm's method | `effect` |
+//! | the ratio of two means | `means`, from `samples` or `rounds` |
+//! | the ratio of two quantiles | `quantiles` |
+//! | the total error of a ratio | `budget` |
+//! | the verdicts, after Holm's correction | `effect` |
 //! | pass, fail, or cannot judge | `gate` |
 
 mod budget;

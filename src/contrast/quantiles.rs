@@ -1,10 +1,11 @@
 //! The ratio of one quantile on two sides.
 //!
-//! With one run a side, each side's distribution-free interval is joined by Zou and Donner's method
-//! (MOVER): on the log scale, an end lies √(a² + b²) from the estimate, where a and b are the arms
-//! of the two intervals that point that way. With replicates, each one's quantile is an observation.
+//! With one run per side, the two distribution-free intervals are combined by Zou and Donner's
+//! method (MOVER). On the log scale, each end lies √(a² + b²) from the estimate. For the upper end,
+//! a is the upper arm of the new side's interval and b the lower arm of the base's; for the lower
+//! end, the reverse. With replicates, each replicate's quantile is one observation.
 //!
-//! Each test has half the level of a mean's, since a gate on regressions fails on either.
+//! Quantiles are tested at α / 2, since a `regression` gate fails on either a mean or a quantile.
 
 use super::budget::{ErrorBudget, SamplingShare};
 use super::effect::{Doubt, Effect, log_margins};
@@ -16,7 +17,7 @@ use crate::stats::{DEFAULT_CONFIDENCE, Estimate, Interval, bisect, dist, quantil
 pub(crate) struct QuantileTest {
     pub q: f64,
     pub effect: Effect,
-    /// The lowest level at which it could be shown to be slower.
+    /// The smallest p-value that a slowdown could have with this many samples.
     pub lowest_level: f64,
 }
 
@@ -53,7 +54,7 @@ impl QuantileTest {
         if let Some(fault) = fault.or((!ratio.is_normal()).then_some(Doubt::Zero)) {
             return untested(None, fault);
         }
-        // A quantile is one reading, so nothing averages the timer's step out of it.
+        // A quantile is a single reading, so the timer's error does not average out.
         let timer = [0, 1].map(|at| (sides[at].conditions.tick / 2.0 / values[at]).powi(2));
         let unseen = ErrorBudget::of_sampling([SamplingShare::NONE; 2], false).under(sides, timer);
         match (&sides[0].sampling, &sides[1].sampling) {
@@ -71,7 +72,8 @@ impl QuantileTest {
                 untested(Some(ratio), Doubt::UnlikeSides)
             }
             _ => {
-                // A tail's few samples can hide their clusters, so the side that shows more counts.
+                // A tail has few samples, so one side may not show that they cluster. Both sides
+                // use the larger design effect.
                 let share = |at: usize| {
                     let times = &sides[at].series.values;
                     let worth =
@@ -94,7 +96,9 @@ impl QuantileTest {
                     let (below, above) = (new[0].hypot(base[1]), new[1].hypot(base[0]));
                     Interval::new(ratio.ln() - below.hypot(reach), ratio.ln() + above.hypot(reach))
                 };
-                // The base's maximum must bound its quantile from above, and the new minimum from below.
+                // At most, the base's maximum bounds its quantile from above, and the new side's
+                // minimum bounds its quantile from below. This is the larger probability that one
+                // of them fails to.
                 let tail = q.powf(worth[0] as f64).max((1.0 - q).powf(worth[1] as f64));
                 let effect = by_inversion(ratio, log_interval, margin, alpha);
                 Self { q, effect, lowest_level: 2.0 * tail }
@@ -103,7 +107,8 @@ impl QuantileTest {
     }
 }
 
-/// The p-value is twice the smallest tail at which the interval still lies beyond the margin.
+/// Gets the p-value by inverting the interval: it is twice the smallest tail probability at which
+/// the interval still lies beyond the margin.
 fn by_inversion(
     ratio: f64,
     log_interval: impl Fn(f64) -> Interval,
@@ -129,7 +134,8 @@ fn by_inversion(
     }
 }
 
-/// The log of each replicate's quantile. Those too short to have one are joined with the next.
+/// The log of each replicate's quantile. A replicate with too few samples for the quantile is
+/// merged with the next.
 fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
     let fewest = (1.0 / q.min(1.0 - q)).round() as usize;
     let mut groups: Vec<Vec<f64>> = Vec::new();
@@ -141,7 +147,8 @@ fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
     }
     let rest = groups.pop_if(|last| last.len() < fewest).unwrap_or_default();
     groups.last_mut().into_iter().for_each(|last| last.extend(&rest));
-    // Hazen's position q·n + 1/2 hardly moves with n, so runs of other lengths compare fairly.
+    // Hazen's plotting position, q·n + 1/2, has a bias that hardly depends on n. So replicates of
+    // different lengths compare fairly.
     let hazen = |group: &Vec<f64>| {
         let n = group.len() as f64;
         quantile::interpolated(&sorted(group), ((q * n - 0.5) / (n - 1.0)).clamp(0.0, 1.0)).ln()
@@ -149,7 +156,7 @@ fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
     groups.iter().map(hazen).collect()
 }
 
-/// The difference of the mean logarithms. `None` where a side has one, or a quantile is zero.
+/// The difference of the mean log quantiles. `None` if a side has only one, or a quantile is zero.
 fn by_replicates(logs: &[Vec<f64>; 2], unseen: ErrorBudget) -> Option<Difference> {
     let [base, new] = logs.each_ref().map(|logs| Sampling::Dependent.error(logs, |log| log));
     let (base, new) = base.zip(new).filter(|(base, new)| (new.mean - base.mean).is_finite())?;

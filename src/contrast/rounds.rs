@@ -1,8 +1,9 @@
-//! Two programs that were launched in turns. Each round gives one log ratio of their launches' means.
+//! Compares two programs that were launched in turns. Each round gives one observation: the log
+//! ratio of the two launches' mean times.
 //!
-//! A few launches are always disturbed, so the estimate is the trimmed mean of those ratios. That
-//! would hide a slowdown which only some launches have, so the rounds that lie far out are counted.
-//! Where more lie on one side than chance allows, nothing is trimmed.
+//! A few launches are always disturbed, so the estimate is the 20% trimmed mean of the log ratios.
+//! Trimming would hide a slowdown that only some launches have. So a sign test compares the numbers
+//! of high and low outliers, and if it rejects, the ratio of the plain means is used instead.
 
 use std::collections::HashMap;
 
@@ -14,21 +15,22 @@ use crate::stats::trimmed::{TRIMMED_SHARE, trimmed_mean};
 use crate::stats::welch::Difference;
 use crate::stats::{Basis, Interval, Moments, Verdict, bisect, dist, sorted};
 
-/// A verdict must hold even if launches that are twice as slow were missed, unless under this share
-/// of them can have been.
+/// Slow launches may not have occurred yet. Unless their proportion is shown to be below this, a
+/// verdict must still hold if that proportion of launches were twice as slow.
 const RARE_SHARE: f64 = 0.1;
-/// The chance that more of them were missed than their bound says.
+/// The one-sided α of the upper bound on that proportion.
 const RARE_LEVEL: f64 = 0.001;
 
 pub(super) struct Rounds {
     pub n: usize,
     pub basis: Basis,
-    /// What is compared on each side.
+    /// The two values that are compared: the base's and the new side's.
     pub values: [f64; 2],
     pub log_ratio: Difference,
-    /// What the luck of messages that each launch signs again adds to its variance.
+    /// The variance that is added because every launch signs the same messages.
     pub luck: f64,
-    /// For each side, an upper bound on the share of its launches that are far slower than the other's.
+    /// For each side, an upper bound on the excess proportion of rounds in which it is far slower
+    /// than the other.
     slow_share: [f64; 2],
 }
 
@@ -59,7 +61,8 @@ impl Rounds {
             |term: &dyn Fn([f64; 2]) -> f64| Vec::from_iter(pairs.iter().copied().map(term));
         let logs = sorted(&of_each(&|[base, new]| (new / base).ln()));
         let (n, trimmed) = (pairs.len(), trimmed_mean(&logs));
-        // What is trimmed away moves the mean by the margin only if it lies at least this far out.
+        // Trimmed rounds can move the mean by the margin only if they lie at least this far from
+        // the centre.
         let fence = (margin / 100.0 / TRIMMED_SHARE).ln_1p();
         let below = logs.partition_point(|&log| log < trimmed.value - fence);
         let above = n - logs.partition_point(|&log| log <= trimmed.value + fence);
@@ -82,7 +85,8 @@ impl Rounds {
         Self { n, basis: Basis::Rounds, values, log_ratio, luck: 0.0, slow_share: [0.0; 2] }
     }
 
-    /// Why the verdict of `effect` cannot stand yet. "Slower" always can: it lets nothing through.
+    /// Objects to a verdict that unseen slow launches could overturn. It never objects to "slower",
+    /// which lets no regression through.
     pub fn objection(&self, effect: &Effect, alpha: f64) -> Option<Doubt> {
         let verdict = effect.outcome(alpha).ok().filter(|_| !effect.is_slower(alpha))?;
         let [of_base, of_new] =
@@ -95,8 +99,8 @@ impl Rounds {
     }
 }
 
-/// An upper bound on the share `own` / n less the share `other` / n: Clopper and Pearson's bounds
-/// on each, joined by Zou and Donner's method.
+/// An upper bound on the difference of proportions (`own` − `other`) / n. Clopper–Pearson bounds on
+/// the two are combined by Zou and Donner's method (MOVER).
 fn excess_bound(own: usize, other: usize, n: usize) -> f64 {
     let arm = |count: usize| {
         let is_ruled_out = |share| dist::binomial_cdf(count as u64, n as u64, share) < RARE_LEVEL;

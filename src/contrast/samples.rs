@@ -1,4 +1,4 @@
-//! The samples of two sides, apart or pair by pair.
+//! The samples of two sides, unpaired or paired.
 
 use super::budget::{ErrorBudget, SamplingShare};
 use super::decision::Decision;
@@ -12,7 +12,7 @@ use crate::stats::{Basis, Moments};
 /// The samples of both sides, and how they were drawn.
 pub(super) struct TwoSamples<'a> {
     pub values: [&'a [f64]; 2],
-    /// Of each side, or twice that of the differences of the pairs.
+    /// Each side's sampling model. If paired, both are that of the differences.
     pub sampling: [Sampling; 2],
     pub is_paired: bool,
 }
@@ -35,7 +35,8 @@ impl<'a> TwoSamples<'a> {
                 series[0].name()
             )));
         }
-        // Pairs that share a replicate on either side are not independent, so the coarser counts.
+        // Pairs that share a replicate on either side are dependent, so the side with fewer
+        // replicates gives the groups.
         let replicates = series.map(Series::replicate_stretches).into_iter();
         let coarser = replicates.filter(|all| all.len() > 1).min_by_key(Vec::len);
         let means = estimates.map(|one| one.value.max(f64::MIN_POSITIVE));
@@ -49,12 +50,13 @@ impl<'a> TwoSamples<'a> {
         Ok(Self { values, sampling: [sampling.clone(), sampling], is_paired: true })
     }
 
-    /// The mean of `term` on the new side less that on the base, over the pairs.
+    /// The mean paired difference, `term(1, new) − term(0, base)`, with its error.
     pub fn of_pairs(&self, term: impl Fn(usize, f64) -> f64) -> Option<MeanError> {
         self.sampling[0].error(&differences(self.values, term), |difference| difference)
     }
 
-    /// The difference of the mean logarithms. A reading of zero was under one tick.
+    /// The difference of the mean log times, and its errors. A reading of zero is taken as half the
+    /// smallest positive one.
     pub fn of_logs(&self, may_pool: bool) -> Option<(f64, ErrorBudget)> {
         let times = self.values.into_iter().flatten().copied();
         let floor = times.filter(|&time| time > 0.0).fold(f64::MAX, f64::min) / 2.0;
@@ -70,8 +72,9 @@ impl<'a> TwoSamples<'a> {
         Some((new.mean - base.mean, ErrorBudget::of_sampling(shares, may_pool)))
     }
 
-    /// A run that wanders leaves its error few degrees of freedom, and so a very wide interval. But
-    /// no wandering moves a mean by more than the range of its samples.
+    /// An upper bound on each side's relative error: the range of its samples. A drifting run has
+    /// few degrees of freedom, so its t interval can be far wider than any drift within that range
+    /// could explain. `None` unless a side is dependent and neither has replicates.
     pub fn ranges(&self, means: [f64; 2]) -> Option<[SamplingShare; 2]> {
         let bases = self.sampling.each_ref().map(Sampling::basis);
         let range = |side: usize| {
@@ -88,7 +91,8 @@ fn differences([base, new]: [&[f64]; 2], term: impl Fn(usize, f64) -> f64) -> Ve
     base.iter().zip(new).map(|(&base, &new)| term(1, new) - term(0, base)).collect()
 }
 
-/// The test stays valid on pairs that share nothing, but it gains nothing either.
+/// Warns if paired signing times are hardly correlated. The paired test is still valid, but it is
+/// no more precise than an unpaired one.
 pub(super) fn unshared_luck(series: [&Series; 2]) -> Option<Warning> {
     let [base, new] = series.map(|side| Moments::of(&side.values));
     let pairs = series[0].values.iter().zip(&series[1].values);

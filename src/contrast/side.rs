@@ -1,4 +1,4 @@
-//! A series that is ready to be set against another.
+//! One side of a comparison: a series with its sampling model, its attempts and its conditions.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,14 +17,15 @@ pub(crate) struct Side<'a> {
     /// Whether it has replicates, which show how its runs vary.
     pub is_replicated: bool,
     pub attempts: Attempts,
-    /// All zero for the textbook figures.
+    /// All zero under `--independent`.
     pub conditions: Conditions,
-    /// Why its times mean nothing.
+    /// Why its times are invalid, if they are.
     pub fault: Option<Doubt>,
 }
 
-/// A side for each of `compared`. Series with the same `run_of` were measured together, so they
-/// share their run noise and their timer. `bystanders` are not compared, but show those too.
+/// Makes a side of each of `compared`. Series with the same `run_of` were measured together, so
+/// they share their run noise and their timer. `bystanders` are series that are not compared, and
+/// only help to estimate those two.
 pub(crate) fn sides<'a>(
     capture: &Capture,
     compared: &[&'a Series],
@@ -43,7 +44,8 @@ pub(crate) fn sides<'a>(
     let are_quiet =
         Vec::from_iter(members.iter().map(|run| run.iter().any(|&at| is_quiet(capture, all[at]))));
 
-    // A fit takes time, so none is made that neither an estimate nor the run noise needs.
+    // Fitting a rejection loop is slow, so it is done only if an estimate or the run noise needs
+    // it.
     let needs_noise = !decision.independent
         && decision.run_noise.is_none()
         && compared.iter().zip(&run_at).any(|(one, &run)| !are_quiet[run] && one.replicates() == 1);
@@ -84,8 +86,8 @@ pub(crate) fn bystanders<'a>(capture: &'a Capture, compared: &[&Series]) -> Vec<
     others.chain(&capture.unselected).collect()
 }
 
-/// Where both sides of a pair ran in one emulator, no interval holds its error. This is the largest
-/// such error, in percent, for the output to state.
+/// The largest model error, in percent, among pairs whose two sides ran in the same emulator. Their
+/// intervals leave that error out, so the output states it separately.
 pub(crate) fn shared_model_error_pct<'a>(
     pairs: impl Iterator<Item = (&'a Side<'a>, &'a Side<'a>)>,
 ) -> Option<f64> {
@@ -106,14 +108,14 @@ fn fault(capture: &Capture, series: &Series) -> Option<Doubt> {
 }
 
 impl Side<'_> {
-    /// Whether both ran in the same emulator, or both in none. The models of two boards may state
-    /// the same error, and still err apart.
+    /// Whether both ran in the same emulator, or neither in any. The board must match too, since
+    /// the models of two boards may state the same error and still err differently.
     pub(super) fn shares_model_with(&self, other: &Side) -> bool {
         let [own, others] = [self.series, other.series].map(|series| series.labels.get("board"));
         self.conditions.model_error_pct == other.conditions.model_error_pct && own == others
     }
 
-    /// Says so where it rejects more or less often than its standard does.
+    /// A warning, if its rejection rate differs significantly from the standard's.
     pub fn off_standard(&self) -> Option<Warning> {
         let found = self.attempts.fit()?.rate().against(self.series.parameter_set()?)?;
         Some(Warning::new(WarningKind::OffStandard, found).about(self.series.name()))

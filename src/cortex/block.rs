@@ -1,4 +1,4 @@
-//! Runs of instructions, decoded and priced once.
+//! Blocks of instructions, which are decoded and given their cycle costs once.
 
 use std::sync::OnceLock;
 
@@ -30,7 +30,8 @@ pub struct Step {
     pub instruction: Instruction,
     pub effects: Effects,
     pub cost: Cost,
-    /// What the block counts for it: a branch as not taken, and anything else as executed.
+    /// The cycles that the block's total assumes for it: a branch as not taken, and anything else
+    /// as executed.
     pub counted: u8,
     /// The counted cycles of the steps before it.
     pub elapsed: u32,
@@ -41,7 +42,7 @@ impl CodeBlock {
         Self::decode(flash, (Decoder::at(address), Pipeline::default()))
     }
 
-    /// The block that goes on where this one was cut.
+    /// The next block, for one that was cut at its maximum length.
     pub fn rest(&self, flash: &FlashMemory) -> &CodeBlock {
         self.rest.get_or_init(|| Box::new(Self::decode(flash, self.end)))
     }
@@ -68,8 +69,8 @@ fn leaves(instruction: &Instruction) -> bool {
     instruction.is_branch() || matches!(instruction.operation, Operation::Fault(_))
 }
 
-/// Chooses the shortcuts from the last step back, so as to know which flags are live: those that
-/// may be read before they are written again. Most are not, and need not be computed.
+/// Chooses each step's shortcut. It works backwards, to know which flags are live: those that may
+/// be read before they are written again. Most flags are not live, and need not be computed.
 fn shortcuts(flash: &FlashMemory, steps: &[Step]) -> Vec<Shortcut> {
     let mut live = RegisterSet::NZCV;
     let mut shortcuts = Vec::with_capacity(steps.len());

@@ -11,7 +11,7 @@ const NO_LINE: u32 = u32::MAX;
 pub struct MissCycles {
     /// Where the flash must be sent an address.
     pub random: u64,
-    /// For the line after the last one that missed, where the transfer can go on.
+    /// For the line after the last one that missed, where the previous transfer continues.
     pub sequential: u64,
 }
 

@@ -23,7 +23,7 @@ impl Core {
         }
     }
 
-    /// The error against real silicon that nine operations in ten stay within, in percent.
+    /// The error against real hardware, in percent, that nine operations in ten stay within.
     pub fn model_error_pct(self) -> f64 {
         self.timing().error_pct
     }

@@ -13,11 +13,11 @@ pub struct Effects {
     pub operands: Set,
     /// What it adds a product to, or stores. A pipeline needs these a cycle after the operands.
     pub late_operands: Set,
-    /// What it makes an address of.
+    /// What it computes an address from.
     pub address: Set,
-    /// What it writes, but for `writeback`.
+    /// What it writes, apart from `writeback`.
     pub results: Set,
-    /// The base register, if that moves on.
+    /// The base register, if the instruction updates it.
     pub writeback: Set,
 }
 

@@ -339,7 +339,7 @@ pub enum Size {
     Word = 4,
 }
 
-/// What sets a single load or store apart.
+/// The kind of a single load or store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transfer {
     Plain,

@@ -34,8 +34,8 @@ pub struct Outcome {
 
 /// A core with its memory.
 ///
-/// RAM and the flash cache last from call to call, and nothing else does. A clone has the same of
-/// both, so calls on clones of one machine give the same cycles on any thread.
+/// Only RAM and the flash cache persist from call to call. A clone copies both, so calls on clones
+/// of one machine give the same cycles on any thread.
 #[derive(Clone)]
 pub struct Machine<'p> {
     /// Flash and RAM.

@@ -33,7 +33,7 @@ pub struct Branch {
     pub elapsed: u64,
 }
 
-/// Told of each thing that a call does. A method that is left out costs nothing.
+/// Receives the events of a call as it runs. A method that is not implemented costs nothing.
 pub trait CallObserver {
     /// The instruction at `pc` took `cycles` and left the stack pointer at `sp`.
     ///

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Index, IndexMut, Sub};
 
-/// A place in the register file: r0 to r15, then s0 to s31, then the names below.
+/// An index into the register file: r0 to r15, then s0 to s31, then the names below.
 pub type Register = u8;
 
 pub const SP: Register = 13;
@@ -35,7 +35,7 @@ impl RegisterSet {
     pub const GE: Self = Self(1 << 61);
     pub const FPSCR: Self = Self(1 << 62);
 
-    /// The set of these registers, less the constants and `DISCARD`.
+    /// The set of these registers, without the constants and `DISCARD`.
     pub fn of(registers: &[Register]) -> Self {
         let bits = registers.iter().fold(0, |bits, register| bits | 1 << register);
         Self(bits & !(1 << ZERO | 1 << ONES | 1 << DISCARD))
@@ -121,7 +121,7 @@ const TRUTH_TABLES: [u16; 16] = {
 
 /// The state of the processor.
 pub struct Registers {
-    /// As long as a `u8` can count, so that indexing needs no bounds check.
+    /// It has an entry for every `u8`, so that indexing needs no bounds check.
     file: [u32; 256],
     pub negative: bool,
     pub zero: bool,
@@ -176,7 +176,7 @@ impl Registers {
 
     #[inline(always)]
     pub fn passes(&self, condition: Condition) -> bool {
-        // A lookup spares the host a jump that it would predict badly.
+        // A table lookup avoids a branch that the host would predict badly.
         TRUTH_TABLES[usize::from(condition.0 % 16)] >> self.nzcv() & 1 == 1
     }
 }

@@ -51,7 +51,8 @@ impl Processor<'_, '_> {
         observer: &mut impl CallObserver,
     ) -> Result<Option<(u32, u32)>, Fault> {
         let mut next = 0;
-        // The cycles of the steps that ran in full, and what the block had counted for them.
+        // For the steps that ran without a shortcut: their actual cycles, and the cycles that the
+        // block's total assumed for them.
         let (mut paid, mut counted) = (0, 0);
         loop {
             let index = self.run_shortcuts(block, next, observer);
@@ -71,7 +72,8 @@ impl Processor<'_, '_> {
         }
     }
 
-    /// Runs a step that its shortcut did not, and gives its cycles by the table.
+    /// Runs a step that has no shortcut, or whose shortcut declined. It returns the cycles from the
+    /// core's table.
     #[inline(always)]
     fn run_step(
         &mut self,
@@ -105,7 +107,8 @@ impl Processor<'_, '_> {
         Ok((flow, cost))
     }
 
-    /// Runs the steps from `first` on, and gives the index of the first that no shortcut serves.
+    /// Runs shortcuts from the step `first` on, and returns the index of the first step that they
+    /// could not run.
     #[inline(always)]
     fn run_shortcuts(
         &mut self,

@@ -1,4 +1,4 @@
-//! One process: its output and its time, within limits, and with no child left behind.
+//! Runs one process, with limits on its time and its output, and kills any children that it leaves.
 
 use std::io::{self, Read};
 use std::process::{Command, ExitStatus, Stdio};
@@ -7,9 +7,9 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// More than this on either output is taken to be without end.
+/// A process that writes more than this to either output is stopped.
 pub(super) const MOST_OUTPUT_MIB: u64 = 64;
-/// How soon Ctrl-C is noticed.
+/// How often Ctrl-C and the deadline are checked.
 const PATIENCE: Duration = Duration::from_millis(20);
 /// How long the children of a process that has exited may go on writing to its output.
 const GRACE: Duration = Duration::from_millis(200);
@@ -33,8 +33,8 @@ enum ProcessEvent {
     Closed(usize, Vec<u8>),
 }
 
-/// Runs `words` with no input, until it exits or `limit` has passed. Its standard output is thrown
-/// away unless it `is_read`.
+/// Runs the command `words` with no input, until it exits or `limit` has passed. Its standard
+/// output is kept only if `is_read`.
 pub(super) fn run(
     words: &[String],
     is_read: bool,
@@ -94,13 +94,13 @@ pub(super) fn run(
 fn drain(index: usize, pipe: impl Read + Send + 'static, events: Sender<ProcessEvent>) {
     thread::spawn(move || {
         let mut text = Vec::new();
-        // What came before an error is all that there is.
+        // After a read error, keep what was read.
         let _ = pipe.take((MOST_OUTPUT_MIB << 20) + 1).read_to_end(&mut text);
         events.send(ProcessEvent::Closed(index, text))
     });
 }
 
-/// It is no error if they have all gone.
+/// Kills the process group. It is not an error if the group has already exited.
 fn kill_with_children(id: u32) {
     #[cfg(unix)]
     let _ =

@@ -20,7 +20,7 @@ pub(crate) struct Program {
     words: Vec<String>,
 }
 
-/// A launch that gave no sound capture.
+/// A launch that failed, or gave a damaged capture.
 #[derive(Debug, thiserror::Error)]
 #[error("`{command}` {what}{}", shown(.errors))]
 pub(crate) struct LaunchError {
@@ -30,7 +30,7 @@ pub(crate) struct LaunchError {
     errors: Vec<String>,
     /// What is wrong with the capture, where it gave one.
     pub damage: Vec<Warning>,
-    /// The command's place among the commands.
+    /// The command's index.
     pub side: usize,
 }
 
@@ -68,7 +68,8 @@ impl Program {
         LaunchError { command: self.text.clone(), what, errors, damage: Vec::new(), side: 0 }
     }
 
-    /// Reads what it prints by `reading`, or with none times the launch. `None` on Ctrl-C.
+    /// Launches the program, and reads its output with the options `reading`. If that is `None`,
+    /// the one sample is the launch's own time. It returns `None` on Ctrl-C.
     pub(super) fn launch(
         &self,
         reading: Option<&ReadOptions>,

@@ -12,17 +12,18 @@ use crate::ingest::ReadOptions;
 use crate::model::{Capture, SIDE, Sample, Series, Warning, WarningKind};
 use crate::stats::rng::stream;
 
-/// The first look at the answer comes after this many rounds, and each other after a tenth more.
+/// The answer is first tested after this many rounds, and again each time they have grown by a
+/// tenth.
 const FIRST_LOOK: usize = 10;
-/// Launching takes at least this many times as long as looking.
+/// Tests are spaced so that launching takes at least this many times as long as testing.
 const LAUNCHING_OVER_LOOKING: u32 = 10;
-/// Once the time is up, a launch that has taken this many times its longest so far, and a second
-/// more, is taken to hang.
+/// After the deadline, a launch is killed as hung once it has run this many times as long as its
+/// program's longest launch so far, plus a second.
 const HANG_FACTOR: u32 = 10;
 const MOST_SAMPLES: u32 = 20_000_000;
 
 pub(crate) struct Plan {
-    /// Each with the name of its side.
+    /// Each program, with the name of its side.
     pub programs: Vec<(String, Program)>,
     /// How their output is read. `None` times each launch as a whole.
     pub reading: Option<ReadOptions>,
@@ -44,15 +45,15 @@ pub(crate) enum Stop {
 /// All that has been measured so far. The warm-up is no part of it.
 #[derive(Default)]
 pub(crate) struct Launched {
-    /// For each program. Each round is a replicate.
+    /// One capture for each program. Each round is a replicate.
     pub sides: Vec<Capture>,
-    /// Those in which every program was launched.
+    /// The number of complete rounds.
     pub rounds: usize,
     pub launches: usize,
     samples: u32,
 }
 
-/// What follows the launches as they come.
+/// Is told of each launch, and decides when to stop.
 pub(crate) trait Observer {
     type Error: From<LaunchError>;
 
@@ -119,7 +120,7 @@ pub(crate) fn in_turns<O: Observer>(
     }
 }
 
-/// The series and the metadata of the warm-up, with none of its samples.
+/// The warm-up's capture without its samples, to which later launches are added.
 fn emptied(plan: &Plan, side: usize, warm_up: &Launch) -> Result<Capture, LaunchError> {
     let ((name, program), mut capture) = (&plan.programs[side], warm_up.capture.clone());
     if capture.series.iter().any(|series| series.labels.get(SIDE).is_some()) {
@@ -138,8 +139,8 @@ fn is_same(one: &Series, other: &Series) -> bool {
     (&one.subject, &one.qualifiers, one.unit) == (&other.subject, &other.qualifiers, other.unit)
 }
 
-/// Damage ends the run, unless it is allowed: then it joins the warnings of `known`. The time of a
-/// wrong result is never allowed.
+/// Checks a launch for damage, which ends the run. Under `--allow-damage` it is added to the
+/// warnings of `known` instead, unless it is a failed self-check.
 fn require_sound(
     plan: &Plan,
     side: usize,
@@ -177,7 +178,7 @@ fn require_sound(
 }
 
 impl Launched {
-    /// Gives the samples that it added, in the order they were printed.
+    /// Adds a launch's samples, and returns them in the order they were printed.
     fn add<'a>(
         &mut self,
         side: usize,
@@ -213,7 +214,7 @@ impl Launched {
         samples
     }
 
-    /// For each program, the series that have samples.
+    /// Each program's capture, without the series that have no samples yet.
     pub fn captures(&self) -> Vec<Capture> {
         let mut sides = self.sides.clone();
         sides.iter_mut().for_each(|side| side.series.retain(|series| !series.values.is_empty()));

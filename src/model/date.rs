@@ -2,9 +2,9 @@
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 
-/// Forms that can be read in one way only. Marks between the parts have become `-`.
+/// Unambiguous formats, after every separator has been replaced by `-`.
 const PLAIN_DAYS: [&str; 3] = ["%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y"];
-/// With the day first, and with the month first.
+/// Ambiguous formats: with the day first, and with the month first.
 const NUMBERED_DAYS: [[&str; 2]; 2] = [["%d-%m-%Y", "%d-%m-%y"], ["%m-%d-%Y", "%m-%d-%y"]];
 const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 /// Unix time from 2001 to 2286.

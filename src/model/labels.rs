@@ -1,4 +1,4 @@
-//! The named values that say what a series is of.
+//! Labels: the named values that identify a series.
 
 use serde::{Serialize, Serializer};
 use unicode_normalization::UnicodeNormalization;
@@ -11,7 +11,7 @@ pub(crate) const OPERATION: &str = "operation";
 pub(crate) const SIDE: &str = "side";
 /// Given only to series that nothing in their files tells apart.
 pub(crate) const FILE: &str = "file";
-/// From 2, for a series that one file names again and keeps apart.
+/// Numbers the repeats, from 2, where one file has separate series with the same name.
 pub(crate) const OCCURRENCE: &str = "occurrence";
 
 /// Named values such as `scheme`, `operation` and `board`. Names are in lower case, and no value
@@ -31,7 +31,8 @@ impl Labels {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// What one name stands for: an operation, unless the catalog can take it apart.
+    /// The labels for a bare name: a scheme and an operation if the catalog can split it, and
+    /// otherwise an operation.
     pub(crate) fn of_name(name: &str) -> Self {
         let (scheme, operation) = schemes::known_parts(name).unwrap_or(("", name));
         Self::of(scheme, operation)
@@ -109,14 +110,14 @@ pub(crate) fn qualifier(name: &str, value: &str) -> String {
     if is_number { format!("{name}={value}") } else { value.into() }
 }
 
-/// `text` without Unicode's Bidi_Control characters, with which a name could turn the figures
-/// beside it around.
+/// `text` without Unicode's Bidi_Control characters, which could make a terminal show the numbers
+/// beside a name in reverse.
 pub(crate) fn without_direction_marks(text: &str) -> String {
     let is_mark = |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(is_mark, "")
 }
 
-/// `text` on one line, in Unicode's composed form, with each control character marked as garbled.
+/// `text` on one line, in Unicode's NFC form, with each control character replaced by U+FFFD.
 pub(crate) fn plain_text(text: &str) -> String {
     let text = without_direction_marks(text);
     let text = text.trim_matches('\0').trim().replace(['\t', '\n', '\r'], " ");

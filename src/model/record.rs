@@ -1,8 +1,8 @@
-//! What a file says about its own run, and what its rows held, for `check` to set side by side.
+//! What a file states about its run, and what its rows contained, so that `check` can compare them.
 
 use super::warning::{Warning, WarningKind};
 
-/// Taken before `--select`, `--skip-first` or a clock changes anything.
+/// Recorded before `--select`, `--skip-first` or a clock changes the samples.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     /// How many rows were left out as damaged.
@@ -20,9 +20,9 @@ pub(crate) struct Record {
     pub is_from_folder: bool,
     /// Whether it has a column for each class, and so does not say which ran first in a row.
     pub has_class_columns: bool,
-    /// Why it gave no samples, where the other files were read without it.
+    /// Why it gave no samples, if it was skipped while other files were read.
     pub left_out: Option<String>,
-    /// The points of a history that it has rows of, sound or damaged, in the order of the rows.
+    /// The points of a history at which it has rows, including damaged rows, in file order.
     pub points: Vec<PointRecord>,
     /// The line of each banner that no end marker follows.
     pub unfinished: Vec<u64>,
@@ -40,7 +40,7 @@ pub(crate) struct Record {
     pub unreadable_sidecar: Option<String>,
     /// One for each of its series, in order.
     pub totals: Vec<RowTotals>,
-    /// Faults of a column that numbers the whole file and not each series.
+    /// Missing and repeated numbers in a column that numbers the rows of the whole file.
     pub row_numbers: RunNumbers,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Stated {
     pub cv_pct: Option<Printed>,
 }
 
-/// A number that was rounded or cut for printing.
+/// A number that was rounded or truncated for printing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Printed {
     pub value: f64,
@@ -120,7 +120,7 @@ pub(crate) struct SidecarCounts {
     pub completed: Option<bool>,
 }
 
-/// What the rows of one series in one file came to.
+/// Statistics of the rows of one series in one file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RowTotals {
     /// The scheme and operation, by which a statement names the series.

@@ -59,7 +59,8 @@ pub(crate) struct Metadata {
     pub model_error_pct: Option<f64>,
     /// The clock that the firmware read back.
     pub clock_mhz: Option<f64>,
-    /// A clock that a banner only names. It converts nothing.
+    /// A clock that a banner states but the firmware did not measure. It is never used to convert
+    /// cycles.
     pub stated_clock_mhz: Option<f64>,
     pub board_ids: Vec<String>,
     pub build: Option<String>,

@@ -1,23 +1,24 @@
-//! A name for each sample of a series, held once for each stretch of samples that share it.
+//! A name for each sample of a series, run-length encoded: a stretch is a run of samples with the
+//! same name.
 
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Stretches {
-    /// The sample at which each stretch starts, and the byte of `names` at which its name does.
+    /// For each stretch, the index of its first sample and the offset of its name in `names`.
     starts: Vec<(usize, usize)>,
-    /// End to end, since a history has a name a sample, and reads them in order.
+    /// All the names in one string, which saves an allocation per sample in a long history.
     names: String,
 }
 
 impl Stretches {
-    /// Empty where the stretch has none.
+    /// The name of a stretch, which is empty if it has none.
     fn name(&self, stretch: usize) -> &str {
         let end = self.starts.get(stretch + 1).map_or(self.names.len(), |next| next.1);
         &self.names[self.starts[stretch].1..end]
     }
 
-    /// That of the last among the first `stretches`.
+    /// The name of the last of the first `stretches` stretches.
     fn last_name(&self, stretches: usize) -> Option<&str> {
         Some(self.name(stretches.checked_sub(1)?)).filter(|name| !name.is_empty())
     }
@@ -42,7 +43,8 @@ impl Stretches {
         self.last_name(self.starts.partition_point(|(start, _)| *start <= index))
     }
 
-    /// Each name of `n` samples, in order of first use, with its stretches. One name may be empty.
+    /// Each distinct name among `n` samples, in order of first use, with its index ranges. Samples
+    /// with no name come under the empty one.
     pub fn by_name(&self, n: usize) -> Vec<(&str, Vec<Range<usize>>)> {
         let named = self.starts.iter().enumerate().map(|(at, (start, _))| (*start, self.name(at)));
         let starts = [(0, "")].into_iter().chain(named.clone());

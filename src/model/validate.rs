@@ -29,7 +29,7 @@ pub(crate) fn samples(values: &[f64]) -> Result<(), InvalidInput> {
     }
 }
 
-/// The level of the intervals, and the quantiles that they are of.
+/// Checks a confidence and a list of quantiles.
 pub(crate) fn levels(confidence: f64, quantiles: &[f64]) -> Result<(), InvalidInput> {
     between("confidence", confidence, 0.0, 1.0)?;
     quantiles.iter().try_for_each(|&q| between("a quantile", q, 0.0, 1.0))

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::labels::without_direction_marks;
 
-/// Series named in one sentence.
+/// The most names that one sentence lists.
 const MOST_NAMES: usize = 4;
 
 /// `a, b, c and 5 more`.
@@ -61,7 +61,7 @@ pub enum WarningKind {
     SlowFirstRun,
     /// The times change along the run.
     Drift,
-    /// Neighbouring samples are alike, so they are worth fewer independent ones.
+    /// Neighbouring samples are correlated, which lowers the effective sample size.
     Autocorrelation,
     /// The timer's step is large beside the times.
     CoarseTimer,
@@ -75,9 +75,9 @@ pub enum WarningKind {
     Constant,
     /// There are too few samples for what was asked.
     FewSamples,
-    /// An interval covers less often than it claims, because the data are skewed.
+    /// An interval has less than its stated coverage, because the data are skewed.
     Skewed,
-    /// A faster method that is as good at this size was used.
+    /// Student's t replaced the bootstrap, because there are very few samples or very many.
     MethodSwitched,
     /// The two sides of a comparison ran at different clocks.
     ClockDiffers,
@@ -95,11 +95,12 @@ pub enum WarningKind {
     LoneRow,
     /// Signing times hardly vary, as when one message is signed again and again.
     OneMessage,
-    /// One run a side cannot settle a comparison, since runs may differ by more.
+    /// A comparison is inconclusive because each side has only one run, and runs vary too much.
     SingleRun,
     /// A rejection loop repeats more or less often than its standard says.
     OffStandard,
-    /// A gate could not have failed on a quantile, on stack use, or on a series that is too young.
+    /// A gate could not have failed on a quantile, on stack use, or on a series with too short a
+    /// history.
     BlindGate,
     /// The columns of a table differ in a second label, which may explain their ratios.
     Confounded,
@@ -155,7 +156,7 @@ impl Warning {
         Self { series: Some(series.into()), ..self }
     }
 
-    /// Says once what is said of several series.
+    /// Merges warnings that differ only in their series into one that lists those series.
     pub(crate) fn merged(warnings: &[Self]) -> Vec<Self> {
         let mut groups: Vec<(&Self, Vec<&str>)> = Vec::new();
         let mut positions = HashMap::new();

@@ -47,7 +47,7 @@ impl FittedAxis {
         Self { log: false, whole_numbers: true, low: count as f64 - 0.4, high: -0.6 }
     }
 
-    /// 0 at the low end, 1 at the high end, and beyond for values off the axis.
+    /// The position of `value` along the axis: 0 at the low end, and 1 at the high end.
     pub fn share(&self, value: f64) -> f64 {
         let value = if self.log { value.max(0.0).log10() } else { value };
         (value - self.low) / (self.high - self.low)

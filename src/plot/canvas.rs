@@ -1,6 +1,6 @@
 //! Text and shapes on plotters' SVG back end.
 //!
-//! Plotters places everything on whole units, so a unit is half a pixel of a figure of the usual width.
+//! Plotters uses integer coordinates, so one unit is half a pixel at the default width.
 
 use std::sync::Once;
 

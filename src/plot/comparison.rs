@@ -1,4 +1,4 @@
-//! Each difference with its interval, against the margin.
+//! A forest plot: each series' change with its interval, against the margin.
 
 use super::{Axis, Figure, Mark, Panel, Pen};
 use crate::analysis::compare::Comparison;
@@ -26,7 +26,8 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
             margin: row.margin_pct,
         });
     }
-    // A few wide intervals would shrink the margin to a line, so those run off the panel.
+    // The axis does not stretch to fit a few very wide intervals, which would shrink the margin to
+    // a line.
     let reaches = rows
         .iter()
         .filter_map(|row| row.interval.bounds().or(row.change.zip(row.change)))

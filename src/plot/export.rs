@@ -8,9 +8,9 @@ use resvg::{tiny_skia, usvg};
 use super::{Figure, PlotError, layout};
 use crate::render::Print;
 
-/// PNG pixels to one of the SVG's, unless the figure is so tall that memory would suffer.
+/// PNG pixels per SVG pixel. It is lowered for a figure that would exceed `TALLEST_PNG`.
 const PNG_ZOOM: f32 = 2.0;
-/// At a given width: 384 dots an inch.
+/// The same for a figure with a given print width: 384 dots per inch.
 const PRINT_ZOOM: f32 = 4.0;
 const TALLEST_PNG: f32 = 30_000.0;
 

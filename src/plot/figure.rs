@@ -56,7 +56,7 @@ pub(crate) struct Panel {
     pub is_low: bool,
 }
 
-/// A name on the left and a value on the right, where neither can run into a mark.
+/// A row's label is drawn left of the frame and its value right of it, so neither overlaps a mark.
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub label: String,
@@ -80,7 +80,7 @@ impl Panel {
         Self { title: title.into(), message: Some(message.into()), ..Self::default() }
     }
 
-    /// It keeps a place in a grid.
+    /// An empty panel that holds a place in a grid.
     pub fn blank() -> Self {
         Self::message("", "")
     }
@@ -136,7 +136,7 @@ pub(crate) struct Axis {
     /// Ends that are fixed, and not taken from the marks.
     pub low: Option<f64>,
     pub high: Option<f64>,
-    /// Named places, in place of round values. Where names would collide, the earlier is shown.
+    /// Named ticks, which replace numeric ones. If two names would overlap, the earlier is shown.
     pub names: Vec<(f64, String)>,
 }
 
@@ -170,8 +170,8 @@ pub(crate) enum Shape {
     Diamond,
 }
 
-/// The first three pens differ in lightness, shape and dash as well as hue, so they survive grey
-/// print and colour blindness.
+/// A colour, a marker shape and a line style. The first three pens differ in lightness and shape as
+/// well as hue, so they stay distinct in grey print and for colour-blind readers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Pen {
     pub colour: RGBColor,

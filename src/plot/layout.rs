@@ -11,11 +11,12 @@ use super::panel::{LOW_PANEL, SizedPanel};
 use crate::render::Print;
 
 const DEFAULT_WIDTH: i32 = 1700;
-/// At a given width, this sets text at 8 pt.
+/// For a figure with a given print width, this makes the text 8 pt.
 const POINTS_A_UNIT: f64 = 0.34;
 const PIXELS_A_POINT: f64 = 96.0 / 72.27;
-/// The height of a page's text over its width, and what a title, a legend and a note take of it.
+/// A page's text height divided by its width.
 const PAGE_SHAPE: f64 = 1.55;
+/// The height reserved on a page for the title, the legend and the note.
 const SURROUNDINGS: i32 = 240;
 const NARROWEST_PANEL: i32 = 320;
 const MARGIN: i32 = 24;

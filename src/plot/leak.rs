@@ -1,4 +1,5 @@
-//! For each pair of classes: their two distributions, and each test's evidence as calls add up.
+//! For each pair of classes: their two distributions, and each test's |z| against the number of
+//! calls.
 
 use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};

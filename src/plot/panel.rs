@@ -133,7 +133,7 @@ impl<'a> SizedPanel<'a> {
         let mut taken: Vec<(i32, i32)> = Vec::new();
         for (value, label) in if names.is_empty() { round() } else { names.clone() } {
             let (x, half) = (frame.spot((value, 0.0)).0, text_width(&label, TEXT) / 2);
-            // A name may stand a little aside of its place; a number may not.
+            // A name may be shifted to fit the panel. A number is shown only at its exact position.
             let centre = x.max(edge + half).min(edge + self.width - half - GAP / 2);
             let is_free =
                 taken.iter().all(|&(at, reach)| (at - centre).abs() >= reach + half + GAP);

@@ -91,7 +91,8 @@ pub(crate) fn run_order(series: &[(&Series, &Statistics)]) -> Figure {
     run_order_figure(&title, &rows_by_scheme(series))
 }
 
-/// The titles do not say where the data come from.
+/// The same figure, split into pages. The titles do not say whether the data are emulated or
+/// simulated.
 pub(crate) fn run_order_pages(series: &[(&Series, &Statistics)], print: &Print) -> Vec<Figure> {
     const MOST_PAGES: usize = 6;
     let places = rows_by_scheme(series);

@@ -1,4 +1,5 @@
-//! The share of samples that take longer than a time: seen, and predicted.
+//! The survival function: the proportion of calls that take longer than a time, observed and
+//! predicted.
 
 use super::figure::Point;
 use super::samples::sample_axis;

@@ -1,9 +1,9 @@
-//! Says what the intervals of a table take as their unit.
+//! Notes that say what the intervals of a table treat as one observation.
 
 use crate::model::listed;
 use crate::stats::Basis;
 
-/// A note for each basis in use. The commonest goes last, and names no series.
+/// A note for each basis in use. The most common comes last, and does not list its series.
 pub(super) fn notes(series: &[(&str, Basis)]) -> Vec<String> {
     let phrases = [
         (Basis::TrimmedRounds, "are of the 20% trimmed mean of the rounds' ratios"),

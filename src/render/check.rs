@@ -1,4 +1,4 @@
-//! The findings of `check`. Each remedy is said once, under its table.
+//! The tables of `check`. Each remedy is printed once, under its table.
 
 use std::collections::HashMap;
 
@@ -25,7 +25,7 @@ impl Tabulate for CheckResult {
         ]
     }
 
-    /// The findings are the result, and are not said again on standard error.
+    /// Leaves out the findings, which the tables already show.
     fn warnings(&self) -> &[Warning] {
         &self.warnings[..self.warnings.len() - self.findings.len()]
     }

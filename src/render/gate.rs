@@ -1,4 +1,4 @@
-//! A gate's answer, which comes before all else.
+//! A gate's answer, which is printed first.
 
 use serde::Serialize;
 
@@ -6,11 +6,11 @@ use super::{Table, Tabulate};
 use crate::contrast::{Gate, GateOutcome};
 use crate::model::{Warning, WarningKind, counted};
 
-/// Reasons in a headline.
+/// The most reasons that a headline lists.
 const MOST_REASONS: usize = 5;
 
 impl Gate {
-    /// The outcome, then why it could not judge, then `tally`.
+    /// The outcome, followed by `tally`, or by the reason if it could not judge.
     pub(crate) fn answer(&self, tally: &str) -> String {
         match self.outcome {
             None => tally.into(),
@@ -33,7 +33,7 @@ impl Gate {
     }
 }
 
-/// The one line on the series that a single run a side leaves inconclusive.
+/// One line on the comparisons that are inconclusive because each side has only one run.
 pub(super) fn one_run_line(warnings: &[Warning]) -> Option<String> {
     let count = warnings.iter().filter(|warning| warning.kind == WarningKind::SingleRun).count();
     (count > 0).then(|| {
@@ -44,7 +44,8 @@ pub(super) fn one_run_line(warnings: &[Warning]) -> Option<String> {
     })
 }
 
-/// What two sides in one emulator say of a board.
+/// A note that the comparison is in an emulator's cycles, with that emulator's error against
+/// hardware.
 pub(super) fn model_note(model_error_pct: Option<f64>) -> Option<String> {
     model_error_pct.map(|percent| {
         format!("Compared in the emulator's cycles; on silicon each side may differ by {percent}%.")

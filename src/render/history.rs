@@ -1,13 +1,13 @@
-//! A history for people: the answer, each change, and then each series as a whole.
+//! The tables of `history`: the answer, each change, and then each series as a whole.
 
 use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records};
 use crate::analysis::history::{History, LevelRatio, SeriesHistory, is_hash};
 use crate::model::{Origin, Warning, counted, listed};
 
-/// The digits of a commit's hash that people read.
+/// The number of digits to which a commit's hash is shortened.
 const SHORT_HASH: usize = 8;
 
-/// The name of a point, as people read it.
+/// A point's name, shortened if it is a commit's hash.
 pub(crate) fn short_name(point: &str) -> &str {
     if point.len() >= 4 * SHORT_HASH && is_hash(point) { &point[..SHORT_HASH] } else { point }
 }
@@ -115,7 +115,7 @@ impl Tabulate for History {
         &self.warnings
     }
 
-    /// A row a point. The ratio is that of a step, where one starts there.
+    /// One row for each point. The ratio is that of the step that starts there, if one does.
     fn records(&self) -> Table {
         let mut table = Table::default();
         for series in &self.series {

@@ -1,4 +1,4 @@
-//! A leak test for people: a sentence for each series, then its figures.
+//! The table of `leak`, with a sentence on each series.
 
 use super::{Cell, Scale, Table, Tabulate, interval_label, labelled, records, significant};
 use crate::analysis::leak::{LeakResult, LeakTest, LeakVerdict, SeriesLeak};
@@ -23,7 +23,7 @@ impl LeakVerdict {
 }
 
 impl SeriesLeak {
-    /// In cycles where the clock is known, since that is how leaks are told.
+    /// Uses cycles if the clock is known, since leaks are usually reported in cycles.
     fn scale(&self, typical: f64) -> Scale {
         match (self.unit, self.clock_mhz) {
             (Unit::Microseconds, Some(mhz)) => Scale::of(1.0 / mhz, "cycles", 1),
@@ -37,7 +37,8 @@ impl SeriesLeak {
         format!("{} {}", significant(size / scale.divisor, 3), scale.label).trim_end().into()
     }
 
-    /// The figures of the strongest test that fired, where the typical call shows no difference.
+    /// Describes the test that fired with the smallest p-value, if the typical call shows no
+    /// difference.
     fn other_evidence(&self) -> Option<String> {
         let fired = self.tests.iter().filter(|test| test.fired && !self.diff_ci.excludes_zero());
         let found = fired.min_by(|a, b| a.p.total_cmp(&b.p))?;
@@ -56,7 +57,7 @@ impl SeriesLeak {
         })
     }
 
-    /// What was found, with its size or with what is still possible.
+    /// The reason, followed by the size of the leak or the largest that is still possible.
     fn finding(&self) -> String {
         let size = match (self.verdict, self.largest_diff, self.diff) {
             (_, Some(largest), _) => {

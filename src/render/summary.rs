@@ -5,7 +5,7 @@ use crate::analysis::summary::{IntervalMethod, SeriesSummary, Summary};
 use crate::model::{Origin, Warning, WarningKind};
 use crate::stats::{Basis, Interval, quantile};
 
-/// Before a figure that rests on too few samples.
+/// Marks a figure that has too few samples to be reliable.
 const ROUGH: char = '~';
 
 impl Tabulate for Summary {
@@ -32,7 +32,7 @@ impl Tabulate for Summary {
         &self.warnings
     }
 
-    /// Built cell by cell, since a frame is made of it too.
+    /// Built cell by cell, since `Summary::to_dataframe` uses it too.
     fn records(&self) -> Table {
         let mut table = Table::default();
         self.series.iter().for_each(|row| table.row(record(row)));
@@ -115,7 +115,7 @@ impl Summary {
         table
     }
 
-    /// One table, with the outermost quantiles. A mark stands for the routine warnings.
+    /// One table, with the first and the last quantile. The mark `~` replaces the routine warnings.
     fn brief_table(&self) -> Table {
         let mut table = self.table("Summary", |row, scale| {
             let statistics = &row.statistics;

@@ -5,18 +5,18 @@ use super::operations::Kind::{self, Encryption, Kem, KeyAgreement, Signature};
 
 #[derive(Debug)]
 pub(crate) struct Scheme {
-    /// As written before a level. It matches in any case, with any punctuation or none.
+    /// The name without its security level. It matches in any case, with any punctuation or none.
     pub name: &'static str,
-    /// Separated by spaces, as written after the name.
+    /// Its security levels as written after the name, separated by spaces.
     pub levels: &'static str,
-    /// Its operations follow from these.
+    /// The kinds determine its operations.
     pub kinds: &'static [Kind],
     pub is_classical: bool,
-    /// `Some` where signing repeats an attempt of fixed cost until one is accepted. It holds the
-    /// standard's constants for each level in turn, where there is a standard.
+    /// `Some` if signing has a rejection loop with attempts of fixed cost. It holds the standard's
+    /// constants for each security level, and is empty if there is no standard.
     pub rejection_loop: Option<&'static [ParameterSet]>,
-    /// Rough milliseconds a row in the bundled firmware at 125 MHz, untimed checks included: a
-    /// level, its keygen, and its other operations.
+    /// Rough milliseconds per row in the bundled firmware at 125 MHz, including untimed checks:
+    /// (security level, keygen, each other operation).
     pub firmware_ms: &'static [(&'static str, u64, u64)],
 }
 
@@ -31,14 +31,14 @@ const fn classical(name: &'static str, levels: &'static str, kinds: &'static [Ki
 const HASH_BASED_LEVELS: &str = "SHA2-128s SHA2-128f SHA2-192s SHA2-192f SHA2-256s SHA2-256f \
     SHAKE-128s SHAKE-128f SHAKE-192s SHAKE-192f SHAKE-256s SHAKE-256f 128s 128f 192s 192f 256s 256f";
 
-/// A standard and the submission that it came from differ, and are entries of their own.
+/// A standard and the submission that it came from are different schemes, so each has an entry.
 pub(super) static CATALOG: &[Scheme] = &[
     Scheme {
         firmware_ms: &[("512", 20, 35), ("768", 25, 50), ("1024", 35, 70)],
         ..post_quantum("ML-KEM-", "512 768 1024", &[Kem])
     },
     post_quantum("Kyber", "512 768 1024", &[Kem]),
-    // The specification of August 2025 names its levels by NIST's categories.
+    // The specification of August 2025 names its security levels by NIST's categories.
     post_quantum("HQC-", "128 192 256 1 3 5", &[Kem]),
     Scheme {
         rejection_loop: Some(&mldsa::PARAMETER_SETS),

@@ -8,7 +8,7 @@ use super::mldsa::ParameterSet;
 use super::operations::{Kind, is_signing, leading_operation, operations_in};
 use super::spelling::{is_among, normalised, words};
 
-/// Each scheme with its name and its levels, normalised.
+/// Each scheme with its name and its security levels, normalised.
 static SPELLINGS: LazyLock<Vec<(&Scheme, String, Vec<String>)>> = LazyLock::new(|| {
     let levels = |scheme: &Scheme| scheme.levels.split_whitespace().map(normalised).collect();
     CATALOG.iter().map(|scheme| (scheme, normalised(scheme.name), levels(scheme))).collect()
@@ -20,9 +20,9 @@ const UNIT_SUFFIXES: &str = "us ms ns cycles";
 #[derive(Clone, Debug)]
 pub(crate) struct Mention {
     pub scheme: &'static Scheme,
-    /// Its place among the scheme's levels.
+    /// An index into the scheme's security levels.
     level: Option<usize>,
-    /// The bytes of the name that it takes.
+    /// The bytes of the name that spell the scheme.
     pub span: Range<usize>,
     /// The letters and digits after it.
     rest: String,
@@ -33,7 +33,7 @@ impl Mention {
         self.scheme.levels.split_whitespace().nth(self.level?)
     }
 
-    /// Whether it has a level, or needs none.
+    /// Whether it has a security level, or needs none.
     pub fn is_complete(&self) -> bool {
         self.level.is_some() || self.scheme.levels.is_empty()
     }
@@ -54,7 +54,7 @@ impl Mention {
     }
 }
 
-/// The scheme that `name` mentions: the first, but of a hybrid the post-quantum half.
+/// The first scheme that `name` mentions. For a hybrid, it is the post-quantum half.
 pub(crate) fn mention(name: &str) -> Option<Mention> {
     let words = words(name);
     let (mut letters, mut ends) = (String::new(), Vec::new());
@@ -74,7 +74,7 @@ pub(crate) fn mention(name: &str) -> Option<Mention> {
             let level = levels.iter().position(follows);
             let end = after + level.map_or(0, |level| levels[level].len());
             let (first, last) = (word_at(start), word_at(end - 1));
-            // Without a level it must begin a word, or `universal` would be RSA.
+            // Without a security level it must begin a word, or `universal` would match RSA.
             if level.is_some() || is_boundary(start) && (first == last || is_boundary(end)) {
                 let is_exact = is_boundary(start) && is_boundary(end);
                 let span = words[first].span.start..words[last].span.end;
@@ -88,12 +88,13 @@ pub(crate) fn mention(name: &str) -> Option<Mention> {
     found.into_iter().min_by_key(rank)
 }
 
-/// The scheme that `name` mentions with its level.
+/// The scheme that `name` mentions, if it gives the security level or the scheme needs none.
 pub(crate) fn scheme_in(name: &str) -> Option<Mention> {
     mention(name).filter(Mention::is_complete)
 }
 
-/// The scheme and the operation as `name` writes them, if it says nothing else. One may be empty.
+/// Splits `name` into its scheme and its operation, one of which may be empty. `None` if it has any
+/// other words.
 pub(crate) fn known_parts(name: &str) -> Option<(&str, &str)> {
     let scheme = mention(name).map_or(0..0, |found| found.span);
     let mut others = words(name);
@@ -119,7 +120,7 @@ pub(crate) enum Looping {
     Unknown,
 }
 
-/// Signing loops, unless the catalog knows that the scheme does not.
+/// Signing is assumed to have a rejection loop, unless the catalog says that the scheme has none.
 pub(crate) fn looping(scheme: Option<&Mention>, operation: &str) -> Looping {
     let never_loops = scheme.is_some_and(|found| found.scheme.rejection_loop.is_none());
     let operations = operations_in(operation);
@@ -132,10 +133,12 @@ pub(crate) fn looping(scheme: Option<&Mention>, operation: &str) -> Looping {
     }
 }
 
-/// Equal for two spellings of one name, such as `ML-KEM-512 keypair` and `mlkem512_KeyGen`.
+/// A canonical form that is equal for all spellings of a name, such as `ML-KEM-512 keypair` and
+/// `mlkem512_KeyGen`.
 pub(crate) fn identity(name: &str) -> String {
     let mut words = words(name);
-    // The unit of `sign_us` says how it was timed. That of `sleep 10us` says what was.
+    // In `sign_us` the unit only says how it was timed, and is dropped. In `sleep 10us` it is part
+    // of the name.
     if matches!(&words[..], [.., before, last] if before.span.end < last.span.start || !before.text.starts_with(char::is_numeric))
     {
         words.pop_if(|last| is_among(&last.text, UNIT_SUFFIXES));
@@ -165,7 +168,7 @@ pub(crate) fn identity(name: &str) -> String {
     identity
 }
 
-/// What is left of the text between two words once mere separators are gone: the `+` of `NTRU+`.
+/// The characters between two words that are not separators, such as the `+` of `NTRU+`.
 fn symbols(gap: &str) -> impl Iterator<Item = char> {
     gap.chars()
         .filter(|&c| !c.is_alphanumeric() && !c.is_whitespace() && !"-_/.,:=()[]–".contains(c))

@@ -7,7 +7,7 @@ const DEGREE: i32 = 256;
 #[derive(Debug)]
 pub(crate) struct ParameterSet {
     pub level: u8,
-    /// NIST's security category, which some files give as the level.
+    /// NIST's security category, which some files give as the security level.
     pub(super) category: u8,
     /// Expected iterations as printed in FIPS 204 (2024).
     pub expected_iterations: f64,
@@ -63,7 +63,7 @@ pub(super) const PARAMETER_SETS: [ParameterSet; 3] = [
 ];
 
 impl ParameterSet {
-    /// The probabilities that an attempt leaves at the z, the w0 and the hint check, where they
+    /// The probabilities that an attempt is rejected at the z, the w0 and the hint check, if they
     /// are made in that order. Their sum does not depend on the order.
     pub fn exit_probabilities(&self, hint_rate: f64) -> [f64; 3] {
         let passes = |bound: f64, polynomials: i32| {
@@ -73,13 +73,13 @@ impl ParameterSet {
         [1.0 - z, z * (1.0 - w0), z * w0 * hint_rate]
     }
 
-    /// E\[k\] by those probabilities, at the usual hint rate.
+    /// E\[k\] = 1 / (1 − the sum of those probabilities), at the measured hint rate.
     pub fn mean_iterations(&self) -> f64 {
         1.0 / (1.0 - self.exit_probabilities(self.hint_rate).iter().sum::<f64>())
     }
 
-    /// How far ln(E\[k\] − 1) varies from key to key. A large sample can see that, and it is no
-    /// disagreement with the standard.
+    /// The assumed standard deviation of ln(E\[k\] − 1) from key to key. A large sample can detect
+    /// that variation, which does not contradict the standard.
     pub fn spread_by_key(&self) -> f64 {
         self.hint_rate / 2.0
     }

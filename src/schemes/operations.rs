@@ -14,7 +14,8 @@ pub(crate) enum Kind {
 impl Kind {
     pub const ALL: [Self; 4] = [Self::Kem, Self::Signature, Self::Encryption, Self::KeyAgreement];
 
-    /// What one use takes. A key for encryption is long-lived, so making it is left out.
+    /// The operations of one complete use. An encryption key is long-lived, so its keygen is left
+    /// out.
     pub fn operations(self) -> &'static [&'static str] {
         match self {
             Self::Kem => &["keygen", "encaps", "decaps"],
@@ -45,7 +46,7 @@ const OPERATIONS: [(&str, &str); 8] = [
     ("keyagreement", "keyagreement keyexchange"),
 ];
 
-/// The operation that the first of `words` spell, and how many of them it takes.
+/// The operation that `words` begin with, and the number of words that spell it.
 pub(super) fn leading_operation(words: &[Word]) -> Option<(&'static str, usize)> {
     (1..=words.len().min(3)).rev().find_map(|length| {
         let joined: String = words[..length].iter().map(|word| word.text.as_str()).collect();

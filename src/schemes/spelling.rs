@@ -47,6 +47,6 @@ pub(crate) fn says(name: &str, list: &str) -> bool {
 
 /// Whether `word` is in `list`, whose entries are separated by spaces.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
-    // The search is quick, and most words are in no list.
+    // The substring search is a fast first test, since most words are in no list.
     list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
 }

@@ -1,10 +1,11 @@
-//! The file that a capture grows in.
+//! The file to which a capture is written as it arrives.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-/// Unbuffered, so that a crash loses nothing. Until a byte arrives, the path keeps what it had.
+/// Unbuffered, so that a crash loses nothing. An existing file is not replaced until the first byte
+/// arrives.
 pub(crate) struct LogFile {
     file: File,
     path: PathBuf,
@@ -38,7 +39,7 @@ impl LogFile {
     }
 
     pub(super) fn replace(&mut self, bytes: &[u8]) -> io::Result<()> {
-        // A pipe or a device has nothing to take back.
+        // A pipe or a device cannot be truncated.
         if self.file.metadata()?.is_file() {
             self.file.set_len(0)?;
             self.file.rewind()?;

@@ -1,6 +1,6 @@
 //! How long the rest of a run will take.
 //!
-//! One row takes from 10 ms to minutes, so the pace so far says little about the series to come.
+//! One row takes from 10 ms to minutes, so each series needs its own estimate of the time per row.
 
 use std::time::Duration;
 
@@ -15,7 +15,8 @@ fn typical_pace(key: &Key) -> Option<Duration> {
     Some(Duration::from_millis(if key.operation == "keygen" { keygen } else { rest }))
 }
 
-/// `None` with no plan, or while an unfamiliar series has yet to show its pace.
+/// `None` if the log has no plan, or if an unfinished series has neither a measured time per row
+/// nor a typical one in the catalog.
 pub(crate) fn time_left(tally: &Tally) -> Option<Duration> {
     tally.planned()?;
     let mut unfinished = tally.series().iter().filter(|count| count.rows_to_come() > 0);

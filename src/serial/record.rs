@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use super::tally::Event;
 use super::{LogFile, Tally};
 
-/// A UART has no DTR, so the firmware starts on a line ending, and starts again on one after a
-/// reset. USB firmware that never reads takes only the first, and `close` discards the rest.
+/// A UART has no DTR line, so the firmware starts when it receives a line ending. One is sent at
+/// this interval during a silence, which also restarts the firmware after a reset. USB firmware
+/// that never reads accepts only the first, and `close` discards the rest.
 const CALL_EVERY: Duration = Duration::from_secs(5);
 const CALLS_PER_SILENCE: u32 = 2;
 const MOST_CALLS: u32 = 100;
@@ -68,6 +69,7 @@ pub(crate) fn record(
     (ending, recorder.tally)
 }
 
+/// Sends the line endings that start the firmware.
 #[derive(Default)]
 struct Caller {
     in_this_silence: u32,
@@ -92,7 +94,7 @@ struct Recorder<'a> {
     tally: Tally,
     /// The line that is arriving.
     line: Vec<u8>,
-    /// All that came before the run was seen to start.
+    /// Everything that was received up to the start of the run.
     lead: Vec<u8>,
 }
 
@@ -118,7 +120,8 @@ impl Recorder<'_> {
         Ok(None)
     }
 
-    /// Boot noise and rows of an abandoned run stay in the file, but as comments.
+    /// Rewrites what came before the banner, such as boot noise and rows of an abandoned run, as
+    /// comments.
     fn set_leftovers_aside(&mut self) -> io::Result<()> {
         let lead = String::from_utf8_lossy(&self.lead);
         let (before, banner) = lead.split_at(lead.rfind('#').unwrap_or(0));

@@ -21,7 +21,8 @@ pub(crate) struct Count {
     pub received: u64,
     /// The latest run number of each class of input. Most logs have one class, with no name.
     last_runs: HashMap<String, u64>,
-    /// The waits that ended in its rows after the first, each from the row before of any series.
+    /// The total time spent waiting for its rows, except its first. Each wait starts at the
+    /// previous row of any series.
     waited: Duration,
 }
 
@@ -34,7 +35,8 @@ impl Count {
         self.last_runs.values().fold(0, |sum, &run| sum.saturating_add(run))
     }
 
-    /// The wall time a row takes, checks and printing included, once a few have shown it.
+    /// The mean wall time per row, including checks and printing. `None` until six rows have
+    /// arrived.
     pub(super) fn pace(&self) -> Option<Duration> {
         (self.received > 5).then(|| self.waited.div_f64((self.received - 1) as f64))
     }
@@ -72,7 +74,7 @@ impl Tally {
         self.has_plan.then(|| counts.fold(0, u64::saturating_add))
     }
 
-    /// Everything that makes the capture less than whole, but for how it ended.
+    /// Everything that is missing or wrong in the capture, apart from how it ended.
     pub fn faults(&self) -> Vec<String> {
         let mut faults: Vec<_> =
             self.failed_checks.iter().map(|text| format!("a self-check failed: {text}")).collect();

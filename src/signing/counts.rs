@@ -1,4 +1,5 @@
-//! The attempts behind a series' times: from its own counts if it has them, else recovered.
+//! The number of attempts behind each time of a series: counted by the device, or else recovered
+//! from the times.
 
 use std::collections::HashMap;
 
@@ -16,11 +17,13 @@ use crate::recovery::exits::{self, ExitFit, ExitOptions};
 use crate::schemes::Looping;
 use crate::stats::Moments;
 
-/// A recovery stands for the device's own counts where it has this share of the attempts right.
+/// A recovered fit is used in place of the device's counts if it gets this proportion of the
+/// attempts right.
 const MATCHING_ATTEMPTS: f64 = 0.99;
-/// Below this many calls the errors of a line through the counts are not to be trusted.
+/// With fewer calls, the standard errors of a regression on the counts are unreliable.
 const FEWEST_COUNTED: usize = 10;
-/// Many series of one name that is not known to loop are fitted only if one of this many does.
+/// Where many series share a name that is not known to have a rejection loop, this many are fitted
+/// first. The rest are fitted only if one of those shows a loop.
 const PROBES: usize = 3;
 
 /// Where the counts of attempts come from.
@@ -36,9 +39,9 @@ pub enum CountSource {
 
 /// A rejection loop, fitted to one series.
 pub(crate) enum LoopFit {
-    /// A cost for each exit. `Counted` says that the capture's own counts bear it out.
+    /// A cost for each exit. The source is `Counted` if the capture's own counts confirm the fit.
     Exits(Box<ExitFit>, CountSource),
-    /// One mean cost, from the capture's own counts.
+    /// One mean cost of a rejection, by regressing the times on the capture's own counts.
     Line(Box<CountedFit>, Box<CountedRun>),
 }
 
@@ -47,11 +50,12 @@ pub(crate) enum Attempts {
     /// It has no rejection loop, or none is known.
     NoLoop,
     Fitted(LoopFit),
-    /// It has one, and this is why its attempts are not known.
+    /// It has a rejection loop, but its attempts are not known, for this reason.
     Unknown(String),
 }
 
-/// Abstains where no sample can be one pass through a loop, whatever the times look like.
+/// Abstains if the samples cannot show attempts whatever their values: the scheme has no rejection
+/// loop, or they are batch means.
 pub(crate) fn require_loop(series: &Series) -> Result<(), Abstention> {
     match series.scheme() {
         Some(scheme) if series.is_signing() && series.looping() == Looping::No => {
@@ -71,8 +75,8 @@ pub(crate) fn require_loop(series: &Series) -> Result<(), Abstention> {
 }
 
 impl LoopFit {
-    /// A column of counts is believed where the series' name says signing, or a scheme that loops.
-    /// Elsewhere it may hold a setting or a batch size.
+    /// A column of counts is trusted only if the series is signing, or is an unknown operation of a
+    /// scheme with a rejection loop. Elsewhere such a column may hold a setting or a batch size.
     pub fn of(series: &Series, options: &ExitOptions) -> Result<Self, Abstention> {
         require_loop(series)?;
         let fit = exits::recover(&series.values, options);
@@ -81,7 +85,8 @@ impl LoopFit {
         let Some(counts) = series.true_iterations.as_ref().filter(|_| is_signing) else {
             return fit.map(|fit| Self::Exits(fit.into(), CountSource::Recovered));
         };
-        // A fit knows which exits were taken as well, and so leaves less luck than the counts do.
+        // A fit also tells which exits were taken, so it removes more rejection noise than the
+        // counts alone.
         let matches = |fit: &ExitFit| {
             let wrong = fit.iterations.iter().zip(counts).map(|(a, b)| f64::from(a.abs_diff(*b)));
             let all: f64 = counts.iter().copied().map(f64::from).sum();
@@ -93,7 +98,8 @@ impl LoopFit {
         }
     }
 
-    /// Only by their own counts. The errors of recovered ones would not shrink with more rounds.
+    /// For the launches of `pqstat run`, only the capture's own counts are used. The errors of
+    /// recovered counts would not shrink with more rounds.
     fn of_launches(series: &Series) -> Result<Self, String> {
         match series.true_iterations.as_ref().filter(|_| series.is_signing()) {
             _ if repeats_its_luck(series) => Err("each launch signs the same messages".into()),
@@ -102,7 +108,7 @@ impl LoopFit {
         }
     }
 
-    /// A straight line through the counts of the calls that ended before `cutoff`.
+    /// Regresses time on the count of attempts, over the calls that ended before `cutoff`.
     pub fn line(times: &[f64], counts: &[u32], cutoff: Option<f64>) -> Result<Self, Abstention> {
         let whole = times.iter().zip(counts).filter(|call| cutoff.is_none_or(|cut| *call.0 < cut));
         let (times, counts): (Vec<f64>, Vec<u32>) = whole.unzip();
@@ -136,7 +142,7 @@ impl LoopFit {
         if let Self::Exits(fit, _) = self { Some(fit) } else { None }
     }
 
-    /// How far each of `times` lies from what its attempts would take.
+    /// Each of `times` minus the time that the fit predicts for its attempts.
     pub fn residuals(&self, times: &[f64]) -> Vec<f64> {
         match self {
             Self::Exits(fit, _) => deviations(times, fit),

@@ -1,4 +1,4 @@
-//! The expected signing time of several series, at the rate of rejection that they share.
+//! The expected signing times of several series, at a common rejection rate.
 
 use std::collections::BTreeMap;
 
@@ -14,17 +14,17 @@ use crate::stats::sampling::{MeanError, Sampling};
 use crate::stats::welch::Difference;
 use crate::stats::{DEFAULT_CONFIDENCE, Estimate};
 
-/// How an expected signing time was made up.
+/// The parts of an expected signing time: first_try + (mean_iterations − 1) · attempt.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SigningCost {
-    /// Of the counts.
+    /// Where the counts of attempts come from.
     pub source: CountSource,
-    /// Of `mean_iterations`.
+    /// Where `mean_iterations` comes from.
     pub rate: CommonRate,
-    /// The attempts a signature at which the time is taken.
+    /// E\[k\], the mean number of attempts per signature at which the time is computed.
     pub mean_iterations: f64,
-    /// What a rejected attempt adds.
+    /// The time that a rejected attempt adds.
     pub attempt: Estimate,
     /// The time of a signature whose first attempt is accepted.
     pub first_try: Estimate,
@@ -32,20 +32,21 @@ pub struct SigningCost {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ExpectedTime {
-    /// The time, and its error at the common rate.
+    /// The expected time and its error, with the common rate taken as exact.
     pub time: MeanError,
-    /// What the error of that rate adds to its variance. It cancels between two such times.
+    /// The variance that the uncertainty of the common rate adds. It cancels in the ratio of two
+    /// expected times.
     pub rate_variance: f64,
     pub cost: SigningCost,
 }
 
-/// What stands for the mean of a series.
+/// Which estimate of a series' mean time a comparison uses.
 #[derive(Clone, Debug)]
 pub(crate) enum SigningTime {
     /// Its plain mean: it has no rejection loop, or none is known.
     NoLoop,
     Expected(Box<ExpectedTime>),
-    /// Its plain mean, luck included, for this reason.
+    /// Its plain mean, which includes rejection noise, for this reason.
     Raw(String),
 }
 
@@ -63,8 +64,9 @@ impl SigningTime {
     }
 }
 
-/// One for each of `all`. Those of one scheme and level share a rate, unless theirs differs beyond
-/// chance. That is a real cost, so such a series keeps its plain mean.
+/// The estimate to use for each of `all`. Series of one scheme and security level get a common
+/// rate. A series whose rate differs significantly keeps its plain mean, since that difference is a
+/// real cost.
 pub(crate) fn expected_times(all: &[(&Series, &Attempts)]) -> Vec<SigningTime> {
     let mut times = Vec::new();
     let mut by_scheme: BTreeMap<String, Vec<(usize, &LoopFit)>> = BTreeMap::new();
@@ -95,7 +97,8 @@ pub(crate) fn expected_times(all: &[(&Series, &Attempts)]) -> Vec<SigningTime> {
 }
 
 impl ExpectedTime {
-    /// Of each of `all` that rejects at the common rate, with its place among them.
+    /// The expected time of each series whose rate agrees with the common one, with its index in
+    /// `all`.
     pub fn of_each(all: &[(&Series, &LoopFit)], set: Option<&ParameterSet>) -> Vec<(usize, Self)> {
         let rates = Vec::from_iter(all.iter().map(|(_, fit)| fit.rate()));
         let Some(shared) = SharedRate::of(&rates, set) else { return Vec::new() };
@@ -137,8 +140,8 @@ impl ExpectedTime {
                 line.time(1.0, 0.0),
             ),
         };
-        // Both fits take their residuals as independent. Replicates or neighbours add to that.
-        // Under a cutoff there are fewer residuals than calls, so the replicates do not fit them.
+        // Both fits assume independent residuals. Replicates or serial dependence add variance. A
+        // cutoff leaves fewer residuals than calls, and then the replicates' ranges do not apply.
         let replicates = (n == series.values.len()).then(|| series.replicate_stretches());
         let drawn =
             Sampling::of(&residuals, replicates.unwrap_or_default()).error(&residuals, |e| e);

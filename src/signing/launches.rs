@@ -1,13 +1,13 @@
-//! The time of each launch of a program, with the luck of its signatures taken out.
+//! The mean time of each launch of a program, adjusted for its signatures' numbers of attempts.
 
 use std::ops::Range;
 
 use super::expected::SigningCost;
 use crate::model::Series;
 
-/// The mean time of each launch, with the name of its round. Given the `cost` of its attempts, a
-/// launch's luck is taken out by the ratio estimator: its times over what its counts would take,
-/// times what the common number of attempts would.
+/// The mean time of each launch, with the name of its round. Given `cost`, rejection noise is
+/// removed by the ratio estimator: mean time · T(E\[k\]) / T(the launch's mean count), where T(k) =
+/// first_try + (k − 1) · attempt.
 pub(crate) fn launch_times<'a>(
     series: &'a Series,
     cost: Option<&SigningCost>,

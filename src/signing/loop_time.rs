@@ -1,13 +1,15 @@
-//! What a loop with fitted exits takes, at a given rate of rejection and given shares.
+//! The time that a fitted rejection loop takes, at a given rejection rate and given shares of its
+//! exits.
 
 use crate::recovery::exits::ExitFit;
 use crate::recovery::exits::information::Gradient;
 
-/// An exit this rare that one side lacks was most likely just not seen, so both sides leave it out.
+/// An exit with a smaller share that one side lacks was probably just not observed there, so both
+/// sides leave it out.
 const EASILY_MISSED: f64 = 0.01;
 
-/// `calls` · base + `rejections` · the mean cost of one, and its standard error. An exit with no
-/// pooled share keeps its own; the pooled shares divide up the rest.
+/// `calls` · base + `rejections` · the mean cost of a rejection, and its standard error. An exit
+/// with no share in `pooled` keeps its fitted share. The pooled shares are scaled to fill the rest.
 pub(super) fn loop_time(
     fit: &ExitFit,
     pooled: &[Option<f64>],
@@ -28,7 +30,8 @@ pub(super) fn loop_time(
     let gradient = Gradient::new(model, calls, |which, exit| {
         (rejections * share(which), rejections * own_share(which) * (exit.cost - cost))
     });
-    // The other side may have this rare exit unseen, or not at all: its effect is in doubt.
+    // The other side may lack an unpaired exit, or just not have shown it. A third of the exit's
+    // effect is added to the standard error.
     let unpaired = (model.exits.iter().zip(pooled))
         .filter(|pair| pair.1.is_none() && shared > 0.0)
         .map(|(exit, _)| rejections * exit.share * (exit.cost - cost).abs() / 3.0);
@@ -36,8 +39,9 @@ pub(super) fn loop_time(
     ((calls * model.base + rejections * cost) * fit.scale, se * fit.scale)
 }
 
-/// The time of a call with `rejections` rejections, and its standard error. It is at the mean speed
-/// and with the mean delay: a build that stalls now and then is slower, at the same costs.
+/// The time of a call with `rejections` rejections, and its standard error. It includes the
+/// machine's mean slowdown and mean delay: a build that sometimes stalls is slower, even if its
+/// attempts cost the same.
 pub(super) fn call_time(fit: &ExitFit, pooled: &[Option<f64>], rejections: f64) -> (f64, f64) {
     let ((time, se), (delay, delay_se)) =
         (loop_time(fit, pooled, 1.0, rejections), fit.machine.mean_delay());
@@ -45,8 +49,8 @@ pub(super) fn call_time(fit: &ExitFit, pooled: &[Option<f64>], rejections: f64) 
     (slowdown * (time + delay), (slowdown * se.hypot(delay_se)).hypot(slowdown_se * (time + delay)))
 }
 
-/// What each of `times` adds to the expected time, with its luck taken out: its residual, and what
-/// its speed would make of the mean call.
+/// Each call's contribution to the error of the expected time: its residual, plus the time that its
+/// slowdown would add to a mean call.
 pub(super) fn deviations(times: &[f64], fit: &ExitFit) -> Vec<f64> {
     let mean_call = fit.model.mean_time() * fit.scale;
     let slowed = |at: usize| fit.slowdown.as_ref().map_or(0.0, |each| (each[at] - 1.0) * mean_call);

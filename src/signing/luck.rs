@@ -1,4 +1,5 @@
-//! Whether signatures show the luck of their rejections, and whether launches share it.
+//! Rejection noise: the variation in signing time that comes from the random number of attempts.
+//! This file tests whether a series shows it, and whether launches repeat it.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -7,24 +8,26 @@ use crate::model::Series;
 use crate::schemes::Looping;
 use crate::stats::Moments;
 
-/// A rejection loop that matters spreads times at least this much.
+/// A series with a smaller CV has no rejection loop that matters.
 const SMALLEST_LOOP_CV: f64 = 0.1;
-/// Signatures of the same inputs correlate far more than this, even on a busy host.
+/// The times of signatures of the same inputs have a far higher correlation than this, even on a
+/// busy host.
 pub(crate) const LEAST_SHARED_LUCK: f64 = 0.5;
 
 pub(crate) fn is_spread_out(times: &Moments) -> bool {
     times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
 }
 
-/// Whether one call in four differs from the one before by as much as a loop would make it. A
-/// machine's spells and its rare delays do not.
+/// Whether at least a quarter of the calls differ from the previous call by over 10%. A rejection
+/// loop does that. A machine's slow spells and rare delays do not.
 pub(super) fn varies_from_call_to_call(times: &[f64]) -> bool {
     let is_apart =
         |two: &&[f64]| two[0].max(two[1]) > (1.0 + SMALLEST_LOOP_CV) * two[0].min(two[1]);
     4 * times.windows(2).filter(is_apart).count() >= times.len()
 }
 
-/// Whether each launch signs the same messages, so that more launches do not average their luck.
+/// Whether every launch signs the same messages, so that more launches do not average out the
+/// rejection noise.
 pub(super) fn repeats_its_luck(series: &Series) -> bool {
     let launches = centred_logs(series);
     series.looping() == Looping::Yes
@@ -32,8 +35,8 @@ pub(super) fn repeats_its_luck(series: &Series) -> bool {
         && are_alike(launches.windows(2).map(|two| (&two[0].1, &two[1].1)))
 }
 
-/// What that luck adds to the variance of ln(new / base): CV² over the signatures of one launch, for
-/// each side that repeats it. It cancels where both sides have the same.
+/// The variance that repeated messages add to ln(new / base): CV² / (signatures per launch), for
+/// each side that repeats its messages. It is zero if both sides repeat the same ones.
 pub(crate) fn fixed_luck_variance(sides: [&Series; 2]) -> f64 {
     let repeating = sides.into_iter().filter(|side| side.looping() == Looping::Yes);
     let repeating = Vec::from_iter(repeating.filter(|side| repeats_its_luck(side)));
@@ -52,7 +55,7 @@ pub(crate) fn fixed_luck_variance(sides: [&Series; 2]) -> f64 {
     repeating.into_iter().map(variance).sum()
 }
 
-/// Each launch's log times about their mean.
+/// Each launch's log times, minus their mean.
 fn centred_logs(series: &Series) -> Vec<(&str, Vec<f64>)> {
     let of_launch = |stretches: Vec<Range<usize>>| {
         let logs = Vec::from_iter(stretches.into_iter().flatten().map(|at| series.values[at].ln()));
@@ -62,7 +65,8 @@ fn centred_logs(series: &Series) -> Vec<(&str, Vec<f64>)> {
     series.named_replicates().into_iter().map(|(round, own)| (round, of_launch(own))).collect()
 }
 
-/// By Pearson's correlation of the first signatures, the second ones and so on, over all pairs.
+/// Whether pairs of launches signed the same inputs: Pearson's correlation between the i-th
+/// signatures of the two launches, pooled over all pairs, must be high.
 fn are_alike<'a>(launches: impl Iterator<Item = (&'a Vec<f64>, &'a Vec<f64>)>) -> bool {
     let (mut products, mut squares) = (0.0, [0.0; 2]);
     for (one, other) in launches.flat_map(|(one, other)| one.iter().zip(other)) {

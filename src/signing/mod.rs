@@ -1,11 +1,12 @@
-//! The time that signing takes with its luck taken out: base + rejections · cost.
+//! The expected signing time, free of rejection noise: base + mean rejections · cost of a
+//! rejection.
 //!
 //! | step | file |
 //! |---|---|
-//! | a series' attempts: its own counts, or else recovered | `counts` |
-//! | the rate of rejection that several series share | `rate` |
+//! | each series' attempts, counted or recovered | `counts` |
+//! | the rejection rate that several series have in common | `rate` |
 //! | the shares of the exits that they have in common | `shares` |
-//! | the time at those | `expected`, by `loop_time` |
+//! | the time at that rate and those shares | `expected`, using `loop_time` |
 
 mod counts;
 mod expected;

@@ -1,6 +1,6 @@
-//! How often a signer rejects, and whether several series share one rate.
+//! A signer's rejection rate, and whether several series have the same one.
 //!
-//! Every test is a z-test of ln(E\[k\] − 1), the logarithm of the rejections a signature.
+//! Every test is a z-test of ln(E\[k\] − 1), the logarithm of the mean rejections per signature.
 
 use serde::Serialize;
 
@@ -8,7 +8,8 @@ use crate::recovery::exits::ExitFit;
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
-/// The chance that any of several series is wrongly found to reject at a rate of its own.
+/// The family-wise α of the tests that a series' rate differs from the others' or from the
+/// standard's.
 const FALSE_ALARM: f64 = 0.001;
 
 /// Where a common rate of rejection comes from.
@@ -22,7 +23,7 @@ pub enum CommonRate {
     Pooled,
 }
 
-/// E\[k\], the mean number of attempts a signature.
+/// E\[k\], the mean number of attempts per signature.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rate {
     pub mean_iterations: f64,
@@ -44,15 +45,15 @@ impl Rate {
         (self.mean_iterations - 1.0).ln()
     }
 
-    /// Whether it differs, at the level `alpha`, from the nearest rate between the standard's
-    /// printed one and its correction. The key moves it a little too.
+    /// Tests at `alpha` whether the rate lies outside the range from the standard's printed value
+    /// to its corrected one. The standard error includes the variation from key to key.
     fn contradicts(self, set: &ParameterSet, alpha: f64) -> bool {
         let nearest = self.mean_iterations.clamp(set.expected_iterations, set.corrected_iterations);
         let distance = (self.log_rejections() - (nearest - 1.0).ln()).abs();
         2.0 * dist::normal_sf(distance / self.log_rejections_se.hypot(set.spread_by_key())) < alpha
     }
 
-    /// What to say where it contradicts the standard's.
+    /// A message for the user, if the rate differs significantly from the standard's.
     pub fn against(self, set: &ParameterSet) -> Option<String> {
         self.contradicts(set, FALSE_ALARM).then(|| {
             format!(
@@ -68,16 +69,18 @@ impl Rate {
 /// One rate for the series that agree on it.
 pub(super) struct SharedRate {
     pub source: CommonRate,
-    /// The standard's has no error.
+    /// The standard's rate has a standard error of zero.
     pub rate: Rate,
-    /// The places of those series.
+    /// The indices of the series that agree.
     pub members: Vec<usize>,
 }
 
 impl SharedRate {
-    /// It is the standard's where none of the series that agree contradicts that, and their own
-    /// where they contradict it together. `None` where no two agree, and where only some contradict
-    /// the standard: the others may be too short to show that they do too.
+    /// Finds the series whose rates agree. Their common rate is the standard's if none of them
+    /// contradicts it, and their pooled rate if they contradict it together.
+    ///
+    /// `None` if no two agree, or if only some contradict the standard: the others may just be too
+    /// short to show that they do too.
     pub fn of(rates: &[Rate], set: Option<&ParameterSet>) -> Option<Self> {
         let (alpha, by_key) =
             (FALSE_ALARM / rates.len() as f64, set.map_or(0.0, ParameterSet::spread_by_key));
@@ -110,8 +113,9 @@ fn weighted_sums(rates: impl Iterator<Item = Rate>, by_key: f64) -> (f64, f64) {
     })
 }
 
-/// Drops the rate that lies furthest from the mean of the others, until none lies `critical`
-/// standard errors from it. `None` where the last two differ, since either may be the odd one.
+/// The indices of the rates that agree. It repeatedly drops the rate furthest from the weighted
+/// mean of the others, until none is over `critical` standard errors away. `None` if the last two
+/// differ, since either could be the outlier.
 fn agreeing(rates: &[Rate], by_key: f64, critical: f64) -> Option<Vec<usize>> {
     let mut members = Vec::from_iter(0..rates.len());
     while members.len() > 1 {

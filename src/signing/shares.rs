@@ -1,8 +1,9 @@
 //! The shares of the exits that several fits of one loop have in common.
 //!
-//! Which check rejects an attempt is luck, and its probability is the algorithm's. What each exit
-//! costs is the implementation's. So exits pair off in order of cost, where their shares agree.
-//! A fit whose shares differ beyond chance keeps its own: another mix of exits is a real cost.
+//! Which check rejects an attempt is random, with probabilities set by the algorithm. Only the cost
+//! of each exit depends on the implementation. So the fits' exits are paired in order of cost, and
+//! given common shares if their shares agree. A fit whose shares differ significantly keeps its
+//! own, since a different mix of exits is a real cost.
 
 use std::collections::BTreeMap;
 
@@ -11,19 +12,19 @@ use crate::recovery::exits::information::Gradient;
 use crate::recovery::exits::model::RARE;
 use crate::stats::{dist, quantile, sorted};
 
-/// The fits must reject the standard's shares at this level for those to be set aside.
+/// The α of the test that the fits' shares differ from the standard's.
 const AGAINST_STANDARD: f64 = 0.001;
-/// The same for sharing any at all.
+/// The α of Cochran's Q test that the fits' shares differ from each other.
 const AGAINST_POOLING: f64 = 0.01;
 /// The standard error of a median over that of a mean, for normal data: √(π/2).
 const MEDIAN_ERROR: f64 = 1.25;
 
-/// The shares at which one fit is to be read.
+/// The shares at which to evaluate one fit.
 #[derive(Clone, Debug)]
 pub(super) struct CommonShares {
-    /// One an exit. `None` keeps the fit's own.
+    /// One for each exit. `None` keeps the fitted share.
     pub shares: Vec<Option<f64>>,
-    /// The standard error that pooled shares leave in the mean cost of a rejection.
+    /// The standard error of the mean cost of a rejection that comes from estimating pooled shares.
     pub cost_se: f64,
 }
 
@@ -34,7 +35,8 @@ struct MainExit {
     se: f64,
 }
 
-/// `standard` is the share of the cheaper of two exits, where a standard gives one.
+/// The shares to use for each of `fits`. `standard` is the share of the cheaper of two exits, if a
+/// standard gives one.
 pub(super) fn of(fits: &[&ExitFit], standard: Option<f64>) -> Vec<CommonShares> {
     let exits = Vec::from_iter(fits.iter().map(|fit| main_exits(fit)));
     let own = |fit: &&ExitFit| CommonShares { shares: vec![None; fit.exits.len()], cost_se: 0.0 };
@@ -73,13 +75,15 @@ fn main_exits(fit: &ExitFit) -> Vec<MainExit> {
     let share = |index: usize| fit.model.exits[index].share;
     let main = (0..fit.exits.len()).filter(|&index| share(index) >= RARE);
     let total: f64 = main.clone().map(share).sum();
-    // A lone exit's share is exact, and still needs a weight.
+    // The share of a fit's only exit has no error. The floor keeps its inverse-variance weight
+    // finite.
     let log_se = |index| fit.information.standard_error(&Gradient::log_share(&fit.model, index));
     let se = |index| (share(index) * log_se(index)).max(1e-6);
     main.map(|index| MainExit { index, share: share(index) / total, se: se(index) }).collect()
 }
 
-/// The inverse-variance mean of the shares and its standard error, if Cochran's Q lets them be one.
+/// The inverse-variance weighted mean of the shares, and its standard error. `None` if Cochran's Q
+/// test rejects that they are equal.
 fn pooled(exits: Vec<&MainExit>) -> Option<(f64, f64)> {
     let weight: f64 = exits.iter().map(|exit| exit.se.powi(-2)).sum();
     let mean = exits.iter().map(|exit| exit.share * exit.se.powi(-2)).sum::<f64>() / weight;

@@ -63,7 +63,7 @@ fn only_the_signer_that_rejects_more_often_keeps_its_plain_mean() {
     );
     assert_eq!(are_expected(&[(&usual, 1000), (&wasteful, 1000)]), [false; 2]);
     assert_eq!(are_expected(&[(&wasteful, 1000), (&wasteful, 1000)]), [true; 2]);
-    // Forty signatures cannot show that they too are off the standard's rate.
+    // Forty signatures are too few to show that their rate also differs from the standard's.
     assert_eq!(are_expected(&[(&wasteful, 40), (&wasteful, 3000)]), [false; 2]);
 }
 
@@ -72,7 +72,7 @@ fn another_mix_of_the_same_exits_is_a_cost() {
     let (base, swapped) = (board(&EXITS[..2], 1.0, 50.0), [(25_600.0, 0.2), (31_000.0, 0.57)]);
     for slowdown in [1.0, 1.05] {
         let log = log_ratio([(&base, 3000), (&board(&swapped, slowdown, 50.0), 3000)], 1).unwrap();
-        // 3.3 rejections, each 1,840 dearer, in 163,000.
+        // 3.3 rejections, each costing 1,840 more, in a mean time of 163,000.
         assert_near(log.value.exp(), 1.037 * slowdown, 0.005);
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Bootstrap {
     pub cv: Option<Replicates>,
 }
 
-/// Resamples `sorted`, which has at least two values. Replicate i always uses stream i.
+/// Resamples `sorted`, which has at least two values. Resample i always uses random stream i.
 pub(crate) fn run(sorted: &[f64], moments: &Moments, resamples: usize, seed: u64) -> Bootstrap {
     let (n, mean) = (sorted.len() as f64, moments.mean);
     let resampler = Resampler::new(sorted, mean);
@@ -37,7 +37,7 @@ pub(crate) fn run(sorted: &[f64], moments: &Moments, resamples: usize, seed: u64
     Bootstrap {
         mean: Replicates::new(mean, draws.iter().map(|sums| mean + sums.deviations / n), moments),
         cv: moments.cv().map(|cv| {
-            // The jackknife's values fall as a sample's influence rises, hence the sign.
+            // The CV without a sample falls as that sample's influence rises, hence the minus sign.
             let influence: Vec<f64> = sorted.iter().map(|v| -cv_of(without(v), n - 1.0)).collect();
             Replicates::new(cv, draws.iter().map(|&sums| cv_of(sums, n)), &Moments::of(&influence))
         }),
@@ -59,7 +59,9 @@ impl Replicates {
         quantile::central_range(&self.sorted, confidence)
     }
 
-    /// Efron's bias-corrected and accelerated interval. Replicates equal to the estimate count
+    /// Efron's bias-corrected and accelerated (BCa) interval. Each end is the bootstrap
+    /// distribution's quantile Φ(z₀ + (z₀ + z) / (1 − a·(z₀ + z))), where a is the acceleration and
+    /// Φ(z₀) is the share of resamples below the estimate. Resamples equal to the estimate count
     /// half, which matters under heavy ties.
     pub fn bca(&self, confidence: f64) -> Interval {
         let dust = self.estimate.abs() * 1e-13;

@@ -26,7 +26,7 @@ fn share(trial: impl Fn(&mut Stream, u64) -> bool + Sync) -> f64 {
     hits as f64 / TRIALS as f64
 }
 
-/// Three standard errors of a simulated share near 5% or 95%.
+/// Three standard errors of a simulated proportion near 5% or 95%.
 fn simulation_error() -> f64 {
     3.0 * (0.05 * 0.95 / TRIALS as f64).sqrt()
 }

@@ -1,30 +1,33 @@
-//! How far dependence between neighbours multiplies the variance of a mean.
+//! Variance inflation: the factor by which serial dependence multiplies the variance of a mean.
 //!
-//! Two estimates are made. Under an AR(1) model the factor is (1 + r) / (1 − r), for a lag-1
-//! correlation r. The means of batches of √n see a slow wander that hardly shows at lag 1.
+//! There are two estimates. Under an AR(1) model the factor is (1 + r) / (1 − r), where r is the
+//! lag-1 autocorrelation. The method of batch means, with batches of √n samples, detects slow drift
+//! that hardly shows at lag 1.
 
 use super::{Moments, dist};
 
-/// Shorter runs say too little of their order.
+/// A series with fewer samples is not tested for dependence.
 pub(crate) const FEWEST_TO_JUDGE: usize = 20;
-/// How often independent samples may pass for dependent, at lag 1 and by batches. Both are tuned
-/// on the simulations of docs/methods.md.
+/// The α of the two tests of independence: at lag 1, and by batch means. Both are tuned on the
+/// simulations of docs/methods.md.
 const NEIGHBOUR_LEVEL: f64 = 0.025;
 const BATCH_LEVEL: f64 = 0.005;
 /// A smaller factor widens an interval by under 5%.
 const NOTABLE_FACTOR: f64 = 1.1;
 
-/// What one pass over a run shows of its order.
+/// The mean, variance and serial dependence of a sequence, computed in one pass.
 pub(crate) struct RunOrder {
     pub n: usize,
     pub mean: f64,
     /// The sum of squared deviations from the mean.
     pub squares: f64,
+    /// The lag-1 autocorrelation.
     pub lag_one: f64,
     batch_means: Vec<f64>,
 }
 
-/// A factor on the textbook variance of a mean, and the degrees of freedom that are left.
+/// The factor on s² / n, the variance of a mean of independent samples, and the degrees of freedom
+/// of the inflated variance.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inflation {
     pub factor: f64,
@@ -59,7 +62,8 @@ impl RunOrder {
         Self { n, mean: first + mean, squares, lag_one, batch_means }
     }
 
-    /// The factor by batch means, if independent samples reach it with a chance under `level`.
+    /// The batch-means estimate: batch length · variance of the batch means / variance of the
+    /// samples. `None` unless a χ² test rejects independence at `alpha`.
     pub fn by_batches(&self, level: f64) -> Option<Inflation> {
         let variance = Moments::of(&self.batch_means).variance()?;
         let factor = variance * self.n.isqrt() as f64 / (self.squares / self.n as f64);
@@ -67,8 +71,8 @@ impl RunOrder {
         (dist::chi2_sf(factor * dof, dof) < level).then_some(Inflation { factor, dof })
     }
 
-    /// The larger estimate, where it is beyond chance and large enough to matter. It leaves at
-    /// least two samples' worth.
+    /// The larger of the two estimates, if it is significant and large enough to matter. It is
+    /// capped at n / 2, so that the effective sample size is at least 2.
     pub fn inflation(&self) -> Option<Inflation> {
         if self.n < FEWEST_TO_JUDGE || self.squares == 0.0 {
             return None;
@@ -81,7 +85,8 @@ impl RunOrder {
                 let effective = (n * (1.0 - r) / (1.0 + r)).max(2.0);
                 Inflation { factor: n / effective, dof: effective - 1.0 }
             });
-        // A drift slower than a batch makes the batches depend on each other in turn.
+        // A drift that is slower than a batch makes the batch means dependent too, so the same
+        // estimate is applied to them.
         let by_batches = self.by_batches(BATCH_LEVEL).map(|own| {
             let outer = Self::of(self.batch_means.iter().copied()).inflation();
             outer.map_or(own, |outer| Inflation { factor: own.factor * outer.factor, ..outer })

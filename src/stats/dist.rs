@@ -1,4 +1,5 @@
-//! Distribution functions. `sf` is the upper tail and `isf` its inverse.
+//! Distribution functions. As in SciPy, `sf` is the survival function P(X > x), and `isf` its
+//! inverse.
 //!
 //! All are tested against SciPy up to 1e8 degrees of freedom or trials.
 
@@ -53,7 +54,7 @@ pub(crate) fn chi2_isf(p: f64, dof: f64) -> f64 {
     invert_tail(p, |statistic| chi2_sf(statistic, dof))
 }
 
-/// The x ≥ 0 at which the falling function `tail` reaches `p`, by bisection.
+/// The x ≥ 0 at which the decreasing function `tail` equals `p`, by bisection.
 fn invert_tail(p: f64, tail: impl Fn(f64) -> f64) -> f64 {
     let (mut low, mut high) = (0.0, 2.0);
     while tail(high) > p && high < 1e150 {

@@ -1,4 +1,4 @@
-//! Pearson's test of iteration counts against the geometric law.
+//! Pearson's χ² test of counts of attempts against the geometric distribution.
 
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ pub struct GeometricFit {
     pub p: f64,
     /// The samples in each bin.
     pub observed: Vec<f64>,
-    /// What the law puts there.
+    /// The expected count in each bin.
     pub expected: Vec<f64>,
 }
 

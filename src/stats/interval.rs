@@ -28,18 +28,18 @@ impl Interval {
         Self { low: end(self.low), high: end(self.high) }
     }
 
-    /// As the interval of something that cannot be negative. Where a method's lower end falls
-    /// below zero, the data do not bound that side.
+    /// For a quantity that cannot be negative. A lower end below zero becomes open, since the data
+    /// do not bound that side.
     pub(crate) fn not_below_zero(self) -> Self {
         Self { low: self.low.filter(|&low| low >= 0.0), ..self }
     }
 
-    /// `factor` times as far from `centre` on each side.
+    /// Moves each end `factor` times as far from `centre`.
     pub(crate) fn widened(self, centre: f64, factor: f64) -> Self {
         if factor == 1.0 { self } else { self.map(|end| centre + factor * (end - centre)) }
     }
 
-    /// A ratio's, as a change in percent.
+    /// Converts the interval of a ratio to that of a change in percent.
     pub(crate) fn as_percent(self) -> Self {
         self.map(|ratio| 100.0 * (ratio - 1.0))
     }
@@ -52,7 +52,7 @@ impl Interval {
         self.low.zip(self.high)
     }
 
-    /// The largest size of a value in it. `None` where a side is open.
+    /// The largest absolute value in the interval. `None` where a side is open.
     pub(crate) fn furthest_from_zero(self) -> Option<f64> {
         self.bounds().map(|(low, high)| low.abs().max(high.abs()))
     }

@@ -31,7 +31,8 @@ pub use sampling::Basis;
 pub use verdict::Verdict;
 
 pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
-/// From this many values on, a second core pays for finding their median first.
+/// From this many values on, it is faster to split them at the median and sort the halves in
+/// parallel.
 const SORTED_IN_HALVES: usize = 1 << 18;
 
 /// An ascending copy of `values`.
@@ -62,7 +63,8 @@ pub(crate) fn first_where(range: std::ops::Range<u64>, holds: impl Fn(u64) -> bo
     (low < range.end).then_some(low)
 }
 
-/// Where `holds` turns true between `low` and `high`, from above, after `halvings` of that range.
+/// Bisection: the point between `low` and `high` at which `holds` becomes true. It returns the
+/// upper end of the bracket that is left after `halvings` steps.
 pub(crate) fn bisect(
     mut low: f64,
     mut high: f64,
@@ -80,7 +82,8 @@ pub(crate) fn bisect(
     high
 }
 
-/// Holm's step-down adjustment. Tests that could not run are not counted.
+/// Holm's step-down adjustment: the i-th smallest of m p-values is multiplied by m − i + 1, and
+/// raised to the adjusted value before it. A `None` does not count towards m.
 pub(crate) fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
     let mut tests: Vec<(usize, f64)> =
         p_values.iter().enumerate().filter_map(|(index, p)| Some((index, (*p)?))).collect();

@@ -28,7 +28,7 @@ impl Moments {
         self.powers[0]
     }
 
-    /// Divides by n − 1, so one sample has none.
+    /// The sample variance, with divisor n − 1. `None` for one sample.
     pub fn variance(&self) -> Option<f64> {
         (self.n > 1 && self.powers[0].is_finite()).then(|| self.powers[0] / (self.n - 1) as f64)
     }
@@ -42,7 +42,7 @@ impl Moments {
         self.sd().filter(|_| self.mean != 0.0).map(|sd| sd / self.mean)
     }
 
-    /// The variance of the mean.
+    /// The variance of the mean of independent samples: s² / n.
     pub fn mean_variance(&self) -> Option<f64> {
         self.variance().map(|variance| variance / self.n as f64)
     }
@@ -61,7 +61,8 @@ impl Moments {
         })
     }
 
-    /// The delta-method interval for the CV, which holds for large samples of any shape.
+    /// The delta-method interval for the CV, valid for large samples of any distribution: var(CV) /
+    /// CV² = (CV² − CV · skewness + (kurtosis − 1) / 4) / n.
     pub fn large_sample_cv_interval(&self, confidence: f64) -> Interval {
         let (n, [second, _, fourth]) = (self.n as f64, self.powers);
         self.cv().map_or(Interval::OPEN, |cv| {

@@ -1,4 +1,5 @@
-//! Poisson counts by inversion, most of them from ten random bits.
+//! Poisson random numbers by inverting the CDF. A lookup table gives most of them from ten random
+//! bits.
 //!
 //! The bootstrap draws millions, and takes nearly twice as long with rand_distr's alias table.
 
@@ -6,17 +7,18 @@ use rand::Rng;
 
 use super::rng::{SLOT_BITS, SLOTS, Stream};
 
-/// Counts this much rarer than the likeliest are below what a random word can resolve.
+/// A count whose probability is below this fraction of the mode's is too rare for a 64-bit random
+/// word to select.
 const NEGLIGIBLE: f64 = 1e-20;
 const WORDS: f64 = (1_u128 << 64) as f64;
-/// The bits of a word below those that give its slot.
+/// The top bits of a random word select a slot of the table. This many bits remain.
 const LOW_BITS: u32 = 64 - SLOT_BITS;
 
 pub(super) struct Poisson {
     lowest: u32,
-    /// For each count above the lowest, the least word that gives it.
+    /// The CDF, scaled to 2⁶⁴: for each count above the lowest, the smallest word that gives it.
     steps: Vec<u64>,
-    /// The count of each slot whose words all give the same one, and else `UNSETTLED`.
+    /// The count for each slot, or `AMBIGUOUS` where the remaining bits decide it.
     by_slot: [u32; SLOTS],
 }
 
@@ -43,7 +45,7 @@ impl Poisson {
         Self { lowest, steps, by_slot }
     }
 
-    /// `slot` is uniform. It is the top of a word, whose rest is drawn only where it matters.
+    /// `slot` is the top bits of a uniform random word. The other bits are drawn only if needed.
     #[inline]
     pub fn draw(&self, slot: usize, rng: &mut Stream) -> u32 {
         match self.by_slot[slot] {
@@ -59,7 +61,8 @@ impl Poisson {
     }
 }
 
-/// The lowest count that matters, and from it upwards each one's probability over the likeliest's.
+/// The lowest count that is not negligible, and the probabilities from that count upwards, each
+/// divided by the mode's.
 fn relative_probabilities(mean: f64) -> (u32, Vec<f64>) {
     let mode = mean as u32;
     let outwards = |ratios: &mut dyn Iterator<Item = f64>| -> Vec<f64> {

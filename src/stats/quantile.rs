@@ -2,7 +2,8 @@
 
 use super::{Interval, dist, first_where};
 
-/// ⌈q·n⌉, at least 1, for the decimal that `q` stands for: 0.07 × 100 is 7 and not just above it.
+/// The rank ⌈q·n⌉, at least 1. It allows for rounding error in `q`: in floating point 0.07 × 100 is
+/// just above 7, and the rank must be 7.
 pub(crate) fn rank(q: f64, n: usize) -> usize {
     let product = q * n as f64;
     ((product * (1.0 - 2.0 * f64::EPSILON)).ceil() as usize).clamp(1, n)
@@ -19,14 +20,15 @@ pub(crate) fn interpolated(sorted: &[f64], q: f64) -> f64 {
     below + (above - below) * position.fract()
 }
 
-/// The central `confidence` share of `sorted`.
+/// The equal-tailed range that holds the proportion `confidence` of `sorted`.
 pub(crate) fn central_range(sorted: &[f64], confidence: f64) -> Interval {
     let tail = (1.0 - confidence) / 2.0;
     Interval::new(interpolated(sorted, tail), interpolated(sorted, 1.0 - tail))
 }
 
-/// The distribution-free, equal-tailed interval from binomial order statistics.
-/// The samples are worth `n` independent ones.
+/// The distribution-free, equal-tailed interval of the quantile `q`. Its ends are the order
+/// statistics whose ranks cut off the two tails of Binomial(n, q). `n` is the effective sample
+/// size.
 pub(crate) fn exact_interval(sorted: &[f64], n: u64, q: f64, confidence: f64) -> Interval {
     let tail = (1.0 - confidence) / 2.0;
     let low_rank = first_where(0..n, |k| dist::binomial_cdf(k, n, q) > tail).unwrap_or(n);
@@ -37,7 +39,7 @@ pub(crate) fn exact_interval(sorted: &[f64], n: u64, q: f64, confidence: f64) ->
     }
 }
 
-/// The sample that stands where `rank` does among `n`.
+/// The order statistic at the same relative position in `sorted` as `rank` has among `n`.
 fn at_rank(sorted: &[f64], rank: u64, n: u64) -> f64 {
     let position = rank as f64 * (sorted.len() + 1) as f64 / (n + 1) as f64;
     sorted[(position.round() as usize).clamp(1, sorted.len()) - 1]
@@ -48,9 +50,9 @@ pub(crate) fn samples_to_bound(q: f64, confidence: f64) -> u64 {
     (((1.0 - confidence) / 2.0).ln() / q.max(1.0 - q).ln()).ceil() as u64
 }
 
-/// The percentile bootstrap interval, in the limit of endless resamples: a resample's order
-/// statistic r is at most the sample's j-th with probability P(Binomial(n, j/n) ≥ r).
-/// The samples are worth `n` independent ones.
+/// The percentile bootstrap interval of a quantile, for infinitely many resamples. It has a closed
+/// form: a resample's r-th order statistic is at most the sample's j-th with probability
+/// P(Binomial(n, j/n) ≥ r). `n` is the effective sample size.
 pub(crate) fn bootstrap_interval(sorted: &[f64], n: u64, q: f64, confidence: f64) -> Interval {
     let (tail, rank) = ((1.0 - confidence) / 2.0, rank(q, n as usize) as u64);
     let end = |level: f64| {

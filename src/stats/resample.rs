@@ -1,9 +1,12 @@
 //! Draws the sums that a bootstrap resample's mean and variance need.
 //!
-//! Give each sample an independent Poisson count. Whatever the total comes to, the counts are those
-//! of that many uniform picks. So a total a little below n, topped up with plain picks, is an exact
-//! resample. A run of ties then needs one count and no picks. The other samples lie in blocks, each
-//! with one count, within which a random word gives six picks.
+//! Give each sample an independent Poisson count. Conditional on their total, the counts are
+//! multinomial, like those of that many uniform picks. So Poisson counts that total a little under
+//! n, plus uniform picks for the remainder, are an exact bootstrap resample.
+//!
+//! This is faster than n picks. A run of tied values needs only one Poisson count. The other
+//! samples are put in blocks: each block gets one count, and one random word gives six picks within
+//! it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,9 +16,10 @@ use rand::distr::{Distribution, Uniform};
 use super::poisson::Poisson;
 use super::rng::{SLOTS, SLOTS_A_WORD, Stream, slots};
 
-/// From this many ties, drawing their count is quicker than picking them.
+/// A run of this many tied values gets one Poisson count, which is faster than picking each.
 const LONG_RUN: usize = 3;
-/// The counts aim this many standard deviations below n. The few totals over n are redrawn.
+/// The expected total of the counts is this many standard deviations below n. The few totals over n
+/// are redrawn.
 const SHORTFALL: f64 = 2.0;
 
 /// A deviation from the sample's mean and its square, or sums of them.
@@ -37,7 +41,7 @@ impl Sums {
     }
 }
 
-/// Samples that are drawn together, with the law of how many picks they get.
+/// Samples that share one Poisson count of picks, with the distribution of that count.
 struct Group<T> {
     picks: Arc<Poisson>,
     samples: T,
@@ -47,7 +51,7 @@ pub(super) struct Resampler<'a> {
     sorted: &'a [f64],
     mean: f64,
     any_sample: Uniform<u64>,
-    /// Padded with empty runs to a whole number of words.
+    /// Runs of ties, padded with empty runs to a multiple of `SLOTS_A_WORD`.
     runs: Vec<Group<Sums>>,
     /// Each holds a power-of-two number of samples, repeated to fill its table.
     blocks: Vec<Group<[Sums; SLOTS]>>,

@@ -15,11 +15,11 @@ pub(crate) fn stream(seed: u64, index: u64) -> Stream {
 }
 
 pub(super) const SLOT_BITS: u32 = 10;
-/// The size of a table that [`slots`] picks from. It fits in the processor's nearest cache.
+/// The size of a table that [`slots`] picks from. Such a table fits in the L1 cache.
 pub(super) const SLOTS: usize = 1 << SLOT_BITS;
 pub(super) const SLOTS_A_WORD: usize = (64 / SLOT_BITS) as usize;
 
-/// Several independent, uniform places in a table, from one random word.
+/// Several independent, uniform indices into a table, from one random word.
 #[inline]
 pub(super) fn slots(rng: &mut Stream) -> [usize; SLOTS_A_WORD] {
     let word = rng.next_u64();

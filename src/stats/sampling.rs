@@ -1,4 +1,5 @@
-//! The error of a mean, given how its samples were drawn.
+//! The standard error of a mean, for samples that are independent, serially dependent or grouped in
+//! replicates.
 
 use std::ops::Range;
 
@@ -11,20 +12,20 @@ use super::{Interval, dist, quantile, sorted};
 /// A long run's median is taken from this many samples, evenly spread.
 const PROFILED: usize = 4096;
 
-/// What an interval takes as its unit.
+/// What an interval treats as one observation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Basis {
     /// Each sample.
     Independent,
-    /// Each sample, less what it shares with its neighbours.
+    /// Each sample, with the variance inflated for serial dependence.
     Dependent,
     /// Each replicate.
     Replicates,
-    /// Each round of launches in turns.
+    /// Each round of `pqstat run`, which launches every command once.
     Rounds,
-    /// The same, by their 20% trimmed mean.
+    /// Each round, with the 20% trimmed mean as the estimate.
     TrimmedRounds,
 }
 
@@ -40,10 +41,10 @@ impl Basis {
     }
 }
 
-/// The stretches of a series that are of one replicate.
+/// The index ranges of a series' samples that belong to one replicate.
 pub(crate) type Replicate = Vec<Range<usize>>;
 
-/// How a series was drawn. It is settled once, and every statistic of the series follows it.
+/// The sampling model of a series. It is chosen once, and every statistic of the series uses it.
 #[derive(Clone, Debug)]
 pub(crate) enum Sampling {
     Independent,
@@ -57,10 +58,10 @@ pub(crate) struct MeanError {
     /// The squared standard error.
     pub variance: f64,
     pub dof: f64,
-    /// The same for independent samples: s² / n.
+    /// The squared standard error if the samples were independent: s² / n.
     pub textbook_variance: f64,
     pub n: usize,
-    /// The number of replicates, or else of samples.
+    /// The number of replicates if there are several, and otherwise of samples.
     pub units: usize,
 }
 
@@ -70,7 +71,8 @@ impl Sampling {
         if (2..values.len()).contains(&replicates.len()) {
             return Self::Replicates(replicates);
         }
-        // A few large outliers hide dependence from the values, but not from their signs.
+        // A few large outliers can hide the dependence, so the test is also run on whether each
+        // value is above the median.
         let picked = values.iter().step_by(values.len().div_ceil(PROFILED)).copied();
         let median = quantile::nearest_rank(&sorted(&Vec::from_iter(picked)), 0.5);
         let is_dependent = RunOrder::of(values.iter().copied()).inflation().is_some()
@@ -86,7 +88,7 @@ impl Sampling {
         }
     }
 
-    /// The error of the mean of `term` over `values`. `None` for one sample.
+    /// The mean of `term(value)` over `values`, with its error. `None` for one sample.
     pub fn error(&self, values: &[f64], term: impl Fn(f64) -> f64) -> Option<MeanError> {
         if values.len() < 2 {
             return None;
@@ -110,7 +112,8 @@ impl Sampling {
                 let (variance, dof) = jackknife(&own);
                 let order = RunOrder::of(own.iter().map(|&(_, deviation)| deviation));
                 let (variance, dof) = allowing(&order, variance, dof);
-                // Runs that agree better than their samples allow do so by chance.
+                // Replicates that agree more closely than independent samples would do so by
+                // chance, so s² / n is a floor.
                 (own.len(), (variance.max(textbook_variance), dof))
             }
         };
@@ -118,7 +121,7 @@ impl Sampling {
         textbook_variance.is_finite().then_some(error)
     }
 
-    /// How many times as wide as the textbook's the interval of the mean of `term` is.
+    /// [`MeanError::widening`] for the mean of `term(value)`.
     pub fn widening(&self, values: &[f64], term: impl Fn(f64) -> f64, confidence: f64) -> f64 {
         if matches!(self, Self::Independent) {
             return 1.0;
@@ -126,8 +129,8 @@ impl Sampling {
         self.error(values, term).map_or(1.0, |error| error.widening(confidence))
     }
 
-    /// How many independent samples would place a quantile as well: n over the design effect of
-    /// being at or below it (Woodruff; Korn and Graubard).
+    /// The effective sample size for a quantile: n divided by the design effect of the indicator
+    /// `value <= quantile` (Woodruff; Korn and Graubard).
     pub fn quantile_worth(&self, values: &[f64], quantile: f64, confidence: f64) -> u64 {
         let widening = self.widening(values, |value| f64::from(value <= quantile), confidence);
         ((values.len() as f64 / widening.powi(2)).round() as u64).max(1)
@@ -141,9 +144,10 @@ pub(crate) fn samples_of<'a>(
     replicate.iter().flat_map(|stretch| values[stretch.clone()].iter().copied())
 }
 
-/// The delete-a-replicate jackknife, from each one's share w of the samples and its mean's deviation
-/// d: (m − 1)/m · Σ (w·d / (1 − w))². With equal shares it is the variance of the means, over m.
-/// The degrees of freedom are Kish's effective count, less one.
+/// The variance of a mean by the delete-one-replicate jackknife: (m − 1)/m · Σ (w·d / (1 − w))²
+/// over m replicates. w is a replicate's share of the samples, and d its mean's deviation from the
+/// overall mean. With equal shares this is the variance of the replicates' means, divided by m. The
+/// degrees of freedom are 1 / Σ w² − 1, from Kish's effective sample size.
 fn jackknife(replicates: &[(f64, f64)]) -> (f64, f64) {
     let count = replicates.len() as f64;
     let squares: f64 = replicates.iter().map(|(w, d)| (w * d / (1.0 - w)).powi(2)).sum();
@@ -158,18 +162,18 @@ impl From<MeanError> for Difference {
 }
 
 impl MeanError {
-    /// Of one figure that is taken to have no sampling error.
+    /// A single value that is assumed to have no sampling error.
     pub fn exact(mean: f64) -> Self {
         Self { mean, variance: 0.0, dof: f64::INFINITY, textbook_variance: 0.0, n: 1, units: 1 }
     }
 
-    /// How many independent samples would give the mean this variance.
+    /// The effective sample size: how many independent samples would give the mean this variance.
     pub fn effective_n(&self) -> f64 {
         let share = if self.variance > 0.0 { self.textbook_variance / self.variance } else { 1.0 };
         self.n as f64 * share
     }
 
-    /// How many times as wide as the textbook's its interval is.
+    /// The width of its t interval, divided by the width that independent samples would give.
     pub fn widening(&self, confidence: f64) -> f64 {
         if self.textbook_variance == 0.0 {
             return 1.0;

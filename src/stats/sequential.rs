@@ -1,33 +1,37 @@
-//! Tests that hold their level however often they are looked at, and whenever the data stop.
+//! Sequential tests, whose false-alarm rate holds however often the data are examined and whenever
+//! sampling stops.
 //!
-//! Robbins's normal mixture gives n observations with the score z a likelihood ratio of
-//! Λ = exp(z²u / (2 + 2u)) / √(1 + u), with u = n / 10. With no effect, Λ ever reaches 1 / 2α on one
-//! given side with a chance of about α at most.
+//! The method is Robbins's normal mixture. For n observations with the z-score z, the likelihood
+//! ratio is Λ = exp(z²u / (2 + 2u)) / √(1 + u), with u = n / 10. Under the null hypothesis, the
+//! probability that Λ ever reaches 1 / (2α) in a given direction is at most about α.
 
 use statrs::function::beta::ln_beta;
 
 use super::dist;
 
-/// With this, the bound is tightest at about 100 observations, and little wider at 20 or 10,000.
+/// The precision of the mixing distribution, in observations. This value makes the boundary
+/// tightest at about 100 observations, and only a little wider at 20 or 10,000.
 const PRIOR_OBSERVATIONS: f64 = 10.0;
 
-/// How often a test may be looked at before it is acted on.
+/// Whether sampling may have stopped because of what the data showed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Looks {
+    /// The sample size did not depend on the data.
     One,
-    /// Any number of times. There are this many observations so far.
+    /// The data may be examined any number of times. It holds the number of observations so far.
     Any(usize),
 }
 
 impl Looks {
-    /// The tail that a single look must leave, for all of them together to leave `tail`.
+    /// The tail probability to use at each examination, so that the overall one is `tail`.
     pub fn tail(self, tail: f64) -> f64 {
         let Self::Any(n) = self else { return tail };
         let u = n as f64 / PRIOR_OBSERVATIONS;
         dist::normal_sf(((1.0 + 1.0 / u) * ((1.0 + u) / (2.0 * tail).powi(2)).ln()).sqrt())
     }
 
-    /// The inverse: what the one-sided p-value of a single look is worth.
+    /// Converts a one-sided fixed-sample p-value to an always-valid one: 1 / (2Λ). This is the
+    /// inverse of [`Self::nominal_tail`].
     pub fn p(self, p: f64) -> f64 {
         let Self::Any(n) = self else { return p };
         let (u, z) = (n as f64 / PRIOR_OBSERVATIONS, dist::normal_isf(p.clamp(1e-300, 0.5)));

@@ -1,21 +1,24 @@
-//! The timer's resolution, read from the times.
+//! Infers the timer's tick, its resolution, from the measured times.
 
-/// The share of samples that must lie on a grid for it to be the timer's.
+/// The proportion of samples that must lie on a grid for its spacing to count as the tick.
 const ON_GRID: f64 = 0.95;
 /// One tick of a 32,768 Hz watch crystal.
 const CRYSTAL_TICK_US: f64 = 1e6 / 32_768.0;
 const USUAL_TICKS_US: [f64; 4] = [1e3, CRYSTAL_TICK_US, 1.0, 1e-3];
 
-/// The coarsest grid that nearly all of `sorted` lie on, or zero.
+/// The spacing of the coarsest grid that nearly all of `sorted` lie on, or zero if there is none.
 ///
 /// A tick need not be a whole number of the unit: 1/1024 s printed in microseconds is found too.
 pub(crate) fn tick(sorted: &[f64]) -> f64 {
     let rounding = 1e-11 * sorted[sorted.len() / 2];
     let printed = common_divisor(sorted, rounding);
     let enough = |hits: usize| hits as f64 >= ON_GRID * sorted.len() as f64;
-    // A loop with one exit is also near a grid, but only a timer's grid runs through zero.
+    // The times of a rejection loop with one exit also lie near a grid. Only a timer's grid passes
+    // through zero.
     let rounded = steps(sorted, 1.001 * printed).find(|&(_, step)| {
-        // Rounded; cut short; or, where that is safe to allow, the difference of two cut readings.
+        // The range of the printing error, in units of the last digit: rounded, truncated, or the
+        // difference of two truncated readings. The last is allowed only for a step so large that
+        // times would seldom fit it by chance.
         let errors = [(-0.51, 0.51), (-1.01, 0.01), (-1.01, 1.01)];
         let errors = &errors[..if step > 200.0 * printed { 3 } else { 2 }];
         printed > 0.0
@@ -32,7 +35,7 @@ pub(crate) fn tick(sorted: &[f64]) -> f64 {
     rounded.or_else(exact).map_or(printed, |(_, step)| step)
 }
 
-/// The timer's step, where the samples are tied often enough to show one.
+/// The tick, if the samples have enough ties to show one.
 pub(crate) fn visible_tick(sorted: &[f64], are_microseconds: bool) -> Option<f64> {
     let mut distinct = sorted.to_vec();
     distinct.dedup();
@@ -44,29 +47,31 @@ pub(crate) fn visible_tick(sorted: &[f64], are_microseconds: bool) -> Option<f64
     let are_on = |step: f64, error: f64| {
         distinct.iter().all(|value| (value - (value / step).round() * step).abs() < error)
     };
-    // One or two values lie on many a grid that is no timer's, so usual timers are tried first.
+    // One or two distinct values fit many grids by chance, so the ticks of common timers are tried
+    // first.
     let spans_ticks = distinct[distinct.len() - 1] - distinct[0] > 2.0;
     let usual = USUAL_TICKS_US.into_iter().find(|&step| match step {
         _ if !are_microseconds || distinct == [0.0] => step == 1.0 && are_on(step, 5e-7),
         CRYSTAL_TICK_US => spans_ticks && are_on(step, 1.0),
         _ => are_on(step, 5e-7),
     });
-    // Only a timer's grid runs through zero, give or take the rounding of what was printed.
+    // A timer's grid passes through zero, to within the rounding of the printed times.
     let found = Some(tick(sorted)).filter(|&step| distinct.len() > 2 && step > 0.0);
     let found = found.filter(|&step| are_on(step, (0.01 * step).max(5e-7)));
     found.filter(|&step| usual.is_none_or(|usual| step > 1.1 * usual)).or(usual)
 }
 
-/// The last digit that `values` were written to: the coarsest power of ten, up to one `unit`, of
-/// which all are multiples. Zero where they have more than nine decimals.
+/// The value of the last digit that `values` were written with: the largest of `unit`, `unit` / 10,
+/// `unit` / 100 and so on that divides them all. Zero if they have more than nine decimals.
 pub(crate) fn last_digit(values: impl Iterator<Item = f64> + Clone, unit: f64) -> f64 {
     let is_multiple = |ticks: f64| (ticks - ticks.round()).abs() < 1e-6 + 1e-14 * ticks;
     let mut steps = (0..=9).map(|decimals| unit / 10_f64.powi(decimals));
     steps.find(|step| values.clone().all(|value| is_multiple(value / step))).unwrap_or(0.0)
 }
 
-/// Possible grids, as a point and a step: fractions of the least gap between repeated values,
-/// which stray times cannot spoil, and then of the least gap of all.
+/// Candidate grids, as (origin, step). A step is the smallest gap between values, divided by 1
+/// to 8. Gaps between repeated values are tried first, since stray times cannot affect them. Values
+/// within `slack` of each other count as equal.
 fn steps(sorted: &[f64], slack: f64) -> impl Iterator<Item = (f64, f64)> {
     [2, 1].into_iter().flat_map(move |repeats| {
         let clusters = sorted.chunk_by(|a, b| b - a <= slack).filter(|some| some.len() >= repeats);
@@ -74,19 +79,20 @@ fn steps(sorted: &[f64], slack: f64) -> impl Iterator<Item = (f64, f64)> {
         let gaps = values.windows(2).map(|pair| (pair[0], pair[1] - pair[0]));
         let (origin, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
         let steps = (1..=8).map(move |parts| (origin, gap / f64::from(parts)));
-        // A step of a few times the slack fits too much by chance.
+        // A step of only a few times the slack would fit many times by chance.
         steps.take_while(move |&(_, step)| step > slack * if step == gap { 8.0 } else { 24.0 })
     })
 }
 
-/// Euclid's algorithm on the gaps, which are known only to within `rounding`.
+/// The greatest common divisor of the gaps between values, by Euclid's algorithm. The gaps are
+/// known only to within `rounding`.
 fn common_divisor(sorted: &[f64], rounding: f64) -> f64 {
     let gaps = sorted.windows(2).map(|pair| pair[1] - pair[0]);
     let mut gaps: Vec<f64> = gaps.filter(|&gap| gap > rounding).collect();
     gaps.sort_by(f64::total_cmp);
     let mut divisor = gaps.first().copied().unwrap_or(0.0);
     for &gap in &gaps {
-        // A far longer gap would multiply the divisor's rounding error past all use.
+        // Dividing a far longer gap would magnify the divisor's rounding error too much.
         if gap > 1e4 * divisor {
             break;
         }
@@ -102,10 +108,11 @@ fn common_divisor(sorted: &[f64], rounding: f64) -> f64 {
     if divisor > 100.0 * rounding { divisor } else { 0.0 }
 }
 
-/// The most of `sorted` that lie, give or take `error`, on the multiples of any one step that is
-/// within about `slack` of `step`.
+/// The largest number of `sorted` that lie on the multiples of a single step, to within the range
+/// `error`. The step may differ from `step` by about `slack`.
 fn on_rounded_grid(sorted: &[f64], step: f64, slack: f64, error: (f64, f64)) -> usize {
-    // The first time fixes the step for each number of ticks it may hold; later times narrow it.
+    // Each guess at the number of ticks in the first time gives a range for the step. Every later
+    // time that fits narrows that range.
     let first = sorted[sorted.partition_point(|&time| time <= slack).min(sorted.len() - 1)];
     let fewest = (first / (step + 2.0 * slack)).max(1.0) as u32;
     let most = ((first / (step - 2.0 * slack)) as u32).min(fewest.saturating_add(64));

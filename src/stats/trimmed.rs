@@ -6,9 +6,9 @@ use super::welch::Difference;
 /// The share that is cut from each end.
 pub(crate) const TRIMMED_SHARE: f64 = 0.2;
 
-/// The mean of the h values that are kept. Its squared error is Σ (w − w̄)² / (h · (h − 1)) on
-/// h − 1 degrees of freedom, where w are the values with each one that was cut moved to the nearest
-/// that is kept. `ascending` has two values or more.
+/// The mean of the h values that remain after trimming. Its squared standard error is Σ (w − w̄)² /
+/// (h · (h − 1)), with h − 1 degrees of freedom, where w are the winsorised values. `ascending` has
+/// at least two values.
 pub(crate) fn trimmed_mean(ascending: &[f64]) -> Difference {
     let cut = (TRIMMED_SHARE * ascending.len() as f64 + 1e-9) as usize;
     let kept = &ascending[cut..ascending.len() - cut];

@@ -24,7 +24,7 @@ impl Verdict {
         }
     }
 
-    /// As people read it: a difference is `slower` or `faster`.
+    /// The word that is printed: `different` becomes `slower` or `faster`.
     pub(crate) fn word(self, ratio: Option<f64>) -> &'static str {
         match self {
             Self::Different if ratio > Some(1.0) => "slower",

@@ -11,8 +11,9 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
-    /// From independent errors, each a variance v with its degrees of freedom ν. Satterthwaite's
-    /// rule gives their sum (Σ v)² / Σ (v² / ν) degrees of freedom.
+    /// An estimate with several independent errors, each given as (variance v, degrees of freedom
+    /// ν). The variances add. By the Welch–Satterthwaite equation, the sum has (Σ v)² / Σ (v² / ν)
+    /// degrees of freedom.
     pub fn from_errors(value: f64, errors: impl IntoIterator<Item = (f64, f64)> + Clone) -> Self {
         let variance: f64 = errors.clone().into_iter().map(|(own, _)| own).sum();
         let shares: f64 = errors.into_iter().map(|(own, dof)| (own / variance).powi(2) / dof).sum();
@@ -20,7 +21,7 @@ impl Difference {
         Self { value, se: variance.sqrt(), dof }
     }
 
-    /// With one more error, whose variance is known and not estimated.
+    /// Adds an independent error whose variance is known, and so has infinite degrees of freedom.
     pub fn with_variance(self, variance: f64) -> Self {
         Self::from_errors(self.value, [(self.se.powi(2), self.dof), (variance, f64::INFINITY)])
     }
@@ -34,12 +35,13 @@ impl Difference {
         Self { value: self.value.ln(), se: self.se / self.value, ..self }
     }
 
-    /// The interval that leaves `tail` on each side.
+    /// Student's t interval, with the probability `tail` beyond each end.
     pub fn interval(self, tail: f64) -> Interval {
         Interval::around(self.value, dist::t_isf(tail, self.dof) * self.se)
     }
 
-    /// Student's interval for its logarithm, which stays above zero however wide it is.
+    /// Student's t interval on the log scale, by the delta method: value · exp(±t · se / value). It
+    /// stays above zero however wide it is.
     pub fn log_interval(self, confidence: f64) -> Interval {
         let half_width = dist::t_isf((1.0 - confidence) / 2.0, self.dof) * self.se;
         let factor = if half_width > 0.0 { (half_width / self.value).exp() } else { 1.0 };
@@ -51,16 +53,18 @@ impl Difference {
         (2.0 * self.tail_beyond(self.value.abs())).min(1.0)
     }
 
-    /// The larger p-value of the two one-sided tests against `low` and `high`.
+    /// The p-value of equivalence by two one-sided tests (TOST). The null hypothesis is that the
+    /// true value lies outside `low` to `high`.
     pub fn p_outside(self, low: f64, high: f64) -> f64 {
         self.tail_beyond((self.value - low).min(high - self.value))
     }
 
-    /// The p-value of a minimum-effect test, against any value from `low` to `high`. For an estimate
-    /// that lies x beyond them, it is P(T > x / se) + P(T > (x + high − low) / se): the chance of
-    /// lying as far beyond either end, where the truth is at the nearer one.
+    /// The p-value of a minimum-effect test. The null hypothesis is that the true value lies
+    /// between `low` and `high`. For an estimate that lies x outside them, p = P(T > x / se) +
+    /// P(T > (x + high − low) / se): the probability of an estimate that far outside either end, if
+    /// the true value is at the nearer end.
     pub fn p_inside(self, low: f64, high: f64) -> f64 {
-        // An exact value at an end is beyond it, however it was rounded.
+        // An exact value that equals an end counts as outside, despite floating-point error.
         let beyond = (self.value - high).max(low - self.value) + 1e-12;
         (self.tail_beyond(beyond) + self.tail_beyond(beyond + high - low)).min(1.0)
     }

@@ -1,5 +1,5 @@
-//! What in a whole capture still calls for care. Each finding must be both beyond chance and
-//! large enough to matter. docs/commands.md gives the thresholds.
+//! Advice: problems that do not damage a capture, but affect how its statistics should be read.
+//! Each must be both significant and large enough to matter. docs/commands.md gives the thresholds.
 
 use super::finding::{Finding, advice, percent};
 use super::order;
@@ -8,10 +8,10 @@ use crate::model::{Capture, Series, Unit, WarningKind, counted};
 use crate::schemes::Looping;
 use crate::stats::quantile;
 
-/// A finding that moves the mean by less is not footnoted.
+/// Commands other than `check` do not warn of a finding that moves the mean by less, in percent.
 const NOTABLE_SHIFT_PCT: f64 = 0.1;
 
-/// One rejection adds far more than this share of a signature's time.
+/// One rejection adds far more than this fraction to a signature's time.
 const NO_REJECTIONS_SPREAD: f64 = 0.1;
 
 pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
@@ -37,7 +37,8 @@ fn slow_first_run(values: &[f64], mean: f64, profile: &Profile) -> Option<Findin
     if rest.len() < 4 || profile.median == 0.0 || !stands_out {
         return None;
     }
-    // Among many spikes, one in first place is only another. A longer warm-up has its spikes next.
+    // A slow first sample is no cold start if over 1% of later samples are as slow. The samples
+    // just after it are skipped, since a longer warm-up slows them too.
     let later = &rest[(rest.len() / 10).min(10)..];
     if later.iter().filter(|&&value| value >= first).count() * 100 > later.len() {
         return None;
@@ -98,12 +99,13 @@ fn coarse_timer(series: &Series, mean: f64, profile: &Profile) -> Option<Finding
         format!("the timer's step, {}{unit}, is {size} the mean", (step * 1e3).round() / 1e3);
     let remedy = "time a batch of calls, or use a cycle counter";
     let finding = advice(WarningKind::CoarseTimer, share, message, remedy);
-    // A loop's exact costs are a lattice too, and no timer's.
+    // The noise-free times of a rejection loop also lie on a grid, which is not the timer's.
     let is_loop = profile.has_long_tail && step > 1e3;
     (share >= 1.0 && !is_loop).then_some(Finding { moves_results: share >= 5.0, ..finding })
 }
 
-/// Five honest signatures take equally many attempts about once in 700 runs, and more do so less.
+/// Warns if signing times hardly vary. With fresh messages, five signatures all take the same
+/// number of attempts about once in 700 runs, and more signatures do so less often.
 fn one_message(series: &Series, profile: &Profile) -> Option<Finding> {
     let scheme = series.scheme().filter(|_| series.looping() == Looping::Yes)?.name();
     let spread = profile.central_range / profile.median;

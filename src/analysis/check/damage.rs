@@ -1,4 +1,4 @@
-//! Signs that a file is not the whole, single run that it claims to be.
+//! Damage: signs that a file is not one complete run, as it was measured.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
@@ -8,10 +8,10 @@ use super::statements;
 use crate::model::record::RunNumbers;
 use crate::model::{Capture, Part, Series, Source, WarningKind, counted};
 
-/// Findings of one kind past this many in a file are left unsaid.
+/// At most this many findings of one kind are listed for a file.
 const LISTED: usize = 20;
 
-/// The damage that reading has warned of already: rows and files that were left out, and names
+/// The damage that the reader has already warned of: rows and files that were left out, and names
 /// that look garbled.
 pub(super) fn found_by_reading(capture: &Capture) -> Vec<Finding> {
     let remedy = "capture again at a slower pace, or report that the row is missing";
@@ -23,8 +23,8 @@ pub(super) fn found_by_reading(capture: &Capture) -> Vec<Finding> {
     bad_rows.chain(lost_captures(&capture.sources)).chain(lone_rows).collect()
 }
 
-/// A file with no samples is a lost capture where it has the extension of one that gave some, as
-/// the output of a launch that crashed has. Any other is a note that lies beside the captures.
+/// Files with no samples that should have had some, such as the output of a crashed launch. A file
+/// counts if it has the same extension as one that gave samples. Any other is assumed to be notes.
 fn lost_captures(sources: &[Source]) -> impl Iterator<Item = Finding> {
     let kind = |source: &Source| {
         let extension = Path::new(&source.file).extension().unwrap_or_default().to_string_lossy();
@@ -41,7 +41,8 @@ fn lost_captures(sources: &[Source]) -> impl Iterator<Item = Finding> {
     })
 }
 
-/// A name that looks like its neighbour's, garbled, is damage. Any other lone name may be meant.
+/// A name with only one row is damage if it looks like a garbled copy of its neighbour's. Otherwise
+/// it may be intended, and gets advice.
 fn lone_rows(source: &Source) -> impl Iterator<Item = Finding> {
     source.record.lone_rows.iter().map(|row| {
         let severity = if row.resembles.is_some() { Severity::Damage } else { Severity::Advice };
@@ -65,7 +66,7 @@ pub(super) fn find(capture: &Capture) -> Vec<Finding> {
         let of_file = of_file.map(|finding| (finding, None));
         for (mut finding, series) in of_file.chain(of_series).chain(statements::broken(record)) {
             if let Some(series) = series {
-                // A series that is not there was not selected.
+                // A missing series was left out by `--select`.
                 let Some(series) = series_of.get(&Part { source: index, series }) else { continue };
                 finding.found.series = Some(series.name());
             }
@@ -77,7 +78,8 @@ pub(super) fn find(capture: &Capture) -> Vec<Finding> {
     findings
 }
 
-/// File by file, since pooling would hide one dead run among sound ones.
+/// Series whose samples are all zero. Each file is checked on its own, since pooling would hide one
+/// such run among good ones.
 fn zero_counters(capture: &Capture) -> impl Iterator<Item = Finding> {
     let remedy = "start the counter before the first call, or time a batch of calls";
     let finding = move |series: &Series, file: Option<&String>| {
@@ -143,7 +145,7 @@ fn run_numbers(faults: RunNumbers) -> impl Iterator<Item = Finding> {
     missing.into_iter().chain(repeated)
 }
 
-/// The files of one folder are one capture.
+/// Folders whose files name more than one board. The files of one folder count as one capture.
 fn mixed_boards(sources: &[Source]) -> Vec<Finding> {
     let mut folders: BTreeMap<&Path, Vec<&Source>> = BTreeMap::new();
     for source in sources.iter().filter(|source| !source.metadata.board_ids.is_empty()) {

@@ -24,7 +24,7 @@ pub struct Finding {
     /// Its message says what was found, with its size.
     #[serde(flatten)]
     pub found: Warning,
-    /// That size as a number; docs/commands.md says what it counts for each kind.
+    /// That size as a number. docs/commands.md says what it measures for each kind.
     pub size: f64,
     /// What to do about it.
     pub remedy: String,
@@ -67,7 +67,8 @@ pub(super) fn advice(kind: WarningKind, size: f64, message: String, remedy: &str
     Finding::new(Severity::Advice, kind, size, message, remedy)
 }
 
-/// Two digits of a percentage, or all of a large one's whole part.
+/// Formats a percentage with two significant digits and at most three decimals. A large one keeps
+/// its whole integer part.
 pub(super) fn percent(value: f64) -> String {
     let decimals = (1.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize;
     format!("{value:.decimals$}%")

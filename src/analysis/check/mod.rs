@@ -1,5 +1,5 @@
-//! Is a capture fit to publish? Its files are held to their own word, and its samples are searched
-//! for drift, outliers and the like.
+//! Checks whether a capture is fit to publish. Each file's rows are checked against what the file
+//! states about them, and the samples are tested for drift, outliers and similar problems.
 
 mod advice;
 mod damage;
@@ -19,13 +19,13 @@ pub use self::finding::{Finding, Severity};
 use crate::model::{Capture, InvalidInput, Labels, Origin, Unit, Warning, WarningKind, validate};
 use crate::stats::DEFAULT_CONFIDENCE;
 
-/// What will be made of the capture. Start from [`Default`].
+/// How the capture will be analysed. Start from [`Default`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CheckOptions {
     /// The quantiles that will be reported, each between 0 and 1.
     pub quantiles: Vec<f64>,
-    /// The level at which the samples must bound them.
+    /// The confidence at which their intervals must be bounded.
     pub confidence: f64,
     /// The clock that will be used, where it is not the one that the capture was read with.
     pub clock_mhz: Option<f64>,
@@ -63,7 +63,7 @@ pub struct CheckResult {
     pub series: Vec<CheckedSeries>,
     /// Damage first.
     pub findings: Vec<Finding>,
-    /// What reading noted, then every finding.
+    /// The reader's warnings, followed by one for each finding.
     pub warnings: Vec<Warning>,
 }
 
@@ -125,10 +125,11 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
     Ok(CheckResult { series: series.collect(), findings, warnings })
 }
 
-/// The findings that bear on means and intervals. Reading has already warned of bad rows.
+/// The findings that affect means and intervals, as warnings for other commands. The reader has
+/// already warned of bad rows.
 pub(crate) fn footnotes(capture: &Capture) -> Vec<Warning> {
     let mut findings = standing_findings(capture, None);
-    // Launches in turns share their drift, and slow ones are trimmed or counted.
+    // In `pqstat run`, drift affects both sides alike, and the test itself handles slow launches.
     let is_in_rounds = capture.series.iter().all(|series| series.is_in_rounds);
     let of_order = [
         WarningKind::Drift,
@@ -146,13 +147,13 @@ pub(crate) fn footnotes(capture: &Capture) -> Vec<Warning> {
     findings.iter().map(Finding::warning).collect()
 }
 
-/// All that [`check`] calls damage, which is what a gate cannot judge.
+/// Everything that [`check`] calls damage. A gate cannot judge a capture that has any.
 pub(crate) fn all_damage(capture: &Capture) -> Vec<Warning> {
     let findings = damage::found_by_reading(capture).into_iter().chain(damage::find(capture));
     findings.filter(|one| one.severity == Severity::Damage).map(|one| one.found).collect()
 }
 
-/// The damage that reading has not warned of already.
+/// The damage that the reader has not already warned of.
 pub(crate) fn damage_footnotes(capture: &Capture) -> Vec<Warning> {
     damage::find(capture).iter().map(Finding::warning).collect()
 }

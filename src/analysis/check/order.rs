@@ -6,16 +6,16 @@ use crate::model::WarningKind;
 use crate::stats::dependence::{FEWEST_TO_JUDGE, RunOrder};
 use crate::stats::dist;
 
-/// How often sound, independent samples may set off a test of order.
+/// The α of the tests for drift and autocorrelation.
 const FALSE_ALARM: f64 = 1e-4;
 
-/// Drift, and the dependence that is left once a drift is taken out.
+/// Tests for a linear drift, and for autocorrelation in what is left once that is removed.
 pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     let n = values.len() as f64;
     if values.len() < FEWEST_TO_JUDGE {
         return Vec::new();
     }
-    // Outliers are pulled in to the fences, so that a few can neither make a trend nor hide one.
+    // Outliers are winsorised at the fences, so that a few can neither make a trend nor hide one.
     let pulled_in = |value: f64| value.clamp(profile.fences.0, profile.fences.1) - profile.median;
     let position = |index: usize| index as f64 / (n - 1.0) - 0.5;
     let (mut sum, mut squares, mut moment, mut raw_squares) = (0.0, 0.0, 0.0, 0.0);
@@ -30,7 +30,7 @@ pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     if spread <= 0.0 {
         return Vec::new();
     }
-    // Least squares against a position that runs from -1/2 to 1/2: the slope is the whole change.
+    // Regresses on a position that runs from -1/2 to 1/2, so that the slope is the total change.
     let positions = n * (n + 1.0) / (12.0 * (n - 1.0));
     let change = moment / positions;
     let error = ((spread - change * moment).max(0.0) / (n - 2.0) / positions).sqrt();
@@ -57,12 +57,13 @@ pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     findings
 }
 
-/// `total_squares` is the whole sum of squared deviations, on which the usual interval rests.
+/// `total_squares` is the sum of squares before winsorising and detrending, which the usual
+/// interval uses.
 fn dependence(order: &RunOrder, total_squares: f64) -> Option<Finding> {
     let &RunOrder { n, squares, lag_one, .. } = order;
     let by_neighbours =
         (lag_one * (n as f64).sqrt() > 4.0).then(|| (1.0 + lag_one) / (1.0 - lag_one));
-    // Skew widens the null, hence the strict level.
+    // Skewed samples make this test reject too often, hence the stricter α.
     let by_batches = order.by_batches(FALSE_ALARM / 10.0).map(|inflation| inflation.factor);
     let inflation = by_neighbours.into_iter().chain(by_batches).reduce(f64::max)?;
     let widening = (1.0 + (inflation - 1.0) * (squares / total_squares).min(1.0)).sqrt();

@@ -1,4 +1,4 @@
-//! Where a series' ordinary samples lie, and the step of its timer.
+//! Robust statistics of a series: its median, spread and outlier fences, and its timer's tick.
 
 use crate::model::{Series, Unit};
 use crate::schemes::Looping;
@@ -7,10 +7,10 @@ use crate::stats::{self, quantile, tick};
 /// Longer series are profiled from this many samples, evenly spread.
 const PROFILED: usize = 4096;
 
-/// No sample this close to the median is an outlier, however tight the rest are.
+/// No sample within this fraction of the median is an outlier, however little the rest vary.
 const OUTLIER_FLOOR: f64 = 0.05;
 
-/// Even once in a billion signatures, ML-DSA stays under this many times its median.
+/// ML-DSA takes over this many times its median in less than one signature in a billion.
 const LOOP_CEILING: f64 = 30.0;
 
 pub(super) struct Profile {
@@ -19,7 +19,7 @@ pub(super) struct Profile {
     pub upper_spread: f64,
     /// From the 10th percentile to the 90th.
     pub central_range: f64,
-    /// Whether a long right tail is in the series' nature, as a rejection loop's is.
+    /// Whether a long right tail is expected, as it is from a rejection loop.
     pub has_long_tail: bool,
     /// Samples outside these are outliers.
     pub fences: (f64, f64),
@@ -34,7 +34,7 @@ impl Profile {
             series.values.iter().step_by(n.div_ceil(PROFILED)).copied().collect();
         let sorted = stats::sorted(&picked);
         let median = quantile::nearest_rank(&sorted, 0.5);
-        // At least one sample at each end is left out, so that it can be judged.
+        // At least one sample at each end is trimmed, so that it can be found to be an outlier.
         let trimmed = (sorted.len() / 10).max(1).min((sorted.len() - 1) / 2);
         let lower_spread = median - sorted[trimmed];
         let upper_spread = sorted[sorted.len() - 1 - trimmed] - median;
@@ -43,8 +43,8 @@ impl Profile {
         let has_long_tail =
             series.looping() == Looping::Yes || upper_spread > (0.4 * median).max(ticks);
 
-        // An exponential tail through the median and the 90th percentile passes this many
-        // spreads in one series of a thousand.
+        // Assume an exponential tail through the median and the 90th percentile. The maximum of n
+        // samples then lies this many spreads above the median in one series of a thousand.
         let spreads = (500.0 * n as f64).ln() / 5f64.ln();
         let reach = |spread: f64| (spreads * spread).max(OUTLIER_FLOOR * median).max(ticks);
         let fences = if has_long_tail {

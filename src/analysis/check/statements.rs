@@ -1,4 +1,4 @@
-//! Holds the rows to a log's `# PLAN` and `# SUMMARY` lines, and to its `_meta.json`.
+//! Checks the rows against a log's `# PLAN` and `# SUMMARY` lines, and against its `_meta.json`.
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
@@ -9,7 +9,8 @@ use crate::model::{WarningKind, counted};
 
 const REMEDY: &str = "rows were lost or edited, so go back to the raw log or capture again";
 
-/// Each finding comes with the series of the file that it is about, where that is one.
+/// The statements that the rows contradict. Each finding comes with the index of its series in the
+/// file, if it is about exactly one.
 pub(super) fn broken(record: &Record) -> Vec<(Finding, Option<usize>)> {
     let mut by_series: BTreeMap<&str, Vec<&Statement>> = BTreeMap::new();
     for statement in &record.statements {
@@ -48,7 +49,7 @@ pub(super) fn broken(record: &Record) -> Vec<(Finding, Option<usize>)> {
     findings
 }
 
-/// The first figure that the rows do not bear out, and by how much.
+/// The first stated figure that the rows contradict: the size of the error, and a description.
 fn disagreement(stated: &Stated, rows: &RowTotals) -> Option<(f64, String)> {
     if let Some(n) = stated.n.filter(|&n| n != rows.n) {
         let what = format!("{} but the file has {}", counted(n, "run"), rows.n);
@@ -72,7 +73,7 @@ fn disagreement(stated: &Stated, rows: &RowTotals) -> Option<(f64, String)> {
     figures.into_iter().find_map(|(name, printed, readings)| {
         let Printed { value, step } = printed?;
         let gap = readings.iter().map(|reading| (reading - value).abs()).fold(f64::MAX, f64::min);
-        // Printing may round or cut, and a small core may work in single precision.
+        // Printing may round or truncate, and a small core may compute in single precision.
         let slack = if matches!(name, "min" | "max") { 0.0 } else { 1e-6 * value.abs() };
         let decimals = (1.0 - step.log10()).round() as usize;
         let what = format!("{name} {value} but the rows give {:.decimals$}", readings[0]);

@@ -19,7 +19,7 @@ fn kinds(findings: &[Finding]) -> Vec<WarningKind> {
     findings.iter().map(|finding| finding.found.kind).collect()
 }
 
-/// Whole microseconds around 10 ms, each `memory` of the way to the one before.
+/// Whole microseconds around 10 ms, with AR(1) noise whose coefficient is `memory`.
 fn steady(seed: u64, n: usize, memory: f64) -> Vec<f64> {
     let (mut rng, mut noise) = (rng::stream(seed, 0), 0.0);
     let mut next = || {

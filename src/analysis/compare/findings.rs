@@ -1,4 +1,4 @@
-//! What a comparison hands to its gate.
+//! Turns the results of a comparison into its gate.
 
 use super::options::CompareOptions;
 use super::pair::PairTests;
@@ -7,9 +7,9 @@ use crate::contrast::{Effect, FailOn, Findings, Gate, QuantileTest};
 use crate::model::{Capture, Series, Warning, WarningKind};
 use crate::stats::quantile;
 
-/// `gone` are the base's series that the new side lacks. `quantile_level` is what the first
-/// difference among the quantiles must reach. What the gate cannot see of a regression, and what
-/// blocks nothing, is added to `warnings`.
+/// `gone` names the base's series that the new side lacks. `quantile_threshold` is Holm's threshold
+/// for the quantiles. Regressions that the gate could not have detected are added to `warnings`,
+/// and do not block it.
 pub(super) fn gate(
     captures: [&Capture; 2],
     pairs: &[PairTests],
@@ -49,7 +49,8 @@ pub(super) fn gate(
     findings.close(when.label())
 }
 
-/// What else has regressed, and what could not have been seen to.
+/// Checks the quantiles, the stack and the code size. It returns those that regressed, and those in
+/// which a regression could not have been detected.
 fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Vec<String>) {
     let (mut failures, mut unseen) = (Vec::new(), Vec::new());
     for &QuantileTest { q, effect, lowest_level } in &pair.quantiles {
@@ -76,7 +77,8 @@ fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Ve
     for (what, bytes) in sizes {
         match bytes {
             [Some(base), Some(new)] => {
-                // A function that took no stack before has grown by any margin.
+                // A base of zero counts as half a byte, so that any growth from zero gives a finite
+                // ratio.
                 let growth =
                     Effect::exact((base as f64).max(0.5), new as f64, pair.mean.effect.margin);
                 let has_grown = growth.is_slower(alpha);

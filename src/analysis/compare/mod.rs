@@ -1,4 +1,4 @@
-//! Two runs or two units, series by series.
+//! Compares two captures, series by series.
 
 mod conditions;
 mod findings;
@@ -26,7 +26,9 @@ pub use crate::stats::Verdict;
 /// Tests each series of `new` against its partner in `base`: its mean and its quantiles.
 ///
 /// Partners have the same scheme and operation, in any spelling, and agree in each label that
-/// varies within a side. Signing is compared by its expected time, with its luck taken out.
+/// varies within a side. Signing is compared by its expected time at a common rejection rate. Where
+/// a log has a clock, and cycle counts beside its rounded times, the times are computed from the
+/// counts.
 ///
 /// ```
 /// use pqstat::{Capture, CompareOptions, Series, Unit, Verdict};
@@ -44,8 +46,8 @@ pub use crate::stats::Verdict;
 ///
 /// # Errors
 ///
-/// Where an option is out of range, no series has a partner and there is no gate, or partners differ in unit. In a
-/// paired comparison, also where they differ in length.
+/// Where an option is out of range, no series has a partner and there is no gate, or partners
+/// differ in unit. In a paired comparison, also where they differ in length.
 pub fn compare(
     base: &Capture,
     new: &Capture,

@@ -1,4 +1,4 @@
-//! What `compare` is asked.
+//! The options of `compare`.
 
 use crate::contrast::{Decision, FailOn};
 use crate::stats::rng::DEFAULT_SEED;
@@ -9,19 +9,21 @@ use crate::stats::rng::DEFAULT_SEED;
 pub struct CompareOptions {
     /// The largest difference that does not matter, in percent of the base.
     pub margin: f64,
-    /// Other margins, for the series whose names match a glob in any letter case. The last
-    /// that matches counts.
+    /// Margins for particular series, each with a case-insensitive glob of their names. The last
+    /// match wins.
     pub margins: Vec<(String, f64)>,
-    /// The level of each one-sided test of equivalence, and of all tests of a difference together.
+    /// The α of each one-sided test of equivalence, and the family-wise α of the tests of a
+    /// difference.
     pub alpha: f64,
-    /// The standard deviation from run to run in percent, where no replicates show it. `None` works
-    /// it out from the capture. Zero says that runs repeat exactly.
+    /// The run-to-run standard deviation in percent, for a side with no replicates. `None`
+    /// estimates it from the capture. Zero says that runs repeat exactly.
     pub run_noise: Option<f64>,
     /// The quantiles to compare, each between 0 and 1.
     pub quantiles: Vec<f64>,
     /// Both sides ran the same inputs in the same order.
     pub paired: bool,
-    /// Gives the textbook figures: plain means, and their sampling error alone.
+    /// Gives the textbook figures: plain means with only their sampling error, assuming independent
+    /// samples.
     pub independent: bool,
     /// With `None` there is no gate.
     pub fail_on: Option<FailOn>,

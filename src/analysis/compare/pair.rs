@@ -39,7 +39,7 @@ impl<'a> PairTests<'a> {
         [0, 1].map(|side| self.estimates[side].side.series)
     }
 
-    /// `level` is what the first difference among all the means must reach.
+    /// `threshold` is Holm's threshold for the means.
     pub fn result(&self, level: f64, options: &CompareOptions) -> SeriesComparison {
         let (series, mean, alpha) = (self.series(), &self.mean, options.alpha);
         let (effect, moments) = (mean.effect, series.map(|side| Moments::of(&side.values)));

@@ -1,7 +1,7 @@
-//! Which series of one side goes with which of the other: by labels, and never by position.
+//! Pairs each series of the base with one of the new side: by labels, and never by position.
 //!
-//! Two series pair where their scheme and operation agree, and so does each label that varies
-//! within a side. A label that is constant within each side says what is being compared.
+//! Two series pair if their scheme and operation agree, and so does each label that varies within a
+//! side. A label that is constant within each side may differ: it is what is being compared.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
@@ -23,8 +23,8 @@ struct Sides<'a> {
     partners: Vec<Option<usize>>,
 }
 
-/// The pairs, in the base's order. One that its labels do not settle is noted in `warnings`.
-/// No pair at all is an error, unless `may_be_empty`.
+/// The pairs, in the base's order. A pair whose labels leave doubt gets a warning. Finding no pair
+/// is an error, unless `may_be_empty`.
 pub(super) fn pair_up<'a>(
     base: &'a Capture,
     new: &'a Capture,
@@ -86,7 +86,8 @@ impl<'a> Sides<'a> {
         partnered.filter_map(|(old, partner)| Some((old, &self.series[1][(*partner)?]))).collect()
     }
 
-    /// Pairs series that are still single, where each is alone on its side with its `key`.
+    /// Pairs the unpaired series that have equal keys, if each is the only one on its side with
+    /// that `key`.
     fn pair<K: Hash + Eq>(
         &mut self,
         key: impl Fn(&'a Series) -> K,
@@ -110,7 +111,8 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// To the letter first, then across spellings. A file's name or a unit only breaks ties.
+    /// Matches exact labels first, then other spellings of them. The file's name and the unit only
+    /// break ties.
     fn pair_by_labels(&mut self) {
         let varying = self.varying.clone();
         for (by_file, by_unit) in [(false, false), (true, false), (true, true)] {
@@ -126,7 +128,8 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// For sides that call a label by two names, or whose files each have their own value of one.
+    /// Matches the series' names. This handles sides that use different names for a label, or whose
+    /// files each have their own value of a label.
     fn pair_by_name(&mut self, warnings: &mut Vec<Warning>) {
         let mut telling: HashMap<&str, BTreeSet<&str>> = HashMap::new();
         for side in self.series {
@@ -163,8 +166,9 @@ impl<'a> Sides<'a> {
         self.pair(|series| identity(&series.name()), &mut accepts);
     }
 
-    /// For a side that does not say what it timed: `after.txt`, pqm4's bare `keypair`, or a scan
-    /// of another program over the same parameters.
+    /// Pairs series that have only one possible partner. This handles a side that does not say what
+    /// it timed: a file `after.txt`, pqm4's bare `keypair`, or another program that was run over
+    /// the same parameters.
     fn pair_by_elimination(&mut self, base: &Capture, new: &Capture) {
         if let [[old], [fresh]] = self.series
             && (is_named_after_its_file(base, old) || is_named_after_its_file(new, fresh))

@@ -12,7 +12,7 @@ use crate::model::{Origin, Warning};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct GeometricMean {
-    /// How many series it is of.
+    /// The number of series in it.
     pub series: usize,
     /// Above 1 is slower.
     pub ratio: f64,
@@ -34,7 +34,7 @@ pub struct Comparison {
     pub alpha: f64,
     /// Over all series.
     pub geometric_mean: Option<GeometricMean>,
-    /// Without the inconclusive series, one of which can swamp the rest.
+    /// Over the series that have a verdict. One inconclusive series can dominate the other mean.
     pub geometric_mean_conclusive: Option<GeometricMean>,
     /// The names of the base's series that have no partner.
     pub only_in_base: Vec<String>,
@@ -46,7 +46,7 @@ pub struct Comparison {
     pub same_board: Option<bool>,
     /// As in the options.
     pub paired: bool,
-    /// How far silicon may differ from the emulator, in percent, where both sides ran in one.
+    /// The emulator's error against hardware, in percent, if both sides ran in the same emulator.
     pub model_error_pct: Option<f64>,
     /// Whether it passes.
     pub gate: Gate,

@@ -10,8 +10,8 @@ use crate::stats::rng::{Stream, stream};
 
 const MOST_ROUNDS: usize = 400;
 
-/// Looks as often as `run` does, and gives the word that it stops on. `factor` gives each launch of
-/// the new side its true ratio.
+/// Simulates rounds, tests them as often as `run` does, and returns the verdict at which it stops.
+/// `factor` gives each launch of the new side its true ratio.
 fn outcome(seed: u64, margin: f64, factor: fn(&mut Stream) -> f64) -> &'static str {
     let (mut rng, mut drift, mut next_look) = (stream(seed, 0), 0.0, 10);
     let mut sides =

@@ -15,9 +15,9 @@ use crate::stats::{Basis, Interval, Verdict};
 pub struct SeriesComparison {
     /// The base's name for it.
     pub name: String,
-    /// Its labels, but for those in which the two sides differ.
+    /// The labels on which the two sides agree.
     pub labels: Labels,
-    /// Those in which they do, such as the build.
+    /// The labels on which they differ, such as the build.
     pub differing_labels: BTreeMap<String, [String; 2]>,
     /// The number of replicates.
     pub replicates: [usize; 2],
@@ -31,8 +31,8 @@ pub struct SeriesComparison {
     pub mean: [f64; 2],
     /// 100 · sd / mean.
     pub cv_pct: [Option<f64>; 2],
-    /// What is compared: the mean, the expected time that `signing` explains, or over rounds of
-    /// launches the trimmed mean that `basis` names.
+    /// The values that are compared: the mean, the expected time that `signing` describes, or the
+    /// trimmed mean over rounds if `basis` says so.
     pub value: [f64; 2],
     /// The new value over the base's: above 1 is slower. `None` where a side read zero, or failed
     /// its self-check.
@@ -45,41 +45,44 @@ pub struct SeriesComparison {
     pub reason: Option<&'static str>,
     /// The margin of this series.
     pub margin_pct: f64,
-    /// The standard deviation from run to run: as the replicates show it, or as it was taken.
+    /// The run-to-run standard deviation in percent: estimated from the replicates, or else
+    /// assumed.
     pub run_noise_pct: f64,
     /// `Some` where the new side's value is the time expected at a common rate of rejection.
     pub signing: Option<SigningCost>,
     /// The same for the base.
     pub base_signing: Option<SigningCost>,
-    /// The ratio of the plain means, where `ratio` is not that.
+    /// The ratio of the plain means, if `ratio` is of expected signing times.
     pub raw: Option<RawRatio>,
-    /// Why a side with a rejection loop has its plain mean as its value.
+    /// Why a side that has a rejection loop uses its plain mean.
     pub raw_because: Option<String>,
     /// 100 · (ratio − 1).
     pub diff_pct: Option<f64>,
-    /// Its interval at 1 − 2α. The textbook's takes the base's mean as exact.
+    /// The interval of `diff_pct` at 1 − 2α. Under `independent`, it takes the base's mean as
+    /// exact.
     pub tost_ci_pct: Interval,
-    /// Its interval at 1 − α.
+    /// The same at 1 − α.
     pub welch_ci_pct: Interval,
     /// The larger p-value of the two one-sided tests.
     pub p_tost: Option<f64>,
     /// The p-value of equal values, by Welch's test, or by the paired t-test.
     pub p_welch: Option<f64>,
-    /// The p-value of a change within the margin, after Holm's adjustment. `different` rests on it.
+    /// The p-value of the minimum-effect test, after Holm's correction. The null hypothesis is a
+    /// change within the margin. The verdict `different` needs it to be under α.
     pub p_holm: Option<f64>,
-    /// The samples a side that would settle it, if the estimate holds.
+    /// The samples per side that would give a verdict, if the true ratio equals the estimate.
     pub n_needed: Option<u64>,
-    /// The samples a side that would show equivalence, if the means are equal.
+    /// The samples per side that would show equivalence, if the true means are equal.
     pub n_needed_if_equal: Option<u64>,
-    /// What `n_needed` or else `n_needed_if_equal` is, where replicates are the unit.
+    /// With replicates, the number needed per side. It replaces `n_needed` and `n_needed_if_equal`.
     pub replicates_needed: Option<u64>,
-    /// The least slowdown that would be called slower at these errors, in percent.
+    /// The smallest slowdown, in percent, that would be called slower with these errors.
     pub detectable_pct: Option<f64>,
-    /// What the intervals take as their unit.
+    /// What each side's interval treats as one observation.
     pub basis: [Basis; 2],
     /// How many independent samples, or pairs, would give the same sampling error.
     pub effective_n: [f64; 2],
-    /// One for each quantile in the options; none of batch means.
+    /// One for each quantile in the options. It is empty for batch means.
     pub quantiles: Vec<QuantileComparison>,
     /// The peak stack that each side's files state.
     pub stack_bytes: [Option<u64>; 2],
@@ -100,7 +103,8 @@ impl SeriesComparison {
 pub struct QuantileComparison {
     /// Between 0 and 1.
     pub q: f64,
-    /// The new side's over the base's. With replicates, it is of their geometric means.
+    /// The new side's quantile over the base's. With replicates, each side's is the geometric mean
+    /// of its replicates' quantiles.
     pub ratio: Option<f64>,
     /// Its interval at 1 − 2α.
     pub ratio_ci: Interval,

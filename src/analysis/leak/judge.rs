@@ -10,12 +10,12 @@ use crate::stats::leak::{
 use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, LeakTest, Moments};
 
-/// A figure needs no more times of a class.
+/// The most times of one class that are kept for a plot.
 const MOST_DRAWN: usize = 4000;
 const HOW_TO_CAPTURE: &str = "Draw each call's class at random within one run, prepare its input \
                               before the timer starts, and keep the rows in the order of the calls";
 
-/// The chance of any false alarm, and the number of tests that share it.
+/// The family-wise α, and the number of tests in Bonferroni's correction.
 #[derive(Clone, Copy)]
 pub(super) struct Level {
     pub alpha: f64,
@@ -52,7 +52,8 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
     SeriesLeak { drawn: drawn(&calls), ..untestable(&why) }
 }
 
-/// An exact counter has no noise, so counts that vary follow the input, even if not its class.
+/// Turns "none found" into "inconclusive" if an emulator's exact counts vary. It has no noise, so
+/// the time then depends on the input, even if not on the class.
 fn unless_counts_vary(pair: &ClassPair, result: SeriesLeak) -> SeriesLeak {
     let Some(counts) = pair.exact_counts().filter(|&counts| counts > 1) else { return result };
     match result.verdict {
@@ -74,7 +75,8 @@ fn is_enough(calls: &Calls) -> bool {
     calls.sizes().iter().all(|&n| n >= FEWEST_CALLS)
 }
 
-/// In a loop only first-try signatures can show a leak. Any other difference may be by design.
+/// Judges classes that are in random order. For signing, only first-try signatures can show a leak,
+/// since the number of attempts varies by design.
 fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
     let whole = tested(pair, calls, level);
     let obstacle = match attempts(pair, calls, level.alpha) {
@@ -151,8 +153,8 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
     }
 }
 
-/// The shift, unless its interval is open. Where no time differs at all, nothing under one step of
-/// the timer is ruled out.
+/// The difference to report: the shift, or the difference of means if the shift's interval is open.
+/// If all times are equal, it is zero with an interval of ± one tick.
 fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
     if mean.value == 0.0 && mean.ci.bounds() == Some((0.0, 0.0)) {
         Estimate { value: 0.0, ci: Interval::around(0.0, step()) }
@@ -163,7 +165,8 @@ fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Esti
     }
 }
 
-/// The coarsest timer that could have read a constant series: a power of ten, or else a cycle.
+/// The coarsest tick that could have given a constant series its value: a power of ten, or one
+/// cycle.
 fn coarsest_step(series: &Series) -> f64 {
     let divides = |step: &f64| {
         let steps = series.values[0] / step;

@@ -32,20 +32,20 @@ pub struct LeakEvidence {
     pub p: f64,
     /// Whether `p` is at most α.
     pub fired: bool,
-    /// The figure of each class. For location and spread it is the percentage of comparisons with
-    /// earlier calls in which the class's call is slower, or further out. For the mean it is the
-    /// mean excess over those calls. For a tail it is the number of calls in it.
+    /// Each class's statistic. For location and spread, it is the percentage of comparisons with
+    /// earlier calls in which the class's call is slower, or more dispersed. For the mean, it is
+    /// the mean excess over those calls. For a tail, it is the class's number of calls in the tail.
     pub by_class: [f64; 2],
-    /// The number of calls so far, and z of those.
+    /// At each checkpoint, the number of calls so far and their z.
     #[serde(skip)]
     pub(crate) growth: Vec<(usize, f64)>,
 }
 
-/// Two classes of one operation. Each difference is the second class less the first.
+/// Two classes of one operation. Each difference is the second class minus the first.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SeriesLeak {
-    /// The series' name, less its class.
+    /// The series' name, without its class.
     pub name: String,
     /// The labels that both classes have.
     pub labels: Labels,
@@ -53,37 +53,38 @@ pub struct SeriesLeak {
     pub unit: Unit,
     /// `Some` where the samples were not measured on hardware.
     pub origin: Option<Origin>,
-    /// The one that others are set against comes first. There is only one where the series has no other.
+    /// The reference class, then the class that is tested against it. A series with only one class
+    /// has only that.
     pub classes: Vec<String>,
-    /// The number of samples of both.
+    /// The total number of samples.
     pub n: usize,
-    /// The number of each.
+    /// The number of samples in each class.
     pub class_n: Vec<usize>,
     /// The answer.
     pub verdict: LeakVerdict,
     /// What was found, or why the capture cannot tell and what would help.
     pub reason: String,
-    /// The least `p` of `tests`.
+    /// The smallest `p` among `tests`.
     pub p: Option<f64>,
     /// Welch's t of the raw times. It plays no part in the verdict.
     pub t: Option<f64>,
-    /// The shift of the typical call.
+    /// The Hodges–Lehmann shift: the difference for a typical call.
     pub diff: Option<f64>,
-    /// Its interval, at the level 1 − α.
+    /// Its 1 − α confidence interval.
     pub diff_ci: Interval,
     /// The difference of the means, with slow noise taken out.
     pub mean_diff: Option<f64>,
-    /// Its interval, at the level 1 − α.
+    /// Its 1 − α confidence interval.
     pub mean_diff_ci: Interval,
-    /// Where none was found, the largest `diff` that the data leave possible.
+    /// If no leak was found, the largest absolute value in `diff_ci`.
     pub largest_diff: Option<f64>,
-    /// Where the figures are of first-try signatures only, their number.
+    /// The number of first-try signatures, if only those were tested.
     pub first_try_n: Option<usize>,
     /// The clock that turns differences in microseconds into cycles, where it is known.
     pub clock_mhz: Option<f64>,
     /// Empty where the calls could not be tested.
     pub tests: Vec<LeakEvidence>,
-    /// Times of each class, spread evenly over the run, for a figure.
+    /// An evenly spaced subsample of each class's times, for a plot.
     #[serde(skip)]
     pub(crate) drawn: [Vec<f64>; 2],
 }
@@ -92,7 +93,7 @@ pub struct SeriesLeak {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LeakResult {
-    /// A pair of classes each, in input order.
+    /// One for each pair of classes, in input order.
     pub series: Vec<SeriesLeak>,
     /// What to know before relying on it.
     pub warnings: Vec<Warning>,
@@ -100,9 +101,9 @@ pub struct LeakResult {
     pub classes: String,
     /// The chance of any false `leak` in the whole result.
     pub alpha: f64,
-    /// The |z| at which a test fires, where its scores are near normal.
+    /// The |z| at which a test fires, if its statistic is close to normal.
     pub critical_z: f64,
-    /// `Some` where one was asked for.
+    /// `Some` if a gate was asked for.
     pub gate: Option<Gate>,
 }
 

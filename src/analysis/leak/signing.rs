@@ -1,4 +1,5 @@
-//! Signing, whose rejections vary by design: only signatures that had none are compared.
+//! Leak tests of signing. Its number of attempts varies by design, so only first-try signatures are
+//! compared.
 
 use super::pair::ClassPair;
 use crate::recovery::exits::{self, ExitOptions};
@@ -11,14 +12,14 @@ pub(super) enum Rejections {
     NoLoop,
     /// Why they could not be counted.
     Unknown(String),
-    /// The mean count of each class, which chance does not explain.
+    /// The classes differ significantly in their attempts. It holds each class's mean count.
     Differ([f64; 2]),
     /// The calls that took one attempt.
     FirstTry(Calls),
 }
 
-/// By the capture's own counts, or else by one fit to both classes. That is blind to the class, so
-/// choosing calls by it leaves the tests valid.
+/// Gets each call's attempts from the capture's counts, or else from one fit to both classes
+/// together. That fit does not see the classes, so selecting calls by it leaves the tests valid.
 pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Rejections {
     let varies = |counts: &Calls| counts.times.iter().any(|&count| count != counts.times[0]);
     let counts = match (pair.first().looping(), pair.counts()) {
@@ -32,7 +33,8 @@ pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Rejection
         },
         _ => return Rejections::NoLoop,
     };
-    // A class that repeats one signature has one count: that one, or too seldom the first.
+    // A class that repeats one signature has a constant count. Its mean count may match the other
+    // class's, but then its proportion of first tries does not.
     let first_tries = Vec::from_iter(counts.times.iter().map(|&count| f64::from(count == 1.0)));
     let differs = |scores: Vec<f64>| evidence(scores, &counts.is_second).p <= alpha / 2.0;
     if differs(counts.times.clone()) || differs(first_tries) {

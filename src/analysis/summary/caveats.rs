@@ -1,10 +1,10 @@
-//! Where a series' statistics need care.
+//! Warnings about a series' statistics.
 
 use super::statistics::{IntervalMethod, Statistics, SummaryOptions};
 use crate::model::{Warning, WarningKind};
 use crate::stats::{Basis, quantile};
 
-/// Cochran's rule: a mean is near enough to normal from n = 25 · skewness².
+/// Cochran's rule: a mean is close enough to normal if n ≥ 25 · skewness².
 const SAMPLES_PER_SQUARED_SKEWNESS: f64 = 25.0;
 const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 
@@ -17,7 +17,7 @@ impl Statistics {
         self.mean_ci_method != IntervalMethod::T && self.n < FEWEST_FOR_FULL_COVERAGE
     }
 
-    /// Whether the mean's interval covers less often than it claims.
+    /// Whether the mean's interval has less than its stated coverage.
     pub(crate) fn is_mean_ci_rough(&self) -> bool {
         self.is_too_skewed() || self.is_too_short_to_resample()
     }

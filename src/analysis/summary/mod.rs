@@ -31,7 +31,7 @@ pub struct SeriesSummary {
     pub statistics: Statistics,
     /// The mean in cycles: of the log's own counter, or else of the times at the clock.
     pub mean_cycles: Option<f64>,
-    /// The mean time by the power given, in microjoules: an estimate, not a measurement.
+    /// The mean time multiplied by the given power, in microjoules: an estimate, not a measurement.
     pub energy_uj: Option<f64>,
 }
 

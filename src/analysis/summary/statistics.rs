@@ -12,7 +12,8 @@ use crate::stats::{
 const FEWEST_TO_RESAMPLE: usize = 10;
 /// From this n the default is Student's too, unless skew would move it visibly.
 const LARGE_SERIES: usize = 50_000;
-/// In standard errors: how far an end of a 95% interval wanders between runs of 10,000 resamples.
+/// The Monte Carlo error of an end of a 95% interval from 10,000 resamples, in standard errors of
+/// the mean.
 const RESAMPLING_NOISE: f64 = 0.027;
 
 /// How the interval of a mean is made.
@@ -44,17 +45,18 @@ impl IntervalMethod {
 pub struct SummaryOptions {
     /// Each between 0 and 1.
     pub quantiles: Vec<f64>,
-    /// The level of every interval.
+    /// The confidence of every interval.
     pub confidence: f64,
     /// Bootstrap resamples; 0 gives Student's interval.
     pub resamples: usize,
-    /// `None` is BCa, or t on replicates and on series that are tiny or huge.
+    /// `None` chooses BCa, or t for replicates and for very short or very long series. Below 30
+    /// samples, this default BCa interval is expanded to keep its coverage.
     pub interval: Option<IntervalMethod>,
     /// A constant power draw, for an estimate of energy.
     pub power_mw: Option<f64>,
     /// The bootstrap's seed.
     pub seed: u64,
-    /// Gives the textbook intervals, whatever the order or the replicates show.
+    /// Assumes independent samples, even if their order or their replicates show otherwise.
     pub independent: bool,
 }
 
@@ -73,7 +75,7 @@ impl Default for SummaryOptions {
 }
 
 impl SummaryOptions {
-    /// For what needs no bootstrap and no quantiles.
+    /// Options that skip the bootstrap and the quantiles.
     pub(crate) fn minimal() -> Self {
         Self { quantiles: Vec::new(), resamples: 0, independent: true, ..Self::default() }
     }
@@ -128,11 +130,11 @@ pub struct Statistics {
     pub mean_ci: Interval,
     /// How that interval was made.
     pub mean_ci_method: IntervalMethod,
-    /// What every interval takes as its unit.
+    /// What every interval treats as one observation.
     pub basis: Basis,
     /// How many independent samples would give the mean the same error.
     pub effective_n: f64,
-    /// The standard deviation, by n − 1.
+    /// The standard deviation, with divisor n − 1.
     pub sd: Option<f64>,
     /// 100 · sd / mean.
     pub cv_pct: Option<f64>,
@@ -146,12 +148,13 @@ pub struct Statistics {
     pub quantiles: Vec<Quantile>,
     #[serde(skip)]
     pub(crate) skewness: f64,
-    /// Whichever quantiles were asked for, figures mark these two.
+    /// Plots mark the median and p99, whichever quantiles were asked for.
     #[serde(skip)]
     pub(crate) median: f64,
     #[serde(skip)]
     pub(crate) p99: Option<f64>,
-    /// The mean's intervals by other methods. The percentile one needs a bootstrap to have run.
+    /// The mean's textbook t and percentile intervals. The second is `None` if no bootstrap was
+    /// run.
     #[serde(skip)]
     pub(crate) t_ci: Interval,
     #[serde(skip)]
@@ -267,8 +270,9 @@ pub(crate) fn describe(
     }
 }
 
-/// One run that wanders says nothing of levels that it never reached, so an end past its range is
-/// open. An end within the last digit of that range is the range's own.
+/// Opens each end that lies outside the samples' range, since one drifting run says nothing about
+/// times that it never reached. An end that is outside by at most the last written digit is clamped
+/// to the range instead.
 fn within_range(interval: Interval, ascending: &[f64]) -> Interval {
     let (min, max) = (ascending[0], ascending[ascending.len() - 1]);
     let digit = tick::last_digit([min, max].into_iter(), 1.0);

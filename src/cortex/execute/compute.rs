@@ -22,7 +22,7 @@ pub fn clamp(value: i64, bits: u8, signed: bool) -> i64 {
     }
 }
 
-/// A word from its halves, each made from its lowest bit's place.
+/// Builds a word from two halves. `half` is given the position of a half's lowest bit.
 #[inline(always)]
 fn halves(mut half: impl FnMut(u8) -> i64) -> u32 {
     half(0) as u32 & 0xffff | (half(16) as u32) << 16

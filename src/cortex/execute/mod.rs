@@ -26,13 +26,14 @@ pub struct Processor<'a, 'p> {
     pub cache: Option<&'a mut FlashCache>,
     pub host: &'a mut dyn Host,
     pub timing: &'static Timing,
-    /// The cycles so far that depended on data: of division, unaligned data, flash and the host.
+    /// The cycles so far that could not be costed at decode time: division, unaligned data, flash
+    /// misses and the host's services.
     pub stalls: u64,
     pub lowest_sp: u32,
     pub stack_limit: u32,
 }
 
-/// What came of an instruction.
+/// How control continues after an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
     Next,

@@ -33,7 +33,7 @@ impl Registers {
 }
 
 impl Processor<'_, '_> {
-    /// Refuses an unaligned access, or charges for it.
+    /// Faults on an unaligned access, or adds its extra cycles if the core allows it.
     #[inline(always)]
     fn align(
         &mut self,
@@ -131,7 +131,7 @@ impl Processor<'_, '_> {
         self.write(at, size, kind, value, observer)
     }
 
-    /// Loads consecutive words, after moving the base on.
+    /// Updates the base register, then loads consecutive words.
     #[inline(always)]
     pub(super) fn load_words(
         &mut self,
@@ -148,7 +148,7 @@ impl Processor<'_, '_> {
         Ok(())
     }
 
-    /// Stores consecutive words, then moves the base on.
+    /// Stores consecutive words, then updates the base register.
     #[inline(always)]
     pub(super) fn store_words(
         &mut self,

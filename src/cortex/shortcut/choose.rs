@@ -1,4 +1,4 @@
-//! Which form an instruction takes.
+//! Chooses the fast form of an instruction.
 
 use super::{Form, Shortcut};
 use crate::cortex::block::Step;
@@ -174,7 +174,8 @@ fn compute(function: Function, d: Register, n: Register, m: Register) -> Option<
     }
 }
 
-/// Whether the word is a constant that costs nothing more to read.
+/// Whether the address is of an aligned literal that can be read at decode time, because no flash
+/// cache must see the read.
 fn is_literal(flash: &FlashMemory, address: Address) -> bool {
     address == Address::offset(ZERO, address.offset & !3) && !flash.core.has_flash_cache()
 }

@@ -1,8 +1,9 @@
-//! Fast forms of the commonest instructions.
+//! Shortcuts: the interpreter's fast path for the most common instructions.
 //!
-//! The host pays mostly for choosing what to do next, so one form covers many instructions: a
-//! move, a constant, a shift and a bit field are all one rotated and masked operand. A shortcut
-//! never faults and never stalls. Where an instruction might, `Processor::execute` runs it.
+//! Dispatch takes most of the interpreter's time, so one form covers many instructions: a move, a
+//! constant, a shift and a bit field are all one rotated and masked operand. A shortcut never
+//! faults and never stalls. If an instruction might, the shortcut declines and `Processor::execute`
+//! runs it.
 
 mod choose;
 mod forms;
@@ -17,7 +18,7 @@ pub use threaded::{link, run};
 #[derive(Clone, Copy)]
 pub struct Shortcut {
     pub form: Form,
-    /// The number of the handler that runs it, perhaps with the next one or two.
+    /// The index of the handler that runs it, possibly together with the next one or two.
     handler: u16,
     pub d: Register,
     pub n: Register,
@@ -69,8 +70,8 @@ pub struct Bus<'a> {
     pub flash: &'a [u8],
 }
 
-/// An address's index among the aligned groups of `N` bytes from `base` up. Rotation puts the bits
-/// of an unaligned one on top, so the check of bounds refuses that too.
+/// An address's index among the aligned groups of `N` bytes from `base` up. Rotation moves the low
+/// bits of an unaligned address to the top, so the bounds check rejects it too.
 #[inline(always)]
 fn index<const N: usize>(base: u32, address: u32) -> usize {
     address.wrapping_sub(base).rotate_right(N.ilog2()) as usize

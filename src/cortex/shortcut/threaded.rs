@@ -1,8 +1,8 @@
-//! Runs shortcuts as threaded code: each handler ends by calling the next, which the compiler makes
-//! a jump. Where it does not, the length of a block bounds the depth of the calls.
+//! Runs shortcuts as threaded code: each handler ends with a tail call to the next, which the
+//! compiler turns into a jump. If it does not, the length of a block bounds the depth of the calls.
 //!
-//! That jump costs the host more than most forms do. So the commonest forms also have a handler for
-//! each pair of them, and the very commonest for each triple: superinstructions.
+//! That jump costs more than most forms do. So there are superinstructions: a handler for each pair
+//! of the common forms, and for each triple of the most common.
 
 use std::marker::PhantomData;
 use std::slice::Iter;

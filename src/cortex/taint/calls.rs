@@ -59,8 +59,8 @@ impl CallStack {
 
     /// Updates the pending calls, and says whether the branch is a return.
     fn returns_or_calls(&mut self, branch: Branch) -> bool {
-        // A call that was made deeper in the stack is over. So is one whose place is reached again:
-        // it was a long jump, for which gcc uses `bl` on the Cortex-M0+.
+        // A pending call has ended if it was made deeper in the stack, or if its return address
+        // comes up again. The latter covers a long jump, for which gcc uses `bl` on the Cortex-M0+.
         let is_call = branch.kind == BranchKind::Call;
         let place = if is_call { branch.next } else { branch.to };
         let mut no_higher =

@@ -1,4 +1,4 @@
-//! Taint through any instruction, just before it is executed.
+//! Propagates taint through any instruction that has no shortcut, just before it is executed.
 
 use super::propagate::{C, N, Z};
 use super::secret_bits::{Shadowed, all};
@@ -123,7 +123,8 @@ impl Taint {
         }
     }
 
-    /// What an operation's operands decide, if they decide its time or its target.
+    /// For an operation whose operands decide its time or its target: the kind of site, and the
+    /// outcome this time.
     fn decision(&self, operation: Operation, r: &Registers) -> Option<(SiteKind, u32)> {
         Some(match operation {
             Operation::Divide { signed, n, m, .. } => {
@@ -176,7 +177,7 @@ impl Taint {
         self.registers[usize::from(register)]
     }
 
-    /// Gives `address` back, after reporting it if it has `secret` bits.
+    /// Returns `address`, after reporting it if it has `secret` bits.
     #[inline(always)]
     pub(super) fn checked(&mut self, pc: u32, address: u32, secret: u32) -> u32 {
         if secret != 0 {

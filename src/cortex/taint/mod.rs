@@ -32,7 +32,8 @@ pub use sites::{SiteKind, Sites, TaintSite};
 pub struct Taint {
     /// The shadow of each register, and of each flag at its place in a `RegisterSet`.
     registers: [u32; 256],
-    /// If the Z flag is set, the value that the last comparison found, and its secret bits.
+    /// The value that the last comparison's operand has if the Z flag is set, and the comparison's
+    /// secret bits.
     compared: Shadowed,
     ram: ShadowRam,
     calls: CallStack,
@@ -41,8 +42,8 @@ pub struct Taint {
 }
 
 impl Taint {
-    /// Nothing is secret at first. What happens in the `libraries` of flash is charged to the
-    /// instruction that called them.
+    /// Nothing is secret at first. A site within `libraries`, which are ranges of flash, is
+    /// attributed to the instruction that called the library.
     pub fn new(program: &Firmware, ram: Range<u32>, libraries: &[Range<u32>]) -> Self {
         Self {
             registers: [0; 256],
@@ -87,7 +88,7 @@ impl Taint {
         result
     }
 
-    /// Runs `run`, and then puts the taint of RAM back as it was.
+    /// Runs `run`, and then restores the taint of RAM.
     pub fn aside<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.ram.clone();
         let result = run(self);

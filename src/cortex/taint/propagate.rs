@@ -29,7 +29,7 @@ impl Taint {
         }
     }
 
-    /// A sum with any secret bit has four secret flags.
+    /// If any bit of a sum is secret, so are all four flags.
     #[inline(always)]
     pub(super) fn set_arithmetic_flags(&mut self, op: Alu, y: Shadowed, secret: u32) {
         self.registers[N..=V].fill(secret);
@@ -37,16 +37,17 @@ impl Taint {
         self.compared = Shadowed { value, secret };
     }
 
-    /// For a branch on secret flags, whether or not it is taken.
+    /// After a branch on a secret Z flag that is set, declassifies the value that was compared. It
+    /// does not matter whether the branch is taken.
     pub(super) fn learn_from_branch(&mut self, condition: Condition, r: &Registers) {
         if r.zero && condition.flags() == RegisterSet::Z {
             self.learn(self.compared, r);
         }
     }
 
-    /// A branch has shown that a secret equals a public value, so the registers that hold it are no
-    /// longer secret. Compilers reuse them as that constant: after `if (x) return;`, x may start a
-    /// loop's counter.
+    /// Declassifies the registers that hold a secret which a branch has just shown to equal a
+    /// public value. Compilers reuse such a register as that constant: after `if (x) return;`, x
+    /// may be a loop counter's initial zero.
     pub(super) fn learn(&mut self, found: Shadowed, r: &Registers) {
         for register in (0..=LR).filter(|&register| r[register] == found.value) {
             let secret = &mut self.registers[usize::from(register)];

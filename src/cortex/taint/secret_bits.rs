@@ -19,7 +19,7 @@ pub fn upward(secret: u32) -> u32 {
     secret | secret.wrapping_neg()
 }
 
-/// A secret bit does not pass a public zero.
+/// The secret bits of `x & y`. A secret bit that meets a public zero gives a public zero.
 #[inline(always)]
 pub fn and(x: Shadowed, y: Shadowed) -> u32 {
     x.secret & (y.secret | y.value) | y.secret & x.value

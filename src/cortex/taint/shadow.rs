@@ -5,16 +5,17 @@ use std::ops::Range;
 
 use super::secret_bits::all;
 
-/// A public value is known by any run of this many of its bytes.
+/// A public value is recognised by any window of this many consecutive bytes of it.
 const WINDOW: usize = 16;
-/// A run with fewer different bytes is padding or the like, which a secret could equal by chance.
+/// A window with fewer distinct bytes is probably padding, which a secret could equal by chance. It
+/// is ignored.
 const LEAST_VARIETY: usize = 10;
 
 /// Bytes that an operation publishes, such as a public key.
 #[derive(Clone, Default)]
 pub struct PublicValues {
     windows: HashSet<[u8; WINDOW]>,
-    /// A Bloom filter of one hash function, which spares most lookups.
+    /// A Bloom filter with one hash function, which avoids most lookups.
     filter: Vec<u64>,
 }
 
@@ -87,8 +88,8 @@ impl ShadowRam {
         }
     }
 
-    /// The same, unless the bytes start or end a window of a public value. All that is loaded
-    /// from a secret address is secret.
+    /// Like `read`, but bytes that start or end a window of a public value are declassified.
+    /// Everything that is loaded from a secret address is secret.
     #[inline(always)]
     pub fn load<const N: usize>(&mut self, address: u32, secret_address: u32, ram: &[u8]) -> u32 {
         let mut secret = self.read::<N>(address);

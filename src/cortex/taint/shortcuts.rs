@@ -1,5 +1,5 @@
-//! Taint through the instructions that ran as shortcuts. `n` and `m` are those registers' values
-//! from before.
+//! Propagates taint through instructions that ran as shortcuts. `n` and `m` are the values that
+//! those registers had before the instruction.
 
 use super::secret_bits::{Shadowed, all, upward};
 use super::{SiteKind, Taint};

@@ -27,9 +27,9 @@ pub struct TaintSite {
     pub routine: Option<u32>,
     /// The addresses of the calls that first led there, the latest first.
     pub callers: Vec<u32>,
-    /// Whether two calls had different outcomes there: of the branch, the address, or the
-    /// division's cycles. The n-th outcome of one call is set against the n-th of another, so a loop
-    /// that merely runs more often does not count.
+    /// Whether two calls had different outcomes there: the branch's direction, the address, or the
+    /// division's cycles. The n-th outcome of one call is compared with the n-th of another, so a
+    /// loop that merely runs more often does not count.
     pub varies: bool,
     /// The longest sequence of outcomes so far, until one differs from it.
     outcomes: Vec<u32>,

@@ -19,7 +19,7 @@ pub const RAM: u32 = 0x2000_0000;
 pub const RAM_BYTES: u32 = 4096;
 const BKPT: u16 = 0xbe00;
 
-/// Groups of encodings, as the bits that are fixed and their values. Uniform bits would seldom
+/// Groups of encodings, as (mask of fixed bits, their values). Uniformly random bits would seldom
 /// hit the small groups.
 const GROUPS: [(u32, u32); 34] = [
     (0xffff_0000, 0x0000_0000), // any narrow instruction
@@ -180,7 +180,7 @@ pub fn instructions(core: Core, random: &mut Random) -> (Vec<u16>, Vec<Instructi
     (code, decoded)
 }
 
-/// Random registers, but for those that make addresses, which point into RAM.
+/// Random registers. Those that are used as addresses point into RAM.
 pub fn state(instructions: &[Instruction], random: &mut Random) -> State {
     let mut state: State = std::array::from_fn(|_| random.value());
     state[usize::from(SP)] = RAM + RAM_BYTES / 2;

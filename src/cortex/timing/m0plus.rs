@@ -1,4 +1,5 @@
-//! The Cortex-M0+ with the single-cycle multiplier, as in the RP2040. Nothing is fitted.
+//! The Cortex-M0+ with the single-cycle multiplier, as in the RP2040. Every rule comes from its
+//! manual.
 
 use super::{Rule, RuleSource, Timing, any_instruction};
 use crate::cortex::instruction::Operation;

@@ -1,4 +1,5 @@
-//! The Cortex-M33 of the RP2350, running from the Pico 2's flash. Nothing is fitted.
+//! The Cortex-M33 of the RP2350, running from the Pico 2's flash. No rule is fitted to
+//! measurements.
 
 use super::{
     Issued, Rule, RuleSource, Timing, Window, any_instruction, quotient_places, split_accesses,
@@ -181,8 +182,8 @@ fn is_push_or_pop(issued: &Issued) -> bool {
         if list.base == SP && list.writeback)
 }
 
-/// Whether the instruction before is narrow, is not folded itself, and was fetched in time: it is
-/// on a word boundary, or was not branched to.
+/// Whether this instruction can be folded into (dual-issued with) the one before. That one must be
+/// narrow, not folded itself, and fetched in time: on a word boundary, or not a branch's target.
 fn can_fold(window: &Window) -> bool {
     window.follows(|before| {
         let fetched = window.before[1].is_some() || before.instruction.address % 4 == 0;
@@ -190,7 +191,7 @@ fn can_fold(window: &Window) -> bool {
     })
 }
 
-/// The datasheet's F.
+/// Whether it is a branch that is folded into the instruction before: the datasheet's F.
 fn is_folded_branch(window: &Window) -> bool {
     can_fold(window)
         && matches!(

@@ -1,8 +1,8 @@
-//! The cycle tables, one for each core, and how a table prices an instruction.
+//! The cycle tables, one for each core, and how a table gives an instruction's cost.
 //!
-//! An instruction costs the sum of the rules that apply to it. A rule sees the instruction and
-//! those just before it, so a run of instructions is priced once, when it is decoded. Only
-//! division, unaligned data and the flash cache are priced as the code runs.
+//! An instruction costs the sum of the rules that apply to it. A rule sees only the instruction and
+//! those just before it, so a block's cost is computed once, when it is decoded. Only division,
+//! unaligned data and the flash cache are costed as the code runs.
 
 pub mod m0plus;
 pub mod m33;
@@ -25,8 +25,8 @@ pub struct Timing {
     /// The further cycles of an unaligned access, where the core allows one.
     pub unaligned: Option<fn(u32, Size) -> u32>,
     pub flash_cache: Option<MissCycles>,
-    /// The error against real silicon, in percent, that nine operations in ten stayed within, on
-    /// code that no term was fitted on. docs/cycles.md has the measurements.
+    /// The error against real hardware, in percent, that nine operations in ten stayed within. It
+    /// was measured on code that no rule was fitted to, as docs/cycles.md describes.
     pub error_pct: f64,
 }
 
@@ -47,7 +47,8 @@ pub struct Rule {
 pub enum RuleSource {
     /// This section of the maker's manual.
     Manual(&'static str),
-    /// Chosen to fit published cycle counts of whole programs. It is no fact about the core.
+    /// Chosen to fit published cycle counts of whole programs. It is not a documented property of
+    /// the core.
     Fitted,
 }
 
@@ -72,7 +73,7 @@ impl Window {
         self.this.instruction.operation
     }
 
-    /// Whether there is an instruction just before, of which `test` holds.
+    /// Whether there is an instruction just before, and it passes `test`.
     fn follows(&self, test: impl Fn(&Issued) -> bool) -> bool {
         self.before[0].as_ref().is_some_and(test)
     }
@@ -94,12 +95,13 @@ fn any_instruction(window: &Window) -> u32 {
     u32::from(!matches!(window.operation(), Operation::HostCall(_)))
 }
 
-/// How many places the dividend's highest bit is above the divisor's, unless it is below.
+/// How many bits the dividend's highest set bit is above the divisor's. `None` if it is below, or
+/// if either is zero.
 fn quotient_places(dividend: u32, divisor: u32) -> Option<u32> {
     dividend.checked_ilog2()?.checked_sub(divisor.checked_ilog2()?)
 }
 
-/// The further accesses, when one is split into aligned bytes and halfwords.
+/// The extra accesses when an unaligned one is split into aligned bytes and halfwords.
 fn split_accesses(address: u32, size: Size) -> u32 {
     if size == Size::Word && address % 2 == 1 { 2 } else { 1 }
 }
@@ -117,8 +119,8 @@ pub struct Cost {
 pub struct Pipeline([Option<Issued>; 4]);
 
 impl Pipeline {
-    /// Prices the next instruction. Those after it see a branch as not taken, and any other
-    /// conditional instruction as executed.
+    /// The cost of the next instruction. Later instructions see a branch as not taken, and any
+    /// other conditional instruction as executed.
     pub fn issue(&mut self, timing: &Timing, instruction: Instruction) -> Cost {
         let this =
             Issued { instruction, effects: Effects::of(&instruction.operation), folded: false };

@@ -10,7 +10,7 @@ const MOST_ROWS_SHOWN: usize = 10;
 const MOST_CAVEATS_SHOWN: usize = 3;
 /// GitHub refuses a comment of over 65,536 characters, and there are three folds.
 const LONGEST_FOLD: usize = 18_000;
-/// The warnings that bear on the answer itself, with the gravest first.
+/// The warnings that affect the answer itself, most serious first.
 const CAVEATS: [WarningKind; 6] = [
     WarningKind::FailedSelfCheck,
     WarningKind::Unfinished,

@@ -1,4 +1,4 @@
-//! A comparison for people: the answer, then the series that matter, then the rest.
+//! The output of `compare`: the answer, then the series in order of importance.
 
 mod comment;
 mod notes;
@@ -15,7 +15,7 @@ use crate::model::{Warning, WarningKind};
 pub(crate) struct ShownComparison<'a> {
     #[serde(flatten)]
     pub comparison: &'a Comparison,
-    /// Otherwise a quantile is shown only where it differs and the mean does not say so.
+    /// If false, a quantile is shown only if it differs and the mean has another verdict.
     #[serde(skip)]
     pub all_quantiles: bool,
 }

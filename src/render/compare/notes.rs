@@ -19,7 +19,7 @@ pub(super) fn tally(comparison: &Comparison) -> String {
     Vec::from_iter(counts.map(|(count, word)| format!("{count} {word}"))).join(", ")
 }
 
-/// A note for each distinct remark, with the series that it is made of.
+/// One note for each distinct remark, listing the series that it applies to.
 fn grouped<'a>(
     comparison: &'a Comparison,
     remark: impl Fn(&'a SeriesComparison) -> Option<String>,
@@ -56,9 +56,9 @@ pub(super) fn on_inconclusive(comparison: &Comparison) -> Vec<String> {
     notes
 }
 
-/// Why a series has no verdict, what the intervals rest on, and what the sides are.
+/// Notes on why series are inconclusive, what the intervals assume, and which boards ran.
 pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
-    // A headline speaks for the series that one run a side cannot settle.
+    // The headline already covers the series that one run per side cannot settle.
     let reason = |row: &SeriesComparison| row.reason.filter(|&why| why != Doubt::OneRun.explain());
     let mut notes = grouped(comparison, |row| reason(row).map(String::from));
     notes.extend(grouped(comparison, |row| {

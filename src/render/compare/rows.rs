@@ -8,26 +8,28 @@ use crate::stats::{Interval, Verdict, quantile};
 pub(super) const WORDS: [&str; 4] = ["slower", "faster", "inconclusive", "equivalent"];
 
 impl Comparison {
-    /// `90% CI`: what two one-sided tests at α amount to.
+    /// Such as `90% CI`. Two one-sided tests at α correspond to a 1 − 2α interval.
     pub(crate) fn interval_label(&self) -> String {
         interval_label(1.0 - 2.0 * self.alpha)
     }
 }
 
 impl SeriesComparison {
-    /// The change in percent, and its interval. The textbook's can reach below no time at all.
+    /// The change in percent, and its interval. A textbook interval can reach below −100%, and that
+    /// end is then left open.
     pub(crate) fn change_cells(&self) -> (Cell, Cell) {
         let low = self.tost_ci_pct.low.filter(|&low| low > -100.0);
         Cell::change(self.diff_pct, Interval { low, ..self.tost_ci_pct })
     }
 }
 
-/// Whether a quantile differs where the mean does not, or the other way.
+/// Whether a quantile is slower or faster, and the mean has another verdict.
 fn is_news(row: &SeriesComparison, compared: &QuantileComparison) -> bool {
     compared.verdict == Verdict::Different && compared.word() != row.word()
 }
 
-/// The place in [`WORDS`] of its mean's verdict, or of a quantile's that differs.
+/// The index in [`WORDS`] of the most important verdict: the mean's, or that of a quantile that
+/// disagrees with it.
 pub(super) fn importance(row: &SeriesComparison) -> usize {
     let of_quantiles =
         row.quantiles.iter().filter(|own| is_news(row, own)).map(QuantileComparison::word);
@@ -35,7 +37,8 @@ pub(super) fn importance(row: &SeriesComparison) -> usize {
     WORDS.iter().position(|known| words.contains(known)).unwrap_or_default()
 }
 
-/// The largest difference comes first. Series that show none keep their order.
+/// Sorts by importance, and then by the size of the difference. Series with no difference keep
+/// their order.
 pub(super) fn by_importance(comparison: &Comparison) -> Vec<&SeriesComparison> {
     let size = |row: &SeriesComparison| match (row.verdict, row.diff_pct) {
         (Verdict::Different, Some(percent)) => percent.abs(),
@@ -57,7 +60,7 @@ pub(super) fn title(comparison: &Comparison) -> String {
     format!("New against base{how}{}", margin.unwrap_or_default())
 }
 
-/// A row a series, with the figures that its verdict rests on.
+/// One row for each series, with the figures behind its verdict.
 pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Table {
     let (mut table, shows_margin) = (Table::default(), common_margin(comparison).is_none());
     for row in rows {
@@ -84,7 +87,7 @@ pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Tabl
     table.without_empty_columns()
 }
 
-/// What would settle an inconclusive series.
+/// The samples or replicates that would give an inconclusive series a verdict.
 pub(super) fn needs(row: &SeriesComparison) -> Cell {
     let count = |count: Option<u64>| count.map(|count| count as f64);
     match (row.n_needed, row.n_needed_if_equal) {

@@ -1,16 +1,17 @@
 //! Optimal partitioning into flat levels with a robust loss, by Viterbi's algorithm on a grid.
 //!
-//! A point costs 5·ln(1 + z²/4), the deviance of Student's t on 4 degrees of freedom. Only levels
-//! within one penalty of the best stay alive, which keeps the time linear.
+//! A point's loss is 5·ln(1 + z²/4), the deviance of Student's t with 4 degrees of freedom, where z
+//! is its distance from the level in standard deviations. A candidate level is pruned once its cost
+//! is more than one penalty above the best, which keeps the time linear.
 
 use std::ops::Range;
 
 use super::noise::PointNoise;
 
-/// The cap on one point's loss, in penalties. Under two, an outlier cannot form a segment. Over one,
-/// a point that lies between two levels still can.
+/// The cap on one point's loss, in penalties. It is under 2, so that an outlier cannot form a
+/// segment. It is over 1, so that a point between two different levels can.
 const LOSS_CAP: f64 = 1.5;
-/// Levels are tried this many half standard deviations to each side of a point.
+/// The number of candidate levels on each side of a point, half a standard deviation apart.
 const REACH: i64 = 5;
 
 /// A kind of machine that a point may have been measured on.
@@ -18,7 +19,7 @@ const REACH: i64 = 5;
 pub(super) struct RunnerKind {
     /// What it adds to the level.
     pub offset: f64,
-    /// −2 · ln of its share of the points.
+    /// −2 · ln(its proportion of the points).
     pub cost: f64,
 }
 
@@ -28,13 +29,14 @@ impl RunnerKind {
 
 #[derive(Clone, Copy)]
 struct LiveLevel {
-    /// Its place on the grid.
+    /// Its index on the grid of candidate levels.
     cell: i64,
     start: usize,
     cost: f64,
 }
 
-/// Each stretch of `values` with its level, and the whole cost: −2 · ln likelihood and the penalties.
+/// The best partition of `values`, as each segment's range and level, and its total cost: −2 ·
+/// ln(likelihood) plus one penalty for each segment.
 pub(super) fn partition(
     values: &[f64],
     scatter: &PointNoise,
@@ -54,7 +56,7 @@ pub(super) fn partition(
     for (at, (&value, &sd)) in values.iter().zip(&scatter.of_points).enumerate() {
         let fresh = best.last().map_or(0.0, |before| before.cost) + penalty;
         live.retain(|level| level.cost <= fresh);
-        // A noisy stretch takes a coarser part of the same grid.
+        // For a noisy point, only every 2nd, 4th, ... level of the grid is a candidate.
         let stride = (sd / scatter.common).log2().floor().exp2();
         let nearest =
             kinds.iter().map(|kind| ((value - kind.offset) / spacing / stride).round() as i64);
@@ -71,7 +73,8 @@ pub(super) fn partition(
     }
     let (mut stretches, mut end) = (Vec::new(), values.len());
     while let Some(last) = best[..end].last() {
-        // A noisy point may belong to a level that only a later, quieter one put on the grid.
+        // A level becomes a candidate only near a point, so it may have been missed for earlier,
+        // noisier points. Move the segment's start back while that lowers the cost.
         let cost_before = |start: usize| best[..start].last().map_or(0.0, |before| before.cost);
         let (mut start, mut least, mut taken_on) = (last.start, cost_before(last.start), 0.0);
         for earlier in (0..last.start).rev() {

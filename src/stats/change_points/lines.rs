@@ -1,11 +1,13 @@
-//! Joins neighbouring levels where one straight line explains them: a creep is no staircase.
+//! Merges neighbouring levels that one straight line fits, so that a gradual change is not reported
+//! as a series of steps.
 
 use std::ops::Range;
 
-/// The starts that are kept in the search.
+/// The beam width: how many candidate starts of the last segment the search keeps.
 const BEAM: usize = 64;
 
-/// Weighted least squares on a stretch of points, as centred sums that can be merged (Chan).
+/// Weighted least squares on a range of points, held as centred sums. Two ranges can be merged by
+/// Chan's pairwise update.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LineSums {
     n: usize,
@@ -52,8 +54,8 @@ impl LineSums {
         self.yy - self.slope(is_sloped) * self.xy
     }
 
-    /// `levels` · the fit at the centre + `run` · its slope, and the variance of that. Points that
-    /// scatter more than their weights say widen it.
+    /// Estimates `of_mean` · (the weighted mean) + `of_slope` · (the slope), and gives its
+    /// variance. The variance is scaled up if the residuals are larger than the weights imply.
     pub fn combined(&self, is_sloped: bool, levels: f64, run: f64) -> (f64, f64) {
         let dof = self.n.saturating_sub(1 + usize::from(is_sloped)).max(1) as f64;
         let of_slope = if is_sloped && self.xx > 0.0 { run * run / self.xx } else { 0.0 };
@@ -67,7 +69,7 @@ impl LineSums {
     }
 }
 
-/// A stretch of points on one level or one line.
+/// A range of points that is fitted by one level or one sloped line.
 #[derive(Clone, Debug)]
 pub(super) struct Segment {
     pub range: Range<usize>,
@@ -81,8 +83,8 @@ impl Segment {
     }
 }
 
-/// Optimal partitioning over the ends of `blocks`, by least squares. A segment costs `penalty`, and
-/// so does a slope, which must be under `steepest`.
+/// Optimal partitioning by least squares, with boundaries only between `blocks`. Each segment costs
+/// `penalty`, and each slope another. A slope must be less than `steepest` in size.
 pub(super) fn join(blocks: &[Segment], penalty: f64, steepest: f64) -> Vec<Segment> {
     #[derive(Clone)]
     struct Opening {

@@ -1,4 +1,5 @@
-//! Where a sequence of logarithms steps, creeps or spikes.
+//! Change-point detection on a sequence of log times. It finds steps (sudden lasting changes),
+//! creeps (gradual changes) and spikes (single outliers).
 
 mod levels;
 mod lines;
@@ -15,15 +16,16 @@ pub(crate) use self::noise::ENOUGH_POINTS;
 use self::noise::PointNoise;
 use super::welch::Difference;
 
-/// A segment costs this times ln n. Schwarz's criterion has 2, which real noise trips.
+/// Each segment's penalty is this times ln n. Schwarz's criterion (BIC) uses 2, which gives false
+/// steps on real noise.
 const PENALTY: f64 = 5.0;
-/// Noise is taken as no less than this share of the margin, so that exact figures can be weighed.
+/// The floor on the noise, as a fraction of the margin. It gives noise-free points a finite weight.
 const LEAST_NOISE: f64 = 0.02;
-/// Least squares sees a point no further than this many standard deviations from its level.
+/// Before least squares, points are winsorised to this many standard deviations from their level.
 const WINSORISED: f64 = 3.0;
 /// A point this many standard deviations from its level is a spike.
 const SPIKE: f64 = 5.0;
-/// A few points measure their noise badly, so a change must also pass Student's test at this level.
+/// A few points estimate their noise poorly, so a change must also pass a t-test at this α.
 const CONFIRMING_LEVEL: f64 = 0.01;
 
 /// A history as levels and straight lines. Every size is a difference of logarithms.
@@ -39,8 +41,9 @@ pub(crate) struct Segmentation {
 }
 
 impl Segmentation {
-    /// `None` where the points are too few to tell noise from change. A point with no error of its
-    /// own has an infinite `se`. What is smaller than `margin` is fitted, and not reported.
+    /// Fits `points`. A point with no standard error of its own has an infinite `se`. Changes
+    /// smaller than `margin` are fitted but not reported. `None` if there are too few points to
+    /// tell noise from change.
     pub fn of(points: &[Difference], margin: f64, tick: f64) -> Option<Self> {
         let floor = (LEAST_NOISE * margin).max(f64::EPSILON.sqrt());
         let penalty = PENALTY * (points.len() as f64).ln();
@@ -59,7 +62,7 @@ impl Segmentation {
             let sums = LineSums::of(range.clone(), &winsorised, sds);
             blocks.push(Segment { range, sums, is_sloped: false });
         }
-        // A line may not hide a step of the margin between two points.
+        // The slope is limited to half the margin per point, so that a line cannot hide a step.
         let segments = lines::join(&blocks, penalty, margin / 2.0);
         Some(Self { values, winsorised, scatter, segments, penalty, margin, tick })
     }
@@ -69,7 +72,7 @@ impl Segmentation {
         super::quantile::nearest_rank(&super::sorted(&self.scatter.of_points), 0.5)
     }
 
-    /// The fit at each point.
+    /// The fitted value at each point.
     pub fn levels(&self) -> impl Iterator<Item = f64> {
         self.segments.iter().flat_map(|own| own.range.clone().map(|at| own.at(at as f64).0))
     }
@@ -82,7 +85,7 @@ impl Segmentation {
         self.estimate((to.0 - from.0, to.1 + from.1))
     }
 
-    /// From a segment's first point to its last, on a line through it.
+    /// The change from a segment's first point to its last, along its least-squares line.
     fn along(&self, segment: &Segment) -> Difference {
         self.estimate(segment.sums.combined(true, 0.0, segment.range.len() as f64 - 1.0))
     }
@@ -91,8 +94,8 @@ impl Segmentation {
         size.exp_m1().abs() >= self.margin.exp_m1() * (1.0 - 1e-9)
     }
 
-    /// Rounding moves all the points of a level alike, so no number of them averages it out. This
-    /// is the most that it does to each of two points: half a tick, as a share of the point.
+    /// The largest relative rounding error at each of two points: half a tick, divided by the
+    /// value. Rounding moves all points of a level alike, so averaging does not reduce it.
     fn rounding(&self, ends: [usize; 2]) -> [f64; 2] {
         ends.map(|at| self.tick / 2.0 / self.values[at].exp())
     }
@@ -101,7 +104,8 @@ impl Segmentation {
         change.with_variance(self.rounding(ends).iter().map(|error| error * error).sum())
     }
 
-    /// The change between the points `ends`, if it is more than noise and rounding would give.
+    /// Returns `change`, which is between the points `ends`, if it reaches the margin and is still
+    /// significant after the largest possible rounding error is subtracted.
     fn standing_out(&self, change: Difference, ends: [usize; 2]) -> Option<Difference> {
         let least = (change.value.abs() - self.rounding(ends).iter().sum::<f64>()).max(0.0);
         let stands_out = self.reaches_margin(change.value)
@@ -119,7 +123,7 @@ impl Segmentation {
         })
     }
 
-    /// The points of each gradual change, and its size over all of them.
+    /// The range of each creep (gradual change), and its total size.
     pub fn creeps(&self) -> impl Iterator<Item = (Range<usize>, Difference)> {
         self.segments.iter().filter(|segment| segment.is_sloped).filter_map(|own| {
             let ends = [own.range.start, own.range.end - 1];
@@ -127,7 +131,7 @@ impl Segmentation {
         })
     }
 
-    /// Each point that lies far from the level of its neighbours, and how far.
+    /// The index and the residual of each spike: a point that lies far from the fit.
     pub fn spikes(&self) -> impl Iterator<Item = (usize, f64)> {
         let residuals = self.values.iter().zip(self.levels()).map(|(value, level)| value - level);
         residuals.enumerate().filter(|&(at, residual)| {
@@ -135,8 +139,9 @@ impl Segmentation {
         })
     }
 
-    /// The newest level less the oldest. Where they are one level, that is zero, and the second
-    /// value is what a line through the points would give.
+    /// The newest level minus the oldest: the value to report, and an estimate with its error. If
+    /// the history is one flat segment, the value is zero and the estimate comes from a
+    /// least-squares line.
     pub fn overall(&self) -> (f64, Difference) {
         let change = match &self.segments[..] {
             [first, .., last] => self.rise(first.at(0.0), last.at(self.values.len() as f64 - 1.0)),
@@ -149,8 +154,9 @@ impl Segmentation {
         )
     }
 
-    /// The newest point less the level just before it, and the least p-value that it can have: the
-    /// share of points that spiked half as far that way, one such being let off.
+    /// The newest point minus the level just before it, and a floor for its p-value. The floor is
+    /// the proportion of earlier points that were spikes at least half as large in the same
+    /// direction, not counting the first.
     pub fn newest(&self) -> (Difference, f64) {
         let (last, sds) = (self.values.len() - 1, &self.scatter.of_points);
         let before = &self.segments[self.segments.partition_point(|own| own.range.end < last)];

@@ -3,32 +3,36 @@
 use crate::stats::welch::Difference;
 use crate::stats::{quantile, sorted};
 
-/// From this many points on, their scatter is measured even where each has an error of its own.
+/// With at least this many points, the noise is estimated from their scatter, even if each point
+/// has its own standard error.
 pub(crate) const ENOUGH_POINTS: usize = 5;
 /// The median of |x − y| for two independent standard normal draws.
 const MEDIAN_DIFFERENCE: f64 = 0.954;
-/// A difference of more standard deviations than this is a step or a spike, and no noise.
+/// A successive difference of more standard deviations than this is a step or a spike, and is left
+/// out of the noise.
 const NOISE_REACH: f64 = 5.0;
-/// A stretch is as noisy as the fourth largest zigzag within six points, so that three spikes do
-/// not make it so. On normal noise that is about 0.8 standard deviations. Both are tuned.
+/// A zigzag is a rise followed by a fall, or the reverse, and its size is that of the smaller move.
+/// A point's local noise is the fourth largest zigzag within six points of it, so that three spikes
+/// do not raise it. For normal noise that is about 0.8 standard deviations. Both numbers are tuned.
 const ZIGZAG_RANK: usize = 4;
 const ZIGZAG_REACH: usize = 6;
 
 pub(super) struct PointNoise {
-    /// The standard deviation of the history as a whole. No point's is less.
+    /// The standard deviation of the history as a whole. It is the floor for each point's.
     pub common: f64,
     pub of_points: Vec<f64>,
     pub dof: f64,
 }
 
 impl PointNoise {
-    /// The same for every point, from the `steps` between them.
+    /// One standard deviation for all points, estimated from their successive differences `steps`.
     pub fn even(steps: &[f64], floor: f64) -> Self {
         let (common, dof) = successive_differences(steps, floor);
         Self { common: common.max(floor), of_points: vec![common.max(floor); steps.len() + 1], dof }
     }
 
-    /// `None` where there are too few points to tell. A point with no error has an infinite one.
+    /// Each point's noise is the largest of the common noise, its local noise and its own standard
+    /// error, if that is finite. `None` if there are too few points.
     pub fn of(points: &[Difference], floor: f64) -> Option<Self> {
         let steps = Vec::from_iter(points.windows(2).map(|pair| pair[1].value - pair[0].value));
         let has_errors = points.iter().all(|point| point.se.is_finite());
@@ -55,8 +59,9 @@ impl PointNoise {
     }
 }
 
-/// Von Neumann's estimate, √(mean(d²) / 2), without the differences that are steps. Neighbouring
-/// differences share a point, which leaves them two thirds of a degree of freedom each.
+/// Von Neumann's estimate of the standard deviation, √(mean(d²) / 2), and its degrees of freedom.
+/// Differences d that are steps are left out. Neighbouring differences share a point, so each
+/// counts as two thirds of a degree of freedom.
 fn successive_differences(steps: &[f64], floor: f64) -> (f64, f64) {
     let sizes = sorted(&Vec::from_iter(steps.iter().map(|step| step.abs())));
     let rough = (quantile::nearest_rank(&sizes, 0.5) / MEDIAN_DIFFERENCE).max(floor);

@@ -1,21 +1,23 @@
-//! Histories that were measured on two kinds of runner, one slower than the other.
+//! Histories that were measured on two kinds of CI runner, one slower than the other.
 //!
-//! Their points jump up and down by one amount, and often come straight back. Each point is then
-//! its level or its level plus that amount, and the search for levels chooses which.
+//! Such a history jumps up and down by one fixed amount, and often jumps straight back. It is
+//! modelled as a mixture: each point is at its level, or at its level plus that amount. The search
+//! for levels assigns each point to a kind.
 
 use super::levels::{self, RunnerKind};
 use super::noise::PointNoise;
 use crate::stats::welch::Difference;
 use crate::stats::{quantile, sorted};
 
-/// Two jumps are of one size if they differ by no more than this share.
+/// Two jumps count as the same size if they differ by at most this fraction.
 const ALIKE: f64 = 0.3;
-/// There, back within this many points, and there again.
+/// A jump suggests a second kind of runner if it is undone within this many points.
 const LONGEST_TRIP: usize = 3;
+/// The fewest jumps of one size that count as recurring.
 const FEWEST_JUMPS: usize = 3;
 
-/// `points` as the commoner kind of runner would have measured them. Two kinds must explain them
-/// better than one does, by the `penalty` of a level.
+/// `points`, adjusted to what the more common kind of runner would have measured. They are left
+/// unchanged unless two kinds fit better than one by at least `penalty`.
 pub(super) fn on_one_runner(points: &[Difference], floor: f64, penalty: f64) -> Vec<Difference> {
     let values = Vec::from_iter(points.iter().map(|point| point.value));
     let steps = Vec::from_iter(values.windows(2).map(|pair| pair[1] - pair[0]));
@@ -42,7 +44,8 @@ pub(super) fn on_one_runner(points: &[Difference], floor: f64, penalty: f64) -> 
     moved
 }
 
-/// The size of jump that makes up most of the large `steps`, and the share of the rarer kind.
+/// The size of jump that accounts for most of the large `steps`, and the proportion of points on
+/// the rarer kind of runner. `None` if no size recurs.
 fn recurring_jump(steps: &[f64]) -> Option<(f64, f64)> {
     let sizes = sorted(&Vec::from_iter(steps.iter().map(|step| step.abs())));
     let from = |size: f64| sizes.partition_point(|&own| own < size);
@@ -59,7 +62,7 @@ fn recurring_jump(steps: &[f64]) -> Option<(f64, f64)> {
         0.5,
     );
     let jumps = like(size).len();
-    // A share p of the rarer kind makes 2p(1 − p) of the steps jumps.
+    // If a proportion p of points is on the rarer kind, a proportion 2p(1 − p) of steps are jumps.
     let rarer = 0.5 - 0.5 * (1.0 - 2.0 * jumps as f64 / steps.len() as f64).max(0.0).sqrt();
     (2 * jumps > sizes.len() - from(size / 2.0)).then_some((size, rarer))
 }

@@ -6,7 +6,7 @@ use crate::testing::assert_near;
 
 const MARGIN: f64 = 0.01;
 
-/// Single figures about `level`, with normal noise.
+/// Points with no error of their own: `level` plus normal noise.
 fn simulated(n: usize, noise: f64, seed: u64, level: impl Fn(usize) -> f64) -> Segmentation {
     let mut stream = rng::stream(seed, 0);
     let point = |at| {

@@ -14,13 +14,13 @@ use super::tails::tail_test;
 pub enum LeakTest {
     /// The typical call: each call's rank among those just before it.
     Location,
-    /// The mean, which rare long calls move too.
+    /// The mean, which also responds to rare long calls.
     Mean,
     /// The scatter: how far each call lies from those just before it.
     Spread,
     /// The slowest calls.
     Tail,
-    /// The fastest calls, which a rare early exit makes.
+    /// The fastest calls, such as those that take a rare early exit.
     FastTail,
 }
 
@@ -38,7 +38,8 @@ impl LeakTest {
         }
     }
 
-    /// What it finds, and the figure of each class that shows it. Each class must have calls.
+    /// Runs the test. It also gives each class's statistic, for `LeakEvidence::by_class`. Both
+    /// classes must have calls.
     pub(crate) fn run(self, calls: &Calls) -> (ScoreTest, [f64; 2]) {
         let of_scores = |scores: Vec<f64>, figure: fn(f64) -> f64| {
             let means = calls.means_by(&scores, |at| usize::from(calls.is_second[at]));

@@ -1,4 +1,4 @@
-//! Classes that come as a column each, so that the order of the calls within a row is not known.
+//! Captures with one column for each class, where the order of the calls within a row is unknown.
 
 use rand::RngExt;
 
@@ -9,14 +9,15 @@ use super::scores::{REACH, local_ranks, median_gaps};
 use crate::stats::dependence::RunOrder;
 use crate::stats::rng::{DEFAULT_SEED, stream};
 
-/// The columns must share their noise by this many standard errors.
+/// The two columns' noise must be correlated by this many standard errors.
 const SHARED_Z: f64 = 3.0;
-/// How often rows with no effect of position may pass for having one.
+/// The α of the test for an effect of a row's position.
 const POSITION_LEVEL: f64 = 1e-4;
 /// Effects of position are looked for at these periods, in rows.
 const PERIODS: [usize; 5] = [2, 3, 4, 5, 8];
 
-/// Whether two columns took turns, with nothing to favour one place in a row.
+/// Tests whether the two columns were measured in turns, and whether a call's position affects its
+/// time.
 pub(crate) fn order_of_columns(columns: [&[f64]; 2]) -> Order {
     let rows = columns[0].len().min(columns[1].len());
     let columns = columns.map(|column| &column[..rows]);
@@ -40,8 +41,9 @@ pub(crate) fn calls_of_columns([first, second]: [&[f64]; 2]) -> Calls {
     rows.collect()
 }
 
-/// Whether a call that is slow for its column has a slow call beside it, more than one some rows
-/// away. Local ranks leave out a slow trend, such as warming up, which two launches would share.
+/// Whether the columns' local ranks are more correlated within a row than between rows that are
+/// some way apart. That shows that they were measured in turns. Local ranks remove slow trends,
+/// such as warming up, which two separate launches would also share.
 fn share_noise(columns: [&[f64]; 2]) -> bool {
     let [first, second] = columns.map(local_ranks);
     let away = (0..second.len()).map(|row| second[(row + 2 * REACH) % second.len()]);
@@ -51,7 +53,8 @@ fn share_noise(columns: [&[f64]; 2]) -> bool {
     terms.mean * terms.n as f64 > SHARED_Z * (terms.squares * inflation).sqrt()
 }
 
-/// A control test: the same scores, on made-up classes that repeat every few rows.
+/// A negative control: tests the location and spread scores on artificial classes that repeat every
+/// few rows. A difference shows that position affects the time.
 fn is_periodic(column: &[f64]) -> bool {
     let scores = [local_ranks(column), local_ranks(&median_gaps(column))];
     let places =

@@ -1,12 +1,12 @@
-//! How much longer the second class takes.
+//! Estimates how much longer the second class takes.
 //!
-//! Each estimate δ is the amount which, taken off that class's times, leaves no trace of the class:
-//! Σᵢ wᵢ · Σⱼ ψ(xᵢ − xⱼ) = 0, over each call i and the calls j just before it. The weight wᵢ is the
-//! call's class less the chance of that class. With ψ the identity, δ is a difference of means.
-//! With ψ the sign, it is Hodges and Lehmann's shift.
+//! Each estimate δ solves Σᵢ wᵢ · Σⱼ ψ(xᵢ − xⱼ) = 0, after δ is subtracted from the second class's
+//! times x. The sums are over each call i and the calls j just before it. The weight wᵢ is the
+//! call's class (0 or 1) minus its probability of being in the second class. With ψ(d) = d, δ is a
+//! difference of means. With ψ(d) = sign(d), it is the Hodges–Lehmann shift.
 //!
-//! On a timer that steps, a sign sees only whole steps. So it is averaged over a dither of two steps
-//! each way, which makes it Huber's function.
+//! The sign cannot resolve less than one tick of the timer. So it is averaged over a uniform dither
+//! of ±2 ticks, which turns it into Huber's ψ.
 
 use rayon::prelude::*;
 
@@ -21,12 +21,12 @@ const PROFILED: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Differences {
-    /// Of the typical call.
+    /// The Hodges–Lehmann shift: the difference for a typical call.
     pub shift: Estimate,
     pub mean: Estimate,
 }
 
-/// Each class must have two calls. The intervals miss with the chance `alpha`.
+/// Each class must have at least two calls. The intervals have the confidence 1 − `alpha`.
 pub(crate) fn differences(calls: &Calls, alpha: f64) -> Differences {
     let [first, second] = calls.sizes();
     let t = dist::t_isf(alpha / 2.0, (first.min(second) - 1) as f64);
@@ -45,8 +45,8 @@ fn mean(calls: &Calls, t: f64) -> Estimate {
 fn shift(calls: &Calls, t: f64) -> Estimate {
     let width = (DITHER_STEPS * timer_step(&calls.times)).max(1e-12 * calls.times[0]).max(1e-300);
     let psi = |gap: f64| (gap / width).clamp(-1.0, 1.0);
-    // δ moves only the gaps between unlike calls. They are kept by their weight, of which there are
-    // four: one for each class, after each class.
+    // δ changes only the gaps between calls of different classes. These are grouped by their
+    // weight, which has four values: one for each pair of a call's class and the previous call's.
     let (mut unlike, mut of_like) = (<[(f64, Vec<f64>); 4]>::default(), 0.0);
     for ((at, (time, second)), weight) in calls.iter().enumerate().zip(calls.weights()) {
         let kind = &mut unlike[2 * calls.class_before(at) + usize::from(second)];
@@ -74,15 +74,16 @@ fn shift(calls: &Calls, t: f64) -> Estimate {
     Estimate { value, ci: Interval { low: reaching(reach), high: reaching(-reach) } }
 }
 
-/// Without the digits that only the arithmetic made: to twelve of a typical time.
+/// Rounds `value` to the twelfth significant digit of `typical`, to remove floating-point error.
 fn rounded(value: f64, typical: f64) -> f64 {
     let scale = 10_f64.powi(11 - typical.max(1e-9).log10().floor() as i32);
     (value * scale).round() / scale + 0.0
 }
 
-/// The size that the gaps between calls jump to from nearly nothing. That shows a step even where it
-/// is no whole number of the unit, or jitters. A jump among the largest 5% of gaps is to delays,
-/// unless most of the gaps above it are of its size.
+/// Estimates the timer's tick from the gaps between successive times. Sorted, these jump from
+/// nearly zero to one tick, even if the tick jitters or is not a whole number of the unit. A jump
+/// among the largest 5% of gaps is put down to delays, unless most gaps above it are about its
+/// size. With no jump, the tick is the smallest positive gap.
 fn timer_step(times: &[f64]) -> f64 {
     let gaps = || times.windows(2).map(|two| (two[1] - two[0]).abs());
     let least = gaps().filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(0.0);
@@ -96,10 +97,10 @@ fn timer_step(times: &[f64]) -> f64 {
     (1 + gaps.len() / 20..gaps.len() - gaps.len() / 200).rfind(is_step).map_or(least, |at| gaps[at])
 }
 
-/// Numbers in ascending order, each once.
+/// The distinct values of a sample in ascending order, with their cumulative counts.
 struct CountedValues {
     values: Vec<f64>,
-    /// How many lie below each, and then how many there are.
+    /// The number of samples below each value, followed by the total.
     below: Vec<f64>,
 }
 
@@ -115,7 +116,7 @@ impl CountedValues {
         Self { values, below }
     }
 
-    /// Σ (x − centre) / width, with each term held between −1 and 1.
+    /// The sum of Huber's ψ: Σ (x − centre) / width, with each term clamped to ±1.
     fn huber_sum(&self, centre: f64, width: f64) -> f64 {
         let [from, to] = [centre - width, centre + width]
             .map(|end| self.values.partition_point(|&value| value < end));
@@ -125,7 +126,8 @@ impl CountedValues {
     }
 }
 
-/// √Σ wᵢ²·scoreᵢ² once `delta` is taken off, which lets the classes differ in spread.
+/// The standard deviation of the estimating sum at `delta`: √(design effect · Σ wᵢ² · scoreᵢ²).
+/// This sandwich form allows the classes to differ in spread.
 fn sum_sd(calls: &Calls, delta: f64, psi: impl Fn(f64) -> f64 + Sync) -> f64 {
     let aligned = calls.iter().map(|(time, second)| time - f64::from(second) * delta);
     let scores = calls.less_carry_over(sums(&Vec::from_iter(aligned), psi));

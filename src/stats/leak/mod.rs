@@ -1,8 +1,9 @@
-//! Whether two classes of call, mixed in one run, take different times.
+//! Tests whether two classes of call, interleaved in one run, take different times.
 //!
-//! Each call gets `scores` from the calls before it, which takes slow noise out. No score sees a
-//! class, so where classes were drawn at random, a `randomisation` test of each is valid whatever
-//! the machine did. `order` says whether they were, and `difference` how far apart they are.
+//! Each call is scored against the calls just before it (`scores`), which removes slow noise. The
+//! scores do not use the classes. So if the classes were drawn at random, a randomisation test of
+//! the scores is valid whatever the machine's noise (`randomisation`). `order` checks that they
+//! were drawn at random, and `difference` estimates the size of a leak.
 
 mod battery;
 mod columns;
@@ -46,7 +47,7 @@ impl Calls {
         [self.times.len() - second, second]
     }
 
-    /// 0 or 1: the class of the call before that at `at`. The first call takes the last one's.
+    /// The class (0 or 1) of the call before the one at `at`. For the first call, that of the last.
     fn class_before(&self, at: usize) -> usize {
         usize::from(self.is_second[at.checked_sub(1).unwrap_or(self.is_second.len() - 1)])
     }
@@ -61,20 +62,22 @@ impl Calls {
         [0, 1].map(|group| sums[group] / sizes[group])
     }
 
-    /// The chance of the second class, after a call of each class. They differ in shuffled pairs.
+    /// The probability of the second class, given each class of the previous call. The two differ
+    /// where the classes are shuffled in pairs.
     fn chances(&self) -> [f64; 2] {
         let classes = Vec::from_iter(self.is_second.iter().copied().map(f64::from));
         self.means_by(&classes, |at| self.class_before(at))
     }
 
-    /// Each call's class, less the chance of that class.
+    /// Each call's class (0 or 1), minus its probability of being in the second class.
     fn weights(&self) -> impl Iterator<Item = f64> {
         let chances = self.chances();
         let weight = move |(at, &second)| f64::from(second) - chances[self.class_before(at)];
         self.is_second.iter().enumerate().map(weight)
     }
 
-    /// Takes out of `scores` what the class of the call before does to them.
+    /// Removes the carry-over effect: subtracts from each score the mean score of the calls that
+    /// follow the same class.
     fn less_carry_over(&self, mut scores: Vec<f64>) -> Vec<f64> {
         let means = self.means_by(&scores, |at| self.class_before(at));
         scores

@@ -1,12 +1,12 @@
-//! Whether the classes were drawn at random. No other order tells a leak from drift, or from an
-//! effect of a call's position.
+//! Tests whether the classes were drawn at random. In any other order, a leak is confounded with
+//! drift or with a call's position.
 
 use crate::stats::dependence::RunOrder;
 use crate::stats::dist;
 
-/// How often classes that were drawn at random may pass for bunched, or for a pattern.
+/// The α of each test of randomness.
 const FALSE_ALARM: f64 = 1e-5;
-/// Bunching that multiplies the variance of a class's share by less than this does no harm.
+/// Clustering is ignored if it inflates the variance of a class's proportion by less than this.
 const BUNCHED_FACTOR: f64 = 1.2;
 /// A pattern is looked for in this many calls, up to this period.
 const PATTERN_CALLS: usize = 4096;
@@ -19,9 +19,10 @@ pub(crate) enum Order {
     Bunched,
     /// The classes repeat after this many calls.
     Periodic(usize),
-    /// A column each, with no noise in common to show that they took turns.
+    /// One column for each class, with no correlated noise to show that they were measured in
+    /// turns.
     Apart,
-    /// A column each, in a run where a call's position changes its time.
+    /// One column for each class, in a run where a call's position changes its time.
     Positional,
 }
 
@@ -32,7 +33,8 @@ pub(crate) fn order(is_second: &[bool]) -> Order {
     }
 }
 
-/// The runs test, as a lag-1 correlation, and a χ² test of the share in batches of √n.
+/// Two tests for clustering: the runs test, in the form of a lag-1 autocorrelation, and a χ² test
+/// of the classes' proportions in batches of √n calls.
 fn is_bunched(is_second: &[bool]) -> bool {
     let classes = RunOrder::of(is_second.iter().map(|&second| f64::from(second)));
     let (r, n) = (classes.lag_one, classes.n as f64);
@@ -40,15 +42,16 @@ fn is_bunched(is_second: &[bool]) -> bool {
         || classes.by_batches(FALSE_ALARM).is_some_and(|found| found.factor > BUNCHED_FACTOR)
 }
 
-/// One step is no sign of sorting: a cold first call makes one.
+/// Whether `times` only rise or only fall, with at least three changes. Fewer are no sign of
+/// sorting: a slow first call makes one.
 pub(crate) fn is_sorted(times: impl Iterator<Item = f64> + Clone) -> bool {
     let steps = || times.clone().zip(times.clone().skip(1)).filter(|(one, next)| one != next);
     steps().nth(2).is_some()
         && (steps().all(|(one, next)| one < next) || steps().all(|(one, next)| one > next))
 }
 
-/// The least lag at which the class changes under half as often as chance would have it. Allowing
-/// some changes finds a pattern from which rows were lost.
+/// The smallest lag at which two calls differ in class less than half as often as random classes
+/// would. Allowing some differences finds a pattern even if rows were lost.
 fn period(is_second: &[bool]) -> Option<usize> {
     let classes = &is_second[..is_second.len().min(PATTERN_CALLS)];
     let share = classes.iter().filter(|&&second| second).count() as f64 / classes.len() as f64;

@@ -1,18 +1,22 @@
 //! The randomisation test of a sum of scores, by a saddlepoint approximation.
 //!
-//! With centred scores cᵢ, and each call in the second class with chance p, the sum S of that
-//! class's scores has the cumulant function K(θ) = Σ ln(1 − p + p·e^(θcᵢ)). Where K′(θ) = S, its
-//! tail is 1 − Φ(r*), with r* = w + ln(u/w)/w, w = √(2(θS − K)) and u = θ√K″ (Barndorff-Nielsen).
-//! That holds far out and for skewed scores, where a normal tail does not, and needs no shuffling.
+//! The statistic S is the sum of the centred scores cᵢ of the second class. If each call is in that
+//! class with probability p, S has the cumulant generating function K(θ) = Σ ln(1 − p + p·e^(θcᵢ)).
+//! At the θ that solves K′(θ) = S, the upper tail is 1 − Φ(r*), with r* = w + ln(u/w)/w, w = √(2(θS
+//! − K)) and u = θ√K″ (Barndorff-Nielsen).
+//!
+//! Unlike the normal approximation, this is accurate in the far tail and for skewed scores. It
+//! needs no simulation.
 
 use rayon::prelude::*;
 
 use super::scores::{CHUNK, REACH};
 use crate::stats::dist;
 
-/// Within this many standard deviations, r* is ill-conditioned and the normal tail is as good.
+/// Within this many standard deviations of zero, r* is ill-conditioned and the normal approximation
+/// is as good.
 const CENTRAL: f64 = 0.5;
-/// The evidence is noted at this many places along the run.
+/// The running z is recorded at about this many points of the run.
 const CHECKPOINTS: usize = 100;
 
 /// What one test found.
@@ -22,7 +26,7 @@ pub(crate) struct ScoreTest {
     pub z: f64,
     /// Two-sided.
     pub p: f64,
-    /// The number of calls so far, and z of those.
+    /// At each checkpoint, the number of calls so far and their z.
     pub growth: Vec<(usize, f64)>,
 }
 
@@ -38,13 +42,13 @@ pub(crate) fn evidence(mut scores: Vec<f64>, is_second: &[bool]) -> ScoreTest {
     }
     let mean = scores.iter().sum::<f64>() / n;
     let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
-    // S then has a variance of 1, and lies in the upper tail.
+    // Scales the scores so that S has variance 1 and is positive.
     let scale = (share * (1.0 - share) * squares).sqrt().copysign(z);
     scores.iter_mut().for_each(|score| *score = (*score - mean) / scale);
     ScoreTest { z, p: (2.0 * upper_tail(&scores, share, z.abs())).min(1.0), growth }
 }
 
-/// z = (S − E[S]) / sd(S) under permutation, for ever longer beginnings of the run.
+/// z = (S − mean) / sd, with the permutation mean and sd of S, for the calls up to each checkpoint.
 pub(super) fn growth(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
     let step = scores.len().div_ceil(CHECKPOINTS);
     let (mut n, mut seconds, mut sum, mut squares, mut of_second) = (0, 0.0, 0.0, 0.0, 0.0);
@@ -63,9 +67,10 @@ pub(super) fn growth(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
     scores.chunks(step).zip(is_second.chunks(step)).map(z_after).collect()
 }
 
-/// The factor on the variance of S where classes follow a pattern, such as shuffled pairs:
-/// 1 + 2·Σₖ ρ_class(k)·ρ_score(k), over the lags at which windows overlap, and at least 1.
-/// Scores are taken about their class's mean, so that a leak does not count against itself.
+/// The factor on the variance of S if the classes are autocorrelated, as in shuffled pairs: 1 +
+/// 2·Σₖ ρ_class(k)·ρ_score(k), and at least 1. The sum is over the lags k at which the scores'
+/// windows overlap. Each score is centred on its class's mean, so that a real leak does not raise
+/// the factor.
 pub(super) fn order_factor(scores: &[f64], is_second: &[bool]) -> f64 {
     let (mut sums, mut sizes) = ([0.0; 2], [0.0; 2]);
     for (score, &second) in scores.iter().zip(is_second) {
@@ -98,7 +103,7 @@ fn upper_tail(scores: &[f64], share: f64, sum: f64) -> f64 {
     let mut chernoff = 1.0_f64;
     for _ in 0..40 {
         let [value, slope, curvature] = cumulants(scores, share, theta);
-        // Every θ gives a bound.
+        // Chernoff's bound, exp(K − θS), holds for every θ.
         chernoff = chernoff.min((value - theta * sum).exp());
         if chernoff == 0.0 {
             break;
@@ -108,7 +113,7 @@ fn upper_tail(scores: &[f64], share: f64, sum: f64) -> f64 {
             return chernoff.min(dist::normal_sf(w + (u / w).ln() / w));
         }
         *(if slope < sum { &mut low } else { &mut high }) = theta;
-        // Newton's step, kept inside what is known of the root.
+        // Newton's step, or bisection if that would leave the bracket around the root.
         let next = (theta + (sum - slope) / curvature).min(4.0 * theta);
         theta = if low < next && next < high { next } else { (low + high) / 2.0 };
     }

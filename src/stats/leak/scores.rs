@@ -1,15 +1,16 @@
-//! What each test sees of a call: how it stands against the calls just before it.
+//! The score of a call for each test: how it compares with the calls just before it.
 //!
 //! Later calls play no part, since a call may disturb those that follow it.
 
 use rayon::prelude::*;
 
-/// A call is compared with this many before it. On a shared host, 4 to 8 did about equally well.
+/// A call is compared with this many calls before it. On a shared host, 4 to 8 did about equally
+/// well.
 pub(super) const REACH: usize = 8;
-/// Less work than this is not worth a second core.
+/// The fewest calls that are worth giving to another thread.
 pub(super) const CHUNK: usize = 1 << 14;
 
-/// `score` of each value and those before it. The first has none before it, and scores 0.
+/// Applies `score` to each value and the window of values before it. The first value scores 0.
 fn against_earlier(values: &[f64], score: impl Fn(f64, &[f64]) -> f64 + Sync) -> Vec<f64> {
     let of = |at: usize| match &values[at.saturating_sub(REACH)..at] {
         [] => 0.0,
@@ -28,7 +29,8 @@ pub(super) fn local_ranks(values: &[f64]) -> Vec<f64> {
     sums(values, |gap| f64::from(gap > 0.0) - f64::from(gap < 0.0))
 }
 
-/// The median of up to [`REACH`] numbers that are not negative, whose bits have their order.
+/// The lower median of the absolute values of up to [`WINDOW`] numbers. They are sorted by their
+/// bit patterns, which have the same order.
 fn median(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let (mut bits, middle) = ([u64::MAX; REACH], (values.len() - 1) / 2);
     bits.iter_mut().zip(values).for_each(|(bits, value)| *bits = value.abs().to_bits());
@@ -36,12 +38,13 @@ fn median(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     f64::from_bits(bits[middle])
 }
 
-/// The median of |xᵢ − xⱼ|. Unlike a distance from a centre, it hardly sees a shift of one class.
+/// The median of |xᵢ − xⱼ| over the earlier calls j. It measures spread and, unlike the distance
+/// from a centre, hardly changes if one class is shifted.
 pub(super) fn median_gaps(times: &[f64]) -> Vec<f64> {
     against_earlier(times, |own, earlier| median(earlier.iter().map(|other| own - other)))
 }
 
-/// xᵢ less the median of the earlier calls.
+/// xᵢ minus the median of the earlier calls.
 pub(super) fn lateness(times: &[f64]) -> Vec<f64> {
     against_earlier(times, |own, earlier| own - median(earlier.iter().copied()))
 }

@@ -1,24 +1,25 @@
-//! Whether one class has more than its share of the most extreme calls.
+//! Tests whether one class is over-represented among the most extreme calls.
 //!
-//! Among the d most extreme, the number of the second class is binomial. That is tested exactly at
-//! d = 16, 32, 64 and so on, with Bonferroni's correction over the depths.
+//! Among the d most extreme calls, the number in the second class is binomial under the null
+//! hypothesis. An exact test is run at each depth d = 16, 32, 64 and so on, with Bonferroni's
+//! correction over the depths.
 
 use super::Calls;
 use super::randomisation::{ScoreTest, growth};
 use crate::stats::dist;
 
 const LEAST_DEPTH: usize = 16;
-/// No tail is deeper than one call in this many, unless the least depth is.
+/// A tail holds at most one call in this many, or `LEAST_DEPTH` calls if that is more.
 const DEEPEST_ONE_IN: usize = 50;
 
-/// The test at the depth that stands out most, and each class's calls in that tail.
+/// The test at the depth with the smallest p-value, and each class's number of calls in that tail.
 pub(super) fn tail_test(calls: &Calls, extremity: &[f64]) -> (ScoreTest, [f64; 2]) {
     let deepest = (extremity.len() / DEEPEST_ONE_IN).max(LEAST_DEPTH).min(extremity.len() / 2);
     let mut top = extremity.to_vec();
     top.select_nth_unstable_by(2 * deepest - 1, |a, b| b.total_cmp(a));
     top.truncate(2 * deepest);
     top.sort_unstable_by(|a, b| b.total_cmp(a));
-    // Tied calls are in a tail together, or else out of it where they would double its depth.
+    // A tail takes all of a group of tied calls, or none of it if the group would double its depth.
     let least_in = |depth: usize| match top[2 * depth - 1] == top[depth - 1] {
         true if top[0] > top[depth - 1] => top[depth - 1].next_up(),
         _ => top[depth - 1],

@@ -4,7 +4,7 @@ use rand_distr::{Exp1, StandardNormal};
 use super::*;
 use crate::stats::rng::{Stream, stream};
 
-/// Of all ways to draw the classes with equal chances, the share whose sum is as far out.
+/// The exact two-sided p-value, by enumerating every assignment of the classes.
 fn enumerated_p(scores: &[f64], is_second: &[bool]) -> f64 {
     let mean = scores.iter().sum::<f64>() / scores.len() as f64;
     let sum = |second: &dyn Fn(usize) -> bool| -> f64 {
@@ -21,7 +21,7 @@ fn the_saddlepoint_is_near_the_count_of_every_assignment() {
     let mut rng = stream(1, 0);
     let mut far_out = 0;
     for trial in 0..40 {
-        // In one block each, the order leaves the variance as it is or raises it.
+        // With each class in one block, the design effect is 1 or more.
         let is_second = Vec::from_iter((0..16).map(|at| at >= 8));
         let lift = f64::from(trial % 4);
         let scores = Vec::from_iter(
@@ -58,7 +58,7 @@ const DESIGNS: [(&str, Design); 3] = [
     ),
 ];
 
-/// A speed that wanders, noise, and rare long delays. `leak` is added to the second class.
+/// A random-walk drift, noise, and rare long delays. `leak` is added to the second class.
 fn simulated(n: usize, design: Design, seed: u64, leak: Extra) -> Calls {
     let (mut rng, mut calls, mut level) = (stream(seed, 16), Calls::default(), 1000.0);
     for at in 0..n {
@@ -131,7 +131,7 @@ fn no_order_of_classes_raises_the_false_alarms_or_spoils_the_intervals() {
                 *misses += usize::from(!estimate.ci.contains(3.0));
             }
         }
-        // 50 are due, give or take 7.
+        // 50 are expected, with a standard deviation of 7.
         assert!(alarms <= 60 && misses.iter().all(|&n| n <= 70), "{name}: {alarms}, {misses:?}");
     }
 }
