@@ -56,8 +56,8 @@ pub(crate) fn noise_study(fit: &ExitFit, seed: u64) -> NoiseStudy {
             |times: &[f64]| lattice::counts(times).map(|counts| (mean_count(&counts), counts));
         NoiseLevel {
             jitter_pct,
-            exits: outcome(&runs, by_exits),
-            lattice: outcome(&runs, by_lattice),
+            exits: accuracy(&runs, by_exits),
+            lattice: accuracy(&runs, by_lattice),
         }
     };
     NoiseStudy {
@@ -69,7 +69,7 @@ pub(crate) fn noise_study(fit: &ExitFit, seed: u64) -> NoiseStudy {
 }
 
 /// `method` gives E\[k\] and each sample's count.
-fn outcome(
+fn accuracy(
     runs: &[Simulated],
     method: impl Fn(&[f64]) -> Result<(f64, Vec<u32>), Abstention> + Sync,
 ) -> MethodScore {

@@ -10,14 +10,14 @@ use crate::stats::welch::Difference;
 
 /// The relative sampling variance of one side's mean, or of the mean paired difference.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SamplingShare {
+pub(super) struct RelativeVariance {
     pub variance: f64,
     dof: f64,
     /// The number of replicates if there are several, and otherwise of samples.
     pub units: f64,
 }
 
-impl SamplingShare {
+impl RelativeVariance {
     pub const NONE: Self = Self { variance: 0.0, dof: f64::INFINITY, units: f64::INFINITY };
 
     /// Divides the variance of `error` by `scale`².
@@ -38,7 +38,7 @@ impl SamplingShare {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ErrorBudget {
-    pub sampling: [SamplingShare; 2],
+    pub sampling: [RelativeVariance; 2],
     /// Whether to use the pooled variance of Student's test if it is larger than Welch's. That
     /// guards against a short side that has missed the rare delays which a long side shows.
     pub may_pool: bool,
@@ -48,25 +48,25 @@ pub(super) struct ErrorBudget {
     pub timer: f64,
     pub model: f64,
     /// The variance from signing the same few messages in every launch.
-    pub luck: f64,
+    pub repeated_messages: f64,
 }
 
 impl ErrorBudget {
     /// Sampling alone.
-    pub fn of_sampling(sampling: [SamplingShare; 2], may_pool: bool) -> Self {
+    pub fn of_sampling(sampling: [RelativeVariance; 2], may_pool: bool) -> Self {
         Self {
             sampling,
             may_pool,
             run: [(0.0, f64::INFINITY); 2],
             timer: 0.0,
             model: 0.0,
-            luck: 0.0,
+            repeated_messages: 0.0,
         }
     }
 
     /// Adds the run-to-run, timer and model errors, which the samples cannot show. `timer` is each
     /// side's relative variance.
-    pub fn under(self, sides: [&Side; 2], timer: [f64; 2]) -> Self {
+    pub fn plus_conditions(self, sides: [&Side; 2], timer: [f64; 2]) -> Self {
         let run =
             sides.map(|side| if side.is_replicated { 0.0 } else { side.conditions.run_noise });
         // If both sides ran in the same emulator, they are compared in its cycles and its error
@@ -81,7 +81,7 @@ impl ErrorBudget {
     /// The pooled variance, Σ (m − 1) · m · v / Σ (m − 1) · Σ 1/m, divided by Welch's, Σ v, and at
     /// least 1. A side has m units and the variance v.
     fn pooling(&self) -> f64 {
-        let sum = |term: fn(&SamplingShare) -> f64| self.sampling.iter().map(term).sum::<f64>();
+        let sum = |term: fn(&RelativeVariance) -> f64| self.sampling.iter().map(term).sum::<f64>();
         let pooled = sum(|side| (side.units - 1.0) * side.units * side.variance)
             / sum(|side| side.units - 1.0)
             * sum(|side| 1.0 / side.units);
@@ -91,17 +91,17 @@ impl ErrorBudget {
     /// `value` with the total error of this budget.
     pub fn around(&self, value: f64) -> Difference {
         let [base, new] = self.sampling.map(|side| (self.pooling() * side.variance, side.dof));
-        let known = (self.timer + self.model + self.luck, f64::INFINITY);
+        let known = (self.timer + self.model + self.repeated_messages, f64::INFINITY);
         Difference::from_errors(value, [base, new, self.run[0], self.run[1], known])
     }
 
     /// The budget if each side had `units` samples or replicates.
     pub fn resized(&self, units: f64) -> Self {
-        let resized = |share: SamplingShare| {
+        let resized = |share: RelativeVariance| {
             let growth = units / share.units;
             let dof = ((share.dof + 1.0) * growth - 1.0).max(1.0);
             if share.variance > 0.0 {
-                SamplingShare { variance: share.variance / growth, dof, units }
+                RelativeVariance { variance: share.variance / growth, dof, units }
             } else {
                 share
             }
@@ -111,12 +111,12 @@ impl ErrorBudget {
 
     /// The largest of the errors, unless it is the sampling error. More samples would not shrink
     /// it.
-    pub fn limit(&self) -> Option<Doubt> {
+    pub fn dominant_error(&self) -> Option<Doubt> {
         let errors = [
             (self.run[0].0 + self.run[1].0, Some(Doubt::OneRun)),
             (self.timer, Some(Doubt::Timer)),
             (self.model, Some(Doubt::Model)),
-            (self.luck, Some(Doubt::Luck)),
+            (self.repeated_messages, Some(Doubt::RepeatedMessages)),
             (self.sampling[0].variance + self.sampling[1].variance, None),
         ];
         errors.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1

@@ -15,7 +15,7 @@ pub(crate) enum Doubt {
     /// There are too few samples to bound a quantile.
     Unbounded,
     /// Only one side has replicates.
-    UnlikeSides,
+    ReplicatesOnOneSide,
     /// The run noise is the largest error.
     OneRun,
     /// The timer's resolution is the largest error.
@@ -23,12 +23,12 @@ pub(crate) enum Doubt {
     /// The emulator's error is the largest error.
     Model,
     /// Each launch signs the same messages, but the two sides sign different ones.
-    Luck,
+    RepeatedMessages,
     /// There are too few rounds to rule out rare slow launches.
     RareLaunches,
     CrossesMargin,
     /// The difference is not significant after Holm's correction.
-    WithinChance,
+    NotSignificant,
     /// A small sample differs, but its logarithms do not.
     TooFewToConfirm,
 }
@@ -50,7 +50,7 @@ impl Doubt {
                  exactly"
             }
             Self::Unbounded => "there are too few samples to bound it",
-            Self::UnlikeSides => "only one side has replicates",
+            Self::ReplicatesOnOneSide => "only one side has replicates",
             Self::OneRun => {
                 "one run a side cannot settle it; take many in turns with `pqstat run`, or compare \
                  five or more with --pool"
@@ -61,15 +61,15 @@ impl Doubt {
             Self::Model => {
                 "the emulator's own error is too large to settle it; measure both sides alike"
             }
-            Self::Luck => {
-                "each side keeps its own luck in every launch; give both the same messages and \
-                 signing randomness, or fresh ones in each launch"
+            Self::RepeatedMessages => {
+                "each side repeats its own signatures in every launch; give both the same messages \
+                 and signing randomness, or fresh ones in each launch"
             }
             Self::RareLaunches => {
                 "there are too few rounds to rule out that one launch in ten is far slower"
             }
             Self::CrossesMargin => "its interval lies neither inside the margin nor beyond it",
-            Self::WithinChance => {
+            Self::NotSignificant => {
                 "its interval lies beyond the margin, but chance does that too often among this many tests"
             }
             Self::TooFewToConfirm => {
@@ -95,7 +95,7 @@ pub(crate) struct Effect {
     /// A reason that makes it inconclusive whatever its interval is.
     pub objection: Option<Doubt>,
     /// The reason to report if it is inconclusive, where more samples would not help.
-    pub limit: Option<Doubt>,
+    pub dominant_error: Option<Doubt>,
 }
 
 /// ln(1 − margin) and ln(1 + margin), for a margin in percent.
@@ -111,10 +111,10 @@ impl Effect {
             ratio: Some(log_ratio.value.exp()),
             interval: log_ratio.interval(alpha).map(f64::exp),
             margin,
-            p: Some(log_ratio.p_inside(low, high)),
+            p: Some(log_ratio.p_minimum_effect(low, high)),
             is_confirmed: true,
             objection: None,
-            limit: None,
+            dominant_error: None,
         }
     }
 
@@ -129,8 +129,16 @@ impl Effect {
     }
 
     pub fn untested(ratio: Option<f64>, margin: f64, why: Doubt) -> Self {
-        let (interval, limit) = (Interval::OPEN, Some(why));
-        Self { ratio, interval, margin, p: None, is_confirmed: true, objection: None, limit }
+        let (interval, dominant_error) = (Interval::OPEN, Some(why));
+        Self {
+            ratio,
+            interval,
+            margin,
+            p: None,
+            is_confirmed: true,
+            objection: None,
+            dominant_error,
+        }
     }
 
     /// Equivalent by two one-sided tests, or different by a minimum-effect test. `p` must already
@@ -146,13 +154,17 @@ impl Effect {
             Ok(Verdict::Equivalent)
         } else if !is_beyond {
             let is_open = self.interval.bounds().is_none();
-            Err(self.limit.unwrap_or(if is_open { Doubt::Unbounded } else { Doubt::CrossesMargin }))
+            Err(self.dominant_error.unwrap_or(if is_open {
+                Doubt::Unbounded
+            } else {
+                Doubt::CrossesMargin
+            }))
         } else if !self.is_confirmed {
             Err(Doubt::TooFewToConfirm)
         } else if self.p.is_some_and(|p| p < alpha) {
             Ok(Verdict::Different)
         } else {
-            Err(self.limit.unwrap_or(Doubt::WithinChance))
+            Err(self.dominant_error.unwrap_or(Doubt::NotSignificant))
         }
     }
 

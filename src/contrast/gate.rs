@@ -8,7 +8,7 @@ use crate::stats::Verdict;
 
 /// A gate cannot judge an inconclusive series if its ratio's upper bound is this many times (1 +
 /// margin) or more.
-const BLIND_FROM: f64 = 1.5;
+const UNJUDGED_FACTOR: f64 = 1.5;
 
 /// What fails a comparison's gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -75,7 +75,7 @@ struct Obstacle {
     summary: &'static str,
     reason: String,
     /// The flag that leaves its series out. It is shown only if another series was judged.
-    excuse: String,
+    how_to_skip: String,
 }
 
 /// Collects failures and obstacles, from which [`Findings::close`] makes a [`Gate`].
@@ -96,7 +96,7 @@ impl Findings {
     }
 
     pub fn obstacle(&mut self, summary: &'static str, reason: String) {
-        self.obstacles.push(Obstacle { summary, reason, excuse: String::new() });
+        self.obstacles.push(Obstacle { summary, reason, how_to_skip: String::new() });
     }
 
     pub fn damage(&mut self, damage: &[Warning]) {
@@ -127,8 +127,8 @@ impl Findings {
                 .map(|name| format!("--select {}", shell_quoted(&format!("!{name}")))),
         );
         flags.dedup();
-        let excuse = format!("; {} leaves it out", flags.join(" "));
-        self.obstacles.push(Obstacle { summary, reason: format!("{name}: {why}"), excuse });
+        let how_to_skip = format!("; {} leaves it out", flags.join(" "));
+        self.obstacles.push(Obstacle { summary, reason: format!("{name}: {why}"), how_to_skip });
         self.untested(name);
     }
 
@@ -140,7 +140,7 @@ impl Findings {
     pub fn is_blind_to(effect: &Effect, alpha: f64) -> bool {
         let allowed = 1.0 + effect.margin / 100.0;
         effect.outcome(alpha).is_err()
-            && effect.interval.high.is_none_or(|high| high >= BLIND_FROM * allowed)
+            && effect.interval.high.is_none_or(|high| high >= UNJUDGED_FACTOR * allowed)
     }
 
     /// Records the verdict on the mean of the series `name`.
@@ -176,7 +176,7 @@ impl Findings {
             return self.blind("a series could not be tested", name, doubt.explain(), selected_as);
         };
         // The smallest margin, in whole percent, at which the gate could judge it.
-        let margin = (100.0 * (high / BLIND_FROM - 1.0)).floor() + 1.0;
+        let margin = (100.0 * (high / UNJUDGED_FACTOR - 1.0)).floor() + 1.0;
         let reason = format!(
             "{name}: may be up to {:.0}% slower; --margin {} accepts that",
             100.0 * (high - 1.0),
@@ -195,9 +195,9 @@ impl Findings {
             (GateOutcome::Fail, String::new(), [self.failures, self.unproven].concat())
         } else if !self.obstacles.is_empty() {
             let (mut causes, mut reasons) = (Vec::new(), Vec::new());
-            for Obstacle { summary, reason, excuse } in self.obstacles {
+            for Obstacle { summary, reason, how_to_skip } in self.obstacles {
                 causes.extend((!causes.contains(&summary)).then_some(summary));
-                reasons.push(if self.judged > 0 { reason + &excuse } else { reason });
+                reasons.push(if self.judged > 0 { reason + &how_to_skip } else { reason });
             }
             (GateOutcome::Unjudged, causes.join("; "), reasons)
         } else if !self.unproven.is_empty() {

@@ -2,22 +2,22 @@
 
 use serde::Serialize;
 
-use super::budget::{ErrorBudget, SamplingShare};
+use super::budget::{ErrorBudget, RelativeVariance};
 use super::decision::Decision;
 use super::effect::{Doubt, Effect, log_margins};
 use super::estimate::MeanEstimate;
 use super::rounds::Rounds;
-use super::samples::{TwoSamples, unshared_luck};
+use super::samples::{TwoSamples, uncorrelated_pairs};
 use crate::model::{InvalidInput, Warning, WarningKind};
 use crate::stats::sampling::Sampling;
-use crate::stats::sequential::Looks;
+use crate::stats::sequential::Stopping;
 use crate::stats::welch::Difference;
 use crate::stats::{Basis, Interval, first_where};
 
 /// With fewer samples than this, a few draws from a heavy tail can make two runs of one program
 /// look different. The mean log times must then differ too, at [`CONFIRMING_ALPHA`].
 const LARGE_SAMPLE: usize = 30;
-const CONFIRMING_LEVEL: f64 = 0.01;
+const CONFIRMING_ALPHA: f64 = 0.01;
 const MOST_UNITS_ADVISED: u64 = 1 << 40;
 
 /// The ratio of the plain means, where a comparison is of expected signing times.
@@ -42,7 +42,7 @@ pub(crate) struct MeanTest {
     pub effective_n: [f64; 2],
     /// The standard deviation from run to run in percent: the root mean square of both sides'.
     pub run_noise_pct: f64,
-    unshared_luck: Option<Warning>,
+    uncorrelated_pairs: Option<Warning>,
     errors: Option<MeanErrors>,
 }
 
@@ -54,7 +54,7 @@ struct MeanErrors {
     linear: Difference,
     /// For a small sample, the difference of the mean logarithms.
     logs: Option<(f64, ErrorBudget)>,
-    looks: Looks,
+    stopping: Stopping,
 }
 
 impl MeanTest {
@@ -74,9 +74,9 @@ impl MeanTest {
             basis: samples.sampling.each_ref().map(Sampling::basis),
             effective_n: estimates.map(|one| one.error.map_or(1.0, |error| error.effective_n())),
             run_noise_pct: 0.0,
-            unshared_luck: samples
+            uncorrelated_pairs: samples
                 .is_paired
-                .then(|| unshared_luck(sides.map(|side| side.series)))
+                .then(|| uncorrelated_pairs(sides.map(|side| side.series)))
                 .flatten(),
             errors: None,
         };
@@ -105,8 +105,10 @@ impl MeanTest {
             let pairs =
                 samples.is_paired.then(|| samples.of_pairs(|side, time| time / scales[side]));
             let shares = match pairs.flatten() {
-                Some(pairs) => [SamplingShare::NONE, SamplingShare::of(pairs, 1.0)],
-                None => [SamplingShare::of(base, scales[0]), SamplingShare::of(new, scales[1])],
+                Some(pairs) => [RelativeVariance::NONE, RelativeVariance::of(pairs, 1.0)],
+                None => {
+                    [RelativeVariance::of(base, scales[0]), RelativeVariance::of(new, scales[1])]
+                }
             };
             (
                 pairs.flatten(),
@@ -126,7 +128,7 @@ impl MeanTest {
             budget,
             linear: linear.around(ratio - 1.0),
             logs: is_small.then(|| samples.of_logs(may_pool)).flatten(),
-            looks: Looks::One,
+            stopping: Stopping::FixedSample,
         };
         let mut effect = errors.effect(margin, decision.alpha);
         if let Some(sampling) = samples.ranges(values) {
@@ -149,14 +151,16 @@ impl MeanTest {
         decision: &Decision,
     ) -> Result<Self, InvalidInput> {
         let sampling =
-            [SamplingShare::NONE, SamplingShare::of_log_ratio(rounds.log_ratio, rounds.n)];
+            [RelativeVariance::NONE, RelativeVariance::of_log_ratio(rounds.log_ratio, rounds.n)];
         let timer = estimates.map(|one| one.side.conditions.timer_variance(one.value));
-        let budget =
-            ErrorBudget::of_sampling(sampling, false).under(estimates.map(|one| one.side), timer);
-        let (budget, log_ratio) =
-            (ErrorBudget { luck: rounds.luck, ..budget }, rounds.log_ratio.value);
-        let (linear, looks) = (budget.around(log_ratio), Looks::Any(rounds.n));
-        let errors = MeanErrors { log_ratio, budget, linear, logs: None, looks };
+        let budget = ErrorBudget::of_sampling(sampling, false)
+            .plus_conditions(estimates.map(|one| one.side), timer);
+        let (budget, log_ratio) = (
+            ErrorBudget { repeated_messages: rounds.repeated_messages, ..budget },
+            rounds.log_ratio.value,
+        );
+        let (linear, stopping) = (budget.around(log_ratio), Stopping::Sequential(rounds.n));
+        let errors = MeanErrors { log_ratio, budget, linear, logs: None, stopping };
         let effect = errors.effect(self.effect.margin, decision.alpha);
         // `--run-noise 0` says that launches repeat exactly, so none is rarely slow.
         let objection =
@@ -192,14 +196,14 @@ impl MeanTest {
     pub fn warnings(&self, name: &str, alpha: f64) -> impl Iterator<Item = Warning> + use<> {
         let one_run = (self.effect.outcome(alpha) == Err(Doubt::OneRun))
             .then(|| Warning::new(WarningKind::SingleRun, Doubt::OneRun.explain()).about(name));
-        self.unshared_luck.clone().into_iter().chain(one_run)
+        self.uncorrelated_pairs.clone().into_iter().chain(one_run)
     }
 
     /// The p-value of equal means, by Welch's test or by the paired t-test.
     pub fn p_welch(&self) -> Option<f64> {
-        self.errors
-            .as_ref()
-            .map(|errors| (2.0 * errors.looks.p(errors.linear.p_value() / 2.0)).min(1.0))
+        self.errors.as_ref().map(|errors| {
+            (2.0 * errors.stopping.always_valid_p(errors.linear.p_value() / 2.0)).min(1.0)
+        })
     }
 
     /// The interval of the change in percent, with the probability `tail` beyond each end, and the
@@ -209,25 +213,26 @@ impl MeanTest {
         let Some(errors) = &self.errors else { return (Interval::OPEN, None) };
         let margin = self.effect.margin;
         if is_textbook {
-            let p = errors.linear.p_outside(-margin / 100.0, margin / 100.0);
+            let p = errors.linear.p_equivalence(-margin / 100.0, margin / 100.0);
             return (errors.linear.interval(tail).map(|end| 100.0 * end), Some(p));
         }
         let (log_ratio, (low, high)) =
             (errors.budget.around(errors.log_ratio), log_margins(margin));
-        let interval = log_ratio.interval(errors.looks.tail(tail)).map(f64::exp).as_percent();
-        (interval, Some(errors.looks.p(log_ratio.p_outside(low, high))))
+        let interval =
+            log_ratio.interval(errors.stopping.nominal_tail(tail)).map(f64::exp).as_percent();
+        (interval, Some(errors.stopping.always_valid_p(log_ratio.p_equivalence(low, high))))
     }
 
     /// The smallest slowdown, in percent, that would be called slower with these errors.
     /// `threshold` is Holm's, from [`holm_adjust`](super::holm_adjust).
-    pub fn detectable_pct(&self, level: f64) -> Option<f64> {
+    pub fn detectable_pct(&self, threshold: f64) -> Option<f64> {
         let errors = self.errors.as_ref()?;
         let beyond_margin = errors
             .budget
             .around(log_margins(self.effect.margin).1)
-            .interval(errors.looks.tail(level));
+            .interval(errors.stopping.nominal_tail(threshold));
         let confirmed =
-            errors.logs.map(|(_, logs)| logs.around(0.0).interval(CONFIRMING_LEVEL / 2.0));
+            errors.logs.map(|(_, logs)| logs.around(0.0).interval(CONFIRMING_ALPHA / 2.0));
         let least = beyond_margin.high?.max(confirmed.map_or(Some(0.0), |logs| logs.high)?);
         Some(100.0 * least.exp_m1()).filter(|percent| percent.is_finite())
     }
@@ -235,21 +240,22 @@ impl MeanTest {
     /// The number of samples or replicates per side that would give a verdict, if the standard
     /// deviations stayed the same. The true ratio is taken to be the estimate if `keeps_ratio`, and
     /// 1 otherwise. `threshold` is Holm's.
-    pub fn units_to_settle(&self, holds: bool, alpha: f64, level: f64) -> Option<u64> {
+    pub fn units_to_settle(&self, keeps_ratio: bool, alpha: f64, threshold: f64) -> Option<u64> {
         let errors = self.errors.as_ref().filter(|errors| {
-            errors.budget.limit().is_none() && matches!(errors.looks, Looks::One)
+            errors.budget.dominant_error().is_none()
+                && matches!(errors.stopping, Stopping::FixedSample)
         })?;
         let units = errors.budget.sampling.map(|side| side.units);
         first_where(units[0].min(units[1]) as u64 + 1..MOST_UNITS_ADVISED, |units| {
             let logs = errors.logs.filter(|_| units < LARGE_SAMPLE as u64);
             let resized = MeanErrors {
-                log_ratio: if holds { errors.log_ratio } else { 0.0 },
+                log_ratio: if keeps_ratio { errors.log_ratio } else { 0.0 },
                 budget: errors.budget.resized(units as f64),
                 logs: logs.map(|(value, logs)| (value, logs.resized(units as f64))),
                 ..*errors
             };
             let effect = resized.effect(self.effect.margin, alpha);
-            Effect { p: effect.p.map(|p| p * alpha / level), ..effect }.outcome(alpha).is_ok()
+            Effect { p: effect.p.map(|p| p * alpha / threshold), ..effect }.outcome(alpha).is_ok()
         })
     }
 }
@@ -257,13 +263,17 @@ impl MeanTest {
 impl MeanErrors {
     fn effect(&self, margin: f64, alpha: f64) -> Effect {
         let is_confirmed = self.logs.is_none_or(|(value, logs)| {
-            logs.around(value).p_value() < CONFIRMING_LEVEL && value * self.log_ratio > 0.0
+            logs.around(value).p_value() < CONFIRMING_ALPHA && value * self.log_ratio > 0.0
         });
-        let effect = Effect::of(self.budget.around(self.log_ratio), margin, self.looks.tail(alpha));
+        let effect = Effect::of(
+            self.budget.around(self.log_ratio),
+            margin,
+            self.stopping.nominal_tail(alpha),
+        );
         Effect {
-            p: effect.p.map(|p| self.looks.p(p)),
+            p: effect.p.map(|p| self.stopping.always_valid_p(p)),
             is_confirmed,
-            limit: self.budget.limit(),
+            dominant_error: self.budget.dominant_error(),
             ..effect
         }
     }
@@ -277,8 +287,8 @@ fn with_conditions(
     decision: &Decision,
 ) -> ErrorBudget {
     let sides = estimates.map(|one| one.side);
-    let mut budget =
-        sampling.under(sides, estimates.map(|one| one.side.conditions.timer_variance(one.value)));
+    let mut budget = sampling
+        .plus_conditions(sides, estimates.map(|one| one.side.conditions.timer_variance(one.value)));
     for (own, other) in [(0, 1), (1, 0)] {
         // A side with one run takes its run noise from the other side's replicates, if both
         // machines are quiet or neither is.

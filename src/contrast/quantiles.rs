@@ -7,7 +7,7 @@
 //!
 //! Quantiles are tested at α / 2, since a `regression` gate fails on either a mean or a quantile.
 
-use super::budget::{ErrorBudget, SamplingShare};
+use super::budget::{ErrorBudget, RelativeVariance};
 use super::effect::{Doubt, Effect, log_margins};
 use super::side::Side;
 use crate::stats::sampling::{Replicate, Sampling, samples_of};
@@ -18,18 +18,18 @@ pub(crate) struct QuantileTest {
     pub q: f64,
     pub effect: Effect,
     /// The smallest p-value that a slowdown could have with this many samples.
-    pub lowest_level: f64,
+    pub smallest_p: f64,
 }
 
 /// The quantile `q` of one side, with its 95% interval.
 pub(crate) fn quantile_estimate(side: &Side, q: f64) -> Estimate {
     let (times, ascending) = (&side.series.values, sorted(&side.series.values));
     let value = quantile::nearest_rank(&ascending, q);
-    let worth = side.sampling.quantile_worth(times, value, DEFAULT_CONFIDENCE);
-    let ends = quantile::exact_interval(&ascending, worth, q, DEFAULT_CONFIDENCE);
+    let effective_n = side.sampling.quantile_effective_n(times, value, DEFAULT_CONFIDENCE);
+    let ends = quantile::exact_interval(&ascending, effective_n, q, DEFAULT_CONFIDENCE);
     let run = if side.is_replicated { 0.0 } else { side.conditions.run_noise };
-    let unseen = run.hypot(side.conditions.tick / 2.0 / value);
-    let reach = dist::normal_isf((1.0 - DEFAULT_CONFIDENCE) / 2.0) * unseen;
+    let conditions = run.hypot(side.conditions.tick / 2.0 / value);
+    let reach = dist::normal_isf((1.0 - DEFAULT_CONFIDENCE) / 2.0) * conditions;
     let [low, high] = arms(ends, value).map(|arm| arm.hypot(reach));
     Estimate { value, ci: Interval::new(-low, high).map(|log| value * log.exp()) }
 }
@@ -45,63 +45,69 @@ impl QuantileTest {
         let ascending = sides.map(|side| sorted(&side.series.values));
         let values = ascending.each_ref().map(|times| quantile::nearest_rank(times, q));
         let ratio = values[1] / values[0];
-        let untested = |ratio, why| Self {
-            q,
-            effect: Effect::untested(ratio, margin, why),
-            lowest_level: 1.0,
-        };
+        let untested =
+            |ratio, why| Self { q, effect: Effect::untested(ratio, margin, why), smallest_p: 1.0 };
         let fault = sides.iter().find_map(|side| side.fault);
         if let Some(fault) = fault.or((!ratio.is_normal()).then_some(Doubt::Zero)) {
             return untested(None, fault);
         }
         // A quantile is a single reading, so the timer's error does not average out.
         let timer = [0, 1].map(|at| (sides[at].conditions.tick / 2.0 / values[at]).powi(2));
-        let unseen = ErrorBudget::of_sampling([SamplingShare::NONE; 2], false).under(sides, timer);
+        let conditions = ErrorBudget::of_sampling([RelativeVariance::NONE; 2], false)
+            .plus_conditions(sides, timer);
         match (&sides[0].sampling, &sides[1].sampling) {
             (Sampling::Replicates(base), Sampling::Replicates(new)) => {
                 let logs = [(base, sides[0]), (new, sides[1])]
                     .map(|(replicates, side)| log_quantiles(replicates, &side.series.values, q));
-                let Some(log_ratio) = by_replicates(&logs, unseen) else {
+                let Some(log_ratio) = by_replicates(&logs, conditions) else {
                     return untested(Some(ratio), Doubt::Unbounded);
                 };
                 let effect = Effect::of(log_ratio, margin, alpha);
                 let p = effect.p.map(|p| (2.0 * p).min(1.0));
-                Self { q, effect: Effect { p, ..effect }, lowest_level: 0.0 }
+                Self { q, effect: Effect { p, ..effect }, smallest_p: 0.0 }
             }
             (Sampling::Replicates(_), _) | (_, Sampling::Replicates(_)) => {
-                untested(Some(ratio), Doubt::UnlikeSides)
+                untested(Some(ratio), Doubt::ReplicatesOnOneSide)
             }
             _ => {
                 // A tail has few samples, so one side may not show that they cluster. Both sides
                 // use the larger design effect.
                 let share = |at: usize| {
                     let times = &sides[at].series.values;
-                    let worth =
-                        sides[at].sampling.quantile_worth(times, values[at], 1.0 - 2.0 * alpha);
-                    worth as f64 / times.len() as f64
+                    let effective_n = sides[at].sampling.quantile_effective_n(
+                        times,
+                        values[at],
+                        1.0 - 2.0 * alpha,
+                    );
+                    effective_n as f64 / times.len() as f64
                 };
                 let share = share(0).min(share(1));
-                let worth = ascending
+                let effective_n = ascending
                     .each_ref()
                     .map(|times| (share * times.len() as f64).round().max(1.0) as u64);
                 let log_interval = |tail: f64| {
                     let [base, new] = [0, 1].map(|at| {
                         let confidence = 1.0 - 2.0 * tail;
                         arms(
-                            quantile::exact_interval(&ascending[at], worth[at], q, confidence),
+                            quantile::exact_interval(
+                                &ascending[at],
+                                effective_n[at],
+                                q,
+                                confidence,
+                            ),
                             values[at],
                         )
                     });
-                    let reach = dist::normal_isf(tail) * unseen.around(0.0).se;
+                    let reach = dist::normal_isf(tail) * conditions.around(0.0).se;
                     let (below, above) = (new[0].hypot(base[1]), new[1].hypot(base[0]));
                     Interval::new(ratio.ln() - below.hypot(reach), ratio.ln() + above.hypot(reach))
                 };
                 // At most, the base's maximum bounds its quantile from above, and the new side's
                 // minimum bounds its quantile from below. This is the larger probability that one
                 // of them fails to.
-                let tail = q.powf(worth[0] as f64).max((1.0 - q).powf(worth[1] as f64));
+                let tail = q.powf(effective_n[0] as f64).max((1.0 - q).powf(effective_n[1] as f64));
                 let effect = by_inversion(ratio, log_interval, margin, alpha);
-                Self { q, effect, lowest_level: 2.0 * tail }
+                Self { q, effect, smallest_p: 2.0 * tail }
             }
         }
     }
@@ -130,7 +136,7 @@ fn by_inversion(
         p: (at_alpha != Interval::OPEN).then_some(p),
         is_confirmed: true,
         objection: None,
-        limit: None,
+        dominant_error: None,
     }
 }
 
@@ -157,9 +163,9 @@ fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
 }
 
 /// The difference of the mean log quantiles. `None` if a side has only one, or a quantile is zero.
-fn by_replicates(logs: &[Vec<f64>; 2], unseen: ErrorBudget) -> Option<Difference> {
+fn by_replicates(logs: &[Vec<f64>; 2], conditions: ErrorBudget) -> Option<Difference> {
     let [base, new] = logs.each_ref().map(|logs| Sampling::Dependent.error(logs, |log| log));
     let (base, new) = base.zip(new).filter(|(base, new)| (new.mean - base.mean).is_finite())?;
-    let sampling = [base, new].map(|error| SamplingShare::of(error, 1.0));
-    Some(ErrorBudget { sampling, may_pool: true, ..unseen }.around(new.mean - base.mean))
+    let sampling = [base, new].map(|error| RelativeVariance::of(error, 1.0));
+    Some(ErrorBudget { sampling, may_pool: true, ..conditions }.around(new.mean - base.mean))
 }

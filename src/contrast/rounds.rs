@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use super::effect::{Doubt, Effect};
 use super::estimate::MeanEstimate;
-use crate::signing::{fixed_luck_variance, launch_times};
+use crate::signing::{launch_times, repeated_messages_variance};
 use crate::stats::sequential::sign_test;
 use crate::stats::trimmed::{TRIMMED_SHARE, trimmed_mean};
 use crate::stats::welch::Difference;
@@ -19,7 +19,7 @@ use crate::stats::{Basis, Interval, Moments, Verdict, bisect, dist, sorted};
 /// verdict must still hold if that proportion of launches were twice as slow.
 const RARE_SHARE: f64 = 0.1;
 /// The one-sided α of the upper bound on that proportion.
-const RARE_LEVEL: f64 = 0.001;
+const RARE_ALPHA: f64 = 0.001;
 
 pub(super) struct Rounds {
     pub n: usize,
@@ -28,7 +28,7 @@ pub(super) struct Rounds {
     pub values: [f64; 2],
     pub log_ratio: Difference,
     /// The variance that is added because every launch signs the same messages.
-    pub luck: f64,
+    pub repeated_messages: f64,
     /// For each side, an upper bound on the excess proportion of rounds in which it is far slower
     /// than the other.
     slow_share: [f64; 2],
@@ -52,8 +52,9 @@ impl Rounds {
         if pairs.iter().flatten().any(|&time| time <= 0.0) {
             return Some(Err(Doubt::Zero));
         }
-        let luck = fixed_luck_variance(series);
-        (pairs.len() > 1).then(|| Ok(Self { luck, ..Self::of_pairs(&pairs, margin, alpha) }))
+        let repeated_messages = repeated_messages_variance(series);
+        (pairs.len() > 1)
+            .then(|| Ok(Self { repeated_messages, ..Self::of_pairs(&pairs, margin, alpha) }))
     }
 
     fn of_pairs(pairs: &[[f64; 2]], margin: f64, alpha: f64) -> Self {
@@ -73,7 +74,7 @@ impl Rounds {
                 basis: Basis::TrimmedRounds,
                 values: [base, base + trimmed.value].map(f64::exp),
                 log_ratio: trimmed,
-                luck: 0.0,
+                repeated_messages: 0.0,
                 slow_share: [excess_bound(below, above, n), excess_bound(above, below, n)],
             };
         }
@@ -82,7 +83,14 @@ impl Rounds {
         let relative = Moments::of(&of_each(&|[base, new]| new / values[1] - base / values[0]));
         let (se, dof) = (relative.mean_variance().unwrap_or_default().sqrt(), n as f64 - 1.0);
         let log_ratio = Difference { value: (values[1] / values[0]).ln(), se, dof };
-        Self { n, basis: Basis::Rounds, values, log_ratio, luck: 0.0, slow_share: [0.0; 2] }
+        Self {
+            n,
+            basis: Basis::Rounds,
+            values,
+            log_ratio,
+            repeated_messages: 0.0,
+            slow_share: [0.0; 2],
+        }
     }
 
     /// Objects to a verdict that unseen slow launches could overturn. It never objects to "slower",
@@ -103,7 +111,7 @@ impl Rounds {
 /// the two are combined by Zou and Donner's method (MOVER).
 fn excess_bound(own: usize, other: usize, n: usize) -> f64 {
     let arm = |count: usize| {
-        let is_ruled_out = |share| dist::binomial_cdf(count as u64, n as u64, share) < RARE_LEVEL;
+        let is_ruled_out = |share| dist::binomial_cdf(count as u64, n as u64, share) < RARE_ALPHA;
         bisect(0.0, 1.0, 24, is_ruled_out) - count as f64 / n as f64
     };
     (own as f64 - other as f64) / n as f64 + arm(own).hypot(arm(n - other))

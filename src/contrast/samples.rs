@@ -1,11 +1,11 @@
 //! The samples of two sides, unpaired or paired.
 
-use super::budget::{ErrorBudget, SamplingShare};
+use super::budget::{ErrorBudget, RelativeVariance};
 use super::decision::Decision;
 use super::estimate::MeanEstimate;
 use crate::model::{InvalidInput, Series, Warning, WarningKind};
 use crate::schemes::Looping;
-use crate::signing::{LEAST_SHARED_LUCK, is_spread_out};
+use crate::signing::{SAME_INPUT_CORRELATION, is_spread_out};
 use crate::stats::sampling::{MeanError, Sampling};
 use crate::stats::{Basis, Moments};
 
@@ -68,19 +68,19 @@ impl<'a> TwoSamples<'a> {
                 self.sampling[1].error(self.values[1], log)?,
             ],
         };
-        let shares = [base, new].map(|error| SamplingShare::of(error, 1.0));
+        let shares = [base, new].map(|error| RelativeVariance::of(error, 1.0));
         Some((new.mean - base.mean, ErrorBudget::of_sampling(shares, may_pool)))
     }
 
     /// An upper bound on each side's relative error: the range of its samples. A drifting run has
     /// few degrees of freedom, so its t interval can be far wider than any drift within that range
     /// could explain. `None` unless a side is dependent and neither has replicates.
-    pub fn ranges(&self, means: [f64; 2]) -> Option<[SamplingShare; 2]> {
+    pub fn ranges(&self, means: [f64; 2]) -> Option<[RelativeVariance; 2]> {
         let bases = self.sampling.each_ref().map(Sampling::basis);
         let range = |side: usize| {
             let ends = |(min, max): (f64, f64), &time: &f64| (min.min(time), max.max(time));
             let (min, max) = self.values[side].iter().fold((f64::MAX, 0.0), ends);
-            SamplingShare::known((max - min) / means[side])
+            RelativeVariance::known((max - min) / means[side])
         };
         (bases.contains(&Basis::Dependent) && !bases.contains(&Basis::Replicates))
             .then(|| [0, 1].map(range))
@@ -93,13 +93,13 @@ fn differences([base, new]: [&[f64]; 2], term: impl Fn(usize, f64) -> f64) -> Ve
 
 /// Warns if paired signing times are hardly correlated. The paired test is still valid, but it is
 /// no more precise than an unpaired one.
-pub(super) fn unshared_luck(series: [&Series; 2]) -> Option<Warning> {
+pub(super) fn uncorrelated_pairs(series: [&Series; 2]) -> Option<Warning> {
     let [base, new] = series.map(|side| Moments::of(&side.values));
     let pairs = series[0].values.iter().zip(&series[1].values);
     let products: f64 = pairs.map(|(old, fresh)| (old - base.mean) * (fresh - new.mean)).sum();
     let correlation = products / (base.squares() * new.squares()).sqrt();
     let loops = series[0].looping() == Looping::Yes && is_spread_out(&base);
-    (loops && correlation < LEAST_SHARED_LUCK).then(|| {
+    (loops && correlation < SAME_INPUT_CORRELATION).then(|| {
         let message = format!(
             "the pairs do not share their rejections (correlation {correlation:.2}); give both \
              builds the same keys, messages and signing randomness, or compare them unpaired"

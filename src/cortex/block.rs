@@ -76,7 +76,7 @@ fn shortcuts(flash: &FlashMemory, steps: &[Step]) -> Vec<Shortcut> {
     let mut shortcuts = Vec::with_capacity(steps.len());
     for step in steps.iter().rev() {
         let Step { instruction, effects, .. } = step;
-        shortcuts.push(Shortcut::of(flash, step, effects.results.meets(live)));
+        shortcuts.push(Shortcut::of(flash, step, effects.results.intersects(live)));
         live = match instruction.is_branch() || instruction.is_conditional() {
             true => RegisterSet::NZCV,
             false => ((live - effects.results) | effects.operands) & RegisterSet::NZCV,

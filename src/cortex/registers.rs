@@ -51,7 +51,7 @@ impl RegisterSet {
         self.0 >> register & 1 == 1
     }
 
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 

@@ -53,17 +53,17 @@ impl Processor<'_, '_> {
         let mut next = 0;
         // For the steps that ran without a shortcut: their actual cycles, and the cycles that the
         // block's total assumed for them.
-        let (mut paid, mut counted) = (0, 0);
+        let (mut actual, mut counted) = (0, 0);
         loop {
             let index = self.run_shortcuts(block, next, observer);
             let Some(step) = block.steps.get(index) else {
-                *cycles += u64::from(block.cycles - counted + paid);
+                *cycles += u64::from(block.cycles - counted + actual);
                 return Ok(None);
             };
             let (flow, cost) = self.run_step(step, &block.shortcuts[index], observer)?;
-            paid += cost;
+            actual += cost;
             if let Flow::Jump(to) = flow {
-                *cycles += u64::from(step.elapsed - counted + paid);
+                *cycles += u64::from(step.elapsed - counted + actual);
                 observer.branched(branch(step, to, self.registers[SP], *cycles + self.stalls));
                 return Ok(Some((step.instruction.address, to)));
             }

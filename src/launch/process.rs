@@ -10,19 +10,19 @@ use std::time::{Duration, Instant};
 /// A process that writes more than this to either output is stopped.
 pub(super) const MOST_OUTPUT_MIB: u64 = 64;
 /// How often Ctrl-C and the deadline are checked.
-const PATIENCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long the children of a process that has exited may go on writing to its output.
 const GRACE: Duration = Duration::from_millis(200);
 
-pub(super) enum Fate {
+pub(super) enum ProcessEnd {
     Exited(ExitStatus, Duration),
     OutOfTime,
-    Endless,
+    TooMuchOutput,
     Interrupted,
 }
 
 pub(super) struct Finished {
-    pub fate: Fate,
+    pub end: ProcessEnd,
     pub output: Vec<u8>,
     pub errors: Vec<u8>,
 }
@@ -56,17 +56,17 @@ pub(super) fn run(
     errors.into_iter().for_each(|pipe| drain(1, pipe, sender.clone()));
     drop(sender);
 
-    let (mut fate, mut texts, mut deadline) = (None, [Vec::new(), Vec::new()], started + limit);
+    let (mut end, mut texts, mut deadline) = (None, [Vec::new(), Vec::new()], started + limit);
     let mut is_killed = false;
     loop {
-        match events.recv_timeout(PATIENCE) {
+        match events.recv_timeout(POLL_INTERVAL) {
             Ok(ProcessEvent::Exited(status, at)) => {
-                fate = fate.or(Some(Fate::Exited(status?, at - started)));
+                end = end.or(Some(ProcessEnd::Exited(status?, at - started)));
                 deadline = at + GRACE;
             }
             Ok(ProcessEvent::Closed(pipe, text)) => {
                 if text.len() as u64 > MOST_OUTPUT_MIB << 20 {
-                    (fate, deadline) = (Some(Fate::Endless), Instant::now());
+                    (end, deadline) = (Some(ProcessEnd::TooMuchOutput), Instant::now());
                 }
                 texts[pipe] = text;
             }
@@ -77,10 +77,14 @@ pub(super) fn run(
         if !is_killed && (is_interrupted || Instant::now() >= deadline) {
             kill_with_children(id);
             (is_killed, deadline) = (true, Instant::now() + GRACE);
-            fate = fate.or(Some(if is_interrupted { Fate::Interrupted } else { Fate::OutOfTime }));
+            end = end.or(Some(if is_interrupted {
+                ProcessEnd::Interrupted
+            } else {
+                ProcessEnd::OutOfTime
+            }));
         } else if is_killed && Instant::now() >= deadline + limit.min(10 * GRACE) {
             // A child that has left the group still holds a pipe open.
-            fate = fate.filter(|fate| !matches!(fate, Fate::Exited(..)));
+            end = end.filter(|end| !matches!(end, ProcessEnd::Exited(..)));
             break;
         }
     }
@@ -88,7 +92,7 @@ pub(super) fn run(
         kill_with_children(id);
     }
     let [output, errors] = texts;
-    Ok(Finished { fate: fate.unwrap_or(Fate::OutOfTime), output, errors })
+    Ok(Finished { end: end.unwrap_or(ProcessEnd::OutOfTime), output, errors })
 }
 
 fn drain(index: usize, pipe: impl Read + Send + 'static, events: Sender<ProcessEvent>) {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::process::{self, Fate, Finished, MOST_OUTPUT_MIB};
+use super::process::{self, Finished, MOST_OUTPUT_MIB, ProcessEnd};
 use crate::ingest::{self, ReadError, ReadOptions};
 use crate::model::{Capture, Series, Unit, Warning};
 
@@ -77,7 +77,7 @@ impl Program {
         interrupted: &AtomicBool,
     ) -> Result<Option<Launch>, LaunchError> {
         let finished = process::run(&self.words, reading.is_some(), limit, interrupted);
-        let Finished { fate, output, errors } = finished.map_err(|cause| {
+        let Finished { end, output, errors } = finished.map_err(|cause| {
             let remedy = match cause.kind() {
                 ErrorKind::NotFound => {
                     "; give its path, such as ./bench. No shell runs it, so for pipes or variables \
@@ -87,31 +87,34 @@ impl Program {
             };
             self.error(format!("could not be started: {cause}{remedy}"), &[])
         })?;
-        let capture = match (fate, reading) {
-            (Fate::Interrupted, _) => return Ok(None),
-            (Fate::OutOfTime, _) => Err(format!(
+        let capture = match (end, reading) {
+            (ProcessEnd::Interrupted, _) => return Ok(None),
+            (ProcessEnd::OutOfTime, _) => Err(format!(
                 "did not finish in {:.1} s, and was stopped; if it needs longer, raise --max-time",
                 limit.as_secs_f64()
             )),
-            (Fate::Endless, _) => Err(format!(
+            (ProcessEnd::TooMuchOutput, _) => Err(format!(
                 "printed over {MOST_OUTPUT_MIB} MiB, and was stopped; have it print a fixed number \
                  of samples and exit"
             )),
-            (Fate::Exited(status, _), _) if !status.success() => Err(format!("failed ({status})")),
-            (Fate::Exited(_, time), None) => {
+            (ProcessEnd::Exited(status, _), _) if !status.success() => {
+                Err(format!("failed ({status})"))
+            }
+            (ProcessEnd::Exited(_, time), None) => {
                 let series =
                     Series::new("launch", Unit::Microseconds, &[time.as_nanos() as f64 / 1e3]);
                 series.and_then(|series| Capture::new([series])).map_err(|error| error.to_string())
             }
-            (Fate::Exited(..), Some(reading)) => ingest::read_bytes("output", output, reading)
-                .map_err(|error| match error {
+            (ProcessEnd::Exited(..), Some(reading)) => {
+                ingest::read_bytes("output", output, reading).map_err(|error| match error {
                     ReadError::NoSamples { reason, .. } => {
                         format!(
                             "printed no samples: {reason}. To time the launch itself, pass --whole"
                         )
                     }
                     other => format!("printed what could not be read: {other}"),
-                }),
+                })
+            }
         };
         match capture {
             Ok(capture) => Ok(Some(Launch { capture, errors })),

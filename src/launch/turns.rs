@@ -14,9 +14,9 @@ use crate::stats::rng::stream;
 
 /// The answer is first tested after this many rounds, and again each time they have grown by a
 /// tenth.
-const FIRST_LOOK: usize = 10;
+const FIRST_TEST: usize = 10;
 /// Tests are spaced so that launching takes at least this many times as long as testing.
-const LAUNCHING_OVER_LOOKING: u32 = 10;
+const LAUNCHING_OVER_TESTING: u32 = 10;
 /// After the deadline, a launch is killed as hung once it has run this many times as long as its
 /// program's longest launch so far, plus a second.
 const HANG_FACTOR: u32 = 10;
@@ -88,27 +88,27 @@ pub(crate) fn in_turns<O: Observer>(
     for side in 0..plan.programs.len() {
         let Some(warm_up) = launch(side)? else { return Ok((all, Stop::Interrupted)) };
         all.sides.push(emptied(plan, side, &warm_up)?);
-        require_sound(plan, side, &warm_up, &mut all.sides[side])?;
+        require_undamaged(plan, side, &warm_up, &mut all.sides[side])?;
     }
     let (mut rng, mut order) = (stream(plan.seed, 0), Vec::from_iter(0..plan.programs.len()));
-    let mut next_look = (FIRST_LOOK, Instant::now());
+    let mut next_test = (FIRST_TEST, Instant::now());
     loop {
         order.shuffle(&mut rng);
         let round = (all.rounds + 1).to_string();
         for &side in &order {
             let Some(launched) = launch(side)? else { return Ok((all, Stop::Interrupted)) };
-            require_sound(plan, side, &launched, &mut all.sides[side])?;
+            require_undamaged(plan, side, &launched, &mut all.sides[side])?;
             let samples = all.add(side, &launched.capture, &round);
             observer.launched(&all, side, &samples)?;
         }
         all.rounds += 1;
         let now = Instant::now();
-        if all.rounds >= next_look.0 && now >= next_look.1 || now >= deadline {
+        if all.rounds >= next_test.0 && now >= next_test.1 || now >= deadline {
             if observer.is_settled(&all)? {
                 return Ok((all, Stop::Settled));
             }
-            next_look =
-                (all.rounds + all.rounds / 10, now + LAUNCHING_OVER_LOOKING * now.elapsed());
+            next_test =
+                (all.rounds + all.rounds / 10, now + LAUNCHING_OVER_TESTING * now.elapsed());
         }
         if interrupted.load(Ordering::SeqCst) {
             return Ok((all, Stop::Interrupted));
@@ -141,7 +141,7 @@ fn is_same(one: &Series, other: &Series) -> bool {
 
 /// Checks a launch for damage, which ends the run. Under `--allow-damage` it is added to the
 /// warnings of `known` instead, unless it is a failed self-check.
-fn require_sound(
+fn require_undamaged(
     plan: &Plan,
     side: usize,
     launch: &Launch,

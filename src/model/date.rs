@@ -50,9 +50,9 @@ fn local(text: &str, numbered: [&str; 2]) -> Option<f64> {
     let parts = day.split([' ', ',', '.', '/', '-', '_']).filter(|part| !part.is_empty());
     let day = Vec::from_iter(parts).join("-");
     // `%Y` would also take the 20 of 20-03-26.
-    let in_living_memory = |day: &NaiveDate| day.to_epoch_days() >= 0;
+    let is_from_1970 = |day: &NaiveDate| day.to_epoch_days() >= 0;
     let day = (PLAIN_DAYS.iter().chain(&numbered))
-        .find_map(|form| NaiveDate::parse_from_str(&day, form).ok().filter(in_living_memory))?;
+        .find_map(|form| NaiveDate::parse_from_str(&day, form).ok().filter(is_from_1970))?;
     let time = match time.get(1..) {
         Some(time) => TIMES.iter().find_map(|form| NaiveTime::parse_from_str(time, form).ok())?,
         None => NaiveTime::MIN,

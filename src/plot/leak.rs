@@ -50,7 +50,7 @@ fn evidence(series: &SeriesLeak, critical_z: f64) -> Panel {
     panel.add("below the threshold", Pen::SHADE, Mark::Boxes(vec![below]));
     // The first two pens are the classes'.
     for (index, found) in (2..).zip(&series.tests) {
-        let points = found.growth.iter().map(|&(calls, z)| (calls as f64, z.abs()));
+        let points = found.running_z.iter().map(|&(calls, z)| (calls as f64, z.abs()));
         panel.add(found.test.name(), Pen::nth(index), Mark::Line(points.collect()));
     }
     panel

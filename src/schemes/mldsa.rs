@@ -80,7 +80,7 @@ impl ParameterSet {
 
     /// The assumed standard deviation of ln(E\[k\] − 1) from key to key. A large sample can detect
     /// that variation, which does not contradict the standard.
-    pub fn spread_by_key(&self) -> f64 {
+    pub fn between_key_sd(&self) -> f64 {
         self.hint_rate / 2.0
     }
 }

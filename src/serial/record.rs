@@ -10,9 +10,9 @@ use super::{LogFile, Tally};
 /// A UART has no DTR line, so the firmware starts when it receives a line ending. One is sent at
 /// this interval during a silence, which also restarts the firmware after a reset. USB firmware
 /// that never reads accepts only the first, and `close` discards the rest.
-const CALL_EVERY: Duration = Duration::from_secs(5);
-const CALLS_PER_SILENCE: u32 = 2;
-const MOST_CALLS: u32 = 100;
+const PROMPT_INTERVAL: Duration = Duration::from_secs(5);
+const PROMPTS_PER_SILENCE: u32 = 2;
+const MOST_PROMPTS: u32 = 100;
 
 #[derive(Debug)]
 pub(crate) enum Ending {
@@ -33,19 +33,19 @@ pub(crate) fn record(
     mut on_progress: impl FnMut(&Tally),
 ) -> (Ending, Tally) {
     let mut recorder =
-        Recorder { file, tally: Tally::default(), line: Vec::new(), lead: Vec::new() };
-    let mut caller = Caller::default();
+        Recorder { file, tally: Tally::default(), line: Vec::new(), preamble: Vec::new() };
+    let mut prompter = Prompter::default();
     let mut last_heard = Instant::now();
     let mut buffer = [0; 4096];
     let ending = loop {
         // Read once more after Ctrl-C, for what has already arrived.
         let is_last_read = interrupted.load(Ordering::Relaxed);
-        caller.call_if_due(port, last_heard.elapsed(), recorder.file.is_started());
+        prompter.prompt_if_due(port, last_heard.elapsed(), recorder.file.is_started());
         match port.read(&mut buffer) {
             Ok(0) => break Ending::Disconnected,
             Ok(length) => {
                 last_heard = Instant::now();
-                caller.in_this_silence = 0;
+                prompter.in_this_silence = 0;
                 match recorder.receive(&buffer[..length]) {
                     Ok(None) => {}
                     Ok(Some(ending)) => break ending,
@@ -71,16 +71,16 @@ pub(crate) fn record(
 
 /// Sends the line endings that start the firmware.
 #[derive(Default)]
-struct Caller {
+struct Prompter {
     in_this_silence: u32,
     in_all: u32,
 }
 
-impl Caller {
-    fn call_if_due(&mut self, port: &mut impl Write, silence: Duration, has_heard: bool) {
-        let is_due = silence >= CALL_EVERY * (self.in_this_silence + u32::from(has_heard));
-        let is_allowed = !has_heard || self.in_this_silence < CALLS_PER_SILENCE;
-        if is_due && is_allowed && self.in_all < MOST_CALLS {
+impl Prompter {
+    fn prompt_if_due(&mut self, port: &mut impl Write, silence: Duration, has_heard: bool) {
+        let is_due = silence >= PROMPT_INTERVAL * (self.in_this_silence + u32::from(has_heard));
+        let is_allowed = !has_heard || self.in_this_silence < PROMPTS_PER_SILENCE;
+        if is_due && is_allowed && self.in_all < MOST_PROMPTS {
             self.in_this_silence += 1;
             self.in_all += 1;
             // A port that has gone fails the next read too.
@@ -95,7 +95,7 @@ struct Recorder<'a> {
     /// The line that is arriving.
     line: Vec<u8>,
     /// Everything that was received up to the start of the run.
-    lead: Vec<u8>,
+    preamble: Vec<u8>,
 }
 
 impl Recorder<'_> {
@@ -108,7 +108,7 @@ impl Recorder<'_> {
             }
             let line = std::mem::take(&mut self.line);
             if !self.tally.has_started() {
-                self.lead.extend(&line);
+                self.preamble.extend(&line);
             }
             match self.tally.read(&String::from_utf8_lossy(&line)) {
                 Some(Event::Start) => self.set_leftovers_aside()?,
@@ -123,8 +123,8 @@ impl Recorder<'_> {
     /// Rewrites what came before the banner, such as boot noise and rows of an abandoned run, as
     /// comments.
     fn set_leftovers_aside(&mut self) -> io::Result<()> {
-        let lead = String::from_utf8_lossy(&self.lead);
-        let (before, banner) = lead.split_at(lead.rfind('#').unwrap_or(0));
+        let preamble = String::from_utf8_lossy(&self.preamble);
+        let (before, banner) = preamble.split_at(preamble.rfind('#').unwrap_or(0));
         if before.lines().all(|line| line.starts_with('#') || line.trim().is_empty())
             && (before.is_empty() || before.ends_with('\n'))
         {

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::loop_time::deviations;
-use super::luck::{is_spread_out, repeats_its_luck, varies_from_call_to_call};
 use super::rate::Rate;
+use super::rejection_noise::{is_spread_out, repeats_its_messages, varies_from_call_to_call};
 use crate::model::Series;
 use crate::recovery::Abstention;
 use crate::recovery::counted::CountedFit;
@@ -102,9 +102,9 @@ impl LoopFit {
     /// recovered counts would not shrink with more rounds.
     fn of_launches(series: &Series) -> Result<Self, String> {
         match series.true_iterations.as_ref().filter(|_| series.is_signing()) {
-            _ if repeats_its_luck(series) => Err("each launch signs the same messages".into()),
+            _ if repeats_its_messages(series) => Err("each launch signs the same messages".into()),
             Some(counts) => Self::line(&series.values, counts, None).map_err(|why| why.reason),
-            None => Err("a column `iterations` would take it out, and settle it sooner".into()),
+            None => Err("a column `iterations` would remove that, and settle it sooner".into()),
         }
     }
 
@@ -183,9 +183,9 @@ pub(crate) fn attempts_of(all: &[&Series], seed: u64) -> Vec<Attempts> {
     for series in all.iter().filter(|series| series.looping() == Looping::Unknown) {
         unknown.entry(&series.subject).or_default().push(series);
     }
-    unknown.retain(|_, namesakes| {
-        let mut probes = namesakes.iter().step_by(namesakes.len().div_ceil(PROBES));
-        namesakes.len() > PROBES && probes.all(|one| Attempts::of(one, seed).fit().is_none())
+    unknown.retain(|_, same_name| {
+        let mut probes = same_name.iter().step_by(same_name.len().div_ceil(PROBES));
+        same_name.len() > PROBES && probes.all(|one| Attempts::of(one, seed).fit().is_none())
     });
     let of_one = |series: &&Series| match unknown.contains_key(&*series.subject) {
         true if series.looping() == Looping::Unknown => Attempts::NoLoop,

@@ -6,7 +6,7 @@ use crate::recovery::exits::information::Gradient;
 
 /// An exit with a smaller share that one side lacks was probably just not observed there, so both
 /// sides leave it out.
-const EASILY_MISSED: f64 = 0.01;
+const RARE_EXIT_SHARE: f64 = 0.01;
 
 /// `calls` · base + `rejections` · the mean cost of a rejection, and its standard error. An exit
 /// with no share in `pooled` keeps its fitted share. The pooled shares are scaled to fill the rest.
@@ -19,7 +19,7 @@ pub(super) fn loop_time(
     let model = &fit.model;
     let shared: f64 = pooled.iter().flatten().sum();
     let own_share = |which: usize| match (pooled[which], model.exits[which].share) {
-        (None, share) if shared == 0.0 || share >= EASILY_MISSED => share,
+        (None, share) if shared == 0.0 || share >= RARE_EXIT_SHARE => share,
         _ => 0.0,
     };
     let own: f64 = (0..pooled.len()).map(own_share).sum();

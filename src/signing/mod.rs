@@ -12,8 +12,8 @@ mod counts;
 mod expected;
 mod launches;
 mod loop_time;
-mod luck;
 mod rate;
+mod rejection_noise;
 mod shares;
 #[cfg(test)]
 mod tests;
@@ -23,6 +23,8 @@ pub(crate) use counts::{Attempts, LoopFit, attempts_of, require_loop};
 pub use expected::SigningCost;
 pub(crate) use expected::{ExpectedTime, SigningTime, expected_times};
 pub(crate) use launches::launch_times;
-pub(crate) use luck::{LEAST_SHARED_LUCK, fixed_luck_variance, is_spread_out};
 pub use rate::CommonRate;
 pub(crate) use rate::Rate;
+pub(crate) use rejection_noise::{
+    SAME_INPUT_CORRELATION, is_spread_out, repeated_messages_variance,
+};

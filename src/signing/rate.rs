@@ -10,7 +10,7 @@ use crate::stats::dist;
 
 /// The family-wise α of the tests that a series' rate differs from the others' or from the
 /// standard's.
-const FALSE_ALARM: f64 = 0.001;
+const RATE_ALPHA: f64 = 0.001;
 
 /// Where a common rate of rejection comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,7 +32,7 @@ pub(crate) struct Rate {
 }
 
 impl Rate {
-    pub const CONTRADICTED: f64 = FALSE_ALARM;
+    pub const CONTRADICTED: f64 = RATE_ALPHA;
 
     pub fn of(fit: &ExitFit) -> Self {
         Self {
@@ -50,12 +50,12 @@ impl Rate {
     fn contradicts(self, set: &ParameterSet, alpha: f64) -> bool {
         let nearest = self.mean_iterations.clamp(set.expected_iterations, set.corrected_iterations);
         let distance = (self.log_rejections() - (nearest - 1.0).ln()).abs();
-        2.0 * dist::normal_sf(distance / self.log_rejections_se.hypot(set.spread_by_key())) < alpha
+        2.0 * dist::normal_sf(distance / self.log_rejections_se.hypot(set.between_key_sd())) < alpha
     }
 
     /// A message for the user, if the rate differs significantly from the standard's.
     pub fn against(self, set: &ParameterSet) -> Option<String> {
-        self.contradicts(set, FALSE_ALARM).then(|| {
+        self.contradicts(set, RATE_ALPHA).then(|| {
             format!(
                 "{:.2} attempts a signature, where FIPS 204 expects {} at level {}; check the \
                  level, its rejection bounds, and that each signature is of a fresh message of one \
@@ -82,11 +82,11 @@ impl SharedRate {
     /// `None` if no two agree, or if only some contradict the standard: the others may just be too
     /// short to show that they do too.
     pub fn of(rates: &[Rate], set: Option<&ParameterSet>) -> Option<Self> {
-        let (alpha, by_key) =
-            (FALSE_ALARM / rates.len() as f64, set.map_or(0.0, ParameterSet::spread_by_key));
-        let members = agreeing(rates, by_key, dist::normal_isf(alpha / 2.0))?;
+        let (alpha, key_sd) =
+            (RATE_ALPHA / rates.len() as f64, set.map_or(0.0, ParameterSet::between_key_sd));
+        let members = agreeing(rates, key_sd, dist::normal_isf(alpha / 2.0))?;
         let pooled = |places: &[usize]| {
-            let (weight, sum) = weighted_sums(places.iter().map(|&at| rates[at]), by_key);
+            let (weight, sum) = weighted_sums(places.iter().map(|&at| rates[at]), key_sd);
             Rate {
                 mean_iterations: 1.0 + (sum / weight).exp(),
                 log_rejections_se: weight.powf(-0.5),
@@ -106,9 +106,9 @@ impl SharedRate {
 }
 
 /// Σ w and Σ w · ln(E\[k\] − 1), with inverse-variance weights.
-fn weighted_sums(rates: impl Iterator<Item = Rate>, by_key: f64) -> (f64, f64) {
+fn weighted_sums(rates: impl Iterator<Item = Rate>, key_sd: f64) -> (f64, f64) {
     rates.fold((0.0, 0.0), |(total, sum), rate| {
-        let weight = rate.log_rejections_se.hypot(by_key).powi(-2);
+        let weight = rate.log_rejections_se.hypot(key_sd).powi(-2);
         (total + weight, sum + weight * rate.log_rejections())
     })
 }
@@ -116,12 +116,12 @@ fn weighted_sums(rates: impl Iterator<Item = Rate>, by_key: f64) -> (f64, f64) {
 /// The indices of the rates that agree. It repeatedly drops the rate furthest from the weighted
 /// mean of the others, until none is over `critical` standard errors away. `None` if the last two
 /// differ, since either could be the outlier.
-fn agreeing(rates: &[Rate], by_key: f64, critical: f64) -> Option<Vec<usize>> {
+fn agreeing(rates: &[Rate], key_sd: f64, critical: f64) -> Option<Vec<usize>> {
     let mut members = Vec::from_iter(0..rates.len());
     while members.len() > 1 {
-        let (total, sum) = weighted_sums(members.iter().map(|&at| rates[at]), by_key);
+        let (total, sum) = weighted_sums(members.iter().map(|&at| rates[at]), key_sd);
         let z = |at: usize| {
-            let (weight, own) = weighted_sums([rates[at]].into_iter(), by_key);
+            let (weight, own) = weighted_sums([rates[at]].into_iter(), key_sd);
             let others = (sum - own) / (total - weight);
             (own / weight - others).abs() / (1.0 / weight + 1.0 / (total - weight)).sqrt()
         };

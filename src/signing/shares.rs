@@ -13,9 +13,9 @@ use crate::recovery::exits::model::RARE;
 use crate::stats::{dist, quantile, sorted};
 
 /// The α of the test that the fits' shares differ from the standard's.
-const AGAINST_STANDARD: f64 = 0.001;
+const STANDARD_SHARES_ALPHA: f64 = 0.001;
 /// The α of Cochran's Q test that the fits' shares differ from each other.
-const AGAINST_POOLING: f64 = 0.01;
+const POOLING_ALPHA: f64 = 0.01;
 /// The standard error of a median over that of a mean, for normal data: √(π/2).
 const MEDIAN_ERROR: f64 = 1.25;
 
@@ -46,7 +46,8 @@ pub(super) fn of(fits: &[&ExitFit], standard: Option<f64>) -> Vec<CommonShares> 
 
     if let Some((share, members)) = standard.zip(by_count.get_mut(&2)) {
         let z = |&at: &usize| (exits[at][0].share - share) / exits[at][0].se;
-        let (count, critical) = (members.len() as f64, dist::normal_isf(AGAINST_STANDARD / 2.0));
+        let (count, critical) =
+            (members.len() as f64, dist::normal_isf(STANDARD_SHARES_ALPHA / 2.0));
         let median = quantile::interpolated(&sorted(&Vec::from_iter(members.iter().map(z))), 0.5);
         if median.abs() * count.sqrt() <= critical * MEDIAN_ERROR {
             for at in members.extract_if(.., |at| z(at).abs() <= critical) {
@@ -62,9 +63,9 @@ pub(super) fn of(fits: &[&ExitFit], standard: Option<f64>) -> Vec<CommonShares> 
         for &at in members {
             let model = &fits[at].model;
             for (exit, &(share, se)) in exits[at].iter().zip(&shares) {
-                let dearer = model.exits[exit.index].cost - model.mean_cost();
+                let excess_cost = model.exits[exit.index].cost - model.mean_cost();
                 common[at].shares[exit.index] = Some(share);
-                common[at].cost_se += dearer.abs() * fits[at].scale * se;
+                common[at].cost_se += excess_cost.abs() * fits[at].scale * se;
             }
         }
     }
@@ -88,6 +89,5 @@ fn pooled(exits: Vec<&MainExit>) -> Option<(f64, f64)> {
     let weight: f64 = exits.iter().map(|exit| exit.se.powi(-2)).sum();
     let mean = exits.iter().map(|exit| exit.share * exit.se.powi(-2)).sum::<f64>() / weight;
     let q: f64 = exits.iter().map(|exit| ((exit.share - mean) / exit.se).powi(2)).sum();
-    (dist::chi2_sf(q, exits.len() as f64 - 1.0) > AGAINST_POOLING)
-        .then(|| (mean, weight.powf(-0.5)))
+    (dist::chi2_sf(q, exits.len() as f64 - 1.0) > POOLING_ALPHA).then(|| (mean, weight.powf(-0.5)))
 }

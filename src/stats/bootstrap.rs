@@ -6,16 +6,16 @@ use super::resample::{Resampler, Sums};
 use super::{Interval, Moments, dist, quantile, rng};
 
 /// The bootstrap distribution of one statistic.
-pub(crate) struct Replicates {
+pub(crate) struct BootstrapDistribution {
     estimate: f64,
     sorted: Vec<f64>,
     acceleration: f64,
 }
 
 pub(crate) struct Bootstrap {
-    pub mean: Replicates,
+    pub mean: BootstrapDistribution,
     /// `None` where the mean is zero.
-    pub cv: Option<Replicates>,
+    pub cv: Option<BootstrapDistribution>,
 }
 
 /// Resamples `sorted`, which has at least two values. Resample i always uses random stream i.
@@ -35,16 +35,24 @@ pub(crate) fn run(sorted: &[f64], moments: &Moments, resamples: usize, seed: u64
     let without =
         |value: &f64| Sums { deviations: mean - value, squares: squares - (value - mean).powi(2) };
     Bootstrap {
-        mean: Replicates::new(mean, draws.iter().map(|sums| mean + sums.deviations / n), moments),
+        mean: BootstrapDistribution::new(
+            mean,
+            draws.iter().map(|sums| mean + sums.deviations / n),
+            moments,
+        ),
         cv: moments.cv().map(|cv| {
             // The CV without a sample falls as that sample's influence rises, hence the minus sign.
             let influence: Vec<f64> = sorted.iter().map(|v| -cv_of(without(v), n - 1.0)).collect();
-            Replicates::new(cv, draws.iter().map(|&sums| cv_of(sums, n)), &Moments::of(&influence))
+            BootstrapDistribution::new(
+                cv,
+                draws.iter().map(|&sums| cv_of(sums, n)),
+                &Moments::of(&influence),
+            )
         }),
     }
 }
 
-impl Replicates {
+impl BootstrapDistribution {
     fn new(estimate: f64, values: impl Iterator<Item = f64>, influence: &Moments) -> Self {
         let mut sorted: Vec<f64> = values.filter(|value| value.is_finite()).collect();
         sorted.sort_unstable_by(f64::total_cmp);
@@ -64,17 +72,17 @@ impl Replicates {
     /// Φ(z₀) is the share of resamples below the estimate. Resamples equal to the estimate count
     /// half, which matters under heavy ties.
     pub fn bca(&self, confidence: f64) -> Interval {
-        let dust = self.estimate.abs() * 1e-13;
-        let below = self.sorted.partition_point(|&value| value < self.estimate - dust);
-        let not_above = self.sorted.partition_point(|&value| value <= self.estimate + dust);
+        let tolerance = self.estimate.abs() * 1e-13;
+        let below = self.sorted.partition_point(|&value| value < self.estimate - tolerance);
+        let not_above = self.sorted.partition_point(|&value| value <= self.estimate + tolerance);
         if not_above == 0 || below == self.sorted.len() {
             return Interval::OPEN;
         }
         let bias = -dist::normal_isf((below + not_above) as f64 / (2 * self.sorted.len()) as f64);
         let end = |z: f64| {
-            let stretch = 1.0 - self.acceleration * (bias + z);
-            let level = (stretch > 0.0).then(|| dist::normal_cdf(bias + (bias + z) / stretch));
-            level.map(|level| quantile::interpolated(&self.sorted, level))
+            let denominator = 1.0 - self.acceleration * (bias + z);
+            let q = (denominator > 0.0).then(|| dist::normal_cdf(bias + (bias + z) / denominator));
+            q.map(|q| quantile::interpolated(&self.sorted, q))
         };
         let z = dist::normal_isf((1.0 - confidence) / 2.0);
         Interval { low: end(-z), high: end(z) }

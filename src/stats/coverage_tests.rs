@@ -32,7 +32,7 @@ fn simulation_error() -> f64 {
 }
 
 #[test]
-fn quantile_intervals_cover_at_least_their_level() {
+fn quantile_intervals_cover_at_least_their_confidence() {
     for (n, q) in [(10, 0.5), (100, 0.95), (400, 0.99), (1000, 0.5)] {
         let covered = share(|rng, _| {
             let uniform: Vec<f64> = (0..n).map(|_| rng.random()).collect();
@@ -43,7 +43,7 @@ fn quantile_intervals_cover_at_least_their_level() {
 }
 
 #[test]
-fn mean_intervals_are_within_two_points_of_their_level() {
+fn mean_intervals_are_within_two_points_of_their_confidence() {
     let check = |draw: &(dyn Fn(&mut Stream) -> Vec<f64> + Sync), truth: f64| {
         for method in 0..3 {
             let covered = share(|rng, seed| {

@@ -10,10 +10,10 @@ use super::{Moments, dist};
 pub(crate) const FEWEST_TO_JUDGE: usize = 20;
 /// The α of the two tests of independence: at lag 1, and by batch means. Both are tuned on the
 /// simulations of docs/methods.md.
-const NEIGHBOUR_LEVEL: f64 = 0.025;
-const BATCH_LEVEL: f64 = 0.005;
+const LAG_ONE_ALPHA: f64 = 0.025;
+const BATCH_ALPHA: f64 = 0.005;
 /// A smaller factor widens an interval by under 5%.
-const NOTABLE_FACTOR: f64 = 1.1;
+const SMALLEST_INFLATION: f64 = 1.1;
 
 /// The mean, variance and serial dependence of a sequence, computed in one pass.
 pub(crate) struct RunOrder {
@@ -29,7 +29,7 @@ pub(crate) struct RunOrder {
 /// The factor on s² / n, the variance of a mean of independent samples, and the degrees of freedom
 /// of the inflated variance.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Inflation {
+pub(crate) struct VarianceInflation {
     pub factor: f64,
     pub dof: f64,
 }
@@ -64,37 +64,39 @@ impl RunOrder {
 
     /// The batch-means estimate: batch length · variance of the batch means / variance of the
     /// samples. `None` unless a χ² test rejects independence at `alpha`.
-    pub fn by_batches(&self, level: f64) -> Option<Inflation> {
+    pub fn by_batches(&self, alpha: f64) -> Option<VarianceInflation> {
         let variance = Moments::of(&self.batch_means).variance()?;
         let factor = variance * self.n.isqrt() as f64 / (self.squares / self.n as f64);
         let dof = (self.batch_means.len() - 1) as f64;
-        (dist::chi2_sf(factor * dof, dof) < level).then_some(Inflation { factor, dof })
+        (dist::chi2_sf(factor * dof, dof) < alpha).then_some(VarianceInflation { factor, dof })
     }
 
     /// The larger of the two estimates, if it is significant and large enough to matter. It is
     /// capped at n / 2, so that the effective sample size is at least 2.
-    pub fn inflation(&self) -> Option<Inflation> {
+    pub fn inflation(&self) -> Option<VarianceInflation> {
         if self.n < FEWEST_TO_JUDGE || self.squares == 0.0 {
             return None;
         }
         let (n, r) = (self.n as f64, self.lag_one);
-        let by_neighbours =
-            (dist::normal_sf((r + 1.0 / n) * n.sqrt()) < NEIGHBOUR_LEVEL).then(|| {
-                // Kendall's correction for the bias of r.
-                let r = r + (1.0 + 3.0 * r) / n;
-                let effective = (n * (1.0 - r) / (1.0 + r)).max(2.0);
-                Inflation { factor: n / effective, dof: effective - 1.0 }
-            });
+        let by_lag_one = (dist::normal_sf((r + 1.0 / n) * n.sqrt()) < LAG_ONE_ALPHA).then(|| {
+            // Kendall's correction for the bias of r.
+            let r = r + (1.0 + 3.0 * r) / n;
+            let effective = (n * (1.0 - r) / (1.0 + r)).max(2.0);
+            VarianceInflation { factor: n / effective, dof: effective - 1.0 }
+        });
         // A drift that is slower than a batch makes the batch means dependent too, so the same
         // estimate is applied to them.
-        let by_batches = self.by_batches(BATCH_LEVEL).map(|own| {
+        let by_batches = self.by_batches(BATCH_ALPHA).map(|own| {
             let outer = Self::of(self.batch_means.iter().copied()).inflation();
-            outer.map_or(own, |outer| Inflation { factor: own.factor * outer.factor, ..outer })
+            outer.map_or(own, |outer| VarianceInflation {
+                factor: own.factor * outer.factor,
+                ..outer
+            })
         });
-        let all = by_neighbours.into_iter().chain(by_batches);
+        let all = by_lag_one.into_iter().chain(by_batches);
         let larger = all.max_by(|a, b| a.factor.total_cmp(&b.factor))?;
         let factor = larger.factor.min(n / 2.0);
-        (factor >= NOTABLE_FACTOR).then_some(Inflation { factor, ..larger })
+        (factor >= SMALLEST_INFLATION).then_some(VarianceInflation { factor, ..larger })
     }
 }
 

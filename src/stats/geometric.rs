@@ -49,7 +49,13 @@ pub(crate) fn mean_count(iterations: &[u32]) -> f64 {
 /// The statistic for `observed`, whose last entry is the tail bin.
 fn pearson(observed: &[f64], n: f64, mean: f64) -> f64 {
     let terms = observed.iter().zip(expected(n, mean, observed.len() - 1));
-    terms.map(|(&seen, due)| if seen == due { 0.0 } else { (seen - due).powi(2) / due }).sum()
+    terms
+        .map(
+            |(&observed, expected)| {
+                if observed == expected { 0.0 } else { (observed - expected).powi(2) / expected }
+            },
+        )
+        .sum()
 }
 
 fn expected(n: f64, mean: f64, bins: usize) -> impl Iterator<Item = f64> {

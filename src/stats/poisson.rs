@@ -22,7 +22,7 @@ pub(super) struct Poisson {
     by_slot: [u32; SLOTS],
 }
 
-const UNSETTLED: u32 = u32::MAX;
+const AMBIGUOUS: u32 = u32::MAX;
 
 impl Poisson {
     pub fn new(mean: f64) -> Self {
@@ -40,7 +40,7 @@ impl Poisson {
             slots.clone().zip(slots.skip(1).chain([SLOTS])).zip(lowest + 1..)
         {
             by_slot[slot..next].fill(count);
-            by_slot[slot] = UNSETTLED;
+            by_slot[slot] = AMBIGUOUS;
         }
         Self { lowest, steps, by_slot }
     }
@@ -49,7 +49,7 @@ impl Poisson {
     #[inline]
     pub fn draw(&self, slot: usize, rng: &mut Stream) -> u32 {
         match self.by_slot[slot] {
-            UNSETTLED => self.count_of((slot as u64) << LOW_BITS | rng.next_u64() >> SLOT_BITS),
+            AMBIGUOUS => self.count_of((slot as u64) << LOW_BITS | rng.next_u64() >> SLOT_BITS),
             count => count,
         }
     }
@@ -98,10 +98,10 @@ mod tests {
     }
 
     #[test]
-    fn a_settled_slot_gives_what_all_its_words_would() {
+    fn an_unambiguous_slot_gives_what_all_its_words_would() {
         for mean in MEANS.into_iter().chain([0.0]) {
             let law = Poisson::new(mean);
-            for (slot, &count) in (0_u64..).zip(&law.by_slot).filter(|slot| *slot.1 != UNSETTLED) {
+            for (slot, &count) in (0_u64..).zip(&law.by_slot).filter(|slot| *slot.1 != AMBIGUOUS) {
                 let ends =
                     [0, u64::MAX >> SLOT_BITS].map(|low| law.count_of(slot << LOW_BITS | low));
                 assert_eq!(ends, [count; 2], "mean {mean}, slot {slot}");

@@ -55,8 +55,8 @@ pub(crate) fn samples_to_bound(q: f64, confidence: f64) -> u64 {
 /// P(Binomial(n, j/n) ≥ r). `n` is the effective sample size.
 pub(crate) fn bootstrap_interval(sorted: &[f64], n: u64, q: f64, confidence: f64) -> Interval {
     let (tail, rank) = ((1.0 - confidence) / 2.0, rank(q, n as usize) as u64);
-    let end = |level: f64| {
-        let reaches = |j| dist::binomial_at_least(rank, n, j as f64 / n as f64) >= level;
+    let end = |probability: f64| {
+        let reaches = |j| dist::binomial_at_least(rank, n, j as f64 / n as f64) >= probability;
         at_rank(sorted, first_where(1..n, reaches).unwrap_or(n), n)
     };
     Interval::new(end(tail), end(1.0 - tail))
@@ -90,7 +90,7 @@ mod tests {
     }
 
     #[test]
-    fn labels_have_no_rounding_dust() {
+    fn labels_have_no_floating_point_error() {
         assert_eq!([0.07, 0.5, 0.999].map(label), ["p7", "p50", "p99.9"]);
     }
 }

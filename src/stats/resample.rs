@@ -20,7 +20,7 @@ use super::rng::{SLOTS, SLOTS_A_WORD, Stream, slots};
 const LONG_RUN: usize = 3;
 /// The expected total of the counts is this many standard deviations below n. The few totals over n
 /// are redrawn.
-const SHORTFALL: f64 = 2.0;
+const SHORTFALL_SDS: f64 = 2.0;
 
 /// A deviation from the sample's mean and its square, or sums of them.
 #[derive(Clone, Copy, Default)]
@@ -60,28 +60,30 @@ pub(super) struct Resampler<'a> {
 impl<'a> Resampler<'a> {
     /// `sorted` is not empty.
     pub fn new(sorted: &'a [f64], mean: f64) -> Self {
-        let rate = (1.0 - SHORTFALL / (sorted.len() as f64).sqrt()).max(0.0);
-        let mut laws = HashMap::new();
-        let mut law = |size: usize| {
-            Arc::clone(laws.entry(size).or_insert_with(|| Poisson::new(rate * size as f64).into()))
+        let rate = (1.0 - SHORTFALL_SDS / (sorted.len() as f64).sqrt()).max(0.0);
+        let mut by_size = HashMap::new();
+        let mut poisson = |size: usize| {
+            Arc::clone(
+                by_size.entry(size).or_insert_with(|| Poisson::new(rate * size as f64).into()),
+            )
         };
 
         let (mut runs, mut loose) = (Vec::new(), Vec::new());
         for run in sorted.chunk_by(|a, b| a == b) {
             if run.len() >= LONG_RUN {
-                runs.push(Group { picks: law(run.len()), samples: Sums::of(run[0] - mean) });
+                runs.push(Group { picks: poisson(run.len()), samples: Sums::of(run[0] - mean) });
             } else {
                 loose.extend_from_slice(run);
             }
         }
-        let empty = || Group { picks: law(0), samples: Sums::default() };
+        let empty = || Group { picks: poisson(0), samples: Sums::default() };
         runs.resize_with(runs.len().next_multiple_of(SLOTS_A_WORD), empty);
 
         let (mut blocks, mut rest) = (Vec::new(), loose.as_slice());
         while !rest.is_empty() {
             let size = SLOTS.min(1 << rest.len().ilog2());
             let samples = std::array::from_fn(|slot| Sums::of(rest[slot % size] - mean));
-            blocks.push(Group { picks: law(size), samples });
+            blocks.push(Group { picks: poisson(size), samples });
             rest = &rest[size..];
         }
         let any_sample = Uniform::new(0, sorted.len() as u64).expect("the sample is not empty");
@@ -165,12 +167,13 @@ mod tests {
             let term = |(&count, size): (&u64, usize)| {
                 (size as f64 / n as f64).powi(count as i32) / factorial(count)
             };
-            let due = |counts: &[u64; 3]| {
+            let expected = |counts: &[u64; 3]| {
                 DRAWS as f64 * factorial(n) * counts.iter().zip(sizes).map(term).product::<f64>()
             };
-            let common = seen.iter().filter(|(counts, _)| due(counts) >= 10.0);
-            let terms: Vec<f64> =
-                common.map(|(counts, seen)| (seen - due(counts)).powi(2) / due(counts)).collect();
+            let common = seen.iter().filter(|(counts, _)| expected(counts) >= 10.0);
+            let terms: Vec<f64> = common
+                .map(|(counts, seen)| (seen - expected(counts)).powi(2) / expected(counts))
+                .collect();
             let p = dist::chi2_sf(terms.iter().sum(), terms.len() as f64);
             assert!(terms.len() >= 10 && p > 1e-3, "{sizes:?}: p = {p}");
         }

@@ -96,13 +96,13 @@ impl Sampling {
         let order = RunOrder::of(values.iter().map(|&value| term(value)));
         let (n, mean) = (order.n, order.mean);
         let textbook_variance = order.squares / (n as f64 - 1.0) / n as f64;
-        let allowing = |order: &RunOrder, variance: f64, dof: f64| match order.inflation() {
+        let inflated = |order: &RunOrder, variance: f64, dof: f64| match order.inflation() {
             Some(inflation) => (variance * inflation.factor, dof.min(inflation.dof)),
             None => (variance, dof),
         };
         let (units, (variance, dof)) = match self {
             Self::Independent => (n, (textbook_variance, n as f64 - 1.0)),
-            Self::Dependent => (n, allowing(&order, textbook_variance, n as f64 - 1.0)),
+            Self::Dependent => (n, inflated(&order, textbook_variance, n as f64 - 1.0)),
             Self::Replicates(replicates) => {
                 let own = Vec::from_iter(replicates.iter().map(|replicate| {
                     let size = replicate.iter().map(Range::len).sum::<usize>() as f64;
@@ -111,7 +111,7 @@ impl Sampling {
                 }));
                 let (variance, dof) = jackknife(&own);
                 let order = RunOrder::of(own.iter().map(|&(_, deviation)| deviation));
-                let (variance, dof) = allowing(&order, variance, dof);
+                let (variance, dof) = inflated(&order, variance, dof);
                 // Replicates that agree more closely than independent samples would do so by
                 // chance, so s² / n is a floor.
                 (own.len(), (variance.max(textbook_variance), dof))
@@ -131,7 +131,7 @@ impl Sampling {
 
     /// The effective sample size for a quantile: n divided by the design effect of the indicator
     /// `value <= quantile` (Woodruff; Korn and Graubard).
-    pub fn quantile_worth(&self, values: &[f64], quantile: f64, confidence: f64) -> u64 {
+    pub fn quantile_effective_n(&self, values: &[f64], quantile: f64, confidence: f64) -> u64 {
         let widening = self.widening(values, |value| f64::from(value <= quantile), confidence);
         ((values.len() as f64 / widening.powi(2)).round() as u64).max(1)
     }

@@ -15,25 +15,25 @@ const PRIOR_OBSERVATIONS: f64 = 10.0;
 
 /// Whether sampling may have stopped because of what the data showed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Looks {
+pub(crate) enum Stopping {
     /// The sample size did not depend on the data.
-    One,
+    FixedSample,
     /// The data may be examined any number of times. It holds the number of observations so far.
-    Any(usize),
+    Sequential(usize),
 }
 
-impl Looks {
+impl Stopping {
     /// The tail probability to use at each examination, so that the overall one is `tail`.
-    pub fn tail(self, tail: f64) -> f64 {
-        let Self::Any(n) = self else { return tail };
+    pub fn nominal_tail(self, tail: f64) -> f64 {
+        let Self::Sequential(n) = self else { return tail };
         let u = n as f64 / PRIOR_OBSERVATIONS;
         dist::normal_sf(((1.0 + 1.0 / u) * ((1.0 + u) / (2.0 * tail).powi(2)).ln()).sqrt())
     }
 
     /// Converts a one-sided fixed-sample p-value to an always-valid one: 1 / (2Λ). This is the
     /// inverse of [`Self::nominal_tail`].
-    pub fn p(self, p: f64) -> f64 {
-        let Self::Any(n) = self else { return p };
+    pub fn always_valid_p(self, p: f64) -> f64 {
+        let Self::Sequential(n) = self else { return p };
         let (u, z) = (n as f64 / PRIOR_OBSERVATIONS, dist::normal_isf(p.clamp(1e-300, 0.5)));
         ((1.0 + u).sqrt() * (-z * z * u / (2.0 + 2.0 * u)).exp() / 2.0).min(1.0)
     }

@@ -55,7 +55,7 @@ impl Difference {
 
     /// The p-value of equivalence by two one-sided tests (TOST). The null hypothesis is that the
     /// true value lies outside `low` to `high`.
-    pub fn p_outside(self, low: f64, high: f64) -> f64 {
+    pub fn p_equivalence(self, low: f64, high: f64) -> f64 {
         self.tail_beyond((self.value - low).min(high - self.value))
     }
 
@@ -63,7 +63,7 @@ impl Difference {
     /// between `low` and `high`. For an estimate that lies x outside them, p = P(T > x / se) +
     /// P(T > (x + high − low) / se): the probability of an estimate that far outside either end, if
     /// the true value is at the nearer end.
-    pub fn p_inside(self, low: f64, high: f64) -> f64 {
+    pub fn p_minimum_effect(self, low: f64, high: f64) -> f64 {
         // An exact value that equals an end counts as outside, despite floating-point error.
         let beyond = (self.value - high).max(low - self.value) + 1e-12;
         (self.tail_beyond(beyond) + self.tail_beyond(beyond + high - low)).min(1.0)

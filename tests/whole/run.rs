@@ -103,7 +103,7 @@ fn signing(
 }
 
 #[test]
-fn signing_is_settled_with_fresh_messages_or_the_same_ones_and_not_by_fixed_luck() {
+fn signing_is_settled_unless_each_side_repeats_its_own_messages() {
     let judged = |factor, has_counts, seeds: [fn(u64) -> u64; 2], time| {
         let scratch = Scratch::new();
         let base = signing(&scratch, "base", 1.0, has_counts, seeds[0]);
@@ -122,8 +122,8 @@ fn signing_is_settled_with_fresh_messages_or_the_same_ones_and_not_by_fixed_luck
             "{row}"
         );
     }
-    let unlucky = judged(1.0, false, [|_| 1, |_| 2], "1");
-    assert!(unlucky["reason"].to_string().contains("its own luck"), "{unlucky}");
+    let repeated = judged(1.0, false, [|_| 1, |_| 2], "1");
+    assert!(repeated["reason"].to_string().contains("its own signatures"), "{repeated}");
 }
 
 #[test]

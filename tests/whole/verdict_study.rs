@@ -260,7 +260,7 @@ fn ratios_are_covered() {
 }
 
 #[test]
-fn pairs_take_the_luck_out_of_signing() {
+fn pairing_cancels_rejection_noise() {
     let signer = Simulation::new(71_000.0, &[(25_600.0, 0.46), (31_000.0, 0.31)]);
     let is_slower = |rng: &mut Stream, factor: f64| {
         let times = signer.run(30, rng.random()).times;

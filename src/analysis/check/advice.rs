@@ -3,7 +3,7 @@
 
 use super::finding::{Finding, advice, percent};
 use super::order;
-use super::profile::Profile;
+use super::robust::RobustSummary;
 use crate::model::{Capture, Series, Unit, WarningKind, counted};
 use crate::schemes::Looping;
 use crate::stats::quantile;
@@ -15,26 +15,26 @@ const NOTABLE_SHIFT_PCT: f64 = 0.1;
 const NO_REJECTIONS_SPREAD: f64 = 0.1;
 
 pub(super) fn on_samples(series: &Series) -> Vec<Finding> {
-    let profile = Profile::of(series);
+    let robust = RobustSummary::of(series);
     let values = &series.values[..];
     let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let slow_first = slow_first_run(values, mean, &profile);
+    let slow_first = slow_first_run(values, mean, &robust);
     let start = usize::from(slow_first.is_some());
     let mut findings = Vec::from_iter(slow_first);
-    findings.extend(outliers(values, start, mean, &profile));
-    findings.extend(order::findings(&values[start..], &profile));
-    findings.extend(coarse_timer(series, mean, &profile));
-    findings.extend(one_message(series, &profile).filter(|_| !series.are_batch_means));
+    findings.extend(outliers(values, start, mean, &robust));
+    findings.extend(order::findings(&values[start..], &robust));
+    findings.extend(coarse_timer(series, mean, &robust));
+    findings.extend(one_message(series, &robust).filter(|_| !series.are_batch_means));
     findings.into_iter().map(|finding| finding.placed(|found| found.about(series.name()))).collect()
 }
 
-fn slow_first_run(values: &[f64], mean: f64, profile: &Profile) -> Option<Finding> {
+fn slow_first_run(values: &[f64], mean: f64, robust: &RobustSummary) -> Option<Finding> {
     let (&first, rest) = values.split_first()?;
-    let excess = first - profile.median;
-    let ticks = 2.0 * profile.step.unwrap_or(0.0);
-    let usual = (4.0 * profile.upper_spread).max(0.01 * profile.median).max(ticks);
-    let stands_out = if profile.has_long_tail { first > profile.fences.1 } else { excess > usual };
-    if rest.len() < 4 || profile.median == 0.0 || !stands_out {
+    let excess = first - robust.median;
+    let ticks = 2.0 * robust.step.unwrap_or(0.0);
+    let usual = (4.0 * robust.upper_spread).max(0.01 * robust.median).max(ticks);
+    let stands_out = if robust.has_long_tail { first > robust.fences.1 } else { excess > usual };
+    if rest.len() < 4 || robust.median == 0.0 || !stands_out {
         return None;
     }
     // A slow first sample is no cold start if over 1% of later samples are as slow. The samples
@@ -43,7 +43,7 @@ fn slow_first_run(values: &[f64], mean: f64, profile: &Profile) -> Option<Findin
     if later.iter().filter(|&&value| value >= first).count() * 100 > later.len() {
         return None;
     }
-    let slower = 100.0 * excess / profile.median;
+    let slower = 100.0 * excess / robust.median;
     let shift = 100.0 * (first - mean) / rest.len() as f64 / mean;
     let message = format!(
         "the first run is {} slower than the median, and adds {} to the mean",
@@ -55,12 +55,12 @@ fn slow_first_run(values: &[f64], mean: f64, profile: &Profile) -> Option<Findin
     Some(Finding { moves_results: shift >= NOTABLE_SHIFT_PCT, ..finding })
 }
 
-fn outliers(values: &[f64], start: usize, mean: f64, profile: &Profile) -> Option<Finding> {
-    let (low, high) = profile.fences;
+fn outliers(values: &[f64], start: usize, mean: f64, robust: &RobustSummary) -> Option<Finding> {
+    let (low, high) = robust.fences;
     let (mut count, mut excess, mut farthest) = (0, 0.0, (0, 0f64));
     for (index, &value) in values.iter().enumerate().skip(start) {
         if value < low || value > high {
-            let distance = value - profile.median;
+            let distance = value - robust.median;
             count += 1;
             excess += distance;
             if distance.abs() > farthest.1.abs() {
@@ -68,7 +68,7 @@ fn outliers(values: &[f64], start: usize, mean: f64, profile: &Profile) -> Optio
             }
         }
     }
-    if count == 0 || values.len() < 8 || profile.median == 0.0 {
+    if count == 0 || values.len() < 8 || robust.median == 0.0 {
         return None;
     }
     let shift = 100.0 * excess / values.len() as f64 / mean;
@@ -78,7 +78,7 @@ fn outliers(values: &[f64], start: usize, mean: f64, profile: &Profile) -> Optio
         counted(count, "outlier"),
         values.len(),
         percent(shift),
-        percent(100.0 * distance.abs() / profile.median),
+        percent(100.0 * distance.abs() / robust.median),
         if distance > 0.0 { "above" } else { "below" },
     );
     let remedy = "look for interrupts or other load, and report the median beside the mean";
@@ -86,8 +86,8 @@ fn outliers(values: &[f64], start: usize, mean: f64, profile: &Profile) -> Optio
     Some(Finding { moves_results: shift.abs() >= NOTABLE_SHIFT_PCT, ..finding })
 }
 
-fn coarse_timer(series: &Series, mean: f64, profile: &Profile) -> Option<Finding> {
-    let step = profile.step?;
+fn coarse_timer(series: &Series, mean: f64, robust: &RobustSummary) -> Option<Finding> {
+    let step = robust.step?;
     let unit = match series.unit {
         Unit::Microseconds => " µs",
         Unit::Cycles => " cycles",
@@ -100,15 +100,15 @@ fn coarse_timer(series: &Series, mean: f64, profile: &Profile) -> Option<Finding
     let remedy = "time a batch of calls, or use a cycle counter";
     let finding = advice(WarningKind::CoarseTimer, share, message, remedy);
     // The noise-free times of a rejection loop also lie on a grid, which is not the timer's.
-    let is_loop = profile.has_long_tail && step > 1e3;
+    let is_loop = robust.has_long_tail && step > 1e3;
     (share >= 1.0 && !is_loop).then_some(Finding { moves_results: share >= 5.0, ..finding })
 }
 
 /// Warns if signing times hardly vary. With fresh messages, five signatures all take the same
 /// number of attempts about once in 700 runs, and more signatures do so less often.
-fn one_message(series: &Series, profile: &Profile) -> Option<Finding> {
+fn one_message(series: &Series, robust: &RobustSummary) -> Option<Finding> {
     let scheme = series.scheme().filter(|_| series.looping() == Looping::Yes)?.name();
-    let spread = profile.central_range / profile.median;
+    let spread = robust.central_range / robust.median;
     (series.values.len() >= 5 && spread < NO_REJECTIONS_SPREAD).then(|| {
         let message = format!(
             "the times hardly vary (p10 to p90 spans {} of the median), though {scheme} repeats a \

@@ -64,7 +64,9 @@ pub(super) fn find(capture: &Capture) -> Vec<Finding> {
             run_numbers(rows.run_numbers).map(move |finding| (finding, Some(series)))
         });
         let of_file = of_file.map(|finding| (finding, None));
-        for (mut finding, series) in of_file.chain(of_series).chain(statements::broken(record)) {
+        for (mut finding, series) in
+            of_file.chain(of_series).chain(statements::contradicted(record))
+        {
             if let Some(series) = series {
                 // A missing series was left out by `--select`.
                 let Some(series) = series_of.get(&Part { source: index, series }) else { continue };

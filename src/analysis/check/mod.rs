@@ -5,7 +5,7 @@ mod advice;
 mod damage;
 mod finding;
 mod order;
-mod profile;
+mod robust;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -104,7 +104,7 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
     notes.retain(|note| !said.contains(&(note.kind, &note.file)));
     let of_origin = super::provenance::warnings(capture).into_iter();
     notes.extend(of_origin.filter(|warning| warning.kind == WarningKind::Approximate));
-    findings.extend(standing_findings(capture, options.clock_mhz));
+    findings.extend(general_findings(capture, options.clock_mhz));
     findings.extend(
         capture
             .series
@@ -128,7 +128,7 @@ pub fn check(capture: &Capture, options: &CheckOptions) -> Result<CheckResult, I
 /// The findings that affect means and intervals, as warnings for other commands. The reader has
 /// already warned of bad rows.
 pub(crate) fn footnotes(capture: &Capture) -> Vec<Warning> {
-    let mut findings = standing_findings(capture, None);
+    let mut findings = general_findings(capture, None);
     // In `pqstat run`, drift affects both sides alike, and the test itself handles slow launches.
     let is_in_rounds = capture.series.iter().all(|series| series.is_in_rounds);
     let of_order = [
@@ -159,7 +159,7 @@ pub(crate) fn damage_footnotes(capture: &Capture) -> Vec<Warning> {
 }
 
 /// The findings that do not depend on what will be reported.
-fn standing_findings(capture: &Capture, clock_mhz: Option<f64>) -> Vec<Finding> {
+fn general_findings(capture: &Capture, clock_mhz: Option<f64>) -> Vec<Finding> {
     let mut findings = damage::find(capture);
     findings.extend(advice::clocks(capture, clock_mhz));
     findings.par_extend(capture.series.par_iter().flat_map_iter(advice::on_samples));

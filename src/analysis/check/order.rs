@@ -1,30 +1,30 @@
 //! Whether the order of the samples matters: drift and autocorrelation.
 
 use super::finding::{Finding, advice, percent};
-use super::profile::Profile;
+use super::robust::RobustSummary;
 use crate::model::WarningKind;
 use crate::stats::dependence::{FEWEST_TO_JUDGE, RunOrder};
 use crate::stats::dist;
 
 /// The α of the tests for drift and autocorrelation.
-const FALSE_ALARM: f64 = 1e-4;
+const ORDER_ALPHA: f64 = 1e-4;
 
 /// Tests for a linear drift, and for autocorrelation in what is left once that is removed.
-pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
+pub(super) fn findings(values: &[f64], robust: &RobustSummary) -> Vec<Finding> {
     let n = values.len() as f64;
     if values.len() < FEWEST_TO_JUDGE {
         return Vec::new();
     }
     // Outliers are winsorised at the fences, so that a few can neither make a trend nor hide one.
-    let pulled_in = |value: f64| value.clamp(profile.fences.0, profile.fences.1) - profile.median;
+    let winsorised = |value: f64| value.clamp(robust.fences.0, robust.fences.1) - robust.median;
     let position = |index: usize| index as f64 / (n - 1.0) - 0.5;
     let (mut sum, mut squares, mut moment, mut raw_squares) = (0.0, 0.0, 0.0, 0.0);
     for (index, &value) in values.iter().enumerate() {
-        let offset = pulled_in(value);
+        let offset = winsorised(value);
         sum += offset;
         squares += offset * offset;
         moment += offset * position(index);
-        raw_squares += (value - profile.median).powi(2);
+        raw_squares += (value - robust.median).powi(2);
     }
     let (centre, spread) = (sum / n, squares - sum * sum / n);
     if spread <= 0.0 {
@@ -34,9 +34,9 @@ pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     let positions = n * (n + 1.0) / (12.0 * (n - 1.0));
     let change = moment / positions;
     let error = ((spread - change * moment).max(0.0) / (n - 2.0) / positions).sqrt();
-    let change_pct = 100.0 * change / (centre + profile.median);
+    let change_pct = 100.0 * change / (centre + robust.median);
     let drifts =
-        change_pct.abs() >= 0.2 && change.abs() > dist::t_isf(FALSE_ALARM / 2.0, n - 2.0) * error;
+        change_pct.abs() >= 0.2 && change.abs() > dist::t_isf(ORDER_ALPHA / 2.0, n - 2.0) * error;
 
     let mut findings = Vec::new();
     if drifts {
@@ -52,7 +52,7 @@ pub(super) fn findings(values: &[f64], profile: &Profile) -> Vec<Finding> {
     let residuals = values
         .iter()
         .enumerate()
-        .map(|(index, &value)| pulled_in(value) - centre - trend * position(index));
+        .map(|(index, &value)| winsorised(value) - centre - trend * position(index));
     findings.extend(dependence(&RunOrder::of(residuals), raw_squares - sum * sum / n));
     findings
 }
@@ -64,7 +64,7 @@ fn dependence(order: &RunOrder, total_squares: f64) -> Option<Finding> {
     let by_neighbours =
         (lag_one * (n as f64).sqrt() > 4.0).then(|| (1.0 + lag_one) / (1.0 - lag_one));
     // Skewed samples make this test reject too often, hence the stricter α.
-    let by_batches = order.by_batches(FALSE_ALARM / 10.0).map(|inflation| inflation.factor);
+    let by_batches = order.by_batches(ORDER_ALPHA / 10.0).map(|inflation| inflation.factor);
     let inflation = by_neighbours.into_iter().chain(by_batches).reduce(f64::max)?;
     let widening = (1.0 + (inflation - 1.0) * (squares / total_squares).min(1.0)).sqrt();
     let message = format!(

@@ -11,7 +11,7 @@ const REMEDY: &str = "rows were lost or edited, so go back to the raw log or cap
 
 /// The statements that the rows contradict. Each finding comes with the index of its series in the
 /// file, if it is about exactly one.
-pub(super) fn broken(record: &Record) -> Vec<(Finding, Option<usize>)> {
+pub(super) fn contradicted(record: &Record) -> Vec<(Finding, Option<usize>)> {
     let mut by_series: BTreeMap<&str, Vec<&Statement>> = BTreeMap::new();
     for statement in &record.statements {
         by_series.entry(&statement.series).or_default().push(statement);

@@ -14,7 +14,7 @@ pub(super) fn gate(
     captures: [&Capture; 2],
     pairs: &[PairTests],
     gone: &[String],
-    quantile_level: f64,
+    quantile_threshold: f64,
     options: &CompareOptions,
     warnings: &mut Vec<Warning>,
 ) -> Gate {
@@ -38,9 +38,9 @@ pub(super) fn gate(
         let names = pair.series().map(Series::name);
         findings.mean(&names[0], &names, &pair.mean.effect, when, options.alpha);
         if is_regression {
-            let (failures, unseen) = beyond_the_mean(pair, quantile_level, options.alpha);
+            let (failures, undetectable) = beyond_the_mean(pair, quantile_threshold, options.alpha);
             failures.iter().for_each(|why| findings.fail(format!("{}: {why}", names[0])));
-            warnings.extend(unseen.iter().map(|what| {
+            warnings.extend(undetectable.iter().map(|what| {
                 let message = format!("the gate could not fail on {what}");
                 Warning::new(WarningKind::BlindGate, message).about(&names[0])
             }));
@@ -51,20 +51,20 @@ pub(super) fn gate(
 
 /// Checks the quantiles, the stack and the code size. It returns those that regressed, and those in
 /// which a regression could not have been detected.
-fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Vec<String>) {
-    let (mut failures, mut unseen) = (Vec::new(), Vec::new());
-    for &QuantileTest { q, effect, lowest_level } in &pair.quantiles {
+fn beyond_the_mean(pair: &PairTests, threshold: f64, alpha: f64) -> (Vec<String>, Vec<String>) {
+    let (mut failures, mut undetectable) = (Vec::new(), Vec::new());
+    for &QuantileTest { q, effect, smallest_p } in &pair.quantiles {
         let label = quantile::label(q);
         if let Some(percent) = effect.percent().filter(|_| effect.is_slower(alpha)) {
             failures.push(format!("{label} slower ({percent:+.1}%)"));
-        } else if lowest_level >= level && effect.ratio.is_some() {
-            unseen.push(match pair.series().map(|side| side.replicates() > 1) {
+        } else if smallest_p >= threshold && effect.ratio.is_some() {
+            undetectable.push(match pair.series().map(|side| side.replicates() > 1) {
                 [true, false] | [false, true] => {
                     format!("{label}, since only one side has replicates; capture both sides alike")
                 }
                 _ => format!(
                     "{label} at this n; that takes {} independent samples a side",
-                    quantile::samples_to_bound(q, 1.0 - level)
+                    quantile::samples_to_bound(q, 1.0 - threshold)
                 ),
             });
         }
@@ -85,11 +85,10 @@ fn beyond_the_mean(pair: &PairTests, level: f64, alpha: f64) -> (Vec<String>, Ve
                 failures
                     .extend(has_grown.then(|| format!("more {what}, {new} bytes against {base}")));
             }
-            [Some(_), None] => {
-                unseen.push(format!("the size of the {what}, which the new side does not state"))
-            }
+            [Some(_), None] => undetectable
+                .push(format!("the size of the {what}, which the new side does not state")),
             _ => {}
         }
     }
-    (failures, unseen)
+    (failures, undetectable)
 }

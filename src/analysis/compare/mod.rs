@@ -81,10 +81,10 @@ pub fn compare(
         .map(|(old, fresh)| PairTests::run([old, fresh], [base, new], options));
     // Collected first, so that the error is of the first series that has one, on any thread count.
     let mut tests = tests.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
-    let level = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);
+    let threshold = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);
     let quantiles = tests.iter_mut().flat_map(|pair| &mut pair.quantiles);
-    let quantile_level = holm_adjust(quantiles.map(|quantile| &mut quantile.effect), alpha);
-    let series: Vec<_> = tests.par_iter().map(|pair| pair.result(level, options)).collect();
+    let quantile_threshold = holm_adjust(quantiles.map(|quantile| &mut quantile.effect), alpha);
+    let series: Vec<_> = tests.par_iter().map(|pair| pair.result(threshold, options)).collect();
 
     warnings.extend(
         tests.iter().zip(&series).flat_map(|(pair, row)| pair.mean.warnings(&row.name, alpha)),
@@ -99,7 +99,7 @@ pub fn compare(
             [base, new],
             &tests,
             &only_in_base,
-            quantile_level,
+            quantile_threshold,
             options,
             &mut warnings,
         ),

@@ -40,12 +40,15 @@ impl<'a> PairTests<'a> {
     }
 
     /// `threshold` is Holm's threshold for the means.
-    pub fn result(&self, level: f64, options: &CompareOptions) -> SeriesComparison {
+    pub fn result(&self, threshold: f64, options: &CompareOptions) -> SeriesComparison {
         let (series, mean, alpha) = (self.series(), &self.mean, options.alpha);
         let (effect, moments) = (mean.effect, series.map(|side| Moments::of(&side.values)));
         let signing = [0, 1].map(|side| &self.estimates[side].signing);
-        let to_settle = |holds: bool| {
-            effect.outcome(alpha).err().and_then(|_| mean.units_to_settle(holds, alpha, level))
+        let to_settle = |keeps_ratio: bool| {
+            effect
+                .outcome(alpha)
+                .err()
+                .and_then(|_| mean.units_to_settle(keeps_ratio, alpha, threshold))
         };
         let (needed, if_equal) = (to_settle(true), to_settle(false));
         let by_replicates = mean.basis.contains(&Basis::Replicates);
@@ -88,7 +91,7 @@ impl<'a> PairTests<'a> {
             n_needed: needed.filter(|_| !by_replicates),
             n_needed_if_equal: if_equal.filter(|_| !by_replicates),
             replicates_needed: needed.or(if_equal).filter(|_| by_replicates),
-            detectable_pct: mean.detectable_pct(level),
+            detectable_pct: mean.detectable_pct(threshold),
             basis: mean.basis,
             effective_n: mean.effective_n,
             quantiles: self.quantiles.iter().map(quantile).collect(),

@@ -131,14 +131,14 @@ impl<'a> Sides<'a> {
     /// Matches the series' names. This handles sides that use different names for a label, or whose
     /// files each have their own value of a label.
     fn pair_by_name(&mut self, warnings: &mut Vec<Warning>) {
-        let mut telling: HashMap<&str, BTreeSet<&str>> = HashMap::new();
+        let mut distinguishing: HashMap<&str, BTreeSet<&str>> = HashMap::new();
         for side in self.series {
             let mut alike: HashMap<&str, Vec<&Labels>> = HashMap::new();
             side.iter().for_each(|one| alike.entry(&one.subject).or_default().push(&one.labels));
             for (subject, labels) in alike {
                 let repeats =
                     labels.iter().find_map(|labels| labels.get(OCCURRENCE)).map(|_| OCCURRENCE);
-                telling
+                distinguishing
                     .entry(subject)
                     .or_default()
                     .extend(Labels::varying(labels).into_iter().chain(repeats));
@@ -146,14 +146,18 @@ impl<'a> Sides<'a> {
         }
         let varying = self.varying.clone();
         let mut accepts = |(old, fresh): SeriesPair| {
-            let tells =
-                |name: &str| [old, fresh].iter().any(|one| telling[&*one.subject].contains(name));
+            let distinguishes = |name: &str| {
+                [old, fresh].iter().any(|one| distinguishing[&*one.subject].contains(name))
+            };
             let differs = |name: &&str| {
                 let [old, fresh] = [old, fresh].map(|one| one.labels.get(name).map(identity));
                 old.zip(fresh).is_some_and(|(old, fresh)| old != fresh)
             };
             let differing = Vec::from_iter(varying.iter().copied().filter(differs));
-            if tells(OCCURRENCE) || differs(&SCHEME) || differing.iter().any(|name| tells(name)) {
+            if distinguishes(OCCURRENCE)
+                || differs(&SCHEME)
+                || differing.iter().any(|name| distinguishes(name))
+            {
                 return false;
             }
             warnings.extend(differing.iter().map(|name| {

@@ -59,7 +59,7 @@ fn count(words: &[&str], margin: f64, factor: fn(&mut Stream) -> f64) -> usize {
 }
 
 #[test]
-fn the_level_holds_over_all_looks_where_the_truth_is_on_the_margin() {
+fn alpha_holds_under_repeated_testing_where_the_truth_is_on_the_margin() {
     assert!(count(&["slower", "faster"], 0.001, |_| 1.0) <= 10);
     assert!(count(&["slower"], 1.0, |_| 1.01) <= 10);
     assert!(count(&["equivalent"], 1.0, |_| 1.01) <= 10);

@@ -11,7 +11,7 @@ use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, LeakTest, Moments};
 
 /// The most times of one class that are kept for a plot.
-const MOST_DRAWN: usize = 4000;
+const MOST_PLOTTED: usize = 4000;
 const HOW_TO_CAPTURE: &str = "Draw each call's class at random within one run, prepare its input \
                               before the timer starts, and keep the rows in the order of the calls";
 
@@ -25,7 +25,7 @@ pub(super) struct Level {
 pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
     let untestable = |why: &str| pair.inconclusive(format!("{why}. {HOW_TO_CAPTURE}"));
     let Some(calls) = pair.calls() else { return untestable("it has only one class") };
-    if !is_enough(&calls) {
+    if !has_enough_calls(&calls) {
         return untestable(&format!(
             "too few samples: each class needs {FEWEST_CALLS}, and a small leak thousands"
         ));
@@ -34,7 +34,9 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
         return pair.inconclusive("every time is zero. Use a finer timer");
     }
     let why = match pair.columns().map_or_else(|| order(&calls.is_second), order_of_columns) {
-        Order::Bunched => "the classes were not interleaved, so drift would pass for a leak".into(),
+        Order::Clustered => {
+            "the classes were not interleaved, so drift would pass for a leak".into()
+        }
         _ if [false, true].into_iter().any(|class| is_sorted(calls.of_class(class))) => {
             "the rows are sorted by time, so the order of the calls is lost".into()
         }
@@ -42,12 +44,14 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
             "the classes repeat every {period} calls, so an effect of a call's position would pass \
              for a leak"
         ),
-        Order::Apart => "the columns share no noise, so nothing shows that they took turns".into(),
+        Order::NotInTurns => {
+            "the columns share no noise, so nothing shows that they took turns".into()
+        }
         Order::Positional => {
             "a call's position changes its time, and columns do not say which class came first"
                 .into()
         }
-        Order::Random => return unless_counts_vary(pair, of_mixed(pair, &calls, level)),
+        Order::Random => return unless_counts_vary(pair, of_random_order(pair, &calls, level)),
     };
     SeriesLeak { drawn: drawn(&calls), ..untestable(&why) }
 }
@@ -71,13 +75,13 @@ fn unless_counts_vary(pair: &ClassPair, result: SeriesLeak) -> SeriesLeak {
     }
 }
 
-fn is_enough(calls: &Calls) -> bool {
+fn has_enough_calls(calls: &Calls) -> bool {
     calls.sizes().iter().all(|&n| n >= FEWEST_CALLS)
 }
 
 /// Judges classes that are in random order. For signing, only first-try signatures can show a leak,
 /// since the number of attempts varies by design.
-fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
+fn of_random_order(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
     let whole = tested(pair, calls, level);
     let obstacle = match attempts(pair, calls, level.alpha) {
         Rejections::NoLoop => return whole,
@@ -98,7 +102,7 @@ fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
             "its attempts could not be recovered (`{check}`). Sign a fresh message in each call, \
              and log each call's attempts in a column `iterations`"
         ),
-        Rejections::FirstTry(first_try) if !is_enough(&first_try) => {
+        Rejections::FirstTry(first_try) if !has_enough_calls(&first_try) => {
             format!("a class has under {FEWEST_CALLS} first-try signatures. Capture more")
         }
         Rejections::FirstTry(first_try) => {
@@ -125,12 +129,19 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
     let tests =
         Vec::from_iter(LeakTest::ALL.into_iter().zip(found).map(|(test, (found, by_class))| {
             let p = (found.p * tests).min(1.0);
-            LeakEvidence { test, z: found.z, p, fired: p <= alpha, by_class, growth: found.growth }
+            LeakEvidence {
+                test,
+                z: found.z,
+                p,
+                fired: p <= alpha,
+                by_class,
+                running_z: found.running_z,
+            }
         }));
     let mut fired = Vec::from_iter(tests.iter().filter(|test| test.fired));
     fired.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
     let fired = Vec::from_iter(fired.iter().map(|found| found.test.name()));
-    let diff = resolved(shift, mean, || coarsest_step(pair.first()));
+    let diff = reported_difference(shift, mean, || coarsest_step(pair.first()));
     let (verdict, reason) = match &fired[..] {
         [] => (LeakVerdict::NoneFound, "no test fired".into()),
         [only] => (LeakVerdict::Leak, format!("the classes differ in {only}")),
@@ -155,7 +166,7 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
 
 /// The difference to report: the shift, or the difference of means if the shift's interval is open.
 /// If all times are equal, it is zero with an interval of ± one tick.
-fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
+fn reported_difference(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
     if mean.value == 0.0 && mean.ci.bounds() == Some((0.0, 0.0)) {
         Estimate { value: 0.0, ci: Interval::around(0.0, step()) }
     } else if shift.ci.bounds().is_none() {
@@ -191,6 +202,6 @@ fn welch_t(calls: &Calls) -> Option<f64> {
 fn drawn(calls: &Calls) -> [Vec<f64>; 2] {
     let sizes = calls.sizes();
     [false, true].map(|class| {
-        calls.of_class(class).step_by(sizes[usize::from(class)].div_ceil(MOST_DRAWN)).collect()
+        calls.of_class(class).step_by(sizes[usize::from(class)].div_ceil(MOST_PLOTTED)).collect()
     })
 }

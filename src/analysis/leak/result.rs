@@ -38,7 +38,7 @@ pub struct LeakEvidence {
     pub by_class: [f64; 2],
     /// At each checkpoint, the number of calls so far and their z.
     #[serde(skip)]
-    pub(crate) growth: Vec<(usize, f64)>,
+    pub(crate) running_z: Vec<(usize, f64)>,
 }
 
 /// Two classes of one operation. Each difference is the second class minus the first.

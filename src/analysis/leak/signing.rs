@@ -5,7 +5,7 @@ use super::pair::ClassPair;
 use crate::recovery::exits::{self, ExitOptions};
 use crate::schemes::Looping;
 use crate::stats::Moments;
-use crate::stats::leak::{Calls, evidence};
+use crate::stats::leak::{Calls, randomisation_test};
 
 pub(super) enum Rejections {
     /// The operation has no rejection loop.
@@ -36,7 +36,7 @@ pub(super) fn attempts(pair: &ClassPair, calls: &Calls, alpha: f64) -> Rejection
     // A class that repeats one signature has a constant count. Its mean count may match the other
     // class's, but then its proportion of first tries does not.
     let first_tries = Vec::from_iter(counts.times.iter().map(|&count| f64::from(count == 1.0)));
-    let differs = |scores: Vec<f64>| evidence(scores, &counts.is_second).p <= alpha / 2.0;
+    let differs = |scores: Vec<f64>| randomisation_test(scores, &counts.is_second).p <= alpha / 2.0;
     if differs(counts.times.clone()) || differs(first_tries) {
         let mean = |class| Moments::of(&Vec::from_iter(counts.of_class(class))).mean;
         return Rejections::Differ([false, true].map(mean));

@@ -214,9 +214,9 @@ pub(crate) fn describe(
         (t_ci, cv_ci, None)
     } else {
         let resampled = bootstrap::run(&ascending, &moments, options.resamples, options.seed);
-        let interval = |replicates: &bootstrap::Replicates| match method {
-            IntervalMethod::Percentile => replicates.percentile(confidence),
-            _ => replicates.bca(confidence),
+        let interval = |resampled: &bootstrap::BootstrapDistribution| match method {
+            IntervalMethod::Percentile => resampled.percentile(confidence),
+            _ => resampled.bca(confidence),
         };
         let percentile_ci = resampled.mean.percentile(confidence);
         (interval(&resampled.mean), resampled.cv.as_ref().map(interval), Some(percentile_ci))
@@ -237,15 +237,15 @@ pub(crate) fn describe(
         });
     let quantile_at = |&q: &f64| {
         let value = quantile::nearest_rank(&ascending, q);
-        let worth = sampling.quantile_worth(values, value, confidence);
-        let bootstrap_ci = match worth {
+        let effective_n = sampling.quantile_effective_n(values, value, confidence);
+        let bootstrap_ci = match effective_n {
             1 => Interval::OPEN,
-            _ => quantile::bootstrap_interval(&ascending, worth, q, confidence),
+            _ => quantile::bootstrap_interval(&ascending, effective_n, q, confidence),
         };
         Quantile {
             q,
             value,
-            ci: quantile::exact_interval(&ascending, worth, q, confidence),
+            ci: quantile::exact_interval(&ascending, effective_n, q, confidence),
             bootstrap_ci,
         }
     };

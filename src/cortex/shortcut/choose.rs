@@ -26,7 +26,7 @@ impl Shortcut {
     /// A step's shortcut. `flags_live` says whether anything may read the flags that it sets.
     pub fn of(flash: &FlashMemory, step: &Step, flags_live: bool) -> Self {
         let instruction = &step.instruction;
-        let needs_checks = step.effects.writes().meets(RegisterSet::of(&[SP, PC]));
+        let needs_checks = step.effects.writes().intersects(RegisterSet::of(&[SP, PC]));
         let shortcut = match instruction.operation {
             Operation::Branch { target, link: false } => {
                 Some(Self { form: Form::Branch, a: instruction.condition.0, value: target, ..NONE })

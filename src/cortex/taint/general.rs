@@ -26,7 +26,7 @@ impl Taint {
             }
         }
         if is_secret_choice && instruction.is_branch() {
-            self.learn_from_branch(instruction.condition, r);
+            self.declassify_after_branch(instruction.condition, r);
         }
         if is_executed {
             self.follow_data(step, r, ram);
@@ -107,9 +107,9 @@ impl Taint {
                 }
                 match operation {
                     Operation::CompareBranch { n, .. } if is_secret && r[n] == 0 => {
-                        self.learn(Shadowed { value: 0, secret: self.secret(n) }, r);
+                        self.declassify_equal(Shadowed { value: 0, secret: self.secret(n) }, r);
                     }
-                    _ if effects.results.meets(RegisterSet::Z) => self.compared.secret = 0,
+                    _ if effects.results.intersects(RegisterSet::Z) => self.compared.secret = 0,
                     _ => {}
                 }
                 self.set_all(

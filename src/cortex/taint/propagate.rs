@@ -39,16 +39,16 @@ impl Taint {
 
     /// After a branch on a secret Z flag that is set, declassifies the value that was compared. It
     /// does not matter whether the branch is taken.
-    pub(super) fn learn_from_branch(&mut self, condition: Condition, r: &Registers) {
+    pub(super) fn declassify_after_branch(&mut self, condition: Condition, r: &Registers) {
         if r.zero && condition.flags() == RegisterSet::Z {
-            self.learn(self.compared, r);
+            self.declassify_equal(self.compared, r);
         }
     }
 
     /// Declassifies the registers that hold a secret which a branch has just shown to equal a
     /// public value. Compilers reuse such a register as that constant: after `if (x) return;`, x
     /// may be a loop counter's initial zero.
-    pub(super) fn learn(&mut self, found: Shadowed, r: &Registers) {
+    pub(super) fn declassify_equal(&mut self, found: Shadowed, r: &Registers) {
         for register in (0..=LR).filter(|&register| r[register] == found.value) {
             let secret = &mut self.registers[usize::from(register)];
             if *secret != 0 && upward(*secret) == upward(found.secret) {

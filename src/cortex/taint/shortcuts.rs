@@ -90,7 +90,7 @@ impl Taint {
     fn note_untaken_branch(&mut self, it: &Shortcut, r: &Registers) {
         if self.any_secret(Condition(it.a).flags()) {
             self.report(SiteKind::Branch, it.address, 0);
-            self.learn_from_branch(Condition(it.a), r);
+            self.declassify_after_branch(Condition(it.a), r);
         }
     }
 

@@ -31,7 +31,7 @@ pub static TIMING: Timing = Timing {
             cycles: 1,
             times: |w| {
                 let needed = w.this.effects.operands | w.this.effects.address;
-                w.follows(|before| late_results(before).meets(needed)).into()
+                w.follows(|before| late_results(before).intersects(needed)).into()
             },
             source: DELAYS,
         },
@@ -135,7 +135,7 @@ pub static TIMING: Timing = Timing {
 };
 
 fn sets_flags(issued: &Issued) -> bool {
-    issued.effects.results.meets(RegisterSet::NZCV)
+    issued.effects.results.intersects(RegisterSet::NZCV)
 }
 
 /// A rotated immediate, or a shift other than LSL #0 to #3, on anything but a plain move.

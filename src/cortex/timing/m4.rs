@@ -49,7 +49,8 @@ pub static TIMING: Timing = Timing {
             cycles: 1,
             times: |w| {
                 w.follows(|before| {
-                    !accesses_memory(before) && before.effects.results.meets(w.this.effects.address)
+                    !accesses_memory(before)
+                        && before.effects.results.intersects(w.this.effects.address)
                 })
                 .into()
             },
@@ -104,7 +105,7 @@ pub static TIMING: Timing = Timing {
             times: |w| {
                 w.follows(|before| {
                     is_float_arithmetic(before)
-                        && before.effects.results.meets(w.this.effects.reads())
+                        && before.effects.results.intersects(w.this.effects.reads())
                 })
                 .into()
             },
@@ -191,7 +192,7 @@ fn accesses_memory(issued: &Issued) -> bool {
 /// Whether the access overlaps with a single load just before.
 fn is_pipelined(window: &Window) -> bool {
     window.follows(|before| {
-        is_load(before) && !before.effects.results.meets(window.this.effects.address)
+        is_load(before) && !before.effects.results.intersects(window.this.effects.address)
     })
 }
 

@@ -34,10 +34,10 @@ pub(super) fn markdown(comparison: &Comparison) -> String {
         parts.push(Table { title: title.clone(), ..rows::means(comparison, shown) }.markdown());
     }
 
-    let gravity = |warning: &Warning| CAVEATS.iter().position(|&kind| kind == warning.kind);
+    let seriousness = |warning: &Warning| CAVEATS.iter().position(|&kind| kind == warning.kind);
     let mut warnings = Warning::merged(&comparison.warnings);
-    warnings.sort_by_key(|warning| gravity(warning).unwrap_or(CAVEATS.len()));
-    let caveats = warnings.iter().filter_map(gravity).count().min(MOST_CAVEATS_SHOWN);
+    warnings.sort_by_key(|warning| seriousness(warning).unwrap_or(CAVEATS.len()));
+    let caveats = warnings.iter().filter_map(seriousness).count().min(MOST_CAVEATS_SHOWN);
     let (caveats, others) = warnings.split_at(caveats);
     parts
         .extend(caveats.iter().map(|caveat| format!("> {}\n", markdown_text(&caveat.to_string()))));

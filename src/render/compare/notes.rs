@@ -39,7 +39,7 @@ pub(super) fn on_inconclusive(comparison: &Comparison) -> Vec<String> {
     let (series, mut notes) = (&comparison.series, Vec::new());
     if series.iter().any(|row| row.raw.is_some()) {
         notes.push(
-            "* Signing without its luck: the times expected at a common number of attempts.".into(),
+            "* Signing is compared by the time expected at a common number of attempts.".into(),
         );
     }
     if series.iter().any(|row| rows::needs(row) != Cell::Missing) {
@@ -62,7 +62,7 @@ pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
     let reason = |row: &SeriesComparison| row.reason.filter(|&why| why != Doubt::OneRun.explain());
     let mut notes = grouped(comparison, |row| reason(row).map(String::from));
     notes.extend(grouped(comparison, |row| {
-        row.raw_because.as_ref().map(|why| format!("the raw mean, luck included; {why}"))
+        row.raw_because.as_ref().map(|why| format!("the raw mean, with its rejection noise; {why}"))
     }));
     let noises = comparison.series.iter().filter(|row| row.replicates.contains(&1));
     let noise = noises.map(|row| row.run_noise_pct).fold(0.0, f64::max);
@@ -74,19 +74,21 @@ pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
     let bases = comparison.series.iter().map(|row| (&*row.name, row.basis[0].max(row.basis[1])));
     notes.extend(basis::notes(&Vec::from_iter(bases)));
     if let Some(mean) = comparison.geometric_mean.as_ref().filter(|mean| mean.series > 1) {
-        let firm =
-            comparison.geometric_mean_conclusive.as_ref().filter(|firm| firm.series < mean.series);
-        let firm = firm.map(|firm| {
+        let conclusive = comparison
+            .geometric_mean_conclusive
+            .as_ref()
+            .filter(|conclusive| conclusive.series < mean.series);
+        let conclusive = conclusive.map(|conclusive| {
             format!(
                 ", or {:+.2}% over the {} that are conclusive as they stand",
-                firm.diff_pct, firm.series
+                conclusive.diff_pct, conclusive.series
             )
         });
         notes.push(format!(
             "Geometric mean of the {} changes: {:+.2}%{}.",
             mean.series,
             mean.diff_pct,
-            firm.unwrap_or_default()
+            conclusive.unwrap_or_default()
         ));
     }
     for (side, names) in [("base", &comparison.only_in_base), ("new", &comparison.only_in_new)] {

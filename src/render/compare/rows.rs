@@ -24,15 +24,18 @@ impl SeriesComparison {
 }
 
 /// Whether a quantile is slower or faster, and the mean has another verdict.
-fn is_news(row: &SeriesComparison, compared: &QuantileComparison) -> bool {
+fn disagrees_with_mean(row: &SeriesComparison, compared: &QuantileComparison) -> bool {
     compared.verdict == Verdict::Different && compared.word() != row.word()
 }
 
 /// The index in [`WORDS`] of the most important verdict: the mean's, or that of a quantile that
 /// disagrees with it.
 pub(super) fn importance(row: &SeriesComparison) -> usize {
-    let of_quantiles =
-        row.quantiles.iter().filter(|own| is_news(row, own)).map(QuantileComparison::word);
+    let of_quantiles = row
+        .quantiles
+        .iter()
+        .filter(|own| disagrees_with_mean(row, own))
+        .map(QuantileComparison::word);
     let words = Vec::from_iter(of_quantiles.chain([row.word()]));
     WORDS.iter().position(|known| words.contains(known)).unwrap_or_default()
 }
@@ -67,8 +70,10 @@ pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Tabl
         let (means, mark) = (row.value, if row.raw.is_some() { "*" } else { "" });
         let scale = Scale::new(row.unit, means[0]);
         let (change, interval) = row.change_cells();
-        let news = row.quantiles.iter().filter(|compared| is_news(row, compared));
-        let news = news.map(|own| format!(", {} {}", quantile::label(own.q), own.word()));
+        let disagreeing =
+            row.quantiles.iter().filter(|compared| disagrees_with_mean(row, compared));
+        let disagreeing =
+            disagreeing.map(|own| format!(", {} {}", quantile::label(own.q), own.word()));
         table.row([
             ("series", Cell::text(&row.name)),
             ("unit", scale.unit()),
@@ -80,7 +85,10 @@ pub(super) fn means(comparison: &Comparison, rows: &[&SeriesComparison]) -> Tabl
                 "margin",
                 Cell::number(shows_margin.then_some(row.margin_pct), |own| format!("±{own}")),
             ),
-            ("verdict", Cell::text(format!("{}{mark}{}", row.word(), String::from_iter(news)))),
+            (
+                "verdict",
+                Cell::text(format!("{}{mark}{}", row.word(), String::from_iter(disagreeing))),
+            ),
             ("needs", needs(row)),
         ]);
     }
@@ -100,7 +108,9 @@ pub(super) fn needs(row: &SeriesComparison) -> Cell {
 pub(super) fn quantiles(comparison: &Comparison, rows: &[&SeriesComparison], all: bool) -> Table {
     let mut table = Table::default();
     for row in rows {
-        for compared in row.quantiles.iter().filter(|compared| all || is_news(row, compared)) {
+        for compared in
+            row.quantiles.iter().filter(|compared| all || disagrees_with_mean(row, compared))
+        {
             let width = compared.ratio_ci.bounds().map_or(0.1, |(low, high)| high - low);
             let decimals = number::decimals(width, 2).clamp(2, 5);
             table.row([

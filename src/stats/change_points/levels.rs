@@ -28,7 +28,7 @@ impl RunnerKind {
 }
 
 #[derive(Clone, Copy)]
-struct LiveLevel {
+struct CandidateLevel {
     /// Its index on the grid of candidate levels.
     cell: i64,
     start: usize,
@@ -39,37 +39,37 @@ struct LiveLevel {
 /// ln(likelihood) plus one penalty for each segment.
 pub(super) fn partition(
     values: &[f64],
-    scatter: &PointNoise,
+    noise: &PointNoise,
     kinds: &[RunnerKind],
     penalty: f64,
 ) -> (Vec<(Range<usize>, f64)>, f64) {
-    let spacing = scatter.common / 2.0;
+    let spacing = noise.common / 2.0;
     let loss = |at: usize, cell: i64| {
         let on_kind = |kind: &RunnerKind| {
-            let z = (values[at] - kind.offset - cell as f64 * spacing) / scatter.of_points[at];
+            let z = (values[at] - kind.offset - cell as f64 * spacing) / noise.of_points[at];
             kind.cost + 5.0 * (1.0 + z * z / 4.0).ln()
         };
         kinds.iter().map(on_kind).fold(LOSS_CAP * penalty, f64::min)
     };
-    let mut live: Vec<LiveLevel> = Vec::new();
-    let mut best: Vec<LiveLevel> = Vec::with_capacity(values.len());
-    for (at, (&value, &sd)) in values.iter().zip(&scatter.of_points).enumerate() {
+    let mut candidates: Vec<CandidateLevel> = Vec::new();
+    let mut best: Vec<CandidateLevel> = Vec::with_capacity(values.len());
+    for (at, (&value, &sd)) in values.iter().zip(&noise.of_points).enumerate() {
         let fresh = best.last().map_or(0.0, |before| before.cost) + penalty;
-        live.retain(|level| level.cost <= fresh);
+        candidates.retain(|level| level.cost <= fresh);
         // For a noisy point, only every 2nd, 4th, ... level of the grid is a candidate.
-        let stride = (sd / scatter.common).log2().floor().exp2();
+        let stride = (sd / noise.common).log2().floor().exp2();
         let nearest =
             kinds.iter().map(|kind| ((value - kind.offset) / spacing / stride).round() as i64);
         for (nearest, offset) in
             nearest.flat_map(|cell| (-REACH..=REACH).map(move |offset| (cell, offset)))
         {
             let cell = nearest.saturating_add(offset).saturating_mul(stride as i64);
-            if live.iter().all(|level| level.cell != cell) {
-                live.push(LiveLevel { cell, start: at, cost: fresh });
+            if candidates.iter().all(|level| level.cell != cell) {
+                candidates.push(CandidateLevel { cell, start: at, cost: fresh });
             }
         }
-        live.iter_mut().for_each(|level| level.cost += loss(at, level.cell));
-        best.extend(live.iter().min_by(|a, b| a.cost.total_cmp(&b.cost)));
+        candidates.iter_mut().for_each(|level| level.cost += loss(at, level.cell));
+        best.extend(candidates.iter().min_by(|a, b| a.cost.total_cmp(&b.cost)));
     }
     let (mut stretches, mut end) = (Vec::new(), values.len());
     while let Some(last) = best[..end].last() {
@@ -89,6 +89,6 @@ pub(super) fn partition(
         end = start;
     }
     stretches.reverse();
-    let of_scales: f64 = scatter.of_points.iter().map(|sd| 2.0 * sd.ln()).sum();
+    let of_scales: f64 = noise.of_points.iter().map(|sd| 2.0 * sd.ln()).sum();
     (stretches, best.last().map_or(0.0, |last| last.cost) + of_scales)
 }

@@ -56,11 +56,13 @@ impl LineSums {
 
     /// Estimates `of_mean` · (the weighted mean) + `of_slope` · (the slope), and gives its
     /// variance. The variance is scaled up if the residuals are larger than the weights imply.
-    pub fn combined(&self, is_sloped: bool, levels: f64, run: f64) -> (f64, f64) {
+    pub fn combined(&self, is_sloped: bool, of_mean: f64, of_slope: f64) -> (f64, f64) {
         let dof = self.n.saturating_sub(1 + usize::from(is_sloped)).max(1) as f64;
-        let of_slope = if is_sloped && self.xx > 0.0 { run * run / self.xx } else { 0.0 };
-        let variance = (levels / self.weight + of_slope) * (self.squares(is_sloped) / dof).max(1.0);
-        (levels * self.y + run * self.slope(is_sloped), variance)
+        let slope_variance =
+            if is_sloped && self.xx > 0.0 { of_slope * of_slope / self.xx } else { 0.0 };
+        let variance =
+            (of_mean / self.weight + slope_variance) * (self.squares(is_sloped) / dof).max(1.0);
+        (of_mean * self.y + of_slope * self.slope(is_sloped), variance)
     }
 
     /// The fit at `x`, and its variance.

@@ -26,13 +26,13 @@ const WINSORISED: f64 = 3.0;
 /// A point this many standard deviations from its level is a spike.
 const SPIKE: f64 = 5.0;
 /// A few points estimate their noise poorly, so a change must also pass a t-test at this α.
-const CONFIRMING_LEVEL: f64 = 0.01;
+const CONFIRMING_ALPHA: f64 = 0.01;
 
 /// A history as levels and straight lines. Every size is a difference of logarithms.
 pub(crate) struct Segmentation {
     values: Vec<f64>,
     winsorised: Vec<f64>,
-    scatter: PointNoise,
+    noise: PointNoise,
     segments: Vec<Segment>,
     penalty: f64,
     margin: f64,
@@ -48,12 +48,11 @@ impl Segmentation {
         let floor = (LEAST_NOISE * margin).max(f64::EPSILON.sqrt());
         let penalty = PENALTY * (points.len() as f64).ln();
         let alike = runners::on_one_runner(points, floor, penalty);
-        let scatter = PointNoise::of(&alike, floor)?;
+        let noise = PointNoise::of(&alike, floor)?;
         let [values, mut winsorised] =
             [points, &alike].map(|all| Vec::from_iter(all.iter().map(|point| point.value)));
-        let (sds, mut blocks) = (&scatter.of_points, Vec::new());
-        for (range, level) in
-            levels::partition(&winsorised, &scatter, &[RunnerKind::ONLY], penalty).0
+        let (sds, mut blocks) = (&noise.of_points, Vec::new());
+        for (range, level) in levels::partition(&winsorised, &noise, &[RunnerKind::ONLY], penalty).0
         {
             for at in range.clone() {
                 let reach = WINSORISED * sds[at];
@@ -64,12 +63,12 @@ impl Segmentation {
         }
         // The slope is limited to half the margin per point, so that a line cannot hide a step.
         let segments = lines::join(&blocks, penalty, margin / 2.0);
-        Some(Self { values, winsorised, scatter, segments, penalty, margin, tick })
+        Some(Self { values, winsorised, noise, segments, penalty, margin, tick })
     }
 
     /// The standard deviation of a typical point.
     pub fn noise(&self) -> f64 {
-        super::quantile::nearest_rank(&super::sorted(&self.scatter.of_points), 0.5)
+        super::quantile::nearest_rank(&super::sorted(&self.noise.of_points), 0.5)
     }
 
     /// The fitted value at each point.
@@ -78,7 +77,7 @@ impl Segmentation {
     }
 
     fn estimate(&self, (value, variance): (f64, f64)) -> Difference {
-        Difference { value, se: variance.sqrt(), dof: self.scatter.dof }
+        Difference { value, se: variance.sqrt(), dof: self.noise.dof }
     }
 
     fn rise(&self, from: (f64, f64), to: (f64, f64)) -> Difference {
@@ -106,12 +105,12 @@ impl Segmentation {
 
     /// Returns `change`, which is between the points `ends`, if it reaches the margin and is still
     /// significant after the largest possible rounding error is subtracted.
-    fn standing_out(&self, change: Difference, ends: [usize; 2]) -> Option<Difference> {
+    fn if_significant(&self, change: Difference, ends: [usize; 2]) -> Option<Difference> {
         let least = (change.value.abs() - self.rounding(ends).iter().sum::<f64>()).max(0.0);
-        let stands_out = self.reaches_margin(change.value)
+        let is_significant = self.reaches_margin(change.value)
             && (least / change.se).powi(2) >= self.penalty
-            && Difference { value: least, ..change }.p_value() < CONFIRMING_LEVEL;
-        stands_out.then(|| self.with_rounding(change, ends))
+            && Difference { value: least, ..change }.p_value() < CONFIRMING_ALPHA;
+        is_significant.then(|| self.with_rounding(change, ends))
     }
 
     /// The first point after each step, and the step's size.
@@ -119,7 +118,7 @@ impl Segmentation {
         self.segments.windows(2).filter_map(|pair| {
             let first = pair[1].range.start;
             let step = self.rise(pair[0].at(first as f64 - 0.5), pair[1].at(first as f64 - 0.5));
-            Some((first, self.standing_out(step, [first - 1, first])?))
+            Some((first, self.if_significant(step, [first - 1, first])?))
         })
     }
 
@@ -127,7 +126,7 @@ impl Segmentation {
     pub fn creeps(&self) -> impl Iterator<Item = (Range<usize>, Difference)> {
         self.segments.iter().filter(|segment| segment.is_sloped).filter_map(|own| {
             let ends = [own.range.start, own.range.end - 1];
-            Some((own.range.clone(), self.standing_out(self.along(own), ends)?))
+            Some((own.range.clone(), self.if_significant(self.along(own), ends)?))
         })
     }
 
@@ -135,7 +134,7 @@ impl Segmentation {
     pub fn spikes(&self) -> impl Iterator<Item = (usize, f64)> {
         let residuals = self.values.iter().zip(self.levels()).map(|(value, level)| value - level);
         residuals.enumerate().filter(|&(at, residual)| {
-            self.reaches_margin(residual) && residual.abs() >= SPIKE * self.scatter.of_points[at]
+            self.reaches_margin(residual) && residual.abs() >= SPIKE * self.noise.of_points[at]
         })
     }
 
@@ -158,7 +157,7 @@ impl Segmentation {
     /// the proportion of earlier points that were spikes at least half as large in the same
     /// direction, not counting the first.
     pub fn newest(&self) -> (Difference, f64) {
-        let (last, sds) = (self.values.len() - 1, &self.scatter.of_points);
+        let (last, sds) = (self.values.len() - 1, &self.noise.of_points);
         let before = &self.segments[self.segments.partition_point(|own| own.range.end < last)];
         let sums = LineSums::of(before.range.start..last, &self.winsorised, sds);
         let level = sums.at(before.is_sloped, last as f64);

@@ -10,9 +10,9 @@ use crate::stats::welch::Difference;
 use crate::stats::{quantile, sorted};
 
 /// Two jumps count as the same size if they differ by at most this fraction.
-const ALIKE: f64 = 0.3;
+const SIZE_TOLERANCE: f64 = 0.3;
 /// A jump suggests a second kind of runner if it is undone within this many points.
-const LONGEST_TRIP: usize = 3;
+const LONGEST_RETURN: usize = 3;
 /// The fewest jumps of one size that count as recurring.
 const FEWEST_JUMPS: usize = 3;
 
@@ -25,11 +25,11 @@ pub(super) fn on_one_runner(points: &[Difference], floor: f64, penalty: f64) -> 
     let Some((gap, rarer)) = recurring_jump(&steps) else { return moved };
     let from_nearer_kind = |x: f64, gap: f64| if (x - gap).abs() < x.abs() { x - gap } else { x };
     let within_kinds = steps.iter().map(|step| from_nearer_kind(step.abs(), gap));
-    let scatter = PointNoise::even(&Vec::from_iter(within_kinds), floor);
+    let noise = PointNoise::even(&Vec::from_iter(within_kinds), floor);
     let kind = |offset, share: f64| RunnerKind { offset, cost: -2.0 * share.ln() };
     let [slower, faster] = [gap, -gap].map(|offset| {
         let kinds = [kind(0.0, 1.0 - rarer), kind(offset, rarer)];
-        (offset, levels::partition(&values, &scatter, &kinds, penalty))
+        (offset, levels::partition(&values, &noise, &kinds, penalty))
     });
     let (offset, (stretches, cost)) = if slower.1.1 <= faster.1.1 { slower } else { faster };
     let (_, of_one_kind) =
@@ -49,14 +49,16 @@ pub(super) fn on_one_runner(points: &[Difference], floor: f64, penalty: f64) -> 
 fn recurring_jump(steps: &[f64]) -> Option<(f64, f64)> {
     let sizes = sorted(&Vec::from_iter(steps.iter().map(|step| step.abs())));
     let from = |size: f64| sizes.partition_point(|&own| own < size);
-    let like = |size: f64| &sizes[from((1.0 - ALIKE) * size)..from((1.0 + ALIKE) * size)];
-    let is_undone = |&at: &usize| {
-        let mut next = steps[at + 1..].iter().take(LONGEST_TRIP);
-        next.any(|back| (steps[at] + back).abs() < ALIKE * steps[at].abs())
+    let like = |size: f64| {
+        &sizes[from((1.0 - SIZE_TOLERANCE) * size)..from((1.0 + SIZE_TOLERANCE) * size)]
     };
-    let trips = (0..steps.len()).filter(is_undone).map(|at| like(steps[at].abs()));
+    let is_undone = |&at: &usize| {
+        let mut next = steps[at + 1..].iter().take(LONGEST_RETURN);
+        next.any(|back| (steps[at] + back).abs() < SIZE_TOLERANCE * steps[at].abs())
+    };
+    let reversed = (0..steps.len()).filter(is_undone).map(|at| like(steps[at].abs()));
     let explained = |jumps: &[f64]| jumps.len() as f64 * jumps[jumps.len() / 2].powi(2);
-    let recurring = trips.filter(|jumps| jumps.len() >= FEWEST_JUMPS);
+    let recurring = reversed.filter(|jumps| jumps.len() >= FEWEST_JUMPS);
     let size = quantile::interpolated(
         recurring.max_by(|a, b| explained(a).total_cmp(&explained(b)))?,
         0.5,

@@ -21,7 +21,7 @@ fn places(fit: &Segmentation) -> Vec<usize> {
 }
 
 #[test]
-fn level_noise_seldom_raises_an_alarm() {
+fn noise_alone_seldom_raises_an_alarm() {
     for n in [4, 8, 20, 60, 300] {
         let fits = (0..200).map(|seed| simulated(n, 0.006, seed, |_| 9.0));
         let alarms = fits.filter(|fit| fit.steps().count() + fit.creeps().count() > 0).count();

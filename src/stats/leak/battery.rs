@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::Calls;
-use super::randomisation::{ScoreTest, evidence};
-use super::scores::{REACH, earliness, lateness, local_ranks, median_gaps, sums};
+use super::randomisation::{ScoreTest, randomisation_test};
+use super::scores::{
+    WINDOW, excess_over_median, lead_over_fastest, local_ranks, median_gaps, sums,
+};
 use super::tails::tail_test;
 
 /// A way in which two classes can differ.
@@ -43,16 +45,16 @@ impl LeakTest {
     pub(crate) fn run(self, calls: &Calls) -> (ScoreTest, [f64; 2]) {
         let of_scores = |scores: Vec<f64>, figure: fn(f64) -> f64| {
             let means = calls.means_by(&scores, |at| usize::from(calls.is_second[at]));
-            let found = evidence(calls.less_carry_over(scores), &calls.is_second);
-            (found, means.map(|sum| figure(sum / REACH as f64)))
+            let found = randomisation_test(calls.without_carry_over(scores), &calls.is_second);
+            (found, means.map(|sum| figure(sum / WINDOW as f64)))
         };
         let percent_won = |mean_sign: f64| 50.0 * (1.0 + mean_sign);
         match self {
             Self::Location => of_scores(local_ranks(&calls.times), percent_won),
             Self::Mean => of_scores(sums(&calls.times, |gap| gap), |excess| excess),
             Self::Spread => of_scores(local_ranks(&median_gaps(&calls.times)), percent_won),
-            Self::Tail => tail_test(calls, &lateness(&calls.times)),
-            Self::FastTail => tail_test(calls, &earliness(&calls.times)),
+            Self::Tail => tail_test(calls, &excess_over_median(&calls.times)),
+            Self::FastTail => tail_test(calls, &lead_over_fastest(&calls.times)),
         }
     }
 }

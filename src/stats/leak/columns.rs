@@ -4,15 +4,15 @@ use rand::RngExt;
 
 use super::Calls;
 use super::order::Order;
-use super::randomisation::evidence;
-use super::scores::{REACH, local_ranks, median_gaps};
+use super::randomisation::randomisation_test;
+use super::scores::{WINDOW, local_ranks, median_gaps};
 use crate::stats::dependence::RunOrder;
 use crate::stats::rng::{DEFAULT_SEED, stream};
 
 /// The two columns' noise must be correlated by this many standard errors.
-const SHARED_Z: f64 = 3.0;
+const CORRELATED_Z: f64 = 3.0;
 /// The α of the test for an effect of a row's position.
-const POSITION_LEVEL: f64 = 1e-4;
+const POSITION_ALPHA: f64 = 1e-4;
 /// Effects of position are looked for at these periods, in rows.
 const PERIODS: [usize; 5] = [2, 3, 4, 5, 8];
 
@@ -21,8 +21,8 @@ const PERIODS: [usize; 5] = [2, 3, 4, 5, 8];
 pub(crate) fn order_of_columns(columns: [&[f64]; 2]) -> Order {
     let rows = columns[0].len().min(columns[1].len());
     let columns = columns.map(|column| &column[..rows]);
-    if !share_noise(columns) {
-        Order::Apart
+    if !have_correlated_noise(columns) {
+        Order::NotInTurns
     } else if columns.into_iter().any(is_periodic) {
         Order::Positional
     } else {
@@ -44,13 +44,13 @@ pub(crate) fn calls_of_columns([first, second]: [&[f64]; 2]) -> Calls {
 /// Whether the columns' local ranks are more correlated within a row than between rows that are
 /// some way apart. That shows that they were measured in turns. Local ranks remove slow trends,
 /// such as warming up, which two separate launches would also share.
-fn share_noise(columns: [&[f64]; 2]) -> bool {
+fn have_correlated_noise(columns: [&[f64]; 2]) -> bool {
     let [first, second] = columns.map(local_ranks);
-    let away = (0..second.len()).map(|row| second[(row + 2 * REACH) % second.len()]);
+    let away = (0..second.len()).map(|row| second[(row + 2 * WINDOW) % second.len()]);
     let terms = first.iter().zip(&second).zip(away).map(|((own, near), far)| own * (near - far));
     let terms = RunOrder::of(terms);
     let inflation = terms.inflation().map_or(1.0, |found| found.factor);
-    terms.mean * terms.n as f64 > SHARED_Z * (terms.squares * inflation).sqrt()
+    terms.mean * terms.n as f64 > CORRELATED_Z * (terms.squares * inflation).sqrt()
 }
 
 /// A negative control: tests the location and spread scores on artificial classes that repeat every
@@ -62,6 +62,8 @@ fn is_periodic(column: &[f64]) -> bool {
     let tests = (scores.len() * places.clone().count()) as f64;
     places.into_iter().any(|(period, place)| {
         let control = Vec::from_iter((0..column.len()).map(|row| row % period == place));
-        scores.iter().any(|scores| evidence(scores.clone(), &control).p * tests < POSITION_LEVEL)
+        scores
+            .iter()
+            .any(|scores| randomisation_test(scores.clone(), &control).p * tests < POSITION_ALPHA)
     })
 }

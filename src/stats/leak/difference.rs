@@ -11,8 +11,8 @@
 use rayon::prelude::*;
 
 use super::Calls;
-use super::randomisation::order_factor;
-use super::scores::{REACH, sums};
+use super::randomisation::design_effect;
+use super::scores::{WINDOW, sums};
 use crate::stats::{Estimate, Interval, bisect, dist, sorted};
 
 const DITHER_STEPS: f64 = 2.0;
@@ -47,31 +47,35 @@ fn shift(calls: &Calls, t: f64) -> Estimate {
     let psi = |gap: f64| (gap / width).clamp(-1.0, 1.0);
     // δ changes only the gaps between calls of different classes. These are grouped by their
     // weight, which has four values: one for each pair of a call's class and the previous call's.
-    let (mut unlike, mut of_like) = (<[(f64, Vec<f64>); 4]>::default(), 0.0);
+    let (mut between_classes, mut within_classes) = (<[(f64, Vec<f64>); 4]>::default(), 0.0);
     for ((at, (time, second)), weight) in calls.iter().enumerate().zip(calls.weights()) {
-        let kind = &mut unlike[2 * calls.class_before(at) + usize::from(second)];
+        let kind = &mut between_classes[2 * calls.class_before(at) + usize::from(second)];
         kind.0 = weight.abs();
-        for before in at.saturating_sub(REACH)..at {
+        for before in at.saturating_sub(WINDOW)..at {
             let gap = time - calls.times[before];
             match calls.is_second[before] == second {
-                true => of_like += weight * psi(gap),
+                true => within_classes += weight * psi(gap),
                 false => kind.1.push(if second { gap } else { -gap }),
             }
         }
     }
-    let unlike = unlike.map(|(weight, gaps)| (weight, CountedValues::of(gaps)));
+    let between_classes = between_classes.map(|(weight, gaps)| (weight, CountedValues::of(gaps)));
     let sum = |delta: f64| {
-        let parts = unlike.iter().map(|(weight, gaps)| weight * gaps.huber_sum(delta, width));
-        of_like + parts.sum::<f64>()
+        let parts =
+            between_classes.iter().map(|(weight, gaps)| weight * gaps.huber_sum(delta, width));
+        within_classes + parts.sum::<f64>()
     };
     let far = calls.times.iter().copied().fold(0.0, f64::max) + width;
-    let reaching = |target: f64| {
+    let solve_for = |target: f64| {
         let delta = bisect(-far, far, 100, |delta| sum(delta) <= target);
         (sum(far) < target && target < sum(-far)).then(|| rounded(delta, calls.times[0]))
     };
-    let value = reaching(0.0).unwrap_or(0.0);
-    let reach = t * sum_sd(calls, value, psi);
-    Estimate { value, ci: Interval { low: reaching(reach), high: reaching(-reach) } }
+    let value = solve_for(0.0).unwrap_or(0.0);
+    let critical_sum = t * sum_sd(calls, value, psi);
+    Estimate {
+        value,
+        ci: Interval { low: solve_for(critical_sum), high: solve_for(-critical_sum) },
+    }
 }
 
 /// Rounds `value` to the twelfth significant digit of `typical`, to remove floating-point error.
@@ -130,8 +134,8 @@ impl CountedValues {
 /// This sandwich form allows the classes to differ in spread.
 fn sum_sd(calls: &Calls, delta: f64, psi: impl Fn(f64) -> f64 + Sync) -> f64 {
     let aligned = calls.iter().map(|(time, second)| time - f64::from(second) * delta);
-    let scores = calls.less_carry_over(sums(&Vec::from_iter(aligned), psi));
+    let scores = calls.without_carry_over(sums(&Vec::from_iter(aligned), psi));
     let squares =
         scores.iter().zip(calls.weights()).map(|(score, weight)| (score * weight).powi(2));
-    (squares.sum::<f64>() * order_factor(&scores, &calls.is_second)).sqrt()
+    (squares.sum::<f64>() * design_effect(&scores, &calls.is_second)).sqrt()
 }

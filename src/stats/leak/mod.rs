@@ -17,7 +17,7 @@ pub use battery::LeakTest;
 pub(crate) use columns::{calls_of_columns, order_of_columns};
 pub(crate) use difference::{Differences, differences};
 pub(crate) use order::{Order, is_sorted, order};
-pub(crate) use randomisation::evidence;
+pub(crate) use randomisation::randomisation_test;
 
 /// The calls of two classes, in the order they were made.
 #[derive(Clone, Debug, Default)]
@@ -64,21 +64,22 @@ impl Calls {
 
     /// The probability of the second class, given each class of the previous call. The two differ
     /// where the classes are shuffled in pairs.
-    fn chances(&self) -> [f64; 2] {
+    fn class_probabilities(&self) -> [f64; 2] {
         let classes = Vec::from_iter(self.is_second.iter().copied().map(f64::from));
         self.means_by(&classes, |at| self.class_before(at))
     }
 
     /// Each call's class (0 or 1), minus its probability of being in the second class.
     fn weights(&self) -> impl Iterator<Item = f64> {
-        let chances = self.chances();
-        let weight = move |(at, &second)| f64::from(second) - chances[self.class_before(at)];
+        let class_probabilities = self.class_probabilities();
+        let weight =
+            move |(at, &second)| f64::from(second) - class_probabilities[self.class_before(at)];
         self.is_second.iter().enumerate().map(weight)
     }
 
     /// Removes the carry-over effect: subtracts from each score the mean score of the calls that
     /// follow the same class.
-    fn less_carry_over(&self, mut scores: Vec<f64>) -> Vec<f64> {
+    fn without_carry_over(&self, mut scores: Vec<f64>) -> Vec<f64> {
         let means = self.means_by(&scores, |at| self.class_before(at));
         scores
             .iter_mut()

@@ -5,9 +5,9 @@ use crate::stats::dependence::RunOrder;
 use crate::stats::dist;
 
 /// The α of each test of randomness.
-const FALSE_ALARM: f64 = 1e-5;
+const RANDOMNESS_ALPHA: f64 = 1e-5;
 /// Clustering is ignored if it inflates the variance of a class's proportion by less than this.
-const BUNCHED_FACTOR: f64 = 1.2;
+const CLUSTERED_FACTOR: f64 = 1.2;
 /// A pattern is looked for in this many calls, up to this period.
 const PATTERN_CALLS: usize = 4096;
 const LONGEST_PERIOD: usize = 256;
@@ -16,30 +16,30 @@ const LONGEST_PERIOD: usize = 256;
 pub(crate) enum Order {
     Random,
     /// Calls of a class come together.
-    Bunched,
+    Clustered,
     /// The classes repeat after this many calls.
     Periodic(usize),
     /// One column for each class, with no correlated noise to show that they were measured in
     /// turns.
-    Apart,
+    NotInTurns,
     /// One column for each class, in a run where a call's position changes its time.
     Positional,
 }
 
 pub(crate) fn order(is_second: &[bool]) -> Order {
-    match is_bunched(is_second) {
-        true => Order::Bunched,
+    match is_clustered(is_second) {
+        true => Order::Clustered,
         false => period(is_second).map_or(Order::Random, Order::Periodic),
     }
 }
 
 /// Two tests for clustering: the runs test, in the form of a lag-1 autocorrelation, and a χ² test
 /// of the classes' proportions in batches of √n calls.
-fn is_bunched(is_second: &[bool]) -> bool {
+fn is_clustered(is_second: &[bool]) -> bool {
     let classes = RunOrder::of(is_second.iter().map(|&second| f64::from(second)));
     let (r, n) = (classes.lag_one, classes.n as f64);
-    dist::normal_sf(r * n.sqrt()) < FALSE_ALARM && (1.0 + r) / (1.0 - r) > BUNCHED_FACTOR
-        || classes.by_batches(FALSE_ALARM).is_some_and(|found| found.factor > BUNCHED_FACTOR)
+    dist::normal_sf(r * n.sqrt()) < RANDOMNESS_ALPHA && (1.0 + r) / (1.0 - r) > CLUSTERED_FACTOR
+        || classes.by_batches(RANDOMNESS_ALPHA).is_some_and(|found| found.factor > CLUSTERED_FACTOR)
 }
 
 /// Whether `times` only rise or only fall, with at least three changes. Fewer are no sign of
@@ -62,6 +62,6 @@ fn period(is_second: &[bool]) -> Option<usize> {
         let pairs = classes.len() - lag;
         (changes as f64) < by_chance * pairs as f64 / 2.0
             && dist::binomial_cdf(changes as u64, pairs as u64, by_chance) * (longest as f64)
-                < FALSE_ALARM
+                < RANDOMNESS_ALPHA
     })
 }

@@ -10,12 +10,12 @@
 
 use rayon::prelude::*;
 
-use super::scores::{CHUNK, REACH};
+use super::scores::{CHUNK, WINDOW};
 use crate::stats::dist;
 
 /// Within this many standard deviations of zero, r* is ill-conditioned and the normal approximation
 /// is as good.
-const CENTRAL: f64 = 0.5;
+const NEAR_ZERO: f64 = 0.5;
 /// The running z is recorded at about this many points of the run.
 const CHECKPOINTS: usize = 100;
 
@@ -27,29 +27,29 @@ pub(crate) struct ScoreTest {
     /// Two-sided.
     pub p: f64,
     /// At each checkpoint, the number of calls so far and their z.
-    pub growth: Vec<(usize, f64)>,
+    pub running_z: Vec<(usize, f64)>,
 }
 
-pub(crate) fn evidence(mut scores: Vec<f64>, is_second: &[bool]) -> ScoreTest {
+pub(crate) fn randomisation_test(mut scores: Vec<f64>, is_second: &[bool]) -> ScoreTest {
     let n = scores.len() as f64;
     let share = is_second.iter().filter(|&&second| second).count() as f64 / n;
-    let deflation = order_factor(&scores, is_second).sqrt();
-    let mut growth = growth(&scores, is_second);
-    growth.iter_mut().for_each(|point| point.1 /= deflation);
-    let z = growth.last().map_or(0.0, |point| point.1);
-    if z.abs() < CENTRAL {
-        return ScoreTest { z, p: 2.0 * dist::normal_sf(z.abs()), growth };
+    let deflation = design_effect(&scores, is_second).sqrt();
+    let mut running_z = running_z(&scores, is_second);
+    running_z.iter_mut().for_each(|point| point.1 /= deflation);
+    let z = running_z.last().map_or(0.0, |point| point.1);
+    if z.abs() < NEAR_ZERO {
+        return ScoreTest { z, p: 2.0 * dist::normal_sf(z.abs()), running_z };
     }
     let mean = scores.iter().sum::<f64>() / n;
     let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
     // Scales the scores so that S has variance 1 and is positive.
     let scale = (share * (1.0 - share) * squares).sqrt().copysign(z);
     scores.iter_mut().for_each(|score| *score = (*score - mean) / scale);
-    ScoreTest { z, p: (2.0 * upper_tail(&scores, share, z.abs())).min(1.0), growth }
+    ScoreTest { z, p: (2.0 * upper_tail(&scores, share, z.abs())).min(1.0), running_z }
 }
 
 /// z = (S − mean) / sd, with the permutation mean and sd of S, for the calls up to each checkpoint.
-pub(super) fn growth(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
+pub(super) fn running_z(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
     let step = scores.len().div_ceil(CHECKPOINTS);
     let (mut n, mut seconds, mut sum, mut squares, mut of_second) = (0, 0.0, 0.0, 0.0, 0.0);
     let z_after = |(scores, is_second): (&[f64], &[bool])| {
@@ -71,7 +71,7 @@ pub(super) fn growth(scores: &[f64], is_second: &[bool]) -> Vec<(usize, f64)> {
 /// 2·Σₖ ρ_class(k)·ρ_score(k), and at least 1. The sum is over the lags k at which the scores'
 /// windows overlap. Each score is centred on its class's mean, so that a real leak does not raise
 /// the factor.
-pub(super) fn order_factor(scores: &[f64], is_second: &[bool]) -> f64 {
+pub(super) fn design_effect(scores: &[f64], is_second: &[bool]) -> f64 {
     let (mut sums, mut sizes) = ([0.0; 2], [0.0; 2]);
     for (score, &second) in scores.iter().zip(is_second) {
         sums[usize::from(second)] += score;
@@ -87,8 +87,8 @@ pub(super) fn order_factor(scores: &[f64], is_second: &[bool]) -> f64 {
 }
 
 /// The autocorrelations of centred values, from lag 1.
-fn correlations(values: impl Iterator<Item = f64>) -> [f64; REACH] {
-    let (mut earlier, mut products, mut squares) = ([0.0; REACH], [0.0; REACH], 0.0);
+fn correlations(values: impl Iterator<Item = f64>) -> [f64; WINDOW] {
+    let (mut earlier, mut products, mut squares) = ([0.0; WINDOW], [0.0; WINDOW], 0.0);
     for value in values {
         products = std::array::from_fn(|lag| products[lag] + value * earlier[lag]);
         earlier = std::array::from_fn(|lag| if lag == 0 { value } else { earlier[lag - 1] });

@@ -5,7 +5,7 @@
 //! correction over the depths.
 
 use super::Calls;
-use super::randomisation::{ScoreTest, growth};
+use super::randomisation::{ScoreTest, running_z};
 use crate::stats::dist;
 
 const LEAST_DEPTH: usize = 16;
@@ -27,12 +27,12 @@ pub(super) fn tail_test(calls: &Calls, extremity: &[f64]) -> (ScoreTest, [f64; 2
     let depths = std::iter::successors(Some(LEAST_DEPTH.min(deepest)), |depth| Some(2 * depth));
     let bounds = Vec::from_iter(depths.take_while(|&depth| depth <= deepest).map(least_in));
 
-    let chances = calls.chances();
+    let class_probabilities = calls.class_probabilities();
     let (mut counts, mut expected) = (vec![[0_u64; 2]; bounds.len()], vec![0.0; bounds.len()]);
     for (at, value) in extremity.iter().enumerate() {
         for tail in (0..bounds.len()).rev().take_while(|&tail| *value >= bounds[tail]) {
             counts[tail][usize::from(calls.is_second[at])] += 1;
-            expected[tail] += chances[calls.class_before(at)];
+            expected[tail] += class_probabilities[calls.class_before(at)];
         }
     }
     let p_of = |tail: usize| {
@@ -45,7 +45,8 @@ pub(super) fn tail_test(calls: &Calls, extremity: &[f64]) -> (ScoreTest, [f64; 2
     let (tail, p) = tails.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a depth");
     let is_in_tail =
         Vec::from_iter(extremity.iter().map(|&value| f64::from(value >= bounds[tail])));
-    let growth = growth(&calls.less_carry_over(is_in_tail), &calls.is_second);
-    let (z, p) = (growth.last().map_or(0.0, |point| point.1), (p * bounds.len() as f64).min(1.0));
-    (ScoreTest { z, p, growth }, counts[tail].map(|count| count as f64))
+    let running_z = running_z(&calls.without_carry_over(is_in_tail), &calls.is_second);
+    let (z, p) =
+        (running_z.last().map_or(0.0, |point| point.1), (p * bounds.len() as f64).min(1.0));
+    (ScoreTest { z, p, running_z }, counts[tail].map(|count| count as f64))
 }

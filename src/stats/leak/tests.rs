@@ -27,9 +27,11 @@ fn the_saddlepoint_is_near_the_count_of_every_assignment() {
         let scores = Vec::from_iter(
             is_second.iter().map(|&second| rng.sample::<f64, _>(Exp1) + f64::from(second) * lift),
         );
-        if randomisation::order_factor(&scores, &is_second) == 1.0 {
-            let (p, exact) =
-                (evidence(scores.clone(), &is_second).p, enumerated_p(&scores, &is_second));
+        if randomisation::design_effect(&scores, &is_second) == 1.0 {
+            let (p, exact) = (
+                randomisation_test(scores.clone(), &is_second).p,
+                enumerated_p(&scores, &is_second),
+            );
             assert!((0.8 * exact..5.0 * exact).contains(&p), "{p} for {exact}");
             far_out += usize::from(exact < 0.002);
         }
@@ -42,7 +44,7 @@ fn a_few_rare_calls_count_for_no_more_than_their_chance() {
     // Six slow calls in a class of one call in 20: a normal tail would say 1e-26.
     let is_second = Vec::from_iter((0..2000).map(|at| at % 20 == 0));
     let scores = Vec::from_iter((0..2000).map(|at| f64::from(at % 20 == 0 && at < 120)));
-    let (p, exact) = (evidence(scores, &is_second).p, 2.0 * 0.05_f64.powi(6));
+    let (p, exact) = (randomisation_test(scores, &is_second).p, 2.0 * 0.05_f64.powi(6));
     assert!((0.3 * exact..30.0 * exact).contains(&p), "{p} for {exact}");
 }
 
@@ -155,7 +157,7 @@ fn an_order_that_hides_drift_is_named() {
     let blocks: [Design; 3] =
         [|at, _, _| at >= 1000, |at, _, _| at / 10 % 2 == 1, |at, rng, _| at > 400 && rng.random()];
     for design in blocks {
-        assert_eq!(order(&simulated(2000, design, 1, |_| 0.0).is_second), Order::Bunched);
+        assert_eq!(order(&simulated(2000, design, 1, |_| 0.0).is_second), Order::Clustered);
     }
 }
 
@@ -178,7 +180,7 @@ fn columns_must_share_their_noise_and_have_no_effect_of_position() {
         Vec::from_iter(times.map(|(time, at)| time + 500.0 * (-f64::from(at) / 200.0).exp()))
     };
     let apart =
-        |&seed: &u64| order_of_columns([&warming(seed), &warming(seed + 100)]) == Order::Apart;
+        |&seed: &u64| order_of_columns([&warming(seed), &warming(seed + 100)]) == Order::NotInTurns;
     assert_eq!((0..20).filter(apart).count(), 20);
 
     let in_turns = |times: &[f64]| {

@@ -13,7 +13,7 @@ const OUTLIER_FLOOR: f64 = 0.05;
 /// ML-DSA takes over this many times its median in less than one signature in a billion.
 const LOOP_CEILING: f64 = 30.0;
 
-pub(super) struct Profile {
+pub(super) struct RobustSummary {
     pub median: f64,
     /// The 90th percentile's distance above the median.
     pub upper_spread: f64,
@@ -27,7 +27,7 @@ pub(super) struct Profile {
     pub step: Option<f64>,
 }
 
-impl Profile {
+impl RobustSummary {
     pub fn of(series: &Series) -> Self {
         let n = series.values.len();
         let picked: Vec<f64> =

@@ -12,7 +12,7 @@ use crate::stats::Moments;
 const SMALLEST_LOOP_CV: f64 = 0.1;
 /// The times of signatures of the same inputs have a far higher correlation than this, even on a
 /// busy host.
-pub(crate) const LEAST_SHARED_LUCK: f64 = 0.5;
+pub(crate) const SAME_INPUT_CORRELATION: f64 = 0.5;
 
 pub(crate) fn is_spread_out(times: &Moments) -> bool {
     times.cv().is_some_and(|cv| cv >= SMALLEST_LOOP_CV)
@@ -28,22 +28,22 @@ pub(super) fn varies_from_call_to_call(times: &[f64]) -> bool {
 
 /// Whether every launch signs the same messages, so that more launches do not average out the
 /// rejection noise.
-pub(super) fn repeats_its_luck(series: &Series) -> bool {
+pub(super) fn repeats_its_messages(series: &Series) -> bool {
     let launches = centred_logs(series);
     series.looping() == Looping::Yes
         && is_spread_out(&Moments::of(&series.values))
-        && are_alike(launches.windows(2).map(|two| (&two[0].1, &two[1].1)))
+        && have_same_inputs(launches.windows(2).map(|two| (&two[0].1, &two[1].1)))
 }
 
 /// The variance that repeated messages add to ln(new / base): CV² / (signatures per launch), for
 /// each side that repeats its messages. It is zero if both sides repeat the same ones.
-pub(crate) fn fixed_luck_variance(sides: [&Series; 2]) -> f64 {
+pub(crate) fn repeated_messages_variance(sides: [&Series; 2]) -> f64 {
     let repeating = sides.into_iter().filter(|side| side.looping() == Looping::Yes);
-    let repeating = Vec::from_iter(repeating.filter(|side| repeats_its_luck(side)));
+    let repeating = Vec::from_iter(repeating.filter(|side| repeats_its_messages(side)));
     let is_shared = || {
         let (base, new) =
             (centred_logs(sides[0]), HashMap::<_, _>::from_iter(centred_logs(sides[1])));
-        are_alike(base.iter().filter_map(|(round, logs)| Some((logs, new.get(round)?))))
+        have_same_inputs(base.iter().filter_map(|(round, logs)| Some((logs, new.get(round)?))))
     };
     if repeating.len() == 2 && is_shared() {
         return 0.0;
@@ -67,13 +67,13 @@ fn centred_logs(series: &Series) -> Vec<(&str, Vec<f64>)> {
 
 /// Whether pairs of launches signed the same inputs: Pearson's correlation between the i-th
 /// signatures of the two launches, pooled over all pairs, must be high.
-fn are_alike<'a>(launches: impl Iterator<Item = (&'a Vec<f64>, &'a Vec<f64>)>) -> bool {
+fn have_same_inputs<'a>(launches: impl Iterator<Item = (&'a Vec<f64>, &'a Vec<f64>)>) -> bool {
     let (mut products, mut squares) = (0.0, [0.0; 2]);
     for (one, other) in launches.flat_map(|(one, other)| one.iter().zip(other)) {
         products += one * other;
         squares = [squares[0] + one * one, squares[1] + other * other];
     }
-    products > LEAST_SHARED_LUCK * (squares[0] * squares[1]).sqrt()
+    products > SAME_INPUT_CORRELATION * (squares[0] * squares[1]).sqrt()
 }
 
 #[test]
