@@ -15,7 +15,7 @@ use crate::analysis::table::{TableOptions, TableResult, table};
 use crate::contrast::Findings;
 use crate::export::LaunchLog;
 use crate::launch::{LaunchError, Launched, Observer, Plan, Program, Stop, in_turns};
-use crate::model::{Capture, SIDE, Sample, WarningKind};
+use crate::model::{Capture, SIDE, Sample};
 use crate::plot;
 use crate::render::{Cell, ShownComparison, ShownLaunches, ShownTableResult, TableLayout};
 use crate::stats::Interval;
@@ -217,9 +217,8 @@ fn of_failed_launch(
     output: &OutputArgs,
 ) -> anyhow::Result<ExitCode> {
     let Some(fail_on) = fail_on else { return Err(error.into()) };
-    let failures = [WarningKind::FailedSelfCheck, WarningKind::Unfinished];
     let is_regression =
-        error.side > 0 && error.damage.iter().any(|found| failures.contains(&found.kind));
+        error.side > 0 && error.damage.iter().any(|found| found.kind.is_code_failure());
     let mut findings = Findings::default();
     match fail_on == FailOn::Regression && is_regression {
         true => findings.fail(error.to_string()),

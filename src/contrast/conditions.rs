@@ -3,7 +3,7 @@
 
 use crate::model::{Capture, Origin, Series, Source, Unit};
 use crate::signing::Attempts;
-use crate::stats::{Moments, quantile, sorted, tick};
+use crate::stats::{Moments, quantile, sorted_subsample, tick};
 
 /// The default run noise is this many times the smallest CV among a run's series, up to
 /// `MOST_RUN_NOISE`. The reason is that a machine that is noisy between runs is also noisy within
@@ -19,8 +19,6 @@ const MACHINE_LABELS: [&str; 12] = [
 /// higher than real boards, or up to 37% if they are marked approximate.
 const UNSTATED_MODEL_ERROR: f64 = 4.0;
 const APPROXIMATE_MODEL_ERROR: f64 = 37.0;
-/// A timer's step is read from this many samples, evenly spread.
-const PROFILED: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Conditions {
@@ -45,7 +43,7 @@ impl Conditions {
 
     /// `run` describes all series of the same run on the same machine.
     pub(super) fn of(series: &Series, run: &RunNoise) -> Self {
-        let ascending = profile(series);
+        let ascending = sorted_subsample(series.values.iter().copied());
         let [low, high] = [0.1, 0.9].map(|q| quantile::nearest_rank(&ascending, q));
         // Another series from the same timer may show a finer tick.
         let alike = run.ticks.iter().filter(|(unit, _)| *unit == written_as(series));
@@ -121,14 +119,9 @@ fn written_as(series: &Series) -> (Unit, f64) {
     (series.unit, series.written_unit)
 }
 
-fn profile(series: &Series) -> Vec<f64> {
-    let picked = series.values.iter().step_by(series.values.len().div_ceil(PROFILED));
-    sorted(&Vec::from_iter(picked.copied()))
-}
-
 /// The tick: the value of the last written digit, or a coarser one that ties in the times show.
 fn timer_step(series: &Series) -> f64 {
-    let ascending = profile(series);
+    let ascending = sorted_subsample(series.values.iter().copied());
     // A tick from ties is used only if the values are still in the unit that the file had.
     let visible = tick::visible_tick(&ascending, written_as(series) == (Unit::Microseconds, 1.0));
     let visible = visible.filter(|_| series.written_unit == 1.0);

@@ -7,7 +7,7 @@ use crate::model::{InvalidInput, Series, Warning, WarningKind};
 use crate::schemes::Looping;
 use crate::signing::{SAME_INPUT_CORRELATION, is_spread_out};
 use crate::stats::sampling::{MeanError, Sampling};
-use crate::stats::{Basis, Moments};
+use crate::stats::{Basis, Moments, correlation};
 
 /// The samples of both sides, and how they were drawn.
 pub(super) struct TwoSamples<'a> {
@@ -96,8 +96,7 @@ fn differences([base, new]: [&[f64]; 2], term: impl Fn(usize, f64) -> f64) -> Ve
 pub(super) fn uncorrelated_pairs(series: [&Series; 2]) -> Option<Warning> {
     let [base, new] = series.map(|side| Moments::of(&side.values));
     let pairs = series[0].values.iter().zip(&series[1].values);
-    let products: f64 = pairs.map(|(old, fresh)| (old - base.mean) * (fresh - new.mean)).sum();
-    let correlation = products / (base.squares() * new.squares()).sqrt();
+    let correlation = correlation(pairs.map(|(old, fresh)| (old - base.mean, fresh - new.mean)));
     let loops = series[0].looping() == Looping::Yes && is_spread_out(&base);
     (loops && correlation < SAME_INPUT_CORRELATION).then(|| {
         let message = format!(

@@ -114,6 +114,13 @@ pub enum WarningKind {
     Caution,
 }
 
+impl WarningKind {
+    /// Whether the benchmarked code itself failed: it gave a wrong result, or did not finish.
+    pub(crate) fn is_code_failure(self) -> bool {
+        matches!(self, Self::FailedSelfCheck | Self::Unfinished)
+    }
+}
+
 /// Something the user should know before relying on a result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]

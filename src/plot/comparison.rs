@@ -66,8 +66,7 @@ pub(crate) fn intervals(comparison: &Comparison) -> Figure {
             Verdict::Different => Pen::INK,
             Verdict::Inconclusive => Pen::SKY,
         };
-        let whisker = interval.bounds().map(|(low, high)| [(low, y), (high, y)]);
-        panel.add("", pen, Mark::Whiskers(whisker.into_iter().collect()));
+        panel.add("", pen, Mark::interval(y, interval));
         panel.add(
             verdict.word(change.map(|percent| 1.0 + percent / 100.0)),
             pen,

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::model::Series;
 use crate::schemes::Looping;
-use crate::stats::Moments;
+use crate::stats::{Moments, correlation};
 
 /// A series with a smaller CV has no rejection loop that matters.
 const SMALLEST_LOOP_CV: f64 = 0.1;
@@ -68,12 +68,8 @@ fn centred_logs(series: &Series) -> Vec<(&str, Vec<f64>)> {
 /// Whether pairs of launches signed the same inputs: Pearson's correlation between the i-th
 /// signatures of the two launches, pooled over all pairs, must be high.
 fn have_same_inputs<'a>(launches: impl Iterator<Item = (&'a Vec<f64>, &'a Vec<f64>)>) -> bool {
-    let (mut products, mut squares) = (0.0, [0.0; 2]);
-    for (one, other) in launches.flat_map(|(one, other)| one.iter().zip(other)) {
-        products += one * other;
-        squares = [squares[0] + one * one, squares[1] + other * other];
-    }
-    products > SAME_INPUT_CORRELATION * (squares[0] * squares[1]).sqrt()
+    let pairs = launches.flat_map(|(one, other)| one.iter().copied().zip(other.iter().copied()));
+    correlation(pairs) > SAME_INPUT_CORRELATION
 }
 
 #[test]

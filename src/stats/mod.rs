@@ -34,6 +34,7 @@ pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
 /// From this many values on, it is faster to split them at the median and sort the halves in
 /// parallel.
 const SORTED_IN_HALVES: usize = 1 << 18;
+const LARGEST_SUBSAMPLE: usize = 4096;
 
 /// An ascending copy of `values`.
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
@@ -47,6 +48,20 @@ pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
         rayon::join(|| below.sort_unstable(), || above.sort_unstable());
     }
     keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
+}
+
+/// An ascending, evenly spaced subsample of `values`, which must not be empty. It is for estimates
+/// that need not read all of a long series, such as its median or its timer's tick.
+pub(crate) fn sorted_subsample(values: impl ExactSizeIterator<Item = f64>) -> Vec<f64> {
+    let stride = values.len().div_ceil(LARGEST_SUBSAMPLE);
+    sorted(&Vec::from_iter(values.step_by(stride)))
+}
+
+/// Pearson's correlation of pairs whose values are already centred. NaN if either side is constant.
+pub(crate) fn correlation(centred: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let add = |[xy, xx, yy]: [f64; 3], (x, y): (f64, f64)| [xy + x * y, xx + x * x, yy + y * y];
+    let [xy, xx, yy] = centred.fold([0.0; 3], add);
+    xy / (xx * yy).sqrt()
 }
 
 /// The first integer in `range` for which `holds` is true, given that it stays true from there.

@@ -7,10 +7,7 @@ use serde::Serialize;
 
 use super::dependence::RunOrder;
 use super::welch::Difference;
-use super::{Interval, dist, quantile, sorted};
-
-/// A long run's median is taken from this many samples, evenly spread.
-const PROFILED: usize = 4096;
+use super::{Interval, dist, quantile, sorted_subsample};
 
 /// What an interval treats as one observation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -73,8 +70,7 @@ impl Sampling {
         }
         // A few large outliers can hide the dependence, so the test is also run on whether each
         // value is above the median.
-        let picked = values.iter().step_by(values.len().div_ceil(PROFILED)).copied();
-        let median = quantile::nearest_rank(&sorted(&Vec::from_iter(picked)), 0.5);
+        let median = quantile::nearest_rank(&sorted_subsample(values.iter().copied()), 0.5);
         let is_dependent = RunOrder::of(values.iter().copied()).inflation().is_some()
             || RunOrder::of(values.iter().map(|&v| f64::from(v > median))).inflation().is_some();
         if is_dependent { Self::Dependent } else { Self::Independent }

@@ -6,7 +6,6 @@
 use std::sync::LazyLock;
 
 use pqstat::recovery::simulate::Simulation;
-use pqstat::stats::Interval;
 use pqstat::{
     Capture, CompareOptions, Comparison, FailOn, GateOutcome, Series, SummaryOptions, Unit, Verdict,
 };
@@ -68,10 +67,6 @@ fn fails(comparison: Comparison) -> bool {
 
 fn one(base: Vec<f64>, new: Vec<f64>, fail_on: FailOn) -> Comparison {
     gated(&capture([base]), &capture([new]), fail_on)
-}
-
-fn covers(interval: Interval, truth: f64) -> bool {
-    interval.low.is_none_or(|low| low <= truth) && interval.high.is_none_or(|high| truth <= high)
 }
 
 #[test]
@@ -233,7 +228,7 @@ fn a_dependent_mean_is_covered() {
             let mut options = SummaryOptions::default();
             options.resamples = 1000;
             let times = correlated(rng, n, 100.0, 0.03, lag_one);
-            covers(pqstat::statistics(&times, &options).unwrap().mean_ci, 100.0)
+            pqstat::statistics(&times, &options).unwrap().mean_ci.contains(100.0)
         });
         assert!(covered >= least, "{what}: {covered}%");
     }
@@ -249,11 +244,11 @@ fn ratios_are_covered() {
         let of_means =
             rate(&format!("the 90% interval covers a ratio of {ratio}, at n = 30"), 1000, |rng| {
                 let row = compared(rng, 30);
-                covers(row.ratio_ci, ratio) && covers(row.tost_ci_pct, 100.0 * (ratio - 1.0))
+                row.ratio_ci.contains(ratio) && row.tost_ci_pct.contains(100.0 * (ratio - 1.0))
             });
         let of_p99 = rate(&format!("the same of p99 at {ratio}, at n = 1,000"), 500, |rng| {
             let interval = compared(rng, 1000).quantiles[0].ratio_ci;
-            interval.low.is_some() && covers(interval, ratio)
+            interval.low.is_some() && interval.contains(ratio)
         });
         assert!(of_means >= 87.0 && of_p99 >= 87.0, "{ratio}: {of_means}% and {of_p99}%");
     }

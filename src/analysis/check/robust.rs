@@ -2,10 +2,7 @@
 
 use crate::model::{Series, Unit};
 use crate::schemes::Looping;
-use crate::stats::{self, quantile, tick};
-
-/// Longer series are profiled from this many samples, evenly spread.
-const PROFILED: usize = 4096;
+use crate::stats::{quantile, sorted_subsample, tick};
 
 /// No sample within this fraction of the median is an outlier, however little the rest vary.
 const OUTLIER_FLOOR: f64 = 0.05;
@@ -30,9 +27,7 @@ pub(super) struct RobustSummary {
 impl RobustSummary {
     pub fn of(series: &Series) -> Self {
         let n = series.values.len();
-        let picked: Vec<f64> =
-            series.values.iter().step_by(n.div_ceil(PROFILED)).copied().collect();
-        let sorted = stats::sorted(&picked);
+        let sorted = sorted_subsample(series.values.iter().copied());
         let median = quantile::nearest_rank(&sorted, 0.5);
         // At least one sample at each end is trimmed, so that it can be found to be an outlier.
         let trimmed = (sorted.len() / 10).max(1).min((sorted.len() - 1) / 2);

@@ -24,8 +24,7 @@ pub(super) fn gate(
     if !options.allow_damage {
         findings.damage(&damage.concat());
     }
-    let faults = [WarningKind::FailedSelfCheck, WarningKind::Unfinished];
-    for fault in damage[1].iter().filter(|found| is_regression && faults.contains(&found.kind)) {
+    for fault in damage[1].iter().filter(|found| is_regression && found.kind.is_code_failure()) {
         findings.fail(fault.to_string());
     }
     for name in gone {

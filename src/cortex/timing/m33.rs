@@ -2,7 +2,8 @@
 //! measurements.
 
 use super::{
-    Issued, Rule, RuleSource, Timing, Window, any_instruction, quotient_places, split_accesses,
+    Issued, Rule, RuleSource, Timing, Window, any_instruction, float_divide_or_square_root,
+    float_multiply_add, quotient_places, split_accesses,
 };
 use crate::cortex::cache::MissCycles;
 use crate::cortex::instruction::{Alu, Float, Function, Operand, Operation, Shift};
@@ -87,24 +88,10 @@ pub static TIMING: Timing = Timing {
         Rule {
             case: "a floating-point multiply-add",
             cycles: 2,
-            times: |w| {
-                matches!(w.operation(), Operation::Float { op: Float::MultiplyAdd { .. }, .. })
-                    .into()
-            },
+            times: float_multiply_add,
             source: FPU,
         },
-        Rule {
-            case: "VDIV or VSQRT",
-            cycles: 13,
-            times: |w| {
-                matches!(
-                    w.operation(),
-                    Operation::Float { op: Float::Divide | Float::SquareRoot, .. }
-                )
-                .into()
-            },
-            source: FPU,
-        },
+        Rule { case: "VDIV or VSQRT", cycles: 13, times: float_divide_or_square_root, source: FPU },
     ],
     skipped: &[
         Rule { case: "any instruction", cycles: 1, times: any_instruction, source: IT_BLOCKS },

@@ -1,7 +1,8 @@
 //! The Cortex-M4F, with memory that has no wait states.
 
 use super::{
-    Issued, Rule, RuleSource, Timing, Window, any_instruction, quotient_places, split_accesses,
+    Issued, Rule, RuleSource, Timing, Window, any_instruction, float_divide_or_square_root,
+    float_multiply_add, quotient_places, split_accesses,
 };
 use crate::cortex::instruction::{Float, Operation, Transfer};
 use crate::cortex::registers::{S0, ZERO};
@@ -81,24 +82,10 @@ pub static TIMING: Timing = Timing {
         Rule {
             case: "a floating-point multiply-add",
             cycles: 2,
-            times: |w| {
-                matches!(w.operation(), Operation::Float { op: Float::MultiplyAdd { .. }, .. })
-                    .into()
-            },
+            times: float_multiply_add,
             source: FPU,
         },
-        Rule {
-            case: "VDIV or VSQRT",
-            cycles: 13,
-            times: |w| {
-                matches!(
-                    w.operation(),
-                    Operation::Float { op: Float::Divide | Float::SquareRoot, .. }
-                )
-                .into()
-            },
-            source: FPU,
-        },
+        Rule { case: "VDIV or VSQRT", cycles: 13, times: float_divide_or_square_root, source: FPU },
         Rule {
             case: "use of the result of the floating-point arithmetic just before",
             cycles: 1,

@@ -10,7 +10,7 @@ pub mod m4;
 
 use super::cache::MissCycles;
 use super::effects::Effects;
-use super::instruction::{Instruction, Operation, Size};
+use super::instruction::{Float, Instruction, Operation, Size};
 
 /// A core's cycle table.
 pub struct Timing {
@@ -93,6 +93,15 @@ impl Window {
 /// The rule with which each table starts. An `svc` stands for the host's work, and is free.
 fn any_instruction(window: &Window) -> u32 {
     u32::from(!matches!(window.operation(), Operation::HostCall(_)))
+}
+
+fn float_multiply_add(window: &Window) -> u32 {
+    matches!(window.operation(), Operation::Float { op: Float::MultiplyAdd { .. }, .. }).into()
+}
+
+fn float_divide_or_square_root(window: &Window) -> u32 {
+    matches!(window.operation(), Operation::Float { op: Float::Divide | Float::SquareRoot, .. })
+        .into()
 }
 
 /// How many bits the dividend's highest set bit is above the divisor's. `None` if it is below, or

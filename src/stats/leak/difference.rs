@@ -13,11 +13,9 @@ use rayon::prelude::*;
 use super::Calls;
 use super::randomisation::design_effect;
 use super::scores::{WINDOW, sums};
-use crate::stats::{Estimate, Interval, bisect, dist, sorted};
+use crate::stats::{Estimate, Interval, bisect, dist, sorted_subsample};
 
 const DITHER_STEPS: f64 = 2.0;
-/// A timer's step is read from this many calls, evenly spread.
-const PROFILED: usize = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Differences {
@@ -91,7 +89,7 @@ fn rounded(value: f64, typical: f64) -> f64 {
 fn timer_step(times: &[f64]) -> f64 {
     let gaps = || times.windows(2).map(|two| (two[1] - two[0]).abs());
     let least = gaps().filter(|&gap| gap > 0.0).reduce(f64::min).unwrap_or(0.0);
-    let gaps = sorted(&Vec::from_iter(gaps().step_by(times.len().div_ceil(PROFILED))));
+    let gaps = sorted_subsample(gaps());
     let is_step = |&at: &usize| {
         let above = &gaps[at..];
         let is_rare = 20 * above.len() < gaps.len();
