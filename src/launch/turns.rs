@@ -1,5 +1,6 @@
 //! Rounds of launches, each in a random order, until the answer is settled or the time is up.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -215,9 +216,12 @@ impl Launched {
     }
 
     /// Each program's capture, without the series that have no samples yet.
-    pub fn captures(&self) -> Vec<Capture> {
-        let mut sides = self.sides.clone();
-        sides.iter_mut().for_each(|side| side.series.retain(|series| !series.values.is_empty()));
+    pub fn captures(&self) -> Cow<'_, [Capture]> {
+        let has_samples = |series: &Series| !series.values.is_empty();
+        let mut sides = Cow::from(&self.sides);
+        if !self.sides.iter().flat_map(|side| &side.series).all(has_samples) {
+            sides.to_mut().iter_mut().for_each(|side| side.series.retain(has_samples));
+        }
         sides
     }
 }
