@@ -196,7 +196,9 @@ impl Pen {
     pub fn nth(index: usize) -> Self {
         let green = Self::new(0x00_9e_73, Shape::Circle, true);
         let gold = Self::new(0xe6_b8_00, Shape::Square, false);
-        [Self::NAVY, Self::RUST, Self::SKY, Self::INK, gold, green][index % 6]
+        let pink = Self::new(0xcc_79_a7, Shape::Triangle, false);
+        let pens = [Self::NAVY, Self::RUST, Self::SKY, Self::INK, gold, green, pink];
+        pens[index % pens.len()]
     }
 }
 

@@ -55,3 +55,17 @@ fn evidence(series: &SeriesLeak, critical_z: f64) -> Panel {
     }
     panel
 }
+
+#[test]
+fn no_two_classes_or_tests_share_a_colour() {
+    let text = String::from_iter((0..200_u32).map(|call| {
+        format!("{},{}\n", ["a", "b"][(call.pow(3) % 1009 % 2) as usize], 100 + call * call % 17)
+    }));
+    let bytes = format!("class,cycles\n{text}").into_bytes();
+    let capture = crate::ingest::read_bytes("calls.csv", bytes, &Default::default()).unwrap();
+    let figure = leaks(&crate::leak(&capture, &Default::default()).unwrap());
+    let layers = figure.panels.iter().flat_map(|panel| &panel.layers);
+    let lines = layers.filter(|layer| matches!(layer.mark, Mark::Line(_)));
+    let colours = std::collections::HashSet::<_>::from_iter(lines.map(|layer| layer.pen.colour));
+    assert_eq!(colours.len(), 2 + crate::stats::LeakTest::ALL.len());
+}
