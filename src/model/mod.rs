@@ -4,6 +4,7 @@ mod capture;
 mod date;
 mod labels;
 pub(crate) mod record;
+mod resolution;
 mod series;
 mod source;
 mod stretches;

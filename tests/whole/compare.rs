@@ -70,6 +70,30 @@ fn constant_sides_differ_by_no_less_than_their_timer_can_show() {
 }
 
 #[test]
+fn logged_cycles_resolve_what_rounded_times_cannot() {
+    let scratch = Scratch::new();
+    let log = |mhz: u32, cycles: u32| {
+        let head = format!("# origin: emulated\n# clock_measured_hz: {mhz}000000\n");
+        let rows = (1..=10).map(|run| format!("ML-KEM,keygen,512,21,{run},{cycles}\n"));
+        let text = head + &HEADER.replace('\n', ",cycles\n") + &String::from_iter(rows);
+        scratch.file(&format!("{mhz}-{cycles}.csv"), text)
+    };
+    let base = log(125, 2550);
+    for (new, verdict, ratio) in [
+        (base.clone(), "equivalent", 1.0),
+        (log(125, 2601), "different", 1.02),
+        // More cycles at a faster clock take the same time.
+        (log(150, 3060), "equivalent", 1.0),
+        // These counts are not of the same calls as the times, and are left alone.
+        (log(125, 9000), "inconclusive", 21.0 / 20.4),
+    ] {
+        let row = &json(&["compare", &base, &new])["series"][0];
+        assert_eq!([&row["verdict"], &row["unit"]], [verdict, "us"], "{row}");
+        assert_near(number(&row["ratio"]), ratio, 1e-12);
+    }
+}
+
+#[test]
 fn what_cannot_be_tested_is_null_with_a_reason() {
     let zero = comparison(&[0.0; 10], &around(10.0, 10));
     assert!(zero["diff_pct"].is_null() && zero["reason"].as_str().unwrap().contains("zero"));

@@ -56,6 +56,7 @@ pub fn compare(
     let (decision, alpha) = (options.decision(), options.alpha);
     decision.validate()?;
     validate::levels(1.0 - alpha, &options.quantiles)?;
+    let (base, new) = (&*base.at_finest_resolution(), &*new.at_finest_resolution());
     let mut warnings = Vec::new();
     let sided = |name: &str, warning: Warning| Warning {
         message: format!("{name} side: {}", warning.message),
