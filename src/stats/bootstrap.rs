@@ -52,6 +52,14 @@ pub(crate) fn run(sorted: &[f64], moments: &Moments, resamples: usize, seed: u64
     }
 }
 
+/// The confidence to ask of a bootstrap of `n` samples, so that it covers at `confidence`. This is
+/// Hesterberg's expanded interval: the normal quantile z becomes √(n / (n − 1)) · t, where t is
+/// Student's quantile with n − 1 degrees of freedom.
+pub(crate) fn expanded_confidence(confidence: f64, n: usize) -> f64 {
+    let (n, tail) = (n as f64, (1.0 - confidence) / 2.0);
+    1.0 - 2.0 * dist::normal_sf((n / (n - 1.0)).sqrt() * dist::t_isf(tail, n - 1.0))
+}
+
 impl BootstrapDistribution {
     fn new(estimate: f64, values: impl Iterator<Item = f64>, influence: &Moments) -> Self {
         let mut sorted: Vec<f64> = values.filter(|value| value.is_finite()).collect();

@@ -235,6 +235,19 @@ fn a_dependent_mean_is_covered() {
 }
 
 #[test]
+fn the_mean_of_a_short_series_is_covered() {
+    for n in [10, 20] {
+        let covered = rate(&format!("the mean's 95% interval covers, at n = {n}"), 2000, |rng| {
+            let mut options = SummaryOptions::default();
+            (options.resamples, options.quantiles) = (1000, Vec::new());
+            let times = noisy(rng, n, 100.0, 0.03);
+            pqstat::statistics(&times, &options).unwrap().mean_ci.contains(100.0)
+        });
+        assert!(covered >= 93.0, "n = {n}: {covered}%");
+    }
+}
+
+#[test]
 fn ratios_are_covered() {
     for ratio in [0.25, 1.0, 4.0] {
         let compared = |rng: &mut Stream, n| {

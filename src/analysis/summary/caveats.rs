@@ -1,12 +1,11 @@
 //! Warnings about a series' statistics.
 
-use super::statistics::{IntervalMethod, Statistics, SummaryOptions};
+use super::statistics::{FEWEST_FOR_FULL_COVERAGE, IntervalMethod, Statistics, SummaryOptions};
 use crate::model::{Warning, WarningKind};
 use crate::stats::{Basis, quantile};
 
 /// Cochran's rule: a mean is close enough to normal if n ≥ 25 · skewness².
 const SAMPLES_PER_SQUARED_SKEWNESS: f64 = 25.0;
-const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 
 impl Statistics {
     fn is_too_skewed(&self) -> bool {
@@ -14,7 +13,9 @@ impl Statistics {
     }
 
     fn is_too_short_to_resample(&self) -> bool {
-        self.mean_ci_method != IntervalMethod::T && self.n < FEWEST_FOR_FULL_COVERAGE
+        self.mean_ci_method != IntervalMethod::T
+            && !self.is_expanded
+            && self.n < FEWEST_FOR_FULL_COVERAGE
     }
 
     /// Whether the mean's interval has less than its stated coverage.

@@ -10,6 +10,8 @@ use crate::stats::{
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.
 const FEWEST_TO_RESAMPLE: usize = 10;
+/// Below this n the textbook bootstrap interval is still too narrow, so the default is expanded.
+pub(super) const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 /// From this n the default is Student's too, unless skew would move it visibly.
 const LARGE_SERIES: usize = 50_000;
 /// The Monte Carlo error of an end of a 95% interval from 10,000 resamples, in standard errors of
@@ -146,6 +148,9 @@ pub struct Statistics {
     pub max: f64,
     /// In the order asked.
     pub quantiles: Vec<Quantile>,
+    /// Whether its bootstrap intervals were expanded for a small sample.
+    #[serde(skip)]
+    pub(super) is_expanded: bool,
     #[serde(skip)]
     pub(crate) skewness: f64,
     /// Plots mark the median and p99, whichever quantiles were asked for.
@@ -207,6 +212,8 @@ pub(crate) fn describe(
     let confidence = options.confidence;
     let (basis, mean) = (sampling.basis(), moments.mean);
     let method = options.method_for(&moments, basis);
+    let is_expanded =
+        options.interval.is_none() && !options.independent && moments.n < FEWEST_FOR_FULL_COVERAGE;
     let t_ci = moments.t_interval(confidence);
     let (mean_ci, cv_ci, percentile_ci) = if method == IntervalMethod::T {
         let cv_ci =
@@ -216,6 +223,9 @@ pub(crate) fn describe(
         let resampled = bootstrap::run(&ascending, &moments, options.resamples, options.seed);
         let interval = |resampled: &bootstrap::BootstrapDistribution| match method {
             IntervalMethod::Percentile => resampled.percentile(confidence),
+            _ if is_expanded => {
+                resampled.bca(bootstrap::expanded_confidence(confidence, moments.n))
+            }
             _ => resampled.bca(confidence),
         };
         let percentile_ci = resampled.mean.percentile(confidence);
@@ -262,6 +272,7 @@ pub(crate) fn describe(
         min: ascending[0],
         max: ascending[moments.n - 1],
         quantiles: options.quantiles.iter().map(quantile_at).collect(),
+        is_expanded,
         skewness: moments.skewness(),
         median: quantile::nearest_rank(&ascending, 0.5),
         p99: Some(quantile::nearest_rank(&ascending, 0.99)),
