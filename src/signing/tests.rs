@@ -33,6 +33,7 @@ fn log_ratio(signers: [(&Simulation, usize); 2], seed: u64) -> Option<Difference
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn the_interval_covers_the_truth_whichever_exits_each_side_finds() {
     let many: Vec<_> = (0..6).map(|i| (25_000.0 + 900.0 * f64::from(i).powf(1.2), 0.128)).collect();
     let close = [(25_600.0, 0.46), (26_600.0, 0.31)];

@@ -43,6 +43,7 @@ fn quantile_intervals_cover_at_least_their_confidence() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn mean_intervals_are_within_two_points_of_their_confidence() {
     let check = |draw: &(dyn Fn(&mut Stream) -> Vec<f64> + Sync), truth: f64| {
         for method in 0..3 {

@@ -47,26 +47,32 @@ fn covers(series: &Value, value: f64) -> bool {
     (number(&series["diff_ci"][0])..=number(&series["diff_ci"][1])).contains(&value)
 }
 
-#[test]
-fn on_a_noisy_host_small_leaks_are_found_and_false_alarms_are_as_stated() {
+/// The proportion of `trials` in which a leak is found at α = 0.05, with `leak` planted.
+fn found_on_a_noisy_host(trials: u64, leak: fn(&mut Random) -> f64) -> f64 {
     let times = decapsulations();
     let mut options = LeakOptions::default();
     options.alpha = 0.05;
-    let found = |trials: u64, leak: fn(&mut Random) -> f64| {
-        let is_found = |&seed: &u64| {
-            let (classes, times): (Vec<_>, Vec<_>) =
-                planted(&times, seed, leak).into_iter().unzip();
-            let frame = df!("class" => classes, "time_ns" => times).unwrap();
-            let capture = ingest::from_dataframe(&frame, &Default::default()).unwrap();
-            let verdict = pqstat::leak(&capture, &options).unwrap().series[0].verdict;
-            assert_ne!(verdict, LeakVerdict::Inconclusive);
-            verdict == LeakVerdict::Leak
-        };
-        (0..trials).into_par_iter().filter(is_found).count() as f64 / trials as f64
+    let is_found = |&seed: &u64| {
+        let (classes, times): (Vec<_>, Vec<_>) = planted(&times, seed, leak).into_iter().unzip();
+        let frame = df!("class" => classes, "time_ns" => times).unwrap();
+        let capture = ingest::from_dataframe(&frame, &Default::default()).unwrap();
+        let verdict = pqstat::leak(&capture, &options).unwrap().series[0].verdict;
+        assert_ne!(verdict, LeakVerdict::Inconclusive);
+        verdict == LeakVerdict::Leak
     };
-    assert!(found(2000, |_| 0.0) <= 0.06);
-    assert!(found(20, |_| 200.0) >= 0.9);
-    assert!(found(20, |rng| if rng.random() { 2000.0 } else { -2000.0 }) >= 0.9);
+    (0..trials).into_par_iter().filter(is_found).count() as f64 / trials as f64
+}
+
+#[test]
+fn on_a_noisy_host_small_leaks_are_found() {
+    assert!(found_on_a_noisy_host(20, |_| 200.0) >= 0.9);
+    assert!(found_on_a_noisy_host(20, |rng| if rng.random() { 2000.0 } else { -2000.0 }) >= 0.9);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn on_a_noisy_host_false_alarms_are_as_stated() {
+    assert!(found_on_a_noisy_host(2000, |_| 0.0) <= 0.06);
 }
 
 #[test]

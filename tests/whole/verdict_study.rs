@@ -1,7 +1,7 @@
 //! How often `compare` and `summary` are wrong, by seeded simulation.
 //!
-//! Each test is a quick slice. `PQSTAT_TRIALS=10` runs ten times as many trials, and with
-//! `--nocapture` prints the figures of docs/methods.md.
+//! `PQSTAT_FULL=1` adds the long simulations, and `--nocapture` then prints the figures of
+//! docs/methods.md. `PQSTAT_TRIALS=10` runs ten times as many trials.
 
 use std::sync::LazyLock;
 
@@ -71,14 +71,24 @@ fn one(base: Vec<f64>, new: Vec<f64>, fail_on: FailOn) -> Comparison {
 
 #[test]
 fn unchanged_series_seldom_fail_a_gate() {
-    for (count, n, fail_on, trials) in [
-        (1, 30, FailOn::Slower, 1000),
+    assert_seldom_fail(&[(1, 30, FailOn::Slower, 1000)]);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn many_or_long_unchanged_series_seldom_fail_a_gate() {
+    assert_seldom_fail(&[
         (50, 30, FailOn::Slower, 200),
         (500, 30, FailOn::Slower, 100),
         (50, 5, FailOn::Slower, 200),
         (1, 1000, FailOn::Regression, 1000),
         (20, 1000, FailOn::Regression, 200),
-    ] {
+    ]);
+}
+
+/// Each case is the number of unchanged series, the samples in each, the gate and the trials.
+fn assert_seldom_fail(cases: &[(usize, usize, FailOn, u64)]) {
+    for &(count, n, fail_on, trials) in cases {
         let what = format!("{count} unchanged series of {n} fail {fail_on:?}");
         let failed = rate(&what, trials, |rng| {
             let mut side = || capture((0..count).map(|_| noisy(rng, n, 100.0, 0.03)));
@@ -89,6 +99,7 @@ fn unchanged_series_seldom_fail_a_gate() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn slower_by_less_than_the_margin_seldom_fails() {
     for (count, n, slower, trials) in
         [(20, 1000, 0.8, 100), (1, 1000, 0.99, 1000), (20, 30, 0.99, 200)]
@@ -121,6 +132,7 @@ fn a_quiet_board_needs_no_banner_to_show_three_percent() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn a_short_side_that_missed_the_delays_is_not_different() {
     let failed = rate(
         "20 unchanged series with 1% of calls delayed, 100 against 1,000, fail Different",
@@ -139,6 +151,7 @@ fn a_short_side_that_missed_the_delays_is_not_different() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn real_slowdowns_fail_the_gate() {
     for fail_on in [FailOn::Slower, FailOn::Regression] {
         let tail =
@@ -158,6 +171,10 @@ fn real_slowdowns_fail_the_gate() {
         gated(&side(100.0), &side(105.0), FailOn::Slower).series[0].verdict == Verdict::Different
     });
     assert!(among_many >= 90.0, "{among_many}%");
+}
+
+#[test]
+fn a_tenfold_slowdown_of_four_samples_fails_the_gate() {
     let few = rate("four samples, ten times slower, fail", 200, |rng| {
         fails(one(noisy(rng, 4, 100.0, 0.1), noisy(rng, 4, 1000.0, 0.1), FailOn::Slower))
     });
@@ -199,6 +216,7 @@ fn one_real_launch_against_the_next_fails_only_when_it_is_far_slower() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn ten_real_launches_differ_only_when_they_are_made_slower() {
     let compared = |rng: &mut Stream, factor: f64, fail_on| {
         let mut all = Vec::from_iter(1..=100);
@@ -248,6 +266,7 @@ fn the_mean_of_a_short_series_is_covered() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn ratios_are_covered() {
     for ratio in [0.25, 1.0, 4.0] {
         let compared = |rng: &mut Stream, n| {

@@ -59,6 +59,7 @@ fn count(words: &[&str], margin: f64, factor: fn(&mut Stream) -> f64) -> usize {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn alpha_holds_under_repeated_testing_where_the_truth_is_on_the_margin() {
     assert!(count(&["slower", "faster"], 0.001, |_| 1.0) <= 10);
     assert!(count(&["slower"], 1.0, |_| 1.01) <= 10);
@@ -66,12 +67,14 @@ fn alpha_holds_under_repeated_testing_where_the_truth_is_on_the_margin() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn no_change_and_three_percent_are_both_settled() {
     assert!(count(&["equivalent"], 1.0, |_| 1.0) >= 180);
     assert!(count(&["slower"], 1.0, |_| 1.03) >= 195);
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn one_launch_in_ten_twice_as_slow_is_neither_equivalent_nor_faster() {
     assert_eq!(count(&["equivalent"], 1.0, |rng| 1.0 + f64::from(rng.random_bool(0.1))), 0);
     assert_eq!(count(&["faster"], 1.0, |rng| 0.97 * (1.0 + f64::from(rng.random_bool(0.1)))), 0);
