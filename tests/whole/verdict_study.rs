@@ -258,6 +258,8 @@ fn the_mean_of_a_short_series_is_covered() {
         let covered = rate(&format!("the mean's 95% interval covers, at n = {n}"), 2000, |rng| {
             let mut options = SummaryOptions::default();
             (options.resamples, options.quantiles) = (1000, Vec::new());
+            // With one seed, every trial would share the error of these few resamples.
+            options.seed = rng.random();
             let times = noisy(rng, n, 100.0, 0.03);
             pqstat::statistics(&times, &options).unwrap().mean_ci.contains(100.0)
         });
