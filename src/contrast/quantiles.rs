@@ -28,8 +28,8 @@ pub(crate) fn quantile_estimate(side: &Side, q: f64) -> Estimate {
     let effective_n = side.sampling.quantile_effective_n(times, value, DEFAULT_CONFIDENCE);
     let ends = quantile::exact_interval(&ascending, effective_n, q, DEFAULT_CONFIDENCE);
     let run = if side.is_replicated { 0.0 } else { side.conditions.run_noise };
-    let conditions = run.hypot(side.conditions.tick / 2.0 / value);
-    let reach = dist::normal_isf((1.0 - DEFAULT_CONFIDENCE) / 2.0) * conditions;
+    let other_errors = run.hypot(side.conditions.tick / 2.0 / value);
+    let reach = dist::normal_isf((1.0 - DEFAULT_CONFIDENCE) / 2.0) * other_errors;
     let [low, high] = arms(ends, value).map(|arm| arm.hypot(reach));
     Estimate { value, ci: Interval::new(-low, high).map(|log| value * log.exp()) }
 }
@@ -74,12 +74,9 @@ impl QuantileTest {
                 // use the larger design effect.
                 let share = |at: usize| {
                     let times = &sides[at].series.values;
-                    let effective_n = sides[at].sampling.quantile_effective_n(
-                        times,
-                        values[at],
-                        1.0 - 2.0 * alpha,
-                    );
-                    effective_n as f64 / times.len() as f64
+                    let (sampling, confidence) = (&sides[at].sampling, 1.0 - 2.0 * alpha);
+                    sampling.quantile_effective_n(times, values[at], confidence) as f64
+                        / times.len() as f64
                 };
                 let share = share(0).min(share(1));
                 let effective_n = ascending
@@ -87,16 +84,8 @@ impl QuantileTest {
                     .map(|times| (share * times.len() as f64).round().max(1.0) as u64);
                 let log_interval = |tail: f64| {
                     let [base, new] = [0, 1].map(|at| {
-                        let confidence = 1.0 - 2.0 * tail;
-                        arms(
-                            quantile::exact_interval(
-                                &ascending[at],
-                                effective_n[at],
-                                q,
-                                confidence,
-                            ),
-                            values[at],
-                        )
+                        let (n, confidence) = (effective_n[at], 1.0 - 2.0 * tail);
+                        arms(quantile::exact_interval(&ascending[at], n, q, confidence), values[at])
                     });
                     let reach = dist::normal_isf(tail) * conditions.around(0.0).se;
                     let (below, above) = (new[0].hypot(base[1]), new[1].hypot(base[0]));

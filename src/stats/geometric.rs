@@ -46,16 +46,10 @@ pub(crate) fn mean_count(iterations: &[u32]) -> f64 {
     iterations.iter().map(|&k| f64::from(k)).sum::<f64>() / iterations.len() as f64
 }
 
-/// The statistic for `observed`, whose last entry is the tail bin.
+/// χ² = Σ (o − e)² / e, over the observed and expected counts. The last bin is the tail.
 fn pearson(observed: &[f64], n: f64, mean: f64) -> f64 {
     let terms = observed.iter().zip(expected(n, mean, observed.len() - 1));
-    terms
-        .map(
-            |(&observed, expected)| {
-                if observed == expected { 0.0 } else { (observed - expected).powi(2) / expected }
-            },
-        )
-        .sum()
+    terms.map(|(&o, e)| if o == e { 0.0 } else { (o - e).powi(2) / e }).sum()
 }
 
 fn expected(n: f64, mean: f64, bins: usize) -> impl Iterator<Item = f64> {

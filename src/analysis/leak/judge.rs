@@ -22,7 +22,7 @@ pub(super) struct Level {
     pub tests: f64,
 }
 
-pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
+pub(super) fn judge(pair: &ClassPair, bonferroni: Level) -> SeriesLeak {
     let untestable = |why: &str| pair.inconclusive(format!("{why}. {HOW_TO_CAPTURE}"));
     let Some(calls) = pair.calls() else { return untestable("it has only one class") };
     if !has_enough_calls(&calls) {
@@ -51,7 +51,9 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
             "a call's position changes its time, and columns do not say which class came first"
                 .into()
         }
-        Order::Random => return unless_counts_vary(pair, of_random_order(pair, &calls, level)),
+        Order::Random => {
+            return unless_counts_vary(pair, of_random_order(pair, &calls, bonferroni));
+        }
     };
     SeriesLeak { drawn: drawn(&calls), ..untestable(&why) }
 }
@@ -81,9 +83,9 @@ fn has_enough_calls(calls: &Calls) -> bool {
 
 /// Judges classes that are in random order. For signing, only first-try signatures can show a leak,
 /// since the number of attempts varies by design.
-fn of_random_order(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
-    let whole = tested(pair, calls, level);
-    let obstacle = match attempts(pair, calls, level.alpha) {
+fn of_random_order(pair: &ClassPair, calls: &Calls, bonferroni: Level) -> SeriesLeak {
+    let whole = tested(pair, calls, bonferroni);
+    let obstacle = match attempts(pair, calls, bonferroni.alpha) {
         Rejections::NoLoop => return whole,
         Rejections::Differ([first, second]) => {
             let reason = format!(
@@ -106,7 +108,7 @@ fn of_random_order(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak 
             format!("a class has under {FEWEST_CALLS} first-try signatures. Capture more")
         }
         Rejections::FirstTry(first_try) => {
-            let found = tested(pair, &first_try, level);
+            let found = tested(pair, &first_try, bonferroni);
             if found.verdict == LeakVerdict::Leak || whole.verdict != LeakVerdict::Leak {
                 let reason = format!("among first-try signatures, {}", found.reason);
                 return SeriesLeak { reason, first_try_n: Some(first_try.times.len()), ..found };

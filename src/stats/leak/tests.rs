@@ -62,12 +62,12 @@ const DESIGNS: [(&str, Design); 3] = [
 
 /// A random-walk drift, noise, and rare long delays. `leak` is added to the second class.
 fn simulated(n: usize, design: Design, seed: u64, leak: Extra) -> Calls {
-    let (mut rng, mut calls, mut level) = (stream(seed, 16), Calls::default(), 1000.0);
+    let (mut rng, mut calls, mut baseline) = (stream(seed, 16), Calls::default(), 1000.0);
     for at in 0..n {
         let second = design(at, &mut rng, &calls.is_second);
-        level += 0.3 * rng.sample::<f64, _>(StandardNormal);
+        baseline += 0.3 * rng.sample::<f64, _>(StandardNormal);
         let delay = if rng.random_bool(0.02) { 50.0 } else { 1.0 } * rng.sample::<f64, _>(Exp1);
-        calls.times.push(level + delay + f64::from(second) * leak(&mut rng));
+        calls.times.push(baseline + delay + f64::from(second) * leak(&mut rng));
         calls.is_second.push(second);
     }
     calls
