@@ -1,4 +1,4 @@
-//! How both recovery methods fare as noise is added to a simulated loop.
+//! A simulation study: the accuracy of both recovery methods as the noise increases.
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -30,7 +30,7 @@ pub(crate) struct NoiseLevel {
     pub lattice: MethodScore,
 }
 
-/// Over the runs in which the method answered.
+/// One method's accuracy, over the runs in which it did not abstain.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct MethodScore {
     pub answered: usize,
@@ -56,8 +56,8 @@ pub(crate) fn noise_study(fit: &ExitFit, seed: u64) -> NoiseStudy {
             |times: &[f64]| lattice::counts(times).map(|counts| (mean_count(&counts), counts));
         NoiseLevel {
             jitter_pct,
-            exits: outcome(&runs, by_exits),
-            lattice: outcome(&runs, by_lattice),
+            exits: accuracy(&runs, by_exits),
+            lattice: accuracy(&runs, by_lattice),
         }
     };
     NoiseStudy {
@@ -69,7 +69,7 @@ pub(crate) fn noise_study(fit: &ExitFit, seed: u64) -> NoiseStudy {
 }
 
 /// `method` gives E\[k\] and each sample's count.
-fn outcome(
+fn accuracy(
     runs: &[Simulated],
     method: impl Fn(&[f64]) -> Result<(f64, Vec<u32>), Abstention> + Sync,
 ) -> MethodScore {

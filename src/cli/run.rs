@@ -15,7 +15,7 @@ use crate::analysis::table::{TableOptions, TableResult, table};
 use crate::contrast::Findings;
 use crate::export::LaunchLog;
 use crate::launch::{LaunchError, Launched, Observer, Plan, Program, Stop, in_turns};
-use crate::model::{Capture, SIDE, Sample, WarningKind};
+use crate::model::{Capture, SIDE, Sample};
 use crate::plot;
 use crate::render::{Cell, ShownComparison, ShownLaunches, ShownTableResult, TableLayout};
 use crate::stats::Interval;
@@ -66,7 +66,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl RunArgs {
-    /// Two sides are `base` and `new`. More go by their commands.
+    /// Two sides are named `base` and `new`. With more, each is named by its command.
     fn plan(&self, allow_damage: bool) -> Plan {
         let programs = Vec::from_iter([&self.base].into_iter().chain(&self.new));
         let name = |at: usize| {
@@ -87,11 +87,11 @@ impl RunArgs {
     }
 }
 
-/// Saves each launch, and shows the present interval.
+/// Saves each launch, and shows the current interval.
 struct Watcher<'a> {
     out: Option<&'a Path>,
     log: Option<LaunchLog<File>>,
-    /// For the means alone, since only those must be settled.
+    /// These have no quantiles, since only the means decide when to stop.
     options: CompareOptions,
     show: &'a (dyn Fn(&str) + Sync),
 }
@@ -209,16 +209,16 @@ pub(super) fn run(args: &RunArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     Ok(if stopped == Stop::Interrupted { status::interrupted() } else { code })
 }
 
-/// With no gate it is an error. A gate cannot judge, unless the launch shows a regression itself.
+/// Without a gate, a failed launch is an error. With one, the outcome is "cannot judge", or "fail"
+/// if the failure is itself a regression.
 fn of_failed_launch(
     error: LaunchError,
     fail_on: Option<FailOn>,
     output: &OutputArgs,
 ) -> anyhow::Result<ExitCode> {
     let Some(fail_on) = fail_on else { return Err(error.into()) };
-    let failures = [WarningKind::FailedSelfCheck, WarningKind::Unfinished];
     let is_regression =
-        error.side > 0 && error.damage.iter().any(|found| failures.contains(&found.kind));
+        error.side > 0 && error.damage.iter().any(|found| found.kind.is_code_failure());
     let mut findings = Findings::default();
     match fail_on == FailOn::Regression && is_regression {
         true => findings.fail(error.to_string()),

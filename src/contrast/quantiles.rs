@@ -1,12 +1,13 @@
 //! The ratio of one quantile on two sides.
 //!
-//! With one run a side, each side's distribution-free interval is joined by Zou and Donner's method
-//! (MOVER): on the log scale, an end lies √(a² + b²) from the estimate, where a and b are the arms
-//! of the two intervals that point that way. With replicates, each one's quantile is an observation.
+//! With one run per side, the two distribution-free intervals are combined by Zou and Donner's
+//! method (MOVER). On the log scale, each end lies √(a² + b²) from the estimate. For the upper end,
+//! a is the upper arm of the new side's interval and b the lower arm of the base's; for the lower
+//! end, the reverse. With replicates, each replicate's quantile is one observation.
 //!
-//! Each test has half the level of a mean's, since a gate on regressions fails on either.
+//! Quantiles are tested at α / 2, since a `regression` gate fails on either a mean or a quantile.
 
-use super::budget::{ErrorBudget, SamplingShare};
+use super::budget::{ErrorBudget, RelativeVariance};
 use super::effect::{Doubt, Effect, log_margins};
 use super::side::Side;
 use crate::stats::sampling::{Replicate, Sampling, samples_of};
@@ -16,19 +17,19 @@ use crate::stats::{DEFAULT_CONFIDENCE, Estimate, Interval, bisect, dist, quantil
 pub(crate) struct QuantileTest {
     pub q: f64,
     pub effect: Effect,
-    /// The lowest level at which it could be shown to be slower.
-    pub lowest_level: f64,
+    /// The smallest p-value that a slowdown could have with this many samples.
+    pub smallest_p: f64,
 }
 
 /// The quantile `q` of one side, with its 95% interval.
 pub(crate) fn quantile_estimate(side: &Side, q: f64) -> Estimate {
     let (times, ascending) = (&side.series.values, sorted(&side.series.values));
     let value = quantile::nearest_rank(&ascending, q);
-    let worth = side.sampling.quantile_worth(times, value, DEFAULT_CONFIDENCE);
-    let ends = quantile::exact_interval(&ascending, worth, q, DEFAULT_CONFIDENCE);
+    let effective_n = side.sampling.quantile_effective_n(times, value, DEFAULT_CONFIDENCE);
+    let ends = quantile::exact_interval(&ascending, effective_n, q, DEFAULT_CONFIDENCE);
     let run = if side.is_replicated { 0.0 } else { side.conditions.run_noise };
-    let unseen = run.hypot(side.conditions.tick / 2.0 / value);
-    let reach = dist::normal_isf((1.0 - DEFAULT_CONFIDENCE) / 2.0) * unseen;
+    let other_errors = run.hypot(side.conditions.tick / 2.0 / value);
+    let reach = dist::normal_isf((1.0 - DEFAULT_CONFIDENCE) / 2.0) * other_errors;
     let [low, high] = arms(ends, value).map(|arm| arm.hypot(reach));
     Estimate { value, ci: Interval::new(-low, high).map(|log| value * log.exp()) }
 }
@@ -44,66 +45,65 @@ impl QuantileTest {
         let ascending = sides.map(|side| sorted(&side.series.values));
         let values = ascending.each_ref().map(|times| quantile::nearest_rank(times, q));
         let ratio = values[1] / values[0];
-        let untested = |ratio, why| Self {
-            q,
-            effect: Effect::untested(ratio, margin, why),
-            lowest_level: 1.0,
-        };
+        let untested =
+            |ratio, why| Self { q, effect: Effect::untested(ratio, margin, why), smallest_p: 1.0 };
         let fault = sides.iter().find_map(|side| side.fault);
         if let Some(fault) = fault.or((!ratio.is_normal()).then_some(Doubt::Zero)) {
             return untested(None, fault);
         }
-        // A quantile is one reading, so nothing averages the timer's step out of it.
+        // A quantile is a single reading, so the timer's error does not average out.
         let timer = [0, 1].map(|at| (sides[at].conditions.tick / 2.0 / values[at]).powi(2));
-        let unseen = ErrorBudget::of_sampling([SamplingShare::NONE; 2], false).under(sides, timer);
+        let conditions = ErrorBudget::of_sampling([RelativeVariance::NONE; 2], false)
+            .plus_conditions(sides, timer);
         match (&sides[0].sampling, &sides[1].sampling) {
             (Sampling::Replicates(base), Sampling::Replicates(new)) => {
                 let logs = [(base, sides[0]), (new, sides[1])]
                     .map(|(replicates, side)| log_quantiles(replicates, &side.series.values, q));
-                let Some(log_ratio) = by_replicates(&logs, unseen) else {
+                let Some(log_ratio) = by_replicates(&logs, conditions) else {
                     return untested(Some(ratio), Doubt::Unbounded);
                 };
                 let effect = Effect::of(log_ratio, margin, alpha);
                 let p = effect.p.map(|p| (2.0 * p).min(1.0));
-                Self { q, effect: Effect { p, ..effect }, lowest_level: 0.0 }
+                Self { q, effect: Effect { p, ..effect }, smallest_p: 0.0 }
             }
             (Sampling::Replicates(_), _) | (_, Sampling::Replicates(_)) => {
-                untested(Some(ratio), Doubt::UnlikeSides)
+                untested(Some(ratio), Doubt::ReplicatesOnOneSide)
             }
             _ => {
-                // A tail's few samples can hide their clusters, so the side that shows more counts.
+                // A tail has few samples, so one side may not show that they cluster. Both sides
+                // use the larger design effect.
                 let share = |at: usize| {
                     let times = &sides[at].series.values;
-                    let worth =
-                        sides[at].sampling.quantile_worth(times, values[at], 1.0 - 2.0 * alpha);
-                    worth as f64 / times.len() as f64
+                    let (sampling, confidence) = (&sides[at].sampling, 1.0 - 2.0 * alpha);
+                    sampling.quantile_effective_n(times, values[at], confidence) as f64
+                        / times.len() as f64
                 };
                 let share = share(0).min(share(1));
-                let worth = ascending
+                let effective_n = ascending
                     .each_ref()
                     .map(|times| (share * times.len() as f64).round().max(1.0) as u64);
                 let log_interval = |tail: f64| {
                     let [base, new] = [0, 1].map(|at| {
-                        let confidence = 1.0 - 2.0 * tail;
-                        arms(
-                            quantile::exact_interval(&ascending[at], worth[at], q, confidence),
-                            values[at],
-                        )
+                        let (n, confidence) = (effective_n[at], 1.0 - 2.0 * tail);
+                        arms(quantile::exact_interval(&ascending[at], n, q, confidence), values[at])
                     });
-                    let reach = dist::normal_isf(tail) * unseen.around(0.0).se;
+                    let reach = dist::normal_isf(tail) * conditions.around(0.0).se;
                     let (below, above) = (new[0].hypot(base[1]), new[1].hypot(base[0]));
                     Interval::new(ratio.ln() - below.hypot(reach), ratio.ln() + above.hypot(reach))
                 };
-                // The base's maximum must bound its quantile from above, and the new minimum from below.
-                let tail = q.powf(worth[0] as f64).max((1.0 - q).powf(worth[1] as f64));
+                // At most, the base's maximum bounds its quantile from above, and the new side's
+                // minimum bounds its quantile from below. This is the larger probability that one
+                // of them fails to.
+                let tail = q.powf(effective_n[0] as f64).max((1.0 - q).powf(effective_n[1] as f64));
                 let effect = by_inversion(ratio, log_interval, margin, alpha);
-                Self { q, effect, lowest_level: 2.0 * tail }
+                Self { q, effect, smallest_p: 2.0 * tail }
             }
         }
     }
 }
 
-/// The p-value is twice the smallest tail at which the interval still lies beyond the margin.
+/// Gets the p-value by inverting the interval: it is twice the smallest tail probability at which
+/// the interval still lies beyond the margin.
 fn by_inversion(
     ratio: f64,
     log_interval: impl Fn(f64) -> Interval,
@@ -125,11 +125,12 @@ fn by_inversion(
         p: (at_alpha != Interval::OPEN).then_some(p),
         is_confirmed: true,
         objection: None,
-        limit: None,
+        dominant_error: None,
     }
 }
 
-/// The log of each replicate's quantile. Those too short to have one are joined with the next.
+/// The log of each replicate's quantile. A replicate with too few samples for the quantile is
+/// merged with the next.
 fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
     let fewest = (1.0 / q.min(1.0 - q)).round() as usize;
     let mut groups: Vec<Vec<f64>> = Vec::new();
@@ -141,7 +142,8 @@ fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
     }
     let rest = groups.pop_if(|last| last.len() < fewest).unwrap_or_default();
     groups.last_mut().into_iter().for_each(|last| last.extend(&rest));
-    // Hazen's position q·n + 1/2 hardly moves with n, so runs of other lengths compare fairly.
+    // Hazen's plotting position, q·n + 1/2, has a bias that hardly depends on n. So replicates of
+    // different lengths compare fairly.
     let hazen = |group: &Vec<f64>| {
         let n = group.len() as f64;
         quantile::interpolated(&sorted(group), ((q * n - 0.5) / (n - 1.0)).clamp(0.0, 1.0)).ln()
@@ -149,10 +151,10 @@ fn log_quantiles(replicates: &[Replicate], values: &[f64], q: f64) -> Vec<f64> {
     groups.iter().map(hazen).collect()
 }
 
-/// The difference of the mean logarithms. `None` where a side has one, or a quantile is zero.
-fn by_replicates(logs: &[Vec<f64>; 2], unseen: ErrorBudget) -> Option<Difference> {
+/// The difference of the mean log quantiles. `None` if a side has only one, or a quantile is zero.
+fn by_replicates(logs: &[Vec<f64>; 2], conditions: ErrorBudget) -> Option<Difference> {
     let [base, new] = logs.each_ref().map(|logs| Sampling::Dependent.error(logs, |log| log));
     let (base, new) = base.zip(new).filter(|(base, new)| (new.mean - base.mean).is_finite())?;
-    let sampling = [base, new].map(|error| SamplingShare::of(error, 1.0));
-    Some(ErrorBudget { sampling, may_pool: true, ..unseen }.around(new.mean - base.mean))
+    let sampling = [base, new].map(|error| RelativeVariance::of(error, 1.0));
+    Some(ErrorBudget { sampling, may_pool: true, ..conditions }.around(new.mean - base.mean))
 }

@@ -51,18 +51,19 @@ impl Processor<'_, '_> {
         observer: &mut impl CallObserver,
     ) -> Result<Option<(u32, u32)>, Fault> {
         let mut next = 0;
-        // The cycles of the steps that ran in full, and what the block had counted for them.
-        let (mut paid, mut counted) = (0, 0);
+        // For the steps that ran without a shortcut: their actual cycles, and the cycles that the
+        // block's total assumed for them.
+        let (mut actual, mut counted) = (0, 0);
         loop {
             let index = self.run_shortcuts(block, next, observer);
             let Some(step) = block.steps.get(index) else {
-                *cycles += u64::from(block.cycles - counted + paid);
+                *cycles += u64::from(block.cycles - counted + actual);
                 return Ok(None);
             };
             let (flow, cost) = self.run_step(step, &block.shortcuts[index], observer)?;
-            paid += cost;
+            actual += cost;
             if let Flow::Jump(to) = flow {
-                *cycles += u64::from(step.elapsed - counted + paid);
+                *cycles += u64::from(step.elapsed - counted + actual);
                 observer.branched(branch(step, to, self.registers[SP], *cycles + self.stalls));
                 return Ok(Some((step.instruction.address, to)));
             }
@@ -71,7 +72,8 @@ impl Processor<'_, '_> {
         }
     }
 
-    /// Runs a step that its shortcut did not, and gives its cycles by the table.
+    /// Runs a step that has no shortcut, or whose shortcut declined. It returns the cycles from the
+    /// core's table.
     #[inline(always)]
     fn run_step(
         &mut self,
@@ -105,7 +107,8 @@ impl Processor<'_, '_> {
         Ok((flow, cost))
     }
 
-    /// Runs the steps from `first` on, and gives the index of the first that no shortcut serves.
+    /// Runs shortcuts from the step `first` on, and returns the index of the first step that they
+    /// could not run.
     #[inline(always)]
     fn run_shortcuts(
         &mut self,

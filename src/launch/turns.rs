@@ -1,5 +1,6 @@
 //! Rounds of launches, each in a random order, until the answer is settled or the time is up.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -12,17 +13,18 @@ use crate::ingest::ReadOptions;
 use crate::model::{Capture, SIDE, Sample, Series, Warning, WarningKind};
 use crate::stats::rng::stream;
 
-/// The first look at the answer comes after this many rounds, and each other after a tenth more.
-const FIRST_LOOK: usize = 10;
-/// Launching takes at least this many times as long as looking.
-const LAUNCHING_OVER_LOOKING: u32 = 10;
-/// Once the time is up, a launch that has taken this many times its longest so far, and a second
-/// more, is taken to hang.
+/// The answer is first tested after this many rounds, and again each time they have grown by a
+/// tenth.
+const FIRST_TEST: usize = 10;
+/// Tests are spaced so that launching takes at least this many times as long as testing.
+const LAUNCHING_OVER_TESTING: u32 = 10;
+/// After the deadline, a launch is killed as hung once it has run this many times as long as its
+/// program's longest launch so far, plus a second.
 const HANG_FACTOR: u32 = 10;
 const MOST_SAMPLES: u32 = 20_000_000;
 
 pub(crate) struct Plan {
-    /// Each with the name of its side.
+    /// Each program, with the name of its side.
     pub programs: Vec<(String, Program)>,
     /// How their output is read. `None` times each launch as a whole.
     pub reading: Option<ReadOptions>,
@@ -44,15 +46,15 @@ pub(crate) enum Stop {
 /// All that has been measured so far. The warm-up is no part of it.
 #[derive(Default)]
 pub(crate) struct Launched {
-    /// For each program. Each round is a replicate.
+    /// One capture for each program. Each round is a replicate.
     pub sides: Vec<Capture>,
-    /// Those in which every program was launched.
+    /// The number of complete rounds.
     pub rounds: usize,
     pub launches: usize,
     samples: u32,
 }
 
-/// What follows the launches as they come.
+/// Is told of each launch, and decides when to stop.
 pub(crate) trait Observer {
     type Error: From<LaunchError>;
 
@@ -87,27 +89,27 @@ pub(crate) fn in_turns<O: Observer>(
     for side in 0..plan.programs.len() {
         let Some(warm_up) = launch(side)? else { return Ok((all, Stop::Interrupted)) };
         all.sides.push(emptied(plan, side, &warm_up)?);
-        require_sound(plan, side, &warm_up, &mut all.sides[side])?;
+        require_undamaged(plan, side, &warm_up, &mut all.sides[side])?;
     }
     let (mut rng, mut order) = (stream(plan.seed, 0), Vec::from_iter(0..plan.programs.len()));
-    let mut next_look = (FIRST_LOOK, Instant::now());
+    let mut next_test = (FIRST_TEST, Instant::now());
     loop {
         order.shuffle(&mut rng);
         let round = (all.rounds + 1).to_string();
         for &side in &order {
             let Some(launched) = launch(side)? else { return Ok((all, Stop::Interrupted)) };
-            require_sound(plan, side, &launched, &mut all.sides[side])?;
+            require_undamaged(plan, side, &launched, &mut all.sides[side])?;
             let samples = all.add(side, &launched.capture, &round);
             observer.launched(&all, side, &samples)?;
         }
         all.rounds += 1;
         let now = Instant::now();
-        if all.rounds >= next_look.0 && now >= next_look.1 || now >= deadline {
+        if all.rounds >= next_test.0 && now >= next_test.1 || now >= deadline {
             if observer.is_settled(&all)? {
                 return Ok((all, Stop::Settled));
             }
-            next_look =
-                (all.rounds + all.rounds / 10, now + LAUNCHING_OVER_LOOKING * now.elapsed());
+            next_test =
+                (all.rounds + all.rounds / 10, now + LAUNCHING_OVER_TESTING * now.elapsed());
         }
         if interrupted.load(Ordering::SeqCst) {
             return Ok((all, Stop::Interrupted));
@@ -119,7 +121,7 @@ pub(crate) fn in_turns<O: Observer>(
     }
 }
 
-/// The series and the metadata of the warm-up, with none of its samples.
+/// The warm-up's capture without its samples, to which later launches are added.
 fn emptied(plan: &Plan, side: usize, warm_up: &Launch) -> Result<Capture, LaunchError> {
     let ((name, program), mut capture) = (&plan.programs[side], warm_up.capture.clone());
     if capture.series.iter().any(|series| series.labels.get(SIDE).is_some()) {
@@ -138,9 +140,9 @@ fn is_same(one: &Series, other: &Series) -> bool {
     (&one.subject, &one.qualifiers, one.unit) == (&other.subject, &other.qualifiers, other.unit)
 }
 
-/// Damage ends the run, unless it is allowed: then it joins the warnings of `known`. The time of a
-/// wrong result is never allowed.
-fn require_sound(
+/// Checks a launch for damage, which ends the run. Under `--allow-damage` it is added to the
+/// warnings of `known` instead, unless it is a failed self-check.
+fn require_undamaged(
     plan: &Plan,
     side: usize,
     launch: &Launch,
@@ -177,7 +179,7 @@ fn require_sound(
 }
 
 impl Launched {
-    /// Gives the samples that it added, in the order they were printed.
+    /// Adds a launch's samples, and returns them in the order they were printed.
     fn add<'a>(
         &mut self,
         side: usize,
@@ -213,10 +215,13 @@ impl Launched {
         samples
     }
 
-    /// For each program, the series that have samples.
-    pub fn captures(&self) -> Vec<Capture> {
-        let mut sides = self.sides.clone();
-        sides.iter_mut().for_each(|side| side.series.retain(|series| !series.values.is_empty()));
+    /// Each program's capture, without the series that have no samples yet.
+    pub fn captures(&self) -> Cow<'_, [Capture]> {
+        let has_samples = |series: &Series| !series.values.is_empty();
+        let mut sides = Cow::from(&self.sides);
+        if !self.sides.iter().flat_map(|side| &side.series).all(has_samples) {
+            sides.to_mut().iter_mut().for_each(|side| side.series.retain(has_samples));
+        }
         sides
     }
 }

@@ -2,9 +2,9 @@
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 
-/// Forms that can be read in one way only. Marks between the parts have become `-`.
+/// Unambiguous formats, after every separator has been replaced by `-`.
 const PLAIN_DAYS: [&str; 3] = ["%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y"];
-/// With the day first, and with the month first.
+/// Ambiguous formats: with the day first, and with the month first.
 const NUMBERED_DAYS: [[&str; 2]; 2] = [["%d-%m-%Y", "%d-%m-%y"], ["%m-%d-%Y", "%m-%d-%y"]];
 const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 /// Unix time from 2001 to 2286.
@@ -50,9 +50,9 @@ fn local(text: &str, numbered: [&str; 2]) -> Option<f64> {
     let parts = day.split([' ', ',', '.', '/', '-', '_']).filter(|part| !part.is_empty());
     let day = Vec::from_iter(parts).join("-");
     // `%Y` would also take the 20 of 20-03-26.
-    let in_living_memory = |day: &NaiveDate| day.to_epoch_days() >= 0;
+    let is_from_1970 = |day: &NaiveDate| day.to_epoch_days() >= 0;
     let day = (PLAIN_DAYS.iter().chain(&numbered))
-        .find_map(|form| NaiveDate::parse_from_str(&day, form).ok().filter(in_living_memory))?;
+        .find_map(|form| NaiveDate::parse_from_str(&day, form).ok().filter(is_from_1970))?;
     let time = match time.get(1..) {
         Some(time) => TIMES.iter().find_map(|form| NaiveTime::parse_from_str(time, form).ok())?,
         None => NaiveTime::MIN,

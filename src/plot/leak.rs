@@ -1,4 +1,5 @@
-//! For each pair of classes: their two distributions, and each test's evidence as calls add up.
+//! For each pair of classes: their two distributions, and each test's |z| against the number of
+//! calls.
 
 use super::samples::sample_axis;
 use super::{Axis, Figure, Mark, Panel, Pen};
@@ -49,8 +50,22 @@ fn evidence(series: &SeriesLeak, critical_z: f64) -> Panel {
     panel.add("below the threshold", Pen::SHADE, Mark::Boxes(vec![below]));
     // The first two pens are the classes'.
     for (index, found) in (2..).zip(&series.tests) {
-        let points = found.growth.iter().map(|&(calls, z)| (calls as f64, z.abs()));
+        let points = found.running_z.iter().map(|&(calls, z)| (calls as f64, z.abs()));
         panel.add(found.test.name(), Pen::nth(index), Mark::Line(points.collect()));
     }
     panel
+}
+
+#[test]
+fn no_two_classes_or_tests_share_a_colour() {
+    let text = String::from_iter((0..200_u32).map(|call| {
+        format!("{},{}\n", ["a", "b"][(call.pow(3) % 1009 % 2) as usize], 100 + call * call % 17)
+    }));
+    let bytes = format!("class,cycles\n{text}").into_bytes();
+    let capture = crate::ingest::read_bytes("calls.csv", bytes, &Default::default()).unwrap();
+    let figure = leaks(&crate::leak(&capture, &Default::default()).unwrap());
+    let layers = figure.panels.iter().flat_map(|panel| &panel.layers);
+    let lines = layers.filter(|layer| matches!(layer.mark, Mark::Line(_)));
+    let colours = std::collections::HashSet::<_>::from_iter(lines.map(|layer| layer.pen.colour));
+    assert_eq!(colours.len(), 2 + crate::stats::LeakTest::ALL.len());
 }

@@ -1,18 +1,19 @@
-//! The time that signing takes with its luck taken out: base + rejections · cost.
+//! The expected signing time, free of rejection noise: base + mean rejections · cost of a
+//! rejection.
 //!
 //! | step | file |
 //! |---|---|
-//! | a series' attempts: its own counts, or else recovered | `counts` |
-//! | the rate of rejection that several series share | `rate` |
+//! | each series' attempts, counted or recovered | `counts` |
+//! | the rejection rate that several series have in common | `rate` |
 //! | the shares of the exits that they have in common | `shares` |
-//! | the time at those | `expected`, by `loop_time` |
+//! | the time at that rate and those shares | `expected`, using `loop_time` |
 
 mod counts;
 mod expected;
 mod launches;
 mod loop_time;
-mod luck;
 mod rate;
+mod rejection_noise;
 mod shares;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,8 @@ pub(crate) use counts::{Attempts, LoopFit, attempts_of, require_loop};
 pub use expected::SigningCost;
 pub(crate) use expected::{ExpectedTime, SigningTime, expected_times};
 pub(crate) use launches::launch_times;
-pub(crate) use luck::{LEAST_SHARED_LUCK, fixed_luck_variance, is_spread_out};
 pub use rate::CommonRate;
 pub(crate) use rate::Rate;
+pub(crate) use rejection_noise::{
+    SAME_INPUT_CORRELATION, is_spread_out, repeated_messages_variance,
+};

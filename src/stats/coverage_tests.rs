@@ -26,13 +26,13 @@ fn share(trial: impl Fn(&mut Stream, u64) -> bool + Sync) -> f64 {
     hits as f64 / TRIALS as f64
 }
 
-/// Three standard errors of a simulated share near 5% or 95%.
+/// Three standard errors of a simulated proportion near 5% or 95%.
 fn simulation_error() -> f64 {
     3.0 * (0.05 * 0.95 / TRIALS as f64).sqrt()
 }
 
 #[test]
-fn quantile_intervals_cover_at_least_their_level() {
+fn quantile_intervals_cover_at_least_their_confidence() {
     for (n, q) in [(10, 0.5), (100, 0.95), (400, 0.99), (1000, 0.5)] {
         let covered = share(|rng, _| {
             let uniform: Vec<f64> = (0..n).map(|_| rng.random()).collect();
@@ -43,7 +43,8 @@ fn quantile_intervals_cover_at_least_their_level() {
 }
 
 #[test]
-fn mean_intervals_are_within_two_points_of_their_level() {
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn mean_intervals_are_within_two_points_of_their_confidence() {
     let check = |draw: &(dyn Fn(&mut Stream) -> Vec<f64> + Sync), truth: f64| {
         for method in 0..3 {
             let covered = share(|rng, seed| {

@@ -31,8 +31,10 @@ pub use sampling::Basis;
 pub use verdict::Verdict;
 
 pub(crate) const DEFAULT_CONFIDENCE: f64 = 0.95;
-/// From this many values on, a second core pays for finding their median first.
+/// From this many values on, it is faster to split them at the median and sort the halves in
+/// parallel.
 const SORTED_IN_HALVES: usize = 1 << 18;
+const LARGEST_SUBSAMPLE: usize = 4096;
 
 /// An ascending copy of `values`.
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
@@ -46,6 +48,20 @@ pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
         rayon::join(|| below.sort_unstable(), || above.sort_unstable());
     }
     keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
+}
+
+/// An ascending, evenly spaced subsample of `values`, which must not be empty. It is for estimates
+/// that need not read all of a long series, such as its median or its timer's tick.
+pub(crate) fn sorted_subsample(values: impl ExactSizeIterator<Item = f64>) -> Vec<f64> {
+    let stride = values.len().div_ceil(LARGEST_SUBSAMPLE);
+    sorted(&Vec::from_iter(values.step_by(stride)))
+}
+
+/// Pearson's correlation of pairs whose values are already centred. NaN if either side is constant.
+pub(crate) fn correlation(centred: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let add = |[xy, xx, yy]: [f64; 3], (x, y): (f64, f64)| [xy + x * y, xx + x * x, yy + y * y];
+    let [xy, xx, yy] = centred.fold([0.0; 3], add);
+    xy / (xx * yy).sqrt()
 }
 
 /// The first integer in `range` for which `holds` is true, given that it stays true from there.
@@ -62,7 +78,8 @@ pub(crate) fn first_where(range: std::ops::Range<u64>, holds: impl Fn(u64) -> bo
     (low < range.end).then_some(low)
 }
 
-/// Where `holds` turns true between `low` and `high`, from above, after `halvings` of that range.
+/// Bisection: the point between `low` and `high` at which `holds` becomes true. It returns the
+/// upper end of the bracket that is left after `halvings` steps.
 pub(crate) fn bisect(
     mut low: f64,
     mut high: f64,
@@ -80,7 +97,8 @@ pub(crate) fn bisect(
     high
 }
 
-/// Holm's step-down adjustment. Tests that could not run are not counted.
+/// Holm's step-down adjustment: the i-th smallest of m p-values is multiplied by m − i + 1, and
+/// raised to the adjusted value before it. A `None` does not count towards m.
 pub(crate) fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
     let mut tests: Vec<(usize, f64)> =
         p_values.iter().enumerate().filter_map(|(index, p)| Some((index, (*p)?))).collect();

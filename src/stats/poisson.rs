@@ -1,4 +1,5 @@
-//! Poisson counts by inversion, most of them from ten random bits.
+//! Poisson random numbers by inverting the CDF. A lookup table gives most of them from ten random
+//! bits.
 //!
 //! The bootstrap draws millions, and takes nearly twice as long with rand_distr's alias table.
 
@@ -6,21 +7,22 @@ use rand::Rng;
 
 use super::rng::{SLOT_BITS, SLOTS, Stream};
 
-/// Counts this much rarer than the likeliest are below what a random word can resolve.
+/// A count whose probability is below this fraction of the mode's is too rare for a 64-bit random
+/// word to select.
 const NEGLIGIBLE: f64 = 1e-20;
 const WORDS: f64 = (1_u128 << 64) as f64;
-/// The bits of a word below those that give its slot.
+/// The top bits of a random word select a slot of the table. This many bits remain.
 const LOW_BITS: u32 = 64 - SLOT_BITS;
 
 pub(super) struct Poisson {
     lowest: u32,
-    /// For each count above the lowest, the least word that gives it.
+    /// The CDF, scaled to 2⁶⁴: for each count above the lowest, the smallest word that gives it.
     steps: Vec<u64>,
-    /// The count of each slot whose words all give the same one, and else `UNSETTLED`.
+    /// The count for each slot, or `AMBIGUOUS` where the remaining bits decide it.
     by_slot: [u32; SLOTS],
 }
 
-const UNSETTLED: u32 = u32::MAX;
+const AMBIGUOUS: u32 = u32::MAX;
 
 impl Poisson {
     pub fn new(mean: f64) -> Self {
@@ -38,16 +40,16 @@ impl Poisson {
             slots.clone().zip(slots.skip(1).chain([SLOTS])).zip(lowest + 1..)
         {
             by_slot[slot..next].fill(count);
-            by_slot[slot] = UNSETTLED;
+            by_slot[slot] = AMBIGUOUS;
         }
         Self { lowest, steps, by_slot }
     }
 
-    /// `slot` is uniform. It is the top of a word, whose rest is drawn only where it matters.
+    /// `slot` is the top bits of a uniform random word. The other bits are drawn only if needed.
     #[inline]
     pub fn draw(&self, slot: usize, rng: &mut Stream) -> u32 {
         match self.by_slot[slot] {
-            UNSETTLED => self.count_of((slot as u64) << LOW_BITS | rng.next_u64() >> SLOT_BITS),
+            AMBIGUOUS => self.count_of((slot as u64) << LOW_BITS | rng.next_u64() >> SLOT_BITS),
             count => count,
         }
     }
@@ -59,7 +61,8 @@ impl Poisson {
     }
 }
 
-/// The lowest count that matters, and from it upwards each one's probability over the likeliest's.
+/// The lowest count that is not negligible, and the probabilities from that count upwards, each
+/// divided by the mode's.
 fn relative_probabilities(mean: f64) -> (u32, Vec<f64>) {
     let mode = mean as u32;
     let outwards = |ratios: &mut dyn Iterator<Item = f64>| -> Vec<f64> {
@@ -95,10 +98,10 @@ mod tests {
     }
 
     #[test]
-    fn a_settled_slot_gives_what_all_its_words_would() {
+    fn an_unambiguous_slot_gives_what_all_its_words_would() {
         for mean in MEANS.into_iter().chain([0.0]) {
             let law = Poisson::new(mean);
-            for (slot, &count) in (0_u64..).zip(&law.by_slot).filter(|slot| *slot.1 != UNSETTLED) {
+            for (slot, &count) in (0_u64..).zip(&law.by_slot).filter(|slot| *slot.1 != AMBIGUOUS) {
                 let ends =
                     [0, u64::MAX >> SLOT_BITS].map(|low| law.count_of(slot << LOW_BITS | low));
                 assert_eq!(ends, [count; 2], "mean {mean}, slot {slot}");

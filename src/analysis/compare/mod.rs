@@ -1,4 +1,4 @@
-//! Two runs or two units, series by series.
+//! Compares two captures, series by series.
 
 mod conditions;
 mod findings;
@@ -26,7 +26,9 @@ pub use crate::stats::Verdict;
 /// Tests each series of `new` against its partner in `base`: its mean and its quantiles.
 ///
 /// Partners have the same scheme and operation, in any spelling, and agree in each label that
-/// varies within a side. Signing is compared by its expected time, with its luck taken out.
+/// varies within a side. Signing is compared by its expected time at a common rejection rate. Where
+/// a log has a clock, and cycle counts beside its rounded times, the times are computed from the
+/// counts.
 ///
 /// ```
 /// use pqstat::{Capture, CompareOptions, Series, Unit, Verdict};
@@ -44,8 +46,8 @@ pub use crate::stats::Verdict;
 ///
 /// # Errors
 ///
-/// Where an option is out of range, no series has a partner and there is no gate, or partners differ in unit. In a
-/// paired comparison, also where they differ in length.
+/// Where an option is out of range, no series has a partner and there is no gate, or partners
+/// differ in unit. In a paired comparison, also where they differ in length.
 pub fn compare(
     base: &Capture,
     new: &Capture,
@@ -54,6 +56,7 @@ pub fn compare(
     let (decision, alpha) = (options.decision(), options.alpha);
     decision.validate()?;
     validate::levels(1.0 - alpha, &options.quantiles)?;
+    let (base, new) = (&*base.at_finest_resolution(), &*new.at_finest_resolution());
     let mut warnings = Vec::new();
     let sided = |name: &str, warning: Warning| Warning {
         message: format!("{name} side: {}", warning.message),
@@ -79,10 +82,10 @@ pub fn compare(
         .map(|(old, fresh)| PairTests::run([old, fresh], [base, new], options));
     // Collected first, so that the error is of the first series that has one, on any thread count.
     let mut tests = tests.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
-    let level = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);
+    let threshold = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);
     let quantiles = tests.iter_mut().flat_map(|pair| &mut pair.quantiles);
-    let quantile_level = holm_adjust(quantiles.map(|quantile| &mut quantile.effect), alpha);
-    let series: Vec<_> = tests.par_iter().map(|pair| pair.result(level, options)).collect();
+    let quantile_threshold = holm_adjust(quantiles.map(|quantile| &mut quantile.effect), alpha);
+    let series: Vec<_> = tests.par_iter().map(|pair| pair.result(threshold, options)).collect();
 
     warnings.extend(
         tests.iter().zip(&series).flat_map(|(pair, row)| pair.mean.warnings(&row.name, alpha)),
@@ -97,7 +100,7 @@ pub fn compare(
             [base, new],
             &tests,
             &only_in_base,
-            quantile_level,
+            quantile_threshold,
             options,
             &mut warnings,
         ),

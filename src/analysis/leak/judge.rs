@@ -10,22 +10,22 @@ use crate::stats::leak::{
 use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, LeakTest, Moments};
 
-/// A figure needs no more times of a class.
-const MOST_DRAWN: usize = 4000;
+/// The most times of one class that are kept for a plot.
+const MOST_PLOTTED: usize = 4000;
 const HOW_TO_CAPTURE: &str = "Draw each call's class at random within one run, prepare its input \
                               before the timer starts, and keep the rows in the order of the calls";
 
-/// The chance of any false alarm, and the number of tests that share it.
+/// The family-wise α, and the number of tests in Bonferroni's correction.
 #[derive(Clone, Copy)]
 pub(super) struct Level {
     pub alpha: f64,
     pub tests: f64,
 }
 
-pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
+pub(super) fn judge(pair: &ClassPair, bonferroni: Level) -> SeriesLeak {
     let untestable = |why: &str| pair.inconclusive(format!("{why}. {HOW_TO_CAPTURE}"));
     let Some(calls) = pair.calls() else { return untestable("it has only one class") };
-    if !is_enough(&calls) {
+    if !has_enough_calls(&calls) {
         return untestable(&format!(
             "too few samples: each class needs {FEWEST_CALLS}, and a small leak thousands"
         ));
@@ -34,7 +34,9 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
         return pair.inconclusive("every time is zero. Use a finer timer");
     }
     let why = match pair.columns().map_or_else(|| order(&calls.is_second), order_of_columns) {
-        Order::Bunched => "the classes were not interleaved, so drift would pass for a leak".into(),
+        Order::Clustered => {
+            "the classes were not interleaved, so drift would pass for a leak".into()
+        }
         _ if [false, true].into_iter().any(|class| is_sorted(calls.of_class(class))) => {
             "the rows are sorted by time, so the order of the calls is lost".into()
         }
@@ -42,17 +44,22 @@ pub(super) fn judge(pair: &ClassPair, level: Level) -> SeriesLeak {
             "the classes repeat every {period} calls, so an effect of a call's position would pass \
              for a leak"
         ),
-        Order::Apart => "the columns share no noise, so nothing shows that they took turns".into(),
+        Order::NotInTurns => {
+            "the columns share no noise, so nothing shows that they took turns".into()
+        }
         Order::Positional => {
             "a call's position changes its time, and columns do not say which class came first"
                 .into()
         }
-        Order::Random => return unless_counts_vary(pair, of_mixed(pair, &calls, level)),
+        Order::Random => {
+            return unless_counts_vary(pair, of_random_order(pair, &calls, bonferroni));
+        }
     };
     SeriesLeak { drawn: drawn(&calls), ..untestable(&why) }
 }
 
-/// An exact counter has no noise, so counts that vary follow the input, even if not its class.
+/// Turns "none found" into "inconclusive" if an emulator's exact counts vary. It has no noise, so
+/// the time then depends on the input, even if not on the class.
 fn unless_counts_vary(pair: &ClassPair, result: SeriesLeak) -> SeriesLeak {
     let Some(counts) = pair.exact_counts().filter(|&counts| counts > 1) else { return result };
     match result.verdict {
@@ -70,14 +77,15 @@ fn unless_counts_vary(pair: &ClassPair, result: SeriesLeak) -> SeriesLeak {
     }
 }
 
-fn is_enough(calls: &Calls) -> bool {
+fn has_enough_calls(calls: &Calls) -> bool {
     calls.sizes().iter().all(|&n| n >= FEWEST_CALLS)
 }
 
-/// In a loop only first-try signatures can show a leak. Any other difference may be by design.
-fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
-    let whole = tested(pair, calls, level);
-    let obstacle = match attempts(pair, calls, level.alpha) {
+/// Judges classes that are in random order. For signing, only first-try signatures can show a leak,
+/// since the number of attempts varies by design.
+fn of_random_order(pair: &ClassPair, calls: &Calls, bonferroni: Level) -> SeriesLeak {
+    let whole = tested(pair, calls, bonferroni);
+    let obstacle = match attempts(pair, calls, bonferroni.alpha) {
         Rejections::NoLoop => return whole,
         Rejections::Differ([first, second]) => {
             let reason = format!(
@@ -96,11 +104,11 @@ fn of_mixed(pair: &ClassPair, calls: &Calls, level: Level) -> SeriesLeak {
             "its attempts could not be recovered (`{check}`). Sign a fresh message in each call, \
              and log each call's attempts in a column `iterations`"
         ),
-        Rejections::FirstTry(first_try) if !is_enough(&first_try) => {
+        Rejections::FirstTry(first_try) if !has_enough_calls(&first_try) => {
             format!("a class has under {FEWEST_CALLS} first-try signatures. Capture more")
         }
         Rejections::FirstTry(first_try) => {
-            let found = tested(pair, &first_try, level);
+            let found = tested(pair, &first_try, bonferroni);
             if found.verdict == LeakVerdict::Leak || whole.verdict != LeakVerdict::Leak {
                 let reason = format!("among first-try signatures, {}", found.reason);
                 return SeriesLeak { reason, first_try_n: Some(first_try.times.len()), ..found };
@@ -123,12 +131,19 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
     let tests =
         Vec::from_iter(LeakTest::ALL.into_iter().zip(found).map(|(test, (found, by_class))| {
             let p = (found.p * tests).min(1.0);
-            LeakEvidence { test, z: found.z, p, fired: p <= alpha, by_class, growth: found.growth }
+            LeakEvidence {
+                test,
+                z: found.z,
+                p,
+                fired: p <= alpha,
+                by_class,
+                running_z: found.running_z,
+            }
         }));
     let mut fired = Vec::from_iter(tests.iter().filter(|test| test.fired));
     fired.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()));
     let fired = Vec::from_iter(fired.iter().map(|found| found.test.name()));
-    let diff = resolved(shift, mean, || coarsest_step(pair.first()));
+    let diff = reported_difference(shift, mean, || coarsest_step(pair.first()));
     let (verdict, reason) = match &fired[..] {
         [] => (LeakVerdict::NoneFound, "no test fired".into()),
         [only] => (LeakVerdict::Leak, format!("the classes differ in {only}")),
@@ -151,9 +166,9 @@ fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> Ser
     }
 }
 
-/// The shift, unless its interval is open. Where no time differs at all, nothing under one step of
-/// the timer is ruled out.
-fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
+/// The difference to report: the shift, or the difference of means if the shift's interval is open.
+/// If all times are equal, it is zero with an interval of ± one tick.
+fn reported_difference(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Estimate {
     if mean.value == 0.0 && mean.ci.bounds() == Some((0.0, 0.0)) {
         Estimate { value: 0.0, ci: Interval::around(0.0, step()) }
     } else if shift.ci.bounds().is_none() {
@@ -163,7 +178,8 @@ fn resolved(shift: Estimate, mean: Estimate, step: impl FnOnce() -> f64) -> Esti
     }
 }
 
-/// The coarsest timer that could have read a constant series: a power of ten, or else a cycle.
+/// The coarsest tick that could have given a constant series its value: a power of ten, or one
+/// cycle.
 fn coarsest_step(series: &Series) -> f64 {
     let divides = |step: &f64| {
         let steps = series.values[0] / step;
@@ -188,6 +204,6 @@ fn welch_t(calls: &Calls) -> Option<f64> {
 fn drawn(calls: &Calls) -> [Vec<f64>; 2] {
     let sizes = calls.sizes();
     [false, true].map(|class| {
-        calls.of_class(class).step_by(sizes[usize::from(class)].div_ceil(MOST_DRAWN)).collect()
+        calls.of_class(class).step_by(sizes[usize::from(class)].div_ceil(MOST_PLOTTED)).collect()
     })
 }

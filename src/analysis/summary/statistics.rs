@@ -10,9 +10,12 @@ use crate::stats::{
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.
 const FEWEST_TO_RESAMPLE: usize = 10;
+/// Below this n the textbook bootstrap interval is still too narrow, so the default is expanded.
+pub(super) const FEWEST_FOR_FULL_COVERAGE: usize = 30;
 /// From this n the default is Student's too, unless skew would move it visibly.
 const LARGE_SERIES: usize = 50_000;
-/// In standard errors: how far an end of a 95% interval wanders between runs of 10,000 resamples.
+/// The Monte Carlo error of an end of a 95% interval from 10,000 resamples, in standard errors of
+/// the mean.
 const RESAMPLING_NOISE: f64 = 0.027;
 
 /// How the interval of a mean is made.
@@ -44,17 +47,18 @@ impl IntervalMethod {
 pub struct SummaryOptions {
     /// Each between 0 and 1.
     pub quantiles: Vec<f64>,
-    /// The level of every interval.
+    /// The confidence of every interval.
     pub confidence: f64,
     /// Bootstrap resamples; 0 gives Student's interval.
     pub resamples: usize,
-    /// `None` is BCa, or t on replicates and on series that are tiny or huge.
+    /// `None` chooses BCa, or t for replicates and for very short or very long series. Below 30
+    /// samples, this default BCa interval is expanded to keep its coverage.
     pub interval: Option<IntervalMethod>,
     /// A constant power draw, for an estimate of energy.
     pub power_mw: Option<f64>,
     /// The bootstrap's seed.
     pub seed: u64,
-    /// Gives the textbook intervals, whatever the order or the replicates show.
+    /// Assumes independent samples, even if their order or their replicates show otherwise.
     pub independent: bool,
 }
 
@@ -73,7 +77,7 @@ impl Default for SummaryOptions {
 }
 
 impl SummaryOptions {
-    /// For what needs no bootstrap and no quantiles.
+    /// Options that skip the bootstrap and the quantiles.
     pub(crate) fn minimal() -> Self {
         Self { quantiles: Vec::new(), resamples: 0, independent: true, ..Self::default() }
     }
@@ -128,11 +132,11 @@ pub struct Statistics {
     pub mean_ci: Interval,
     /// How that interval was made.
     pub mean_ci_method: IntervalMethod,
-    /// What every interval takes as its unit.
+    /// What every interval treats as one observation.
     pub basis: Basis,
     /// How many independent samples would give the mean the same error.
     pub effective_n: f64,
-    /// The standard deviation, by n − 1.
+    /// The standard deviation, with divisor n − 1.
     pub sd: Option<f64>,
     /// 100 · sd / mean.
     pub cv_pct: Option<f64>,
@@ -144,14 +148,18 @@ pub struct Statistics {
     pub max: f64,
     /// In the order asked.
     pub quantiles: Vec<Quantile>,
+    /// Whether its bootstrap intervals were expanded for a small sample.
+    #[serde(skip)]
+    pub(super) is_expanded: bool,
     #[serde(skip)]
     pub(crate) skewness: f64,
-    /// Whichever quantiles were asked for, figures mark these two.
+    /// Plots mark the median and p99, whichever quantiles were asked for.
     #[serde(skip)]
     pub(crate) median: f64,
     #[serde(skip)]
     pub(crate) p99: Option<f64>,
-    /// The mean's intervals by other methods. The percentile one needs a bootstrap to have run.
+    /// The mean's textbook t and percentile intervals. The second is `None` if no bootstrap was
+    /// run.
     #[serde(skip)]
     pub(crate) t_ci: Interval,
     #[serde(skip)]
@@ -204,6 +212,8 @@ pub(crate) fn describe(
     let confidence = options.confidence;
     let (basis, mean) = (sampling.basis(), moments.mean);
     let method = options.method_for(&moments, basis);
+    let is_expanded =
+        options.interval.is_none() && !options.independent && moments.n < FEWEST_FOR_FULL_COVERAGE;
     let t_ci = moments.t_interval(confidence);
     let (mean_ci, cv_ci, percentile_ci) = if method == IntervalMethod::T {
         let cv_ci =
@@ -211,9 +221,12 @@ pub(crate) fn describe(
         (t_ci, cv_ci, None)
     } else {
         let resampled = bootstrap::run(&ascending, &moments, options.resamples, options.seed);
-        let interval = |replicates: &bootstrap::Replicates| match method {
-            IntervalMethod::Percentile => replicates.percentile(confidence),
-            _ => replicates.bca(confidence),
+        let interval = |resampled: &bootstrap::BootstrapDistribution| match method {
+            IntervalMethod::Percentile => resampled.percentile(confidence),
+            _ if is_expanded => {
+                resampled.bca(bootstrap::expanded_confidence(confidence, moments.n))
+            }
+            _ => resampled.bca(confidence),
         };
         let percentile_ci = resampled.mean.percentile(confidence);
         (interval(&resampled.mean), resampled.cv.as_ref().map(interval), Some(percentile_ci))
@@ -234,15 +247,15 @@ pub(crate) fn describe(
         });
     let quantile_at = |&q: &f64| {
         let value = quantile::nearest_rank(&ascending, q);
-        let worth = sampling.quantile_worth(values, value, confidence);
-        let bootstrap_ci = match worth {
+        let effective_n = sampling.quantile_effective_n(values, value, confidence);
+        let bootstrap_ci = match effective_n {
             1 => Interval::OPEN,
-            _ => quantile::bootstrap_interval(&ascending, worth, q, confidence),
+            _ => quantile::bootstrap_interval(&ascending, effective_n, q, confidence),
         };
         Quantile {
             q,
             value,
-            ci: quantile::exact_interval(&ascending, worth, q, confidence),
+            ci: quantile::exact_interval(&ascending, effective_n, q, confidence),
             bootstrap_ci,
         }
     };
@@ -259,6 +272,7 @@ pub(crate) fn describe(
         min: ascending[0],
         max: ascending[moments.n - 1],
         quantiles: options.quantiles.iter().map(quantile_at).collect(),
+        is_expanded,
         skewness: moments.skewness(),
         median: quantile::nearest_rank(&ascending, 0.5),
         p99: Some(quantile::nearest_rank(&ascending, 0.99)),
@@ -267,8 +281,9 @@ pub(crate) fn describe(
     }
 }
 
-/// One run that wanders says nothing of levels that it never reached, so an end past its range is
-/// open. An end within the last digit of that range is the range's own.
+/// Opens each end that lies outside the samples' range, since one drifting run says nothing about
+/// times that it never reached. An end that is outside by at most the last written digit is clamped
+/// to the range instead.
 fn within_range(interval: Interval, ascending: &[f64]) -> Interval {
     let (min, max) = (ascending[0], ascending[ascending.len() - 1]);
     let digit = tick::last_digit([min, max].into_iter(), 1.0);

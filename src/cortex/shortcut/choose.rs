@@ -1,4 +1,4 @@
-//! Which form an instruction takes.
+//! Chooses the fast form of an instruction.
 
 use super::{Form, Shortcut};
 use crate::cortex::block::Step;
@@ -26,7 +26,7 @@ impl Shortcut {
     /// A step's shortcut. `flags_live` says whether anything may read the flags that it sets.
     pub fn of(flash: &FlashMemory, step: &Step, flags_live: bool) -> Self {
         let instruction = &step.instruction;
-        let needs_checks = step.effects.writes().meets(RegisterSet::of(&[SP, PC]));
+        let needs_checks = step.effects.writes().intersects(RegisterSet::of(&[SP, PC]));
         let shortcut = match instruction.operation {
             Operation::Branch { target, link: false } => {
                 Some(Self { form: Form::Branch, a: instruction.condition.0, value: target, ..NONE })
@@ -174,7 +174,8 @@ fn compute(function: Function, d: Register, n: Register, m: Register) -> Option<
     }
 }
 
-/// Whether the word is a constant that costs nothing more to read.
+/// Whether the address is of an aligned literal that can be read at decode time, because no flash
+/// cache must see the read.
 fn is_literal(flash: &FlashMemory, address: Address) -> bool {
     address == Address::offset(ZERO, address.offset & !3) && !flash.core.has_flash_cache()
 }

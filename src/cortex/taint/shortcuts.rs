@@ -1,5 +1,5 @@
-//! Taint through the instructions that ran as shortcuts. `n` and `m` are those registers' values
-//! from before.
+//! Propagates taint through instructions that ran as shortcuts. `n` and `m` are the values that
+//! those registers had before the instruction.
 
 use super::secret_bits::{Shadowed, all, upward};
 use super::{SiteKind, Taint};
@@ -90,7 +90,7 @@ impl Taint {
     fn note_untaken_branch(&mut self, it: &Shortcut, r: &Registers) {
         if self.any_secret(Condition(it.a).flags()) {
             self.report(SiteKind::Branch, it.address, 0);
-            self.learn_from_branch(Condition(it.a), r);
+            self.declassify_after_branch(Condition(it.a), r);
         }
     }
 

@@ -1,7 +1,9 @@
-//! The Cortex-M33 of the RP2350, running from the Pico 2's flash. Nothing is fitted.
+//! The Cortex-M33 of the RP2350, running from the Pico 2's flash. No rule is fitted to
+//! measurements.
 
 use super::{
-    Issued, Rule, RuleSource, Timing, Window, any_instruction, quotient_places, split_accesses,
+    Issued, Rule, RuleSource, Timing, Window, any_instruction, float_divide_or_square_root,
+    float_multiply_add, quotient_places, split_accesses,
 };
 use crate::cortex::cache::MissCycles;
 use crate::cortex::instruction::{Alu, Float, Function, Operand, Operation, Shift};
@@ -30,7 +32,7 @@ pub static TIMING: Timing = Timing {
             cycles: 1,
             times: |w| {
                 let needed = w.this.effects.operands | w.this.effects.address;
-                w.follows(|before| late_results(before).meets(needed)).into()
+                w.follows(|before| late_results(before).intersects(needed)).into()
             },
             source: DELAYS,
         },
@@ -86,24 +88,10 @@ pub static TIMING: Timing = Timing {
         Rule {
             case: "a floating-point multiply-add",
             cycles: 2,
-            times: |w| {
-                matches!(w.operation(), Operation::Float { op: Float::MultiplyAdd { .. }, .. })
-                    .into()
-            },
+            times: float_multiply_add,
             source: FPU,
         },
-        Rule {
-            case: "VDIV or VSQRT",
-            cycles: 13,
-            times: |w| {
-                matches!(
-                    w.operation(),
-                    Operation::Float { op: Float::Divide | Float::SquareRoot, .. }
-                )
-                .into()
-            },
-            source: FPU,
-        },
+        Rule { case: "VDIV or VSQRT", cycles: 13, times: float_divide_or_square_root, source: FPU },
     ],
     skipped: &[
         Rule { case: "any instruction", cycles: 1, times: any_instruction, source: IT_BLOCKS },
@@ -134,7 +122,7 @@ pub static TIMING: Timing = Timing {
 };
 
 fn sets_flags(issued: &Issued) -> bool {
-    issued.effects.results.meets(RegisterSet::NZCV)
+    issued.effects.results.intersects(RegisterSet::NZCV)
 }
 
 /// A rotated immediate, or a shift other than LSL #0 to #3, on anything but a plain move.
@@ -181,8 +169,8 @@ fn is_push_or_pop(issued: &Issued) -> bool {
         if list.base == SP && list.writeback)
 }
 
-/// Whether the instruction before is narrow, is not folded itself, and was fetched in time: it is
-/// on a word boundary, or was not branched to.
+/// Whether this instruction can be folded into (dual-issued with) the one before. That one must be
+/// narrow, not folded itself, and fetched in time: on a word boundary, or not a branch's target.
 fn can_fold(window: &Window) -> bool {
     window.follows(|before| {
         let fetched = window.before[1].is_some() || before.instruction.address % 4 == 0;
@@ -190,7 +178,7 @@ fn can_fold(window: &Window) -> bool {
     })
 }
 
-/// The datasheet's F.
+/// Whether it is a branch that is folded into the instruction before: the datasheet's F.
 fn is_folded_branch(window: &Window) -> bool {
     can_fold(window)
         && matches!(

@@ -10,7 +10,7 @@ const MOST_ROWS_SHOWN: usize = 10;
 const MOST_CAVEATS_SHOWN: usize = 3;
 /// GitHub refuses a comment of over 65,536 characters, and there are three folds.
 const LONGEST_FOLD: usize = 18_000;
-/// The warnings that bear on the answer itself, with the gravest first.
+/// The warnings that affect the answer itself, most serious first.
 const CAVEATS: [WarningKind; 6] = [
     WarningKind::FailedSelfCheck,
     WarningKind::Unfinished,
@@ -34,10 +34,10 @@ pub(super) fn markdown(comparison: &Comparison) -> String {
         parts.push(Table { title: title.clone(), ..rows::means(comparison, shown) }.markdown());
     }
 
-    let gravity = |warning: &Warning| CAVEATS.iter().position(|&kind| kind == warning.kind);
+    let seriousness = |warning: &Warning| CAVEATS.iter().position(|&kind| kind == warning.kind);
     let mut warnings = Warning::merged(&comparison.warnings);
-    warnings.sort_by_key(|warning| gravity(warning).unwrap_or(CAVEATS.len()));
-    let caveats = warnings.iter().filter_map(gravity).count().min(MOST_CAVEATS_SHOWN);
+    warnings.sort_by_key(|warning| seriousness(warning).unwrap_or(CAVEATS.len()));
+    let caveats = warnings.iter().filter_map(seriousness).count().min(MOST_CAVEATS_SHOWN);
     let (caveats, others) = warnings.split_at(caveats);
     parts
         .extend(caveats.iter().map(|caveat| format!("> {}\n", markdown_text(&caveat.to_string()))));

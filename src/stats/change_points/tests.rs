@@ -6,7 +6,7 @@ use crate::testing::assert_near;
 
 const MARGIN: f64 = 0.01;
 
-/// Single figures about `level`, with normal noise.
+/// Points with no error of their own: `level` plus normal noise.
 fn simulated(n: usize, noise: f64, seed: u64, level: impl Fn(usize) -> f64) -> Segmentation {
     let mut stream = rng::stream(seed, 0);
     let point = |at| {
@@ -21,7 +21,7 @@ fn places(fit: &Segmentation) -> Vec<usize> {
 }
 
 #[test]
-fn level_noise_seldom_raises_an_alarm() {
+fn noise_alone_seldom_raises_an_alarm() {
     for n in [4, 8, 20, 60, 300] {
         let fits = (0..200).map(|seed| simulated(n, 0.006, seed, |_| 9.0));
         let alarms = fits.filter(|fit| fit.steps().count() + fit.creeps().count() > 0).count();

@@ -1,13 +1,13 @@
-//! Whether the classes were drawn at random. No other order tells a leak from drift, or from an
-//! effect of a call's position.
+//! Tests whether the classes were drawn at random. In any other order, a leak is confounded with
+//! drift or with a call's position.
 
 use crate::stats::dependence::RunOrder;
 use crate::stats::dist;
 
-/// How often classes that were drawn at random may pass for bunched, or for a pattern.
-const FALSE_ALARM: f64 = 1e-5;
-/// Bunching that multiplies the variance of a class's share by less than this does no harm.
-const BUNCHED_FACTOR: f64 = 1.2;
+/// The α of each test of randomness.
+const RANDOMNESS_ALPHA: f64 = 1e-5;
+/// Clustering is ignored if it inflates the variance of a class's proportion by less than this.
+const CLUSTERED_FACTOR: f64 = 1.2;
 /// A pattern is looked for in this many calls, up to this period.
 const PATTERN_CALLS: usize = 4096;
 const LONGEST_PERIOD: usize = 256;
@@ -16,39 +16,42 @@ const LONGEST_PERIOD: usize = 256;
 pub(crate) enum Order {
     Random,
     /// Calls of a class come together.
-    Bunched,
+    Clustered,
     /// The classes repeat after this many calls.
     Periodic(usize),
-    /// A column each, with no noise in common to show that they took turns.
-    Apart,
-    /// A column each, in a run where a call's position changes its time.
+    /// One column for each class, with no correlated noise to show that they were measured in
+    /// turns.
+    NotInTurns,
+    /// One column for each class, in a run where a call's position changes its time.
     Positional,
 }
 
 pub(crate) fn order(is_second: &[bool]) -> Order {
-    match is_bunched(is_second) {
-        true => Order::Bunched,
+    match is_clustered(is_second) {
+        true => Order::Clustered,
         false => period(is_second).map_or(Order::Random, Order::Periodic),
     }
 }
 
-/// The runs test, as a lag-1 correlation, and a χ² test of the share in batches of √n.
-fn is_bunched(is_second: &[bool]) -> bool {
+/// Two tests for clustering: the runs test, in the form of a lag-1 autocorrelation, and a χ² test
+/// of the classes' proportions in batches of √n calls.
+fn is_clustered(is_second: &[bool]) -> bool {
     let classes = RunOrder::of(is_second.iter().map(|&second| f64::from(second)));
     let (r, n) = (classes.lag_one, classes.n as f64);
-    dist::normal_sf(r * n.sqrt()) < FALSE_ALARM && (1.0 + r) / (1.0 - r) > BUNCHED_FACTOR
-        || classes.by_batches(FALSE_ALARM).is_some_and(|found| found.factor > BUNCHED_FACTOR)
+    dist::normal_sf(r * n.sqrt()) < RANDOMNESS_ALPHA && (1.0 + r) / (1.0 - r) > CLUSTERED_FACTOR
+        || classes.by_batches(RANDOMNESS_ALPHA).is_some_and(|found| found.factor > CLUSTERED_FACTOR)
 }
 
-/// One step is no sign of sorting: a cold first call makes one.
+/// Whether `times` only rise or only fall, with at least three changes. Fewer are no sign of
+/// sorting: a slow first call makes one.
 pub(crate) fn is_sorted(times: impl Iterator<Item = f64> + Clone) -> bool {
     let steps = || times.clone().zip(times.clone().skip(1)).filter(|(one, next)| one != next);
     steps().nth(2).is_some()
         && (steps().all(|(one, next)| one < next) || steps().all(|(one, next)| one > next))
 }
 
-/// The least lag at which the class changes under half as often as chance would have it. Allowing
-/// some changes finds a pattern from which rows were lost.
+/// The smallest lag at which two calls differ in class less than half as often as random classes
+/// would. Allowing some differences finds a pattern even if rows were lost.
 fn period(is_second: &[bool]) -> Option<usize> {
     let classes = &is_second[..is_second.len().min(PATTERN_CALLS)];
     let share = classes.iter().filter(|&&second| second).count() as f64 / classes.len() as f64;
@@ -59,6 +62,6 @@ fn period(is_second: &[bool]) -> Option<usize> {
         let pairs = classes.len() - lag;
         (changes as f64) < by_chance * pairs as f64 / 2.0
             && dist::binomial_cdf(changes as u64, pairs as u64, by_chance) * (longest as f64)
-                < FALSE_ALARM
+                < RANDOMNESS_ALPHA
     })
 }

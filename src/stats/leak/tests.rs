@@ -4,7 +4,7 @@ use rand_distr::{Exp1, StandardNormal};
 use super::*;
 use crate::stats::rng::{Stream, stream};
 
-/// Of all ways to draw the classes with equal chances, the share whose sum is as far out.
+/// The exact two-sided p-value, by enumerating every assignment of the classes.
 fn enumerated_p(scores: &[f64], is_second: &[bool]) -> f64 {
     let mean = scores.iter().sum::<f64>() / scores.len() as f64;
     let sum = |second: &dyn Fn(usize) -> bool| -> f64 {
@@ -21,15 +21,17 @@ fn the_saddlepoint_is_near_the_count_of_every_assignment() {
     let mut rng = stream(1, 0);
     let mut far_out = 0;
     for trial in 0..40 {
-        // In one block each, the order leaves the variance as it is or raises it.
+        // With each class in one block, the design effect is 1 or more.
         let is_second = Vec::from_iter((0..16).map(|at| at >= 8));
         let lift = f64::from(trial % 4);
         let scores = Vec::from_iter(
             is_second.iter().map(|&second| rng.sample::<f64, _>(Exp1) + f64::from(second) * lift),
         );
-        if randomisation::order_factor(&scores, &is_second) == 1.0 {
-            let (p, exact) =
-                (evidence(scores.clone(), &is_second).p, enumerated_p(&scores, &is_second));
+        if randomisation::design_effect(&scores, &is_second) == 1.0 {
+            let (p, exact) = (
+                randomisation_test(scores.clone(), &is_second).p,
+                enumerated_p(&scores, &is_second),
+            );
             assert!((0.8 * exact..5.0 * exact).contains(&p), "{p} for {exact}");
             far_out += usize::from(exact < 0.002);
         }
@@ -42,7 +44,7 @@ fn a_few_rare_calls_count_for_no_more_than_their_chance() {
     // Six slow calls in a class of one call in 20: a normal tail would say 1e-26.
     let is_second = Vec::from_iter((0..2000).map(|at| at % 20 == 0));
     let scores = Vec::from_iter((0..2000).map(|at| f64::from(at % 20 == 0 && at < 120)));
-    let (p, exact) = (evidence(scores, &is_second).p, 2.0 * 0.05_f64.powi(6));
+    let (p, exact) = (randomisation_test(scores, &is_second).p, 2.0 * 0.05_f64.powi(6));
     assert!((0.3 * exact..30.0 * exact).contains(&p), "{p} for {exact}");
 }
 
@@ -58,14 +60,14 @@ const DESIGNS: [(&str, Design); 3] = [
     ),
 ];
 
-/// A speed that wanders, noise, and rare long delays. `leak` is added to the second class.
+/// A random-walk drift, noise, and rare long delays. `leak` is added to the second class.
 fn simulated(n: usize, design: Design, seed: u64, leak: Extra) -> Calls {
-    let (mut rng, mut calls, mut level) = (stream(seed, 16), Calls::default(), 1000.0);
+    let (mut rng, mut calls, mut baseline) = (stream(seed, 16), Calls::default(), 1000.0);
     for at in 0..n {
         let second = design(at, &mut rng, &calls.is_second);
-        level += 0.3 * rng.sample::<f64, _>(StandardNormal);
+        baseline += 0.3 * rng.sample::<f64, _>(StandardNormal);
         let delay = if rng.random_bool(0.02) { 50.0 } else { 1.0 } * rng.sample::<f64, _>(Exp1);
-        calls.times.push(level + delay + f64::from(second) * leak(&mut rng));
+        calls.times.push(baseline + delay + f64::from(second) * leak(&mut rng));
         calls.is_second.push(second);
     }
     calls
@@ -131,7 +133,7 @@ fn no_order_of_classes_raises_the_false_alarms_or_spoils_the_intervals() {
                 *misses += usize::from(!estimate.ci.contains(3.0));
             }
         }
-        // 50 are due, give or take 7.
+        // 50 are expected, with a standard deviation of 7.
         assert!(alarms <= 60 && misses.iter().all(|&n| n <= 70), "{name}: {alarms}, {misses:?}");
     }
 }
@@ -155,7 +157,7 @@ fn an_order_that_hides_drift_is_named() {
     let blocks: [Design; 3] =
         [|at, _, _| at >= 1000, |at, _, _| at / 10 % 2 == 1, |at, rng, _| at > 400 && rng.random()];
     for design in blocks {
-        assert_eq!(order(&simulated(2000, design, 1, |_| 0.0).is_second), Order::Bunched);
+        assert_eq!(order(&simulated(2000, design, 1, |_| 0.0).is_second), Order::Clustered);
     }
 }
 
@@ -178,7 +180,7 @@ fn columns_must_share_their_noise_and_have_no_effect_of_position() {
         Vec::from_iter(times.map(|(time, at)| time + 500.0 * (-f64::from(at) / 200.0).exp()))
     };
     let apart =
-        |&seed: &u64| order_of_columns([&warming(seed), &warming(seed + 100)]) == Order::Apart;
+        |&seed: &u64| order_of_columns([&warming(seed), &warming(seed + 100)]) == Order::NotInTurns;
     assert_eq!((0..20).filter(apart).count(), 20);
 
     let in_turns = |times: &[f64]| {
