@@ -71,7 +71,13 @@ pub fn run<T: Target>(
     // Both classes are prepared by the same code, so that a board's cache does not tell them apart.
     let [is_fixed, is_invalid] =
         Leak::ALL.map(|test| (conditions.leak == Some(test)) & (measured.class == 0));
-    for &step in round.steps {
+    // Key generation leaves other code in a flash cache than any later call meets. So in a test for
+    // leaks the steps after it run twice, and the second time counts.
+    let repeated = match round.steps {
+        [Step::Keygen, after @ ..] if conditions.leak.is_some() => after,
+        _ => &[],
+    };
+    for &step in round.steps.iter().chain(repeated) {
         let randomness = match step {
             Step::Keygen => {
                 session.clear_buffers();

@@ -263,7 +263,7 @@ impl TableResult {
         }
         notes.extend(raw.into_iter().map(|(why, names)| {
             format!(
-                "{}: the raw mean, luck included; {}.",
+                "{}: the raw mean, with its rejection noise; {}.",
                 listed(&names),
                 why.trim_end_matches('.')
             )

@@ -124,3 +124,11 @@ fn a_deterministic_signer_is_recognised() {
         .says(0, "ML-DSA-44 keygen equals RustCrypto\n")
         .says(0, "sign equals RustCrypto's deterministic signing");
 }
+
+#[test]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
+fn constant_time_code_has_one_count_from_its_first_call_on_despite_a_flash_cache() {
+    let flags = ["--impl=pqclean", "--board=pico2", "--select=*512*", "--leak=fixed", "--count=4"];
+    let counts = column(&emulated(&flags), "cycles", "");
+    assert_eq!(counts, [counts[0]; 4]);
+}

@@ -43,7 +43,7 @@ fn a_secret_division_leaks_on_every_board_and_its_twin_does_not() {
     }
 }
 
-/// The truth is board 1 of Chhetri's campaign C, a real Pico. Signing's time depends on its luck.
+/// The truth is board 1 of Chhetri's campaign C, a real Pico. Signing's time varies with its attempts.
 #[test]
 #[cfg_attr(not(all(arm_gcc, published_data)), ignore = "set PQSTAT_ARM_GCC and PQSTAT_PUBLISHED")]
 fn the_pico_is_within_2_5_percent_of_a_real_one() {

@@ -45,6 +45,7 @@ use crate::stats::{Interval, Verdict};
 pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, InvalidInput> {
     let (decision, alpha) = (options.decision(), options.alpha);
     decision.validate()?;
+    let capture = &*capture.at_finest_resolution();
     let across = label_named(capture, &options.across)?;
     let series = match options.cycles {
         true => capture.series.iter().map(in_cycles).collect::<Result<_, _>>()?,

@@ -7,7 +7,7 @@ mod hashes;
 mod layout;
 mod manifest;
 mod pqm4;
-mod rust_crate;
+mod rust;
 mod scheme;
 mod seal;
 
@@ -88,7 +88,7 @@ impl Implementation {
             used: Vec::new(),
         };
         let built = (self.manifest.rust_crate.as_ref())
-            .map(|folder| rust_crate::build(&paths.resolve(folder)?, compiler))
+            .map(|folder| rust::build(&paths.resolve(folder)?, compiler))
             .transpose()?;
         let (variants, notes) = self.variants_that_fit(compiler)?;
         let library = built.as_ref().map(|it| &*it.library);

@@ -39,7 +39,7 @@ pub(super) fn exhibits(context: &Context) -> Vec<Exhibit> {
         "units-adjusted",
         units,
         adjusted,
-        "Signing compared by its expected time, free of the luck of its rejections.",
+        "Signing compared by its expected time, without its rejection noise.",
     );
     add(
         figure,
@@ -133,7 +133,7 @@ fn adjusted(context: &Context, pair: &RunPair) -> Outcome {
         ]);
     }
     table.note(
-        "Both sides are taken at E[k] attempts a signature. The raw change holds their luck too.",
+        "Both sides are taken at E[k] attempts a signature. The raw change includes rejection noise.",
     );
     Made::table(
         table,

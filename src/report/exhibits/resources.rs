@@ -215,8 +215,8 @@ fn chips<'a>(
         reference,
         device,
         format!(
-            "{} cycles are quoted from {}. A signature scheme's ratio also carries the luck of \
-             its rejections.",
+            "{} cycles are quoted from {}. A signature scheme's ratio also includes \
+             rejection noise.",
             reference.name, reference.source
         ),
     ))
