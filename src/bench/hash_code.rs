@@ -54,24 +54,36 @@ struct HashAddresses {
 
 impl HashAddresses {
     /// Looks at each halfword of code, so it finds a hash that was inlined into a scheme too.
-    fn among(halfwords: &[u32], elf: &Path, functions: &Functions) -> Result<Self> {
-        let of_hashes = |addresses: &[u32]| {
-            let frames = source_lines::frames_at(elf, addresses.iter().copied())?;
-            let is_in_hash = |&(address, frames): &(&u32, &Vec<SourceFrame>)| {
-                frames.iter().any(|SourceFrame { function, line }| {
-                    let name = function.as_deref().unwrap_or_else(|| functions.symbol(*address));
-                    is_hash(name, line.as_ref().map(|(file, _)| &**file))
-                })
-            };
-            Ok(Vec::from_iter(frames.iter().filter(is_in_hash).map(|(&address, _)| address)))
-        };
-        let found: Result<Vec<_>> =
-            halfwords.par_chunks(ADDRESSES_AT_ONCE).map(of_hashes).collect();
+    fn among(sections: &[&Range<u32>], elf: &Path, functions: &Functions) -> Result<Self> {
+        let addresses_in = |section: &Range<u32>| section.clone().step_by(2);
+        let all = Vec::from_iter(sections.iter().flat_map(|section| addresses_in(section)));
+        let chunks = all.par_chunks(ADDRESSES_AT_ONCE).map(|chunk| by_source_lines(elf, chunk));
+        let mut answers = chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten();
+        let mut halfwords = Vec::new();
+        for section in sections {
+            // Padding has no source line, and goes with the code before it.
+            let mut latest = None;
+            for (address, answer) in addresses_in(section).zip(&mut answers) {
+                latest = answer.or(latest);
+                if latest.unwrap_or_else(|| is_hash(functions.symbol(address), None)) {
+                    halfwords.push(address);
+                }
+            }
+        }
         let mut data = source_lines::data_objects(elf)?;
         data.retain(|object| is_hash(&object.name, object.file.as_deref()));
-        let data = data.into_iter().map(|object| object.addresses).collect();
-        Ok(Self { halfwords: found?.concat(), data })
+        Ok(Self { halfwords, data: data.into_iter().map(|object| object.addresses).collect() })
     }
+}
+
+/// For each address, whether any function there is a hash. `None` where it has no source line.
+fn by_source_lines(elf: &Path, addresses: &[u32]) -> Result<Vec<Option<bool>>> {
+    let frames = source_lines::frames_at(elf, addresses.iter().copied())?;
+    let of_frame = |SourceFrame { function, line }: &SourceFrame| {
+        Some(is_hash(function.as_deref().unwrap_or_default(), Some(&line.as_ref()?.0)))
+    };
+    let of_address = |address| frames.get(address)?.iter().filter_map(of_frame).max();
+    Ok(addresses.iter().map(of_address).collect())
 }
 
 impl HashCode {
@@ -82,18 +94,19 @@ impl HashCode {
         flash_start: u32,
         code: impl Iterator<Item = &'a Range<u32>>,
     ) -> Result<Self> {
-        let all = Vec::from_iter(code.flat_map(|range| range.clone().step_by(2)));
+        let sections = Vec::from_iter(code);
         let [files, names] = [&HASH_FILE, &HASH_NAME].map(|pattern| pattern.as_str().as_bytes());
         let key = cache::key([&fs::read(elf)?, files, names]);
         let entry = cache::entry(cache::OBJECTS, &key, |entry| {
-            let found = HashAddresses::among(&all, elf, functions)?;
+            let found = HashAddresses::among(&sections, elf, functions)?;
             Ok(fs::write(entry.join("hashes.json"), serde_json::to_vec(&found)?)?)
         })?;
         let HashAddresses { halfwords, data } =
             serde_json::from_slice(&fs::read(entry.join("hashes.json"))?)?;
 
         let place = |address: u32| (address - flash_start) as usize / 2;
-        let mut bytes_before = vec![0; all.iter().max().map_or(0, |&last| place(last)) + 2];
+        let end = sections.iter().map(|section| section.end).fold(flash_start, u32::max);
+        let mut bytes_before = vec![0; place(end) + 2];
         halfwords.into_iter().for_each(|address| bytes_before[place(address) + 1] = 2);
         (1..bytes_before.len()).for_each(|at| bytes_before[at] += bytes_before[at - 1]);
         Ok(Self { flash_start, bytes_before, data })

@@ -132,3 +132,20 @@ fn constant_time_code_has_one_count_from_its_first_call_on_despite_a_flash_cache
     let counts = column(&emulated(&flags), "cycles", "");
     assert_eq!(counts, [counts[0]; 4]);
 }
+
+/// PQClean's wrappers of SHAKE have its name, and are the scheme's own code.
+#[test]
+#[cfg_attr(not(arm_gcc), ignore = "needs ARM's gcc")]
+fn schemes_that_share_one_hash_count_the_same_bytes_apart() {
+    let log = emulated(&[
+        "--impl=pqclean",
+        "--select=*KEM-512 keygen",
+        "--select=*44 keygen",
+        "--count=1",
+    ]);
+    let [kem, signature] = ["FLASH ML-KEM-512", "FLASH ML-DSA-44"].map(|key| {
+        let with_shared: u64 = note(&log, key).unwrap().split(' ').nth(2).unwrap().parse().unwrap();
+        with_shared - bytes(&log, key)
+    });
+    assert_eq!(kem, signature);
+}
