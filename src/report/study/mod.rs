@@ -20,8 +20,7 @@ use crate::schemes::identity;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Study {
-    #[serde(rename = "format")]
-    _format: u32,
+    pub format: u32,
     pub title: String,
     pub credit: Option<String>,
     pub clock_mhz: Option<Positive>,

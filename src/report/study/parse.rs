@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::{CaptureEntry, Discrepancy, LeastSquares, QuotedTable, Role, Study};
 use crate::report::error::ReportError;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 impl Study {
     pub fn parse(file: &str, text: &str) -> Result<Self, ReportError> {
@@ -34,9 +34,9 @@ impl Study {
                     ),
                 ));
             }
-            Some(format) if *format.get_ref() != FORMAT => {
+            Some(format) if !(1..=FORMAT).contains(format.get_ref()) => {
                 let message = format!(
-                    "this pqstat reads study format {FORMAT}, not {}; upgrade pqstat",
+                    "this pqstat reads study formats 1 to {FORMAT}, not {}; upgrade pqstat",
                     format.get_ref()
                 );
                 return Err(at(format.span().start, message));
