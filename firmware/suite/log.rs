@@ -126,15 +126,15 @@ impl<'a> Section<'a> {
     ) -> fmt::Result {
         let Scheme { algorithm, level, kind, counts, .. } = self.scheme;
         for step in Step::ALL {
-            let place = step as usize;
-            let Some(run) = round.runs[place] else { continue };
-            let call = measured.steps[place];
-            self.deepest_stack[place] = self.deepest_stack[place].max(call.stack_bytes);
+            let index = step as usize;
+            let Some(run) = round.runs[index] else { continue };
+            let call = measured.steps[index];
+            self.deepest_stack[index] = self.deepest_stack[index].max(call.stack_bytes);
             if let Some(cycles) = call.hashing_cycles {
-                self.hashing[place].0 += cycles;
-                self.hashing[place].1 += call.cycles;
+                self.hashing[index].0 += cycles;
+                self.hashing[index].1 += call.cycles;
             }
-            write!(out, "{algorithm},{},{level},", kind.operations()[place])?;
+            write!(out, "{algorithm},{},{level},", kind.operations()[index])?;
             match self.shape {
                 Shape::Leak(leak) => {
                     let runs = &mut self.class_runs[measured.class];

@@ -42,7 +42,7 @@ pub struct Measurements {
     pub steps: [Measurement; 3],
     /// Iterations, then rejections at each exit. All are 0 where the code does not count them.
     pub signing_counts: [u32; 5],
-    /// In a test for leaks, the place of the ciphertext's class in [`Leak::classes`].
+    /// In a test for leaks, the index of the ciphertext's class in [`Leak::classes`].
     pub class: usize,
 }
 
@@ -158,15 +158,15 @@ impl<T: Target> Session<'_, T> {
         Ok(measurement)
     }
 
-    /// Overwrites a buffer piece by piece. `fill` is given each piece's place in the buffer.
+    /// Overwrites a buffer piece by piece. `fill` is given each piece's offset in the buffer.
     fn fill(&mut self, buffer: Buffer, mut fill: impl FnMut(&T, Buffer, &mut [u8])) {
         let mut room = [0; 256];
         for offset in (0..buffer.bytes).step_by(room.len()) {
             let bytes = (buffer.bytes - offset).min(room.len() as u32);
-            let (place, piece) =
+            let (index, piece) =
                 (Buffer { address: buffer.address + offset, bytes }, &mut room[..bytes as usize]);
-            fill(self.target, place, piece);
-            self.target.write(place.address, piece);
+            fill(self.target, index, piece);
+            self.target.write(index.address, piece);
         }
     }
 
@@ -203,11 +203,11 @@ impl<T: Target> Session<'_, T> {
     fn scramble_sent(&mut self, noise: &mut Generator, mask: u8) {
         // Hidden from the compiler, which could skip the work where the mask is zero.
         let mask = core::hint::black_box(mask);
-        self.fill(self.api.sent, |target, place, piece| {
+        self.fill(self.api.sent, |target, index, piece| {
             noise.fill_bytes(piece);
             piece
                 .iter_mut()
-                .zip(target.read(place))
+                .zip(target.read(index))
                 .for_each(|(new, old)| *new = old ^ *new & mask);
         });
     }
@@ -258,12 +258,12 @@ impl<T: Target> Session<'_, T> {
 
     fn lengths(&self) -> [u64; 2] {
         let (words, _) = self.target.read(self.api.lengths).as_chunks();
-        core::array::from_fn(|place| u64::from_le_bytes(words[place]))
+        core::array::from_fn(|index| u64::from_le_bytes(words[index]))
     }
 
     fn signing_counts(&self) -> Result<[u32; 5], Failure<T::Fault>> {
         let (words, _) = self.target.read(self.api.signing_counts).as_chunks();
-        let counts: [u32; 5] = core::array::from_fn(|place| u32::from_le_bytes(words[place]));
+        let counts: [u32; 5] = core::array::from_fn(|index| u32::from_le_bytes(words[index]));
         // A compiler that merges or inlines the loop's tests would upset what counts them.
         let rejections: u64 = counts[1..].iter().copied().map(u64::from).sum();
         if u64::from(counts[0].saturating_sub(1)) == rejections {

@@ -5,7 +5,7 @@ use super::scheme::{Counts, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Round {
-    /// From 0.
+    /// The round's number, from 0.
     pub number: u32,
     /// The number of its key, from 0.
     pub key: u32,
@@ -38,7 +38,7 @@ impl Counts {
             (number < receives).then_some(number + 1),
         ];
         let is_last = number + 1 == rounds;
-        // The last key is always tried out, so that keygen alone is checked too.
+        // The last key is always used once, so that keygen is checked even if nothing else is timed.
         let end = if number < sends.max(receives) || is_last { 3 } else { 1 };
         Round { number, key, steps: &Step::ALL[usize::from(!makes_key)..end], runs, is_last }
     }

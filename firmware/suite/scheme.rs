@@ -76,7 +76,7 @@ pub struct Api {
     pub sent: Buffer,
     /// The sender's shared secret or message.
     pub input: Buffer,
-    /// What the receiver made of it. A detached signature has none.
+    /// The secret or message that the receiver recovered. A detached signature has none.
     pub output: Buffer,
     /// The lengths of `sent` and `output`, in 8 bytes each.
     pub lengths: Buffer,
@@ -107,7 +107,7 @@ pub struct Counts {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scheme<'a> {
-    /// As people say it: `ML-KEM-512`.
+    /// Its full name, such as `ML-KEM-512`.
     pub name: &'a str,
     /// The log's `algorithm` column.
     pub algorithm: &'a str,

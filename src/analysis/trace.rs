@@ -70,7 +70,7 @@ fn verdict(sites: &[SourceSite], has_secret: bool) -> LeakVerdict {
 
 impl TraceResult {
     /// With `is_gated`, a leak fails the gate, and it cannot judge an inconclusive series. A bundled
-    /// list serves all builds and is not the user's to mend, so its unused entries give no warning.
+    /// list serves all builds and the user cannot edit it, so its unused entries give no warning.
     pub fn new(traced: Vec<TracedBuild>, is_gated: bool, is_bundled: bool) -> Self {
         let used = BTreeSet::from_iter(traced.iter().flat_map(|build| &build.used_allowances));
         let listed = BTreeSet::from_iter(traced.iter().flat_map(|build| &build.allowances));

@@ -67,7 +67,7 @@ pub(super) fn entry(
     Ok(folder)
 }
 
-/// What cannot be removed only takes room, so errors are ignored.
+/// Errors are ignored, since an entry that stays only takes disk space.
 pub(super) fn remove_old_objects() {
     let Some(entries) = root().ok().and_then(|root| fs::read_dir(root.join(OBJECTS)).ok()) else {
         return;

@@ -1,10 +1,10 @@
-//! Carries true iteration counts from a log that has them to one of the same signatures.
+//! Copies true iteration counts from a log that has them to a log of the same signatures.
 
 use anyhow::{Context, Result, ensure};
 
 use super::log_text::note;
 
-/// The place of `iterations` in a row.
+/// The index of `iterations` in a row.
 const ITERATIONS: usize = 5;
 
 /// Equal signatures took equally many attempts. The exits are not carried, because

@@ -85,7 +85,7 @@ pub(super) struct AssemblyFile {
     pub entries: Vec<String>,
 }
 
-/// The symbol of runtime/api_table.h's table, for the scheme at this place in the list.
-pub(super) fn api_symbol(place: usize) -> String {
-    format!("pqstat_api_{place}")
+/// The symbol of runtime/api_table.h's table, for the scheme at this index in the list.
+pub(super) fn api_symbol(index: usize) -> String {
+    format!("pqstat_api_{index}")
 }

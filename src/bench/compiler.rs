@@ -145,7 +145,7 @@ impl Compiler {
         flags.folder.as_deref().unwrap_or(&self.firmware)
     }
 
-    /// A path that nothing else has.
+    /// A new, unused path in the scratch folder.
     pub fn fresh(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
         let number = self.files_made.fetch_add(1, Ordering::Relaxed);
         let folder = self.scratch.path().join(number.to_string());
@@ -255,7 +255,7 @@ fn tool(board: Option<&Board>, name: &str) -> Command {
     if board.is_some() { tools::gnu(name) } else { tools::native(name) }
 }
 
-/// Every byte is escaped, so no text can become code.
+/// `text` as a C string. Every byte is escaped, so no text can become code.
 pub(super) fn c_literal(text: &str) -> String {
     format!("\"{}\"", String::from_iter(text.bytes().map(|byte| format!("\\{byte:03o}"))))
 }

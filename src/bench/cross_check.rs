@@ -70,15 +70,15 @@ pub(crate) fn check(log: &str) -> Result<Vec<CrossChecked>> {
     let seed = note(log, "seed").and_then(|seed| seed.parse().ok());
     let seed = seed.context("no `# seed:` line: give a whole log of `emulate` or of an image")?;
     ensure!(note(log, "classes").is_none(), "a log made with --leak has no outputs to check");
-    let each = (0..CHECKED.len()).into_par_iter().map(|place| check_scheme(log, seed, place));
+    let each = (0..CHECKED.len()).into_par_iter().map(|index| check_scheme(log, seed, index));
     let each: Vec<_> = each.collect();
     let all = Vec::from_iter(each.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten());
     ensure!(!all.is_empty(), "the log has no ML-KEM or ML-DSA series to check");
     Ok(all)
 }
 
-fn check_scheme(log: &str, seed: u64, place: usize) -> Result<Vec<CrossChecked>> {
-    let (name, kind, start_replay) = CHECKED[place];
+fn check_scheme(log: &str, seed: u64, index: usize) -> Result<Vec<CrossChecked>> {
+    let (name, kind, start_replay) = CHECKED[index];
     let (algorithm, level) = names::columns(name);
     let series = |step: Step| format!("{algorithm} {} {level}", kind.operations()[step as usize]);
     let number = |key: &str| {
@@ -109,7 +109,7 @@ fn check_scheme(log: &str, seed: u64, place: usize) -> Result<Vec<CrossChecked>>
     let expected = |is_hedged| {
         let replay = start_replay(Signing { message_bytes, is_hedged });
         let sums = match schedule {
-            None => replay_schedule_1(replay, seed, place, counts.runs),
+            None => replay_schedule_1(replay, seed, index, counts.runs),
             Some(SCHEDULE) => replay_rounds(replay, seed, name, counts),
             Some(other) => bail!("the log has schedule {other}: check it with a newer pqstat"),
         };
@@ -148,10 +148,10 @@ fn replay_rounds(mut replay: Replay, seed: u64, name: &str, counts: Counts) -> [
 }
 
 /// Stored logs with no `schedule` line ran one series after another, on the last key made. Each
-/// scheme drew from one generator, which had jumped as often as the scheme's place.
-fn replay_schedule_1(mut replay: Replay, seed: u64, place: usize, runs: [u32; 3]) -> [u64; 3] {
+/// scheme drew from one generator, which had jumped as often as the scheme's index.
+fn replay_schedule_1(mut replay: Replay, seed: u64, index: usize, runs: [u32; 3]) -> [u64; 3] {
     let mut generator = Generator::seed_from_u64(seed);
-    (0..place).for_each(|_| generator.jump());
+    (0..index).for_each(|_| generator.jump());
     let mut call = |step| replay(step, &mut |_, bytes| generator.fill_bytes(bytes));
     let mut sums = Step::ALL.map(|_| CRC_64.digest());
     let [keygens, sends, receives] = runs;

@@ -211,10 +211,10 @@ impl Executable {
     /// A warning for the files of a scheme's assembly none of whose entry points `is_reached`.
     pub(super) fn unused_assembly(
         &self,
-        place: usize,
+        index: usize,
         is_reached: impl Fn(u32) -> bool,
     ) -> Option<String> {
-        let scheme = &self.code.schemes[place];
+        let scheme = &self.code.schemes[index];
         let is_used = |name: &String| {
             let mut addresses = self.elf.addresses_of(name);
             addresses.any(|at| self.map.has_code_at(&scheme.archive, at) && is_reached(at))
@@ -230,7 +230,7 @@ impl Executable {
         })
     }
 
-    /// The code that was linked in beside the implementation and its hashes, and whose each part is.
+    /// The runtime's code, as address ranges, each with the name of the library that it is from.
     pub(super) fn runtime_code(&self) -> Vec<(&'static str, Range<u32>)> {
         let own = self.inputs.iter().filter(|input| input.extension().is_some_and(|it| it == "o"));
         let system = self.system_libraries.iter().map(|library| {
@@ -262,7 +262,7 @@ impl Executable {
     }
 }
 
-/// One line in place of the compiler's many, where the code is fine but for the board.
+/// A one-line error in place of the compiler's, if the code compiles for the Cortex-M4 instead.
 fn needs_another_core(recipe: Recipe) -> Option<anyhow::Error> {
     if recipe.board.core != Core::M0Plus {
         return None;

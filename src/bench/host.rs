@@ -65,8 +65,8 @@ pub(crate) fn build(
 /// The schedule, as runtime/host.c reads it.
 fn calls_header(code: &CompiledCode, counts: &[Counts], seed: u64, notes: &str) -> Result<String> {
     let (mut declarations, mut series, mut calls) = (String::new(), Vec::new(), String::new());
-    for (place, ((name, kind), counts)) in code.kinds().into_iter().zip(counts).enumerate() {
-        let (api, is_signature) = (api_symbol(place), u8::from(kind == Kind::Signature));
+    for (index, ((name, kind), counts)) in code.kinds().into_iter().zip(counts).enumerate() {
+        let (api, is_signature) = (api_symbol(index), u8::from(kind == Kind::Signature));
         writeln!(declarations, "extern const struct pqstat_api {api};")?;
         let mut rows = [0; 3];
         for (step, runs) in counts.runs.into_iter().enumerate().filter(|&(_, runs)| runs > 0) {

@@ -56,18 +56,18 @@ impl LogNotes {
         Ok(Self { head: joined(&head), sections })
     }
 
-    /// The schemes that have rounds, each with its place in the executable.
+    /// The schemes that have rounds, each with its index in the executable.
     pub fn schemes<'a>(
         &'a self,
         executable: &'a Executable,
         counts: &[Counts],
     ) -> Vec<(usize, Scheme<'a>)> {
         let planned = counts.iter().enumerate().filter(|(_, counts)| counts.rounds() > 0);
-        let scheme = |(place, &counts): (usize, &Counts)| {
-            let (name, kind) = executable.schemes()[place];
+        let scheme = |(index, &counts): (usize, &Counts)| {
+            let (name, kind) = executable.schemes()[index];
             let (algorithm, level) = names::columns(name);
-            let (notes, api) = (&self.sections[place], executable.apis[place]);
-            (place, Scheme { name, algorithm, level, notes, kind, api, counts })
+            let (notes, api) = (&self.sections[index], executable.apis[index]);
+            (index, Scheme { name, algorithm, level, notes, kind, api, counts })
         };
         planned.map(scheme).collect()
     }

@@ -50,13 +50,13 @@ impl Workload {
                      '*sign=100'"
                 )
             })?;
-            matching(glob, &all)?.into_iter().for_each(|place| all[place].runs = runs);
+            matching(glob, &all)?.into_iter().for_each(|index| all[index].runs = runs);
         }
         let selected = self.select.iter().map(|glob| matching(glob, &all));
         let selected = selected.collect::<Result<Vec<_>>>()?.concat();
         let mut counts = vec![Counts { runs: [0; 3], keys: 0 }; schemes.len()];
-        for (place, series) in all.iter().enumerate() {
-            if self.select.is_empty() || selected.contains(&place) {
+        for (index, series) in all.iter().enumerate() {
+            if self.select.is_empty() || selected.contains(&index) {
                 counts[series.scheme].runs[series.step as usize] = series.runs;
             }
         }
@@ -90,10 +90,10 @@ impl Workload {
     }
 }
 
-/// The places of the series that match.
+/// The indices of the series that match.
 fn matching(glob: &str, all: &[Candidate]) -> Result<Vec<usize>> {
     let pattern = WildMatch::new_case_insensitive(glob);
-    let found = Vec::from_iter((0..all.len()).filter(|&place| pattern.matches(&all[place].name)));
+    let found = Vec::from_iter((0..all.len()).filter(|&index| pattern.matches(&all[index].name)));
     ensure!(
         !found.is_empty(),
         "no series matches '{glob}'. The series are: {}",

@@ -12,7 +12,7 @@ const INSTALL_CC: &str =
     "install a C compiler and GNU binutils (Debian: build-essential), or set CC";
 const INSTALL_RUST: &str = "install Rust from https://rustup.rs";
 
-/// Code for another processor fails on every line.
+/// The most lines of a tool's errors to show. Code for another processor fails on every line.
 const ERROR_LINES: usize = 40;
 
 pub(super) fn gnu(name: &str) -> Command {

@@ -13,7 +13,7 @@ pub(super) struct CommonArgs {
     /// Capture files, folders of them, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The level of every interval
+    /// The confidence of every interval
     #[arg(long, value_name = "LEVEL", default_value_t = DEFAULT_CONFIDENCE)]
     #[arg(value_parser = values::probability)]
     pub confidence: f64,

@@ -10,7 +10,7 @@ pub(super) struct DecisionArgs {
     #[arg(long, value_name = "[GLOB=]PERCENT", default_value = "1")]
     #[arg(value_parser = margin, allow_hyphen_values = true)]
     margin: Vec<(Option<String>, f64)>,
-    /// The level of each one-sided test of equivalence, and of all tests of a difference together
+    /// The α of each one-sided test of equivalence, and of all tests of a difference together
     #[arg(long, default_value_t = 0.05)]
     #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
     alpha: f64,

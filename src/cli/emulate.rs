@@ -64,7 +64,7 @@ pub(super) fn run(args: &EmulateArgs, quiet: bool) -> Result<ExitCode> {
     }
     log.cautions.iter().for_each(|caution| tell(&format!("warning: {caution}")));
     if !implementation.is_bundled() {
-        // A log with no scheme that RustCrypto has is an error there.
+        // `cross-check` refuses a log that has neither ML-KEM nor ML-DSA.
         for series in cross_check::check(&log.text).unwrap_or_default() {
             let differs = series.agreement == Agreement::Different;
             tell(&format!("{}: {series}", if differs { "warning" } else { "note" }));

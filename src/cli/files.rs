@@ -65,7 +65,7 @@ pub(super) fn refuse_to_replace(path: &Path, force: bool) -> anyhow::Result<()> 
     Ok(())
 }
 
-/// The same, before long work whose result would be lost: it also tries the folder out.
+/// The same, before long work whose result would be lost: it also tests that the folder is writable.
 pub(super) fn check_writable(path: &Path, force: bool) -> anyhow::Result<()> {
     anyhow::ensure!(!path.is_dir(), "{} is a folder; give a file's name", path.display());
     refuse_to_replace(path, force)?;

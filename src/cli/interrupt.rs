@@ -1,4 +1,4 @@
-//! Ctrl-C as a flag, for work that must not stop just anywhere.
+//! Ctrl-C as a flag, for work that must stop at a safe point.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -1,4 +1,4 @@
-//! A sign of life on a terminal during long work.
+//! A progress indicator on a terminal, during long work.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;

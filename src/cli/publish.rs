@@ -90,7 +90,7 @@ fn staging_folders(out: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(fs::read_dir(out)?.flatten().filter(is_staging).map(|entry| entry.path()).collect())
 }
 
-/// What the report with this listing wrote. Only names that a report could have are believed.
+/// What the report with this listing wrote. A name that no report could have is ignored.
 fn listed_files(listing: &Path) -> BTreeSet<String> {
     #[derive(serde::Deserialize)]
     struct Listing {

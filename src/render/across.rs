@@ -15,9 +15,9 @@ use crate::analysis::{CommonRate, CountSource, SigningCost};
 use crate::model::{Warning, WarningKind, listed};
 use crate::stats::{Interval, Verdict};
 
-/// A value shows its own interval where an arm of that is longer than this share of it.
+/// A value shows its interval if either end is further from it than this fraction of it.
 const WIDE_VALUE: f64 = 0.01;
-/// An interval with a longer arm than this share is too lopsided for ±.
+/// An interval with an end further away than this fraction is too asymmetric to write with ±.
 const LONGEST_ARM: f64 = 0.1;
 
 #[derive(Serialize)]
@@ -231,7 +231,7 @@ impl TableResult {
         table
     }
 
-    /// That of the ratios' intervals, as `90%`.
+    /// The confidence of the ratios' intervals, such as `90%`.
     pub(crate) fn confidence_label(&self) -> String {
         percent_label(1.0 - 2.0 * self.alpha)
     }

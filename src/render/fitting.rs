@@ -7,7 +7,7 @@ pub(super) const RATIO_HEADERS: [&str; 2] = ["speed-up", "ratio"];
 /// These say what a row's figures are, so each part of a split table repeats them.
 const REPEATED_HEADERS: [&str; 2] = ["series", "unit"];
 
-/// In any one unit of length.
+/// The widths of a table's columns, all in one unit of length.
 pub(super) struct ColumnWidths {
     pub natural: Vec<usize>,
     /// With its text wrapped as far as it will still read.
@@ -46,7 +46,7 @@ impl ColumnWidths {
         parts
     }
 
-    /// The widths of `columns`, the widest having given way first.
+    /// The widths of `columns`. To make them fit, the widest is narrowed first.
     pub fn of(&self, columns: &[usize]) -> Vec<usize> {
         let mut widths = Vec::from_iter(columns.iter().map(|&at| self.natural[at].min(self.room)));
         while !self.fit(widths.iter().copied()) {

@@ -54,7 +54,7 @@ impl Typeface {
         (1..=width / 2).rev().map(lines).find(fits).unwrap_or_else(|| lines(1))
     }
 
-    /// With `wraps_text` false only the headers give way.
+    /// Measures the columns. Unless `wraps_text`, only the headers may wrap.
     fn columns(self, table: &Table, room: usize, wraps_text: bool) -> ColumnWidths {
         let of_column = |(column, header): (usize, &String)| {
             let rows = table.rows.iter().filter(|row| !is_title_row(row));
@@ -112,7 +112,7 @@ impl Table {
         floats.into_iter().enumerate().map(float).collect()
     }
 
-    /// Those that `columns` take, each with its number of lines.
+    /// The tabulars of `columns`, one for each page, each with its number of lines.
     fn tabulars(
         &self,
         columns: &[usize],

@@ -121,7 +121,7 @@ pub(crate) trait Tabulate: Serialize {
     /// The tables for people, with rounded figures.
     fn tables(&self) -> Vec<Table>;
 
-    /// The least that answers the command's question.
+    /// The shortest tables that answer the command's question.
     fn brief_tables(&self) -> Vec<Table> {
         self.tables()
     }
@@ -146,7 +146,7 @@ pub(crate) trait Tabulate: Serialize {
         String::new()
     }
 
-    /// Where Markdown is more than the tables.
+    /// The Markdown output, for a result that has more to say there than its tables.
     fn markdown(&self) -> Option<String> {
         None
     }

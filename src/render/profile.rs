@@ -51,7 +51,7 @@ impl ProfileResult {
         table.without_empty_columns()
     }
 
-    /// With at most this many functions a series.
+    /// The table of functions, with a limit on their number for each series.
     fn functions(&self, most: usize) -> Table {
         let what =
             if self.against.is_some() { "Changes by function" } else { "Cycles by function" };

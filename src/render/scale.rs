@@ -44,7 +44,7 @@ impl Scale {
         Self { decimals: needed.clamp(self.decimals, self.decimals + 2), ..self }
     }
 
-    /// With one more digit.
+    /// The same scale with one more digit.
     pub fn finer(self) -> Self {
         Self { decimals: self.decimals + 1, ..self }
     }

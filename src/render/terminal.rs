@@ -37,7 +37,7 @@ impl Table {
         text
     }
 
-    /// With the rows under a heading set in.
+    /// The table, with the rows under each heading indented.
     fn indented(&self) -> Self {
         let mut table = self.clone();
         let grouped = table.rows.iter_mut().skip_while(|row| !matches!(row[0], Cell::Heading(_)));

@@ -14,7 +14,7 @@ const BRIEF_CALLERS: usize = 1;
 /// One site of one series, in all the builds that have it.
 struct SiteRow<'a> {
     series: &'a str,
-    /// As it is in a build where it varies, if there is one.
+    /// The site as found in a build where it varies, if there is one.
     site: &'a SourceSite,
     builds: Vec<String>,
     routines: BTreeSet<&'a str>,

@@ -1,4 +1,4 @@
-//! All that a study's captures show, alone and against each other, worked out once.
+//! The analyses of a study's captures, and the comparisons between them. Each is computed once.
 
 use rayon::prelude::*;
 use serde::Serialize;

@@ -183,7 +183,7 @@ fn a_fault_in_a_study_is_refused_with_its_line() {
         (format!("{STUDY}colour = 1"), "study.toml:7: unknown field `colour`"),
         (format!("{STUDY}clock_mhz = -1"), "study.toml:7"),
         (STUDY.replace("format = 1", "format = 3\nnew = 1"), "upgrade pqstat"),
-        (STUDY.replace("format = 1", ""), "format = 1"),
+        (STUDY.replace("format = 1", ""), "format = 2"),
         (STUDY.replace("'x'", "'../x'"), "study.toml:3"),
         (STUDY.to_string(), "run.csv"),
     ] {

@@ -1,4 +1,4 @@
-//! Which series goes in which row and column, and what that may hide.
+//! Assigns each series to a row and a column, and warns where that layout could mislead.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -51,7 +51,7 @@ pub(super) fn arrange<'a>(
     Ok(Arrangement { columns, rows })
 }
 
-/// As it is written, or else in another letter case.
+/// The baseline's index among `columns`: by its exact name, or else ignoring letter case.
 fn baseline_among(columns: &[&str], baseline: &str, label: &str) -> Result<usize, InvalidInput> {
     let alike = |at: &usize| columns[*at].to_lowercase() == baseline.trim().to_lowercase();
     let alike = Vec::from_iter((0..columns.len()).filter(alike));
@@ -64,7 +64,7 @@ fn baseline_among(columns: &[&str], baseline: &str, label: &str) -> Result<usize
     })
 }
 
-/// Such a label describes a column, as it describes a side of a comparison, and makes no rows.
+/// The labels that have one value within each column. They describe columns, and make no rows.
 fn constant_within_columns<'a>(placed: &[Placed<'a>]) -> Vec<&'a str> {
     let mut names = Labels::names(placed.iter().map(|one| &one.series.labels));
     names.retain(|name| {

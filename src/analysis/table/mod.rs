@@ -113,7 +113,7 @@ fn in_cycles(series: &Series) -> Result<Series, InvalidInput> {
     })
 }
 
-/// A ratio that is inconclusive may be 1, whatever its interval says.
+/// A cell's interval, widened to include 1 if its verdict is inconclusive.
 fn possible(cell: &TableCell) -> Interval {
     let Interval { low, high } = cell.ratio_ci;
     match cell.verdict {

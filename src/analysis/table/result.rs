@@ -57,7 +57,7 @@ pub struct TableCell {
     pub n: usize,
     /// The number of replicates that they come from.
     pub replicates: usize,
-    /// What the intervals take as their unit.
+    /// What the intervals treat as one observation.
     pub basis: Basis,
     /// The statistic.
     pub value: f64,

@@ -27,7 +27,8 @@ impl CellTest {
     }
 }
 
-/// A file states one stack for each operation, which says nothing of two columns in that file.
+/// The stack of `series`. A file states one stack for each operation, so this is `None` if two
+/// cells of the row come from the same file.
 fn own_stack(capture: &Capture, series: &Series, row: &[&Side]) -> Option<u64> {
     let shares_a_file = |other: &&&Side| {
         other.series.subject == series.subject

@@ -68,7 +68,7 @@ pub(crate) fn emulate(
     let done = AtomicU64::new(0);
     let on_round = || on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
     let runs: Vec<_> = (planned.par_iter())
-        .map(|(place, scheme)| run_scheme(&emulator, *place, scheme, conditions, shape, &on_round))
+        .map(|(index, scheme)| run_scheme(&emulator, *index, scheme, conditions, shape, &on_round))
         .collect();
     let mut cautions = Vec::new();
     for run in runs {

@@ -34,17 +34,17 @@ struct SpeculativeRound {
     statics_after: Vec<u8>,
 }
 
-/// `place` is the scheme's in the executable.
+/// `index` is the scheme's index in the executable.
 pub(super) fn run_scheme(
     emulator: &Emulator,
-    place: usize,
+    index: usize,
     scheme: &Scheme,
     conditions: Conditions,
     shape: Shape,
     on_round: &(dyn Fn() + Sync),
 ) -> Result<SchemeRun> {
     let executable = emulator.executable;
-    let has_assembly = !executable.code.schemes[place].assembly.is_empty();
+    let has_assembly = !executable.code.schemes[index].assembly.is_empty();
     let start = warm_machine(emulator, scheme, conditions);
     let speculate = |number, statics: &[u8]| {
         let mut target = emulator.target(start.clone(), statics, has_assembly);
@@ -91,7 +91,7 @@ pub(super) fn run_scheme(
     }
     section.finish(&mut lines)?;
     let flash_start = executable.board().flash_start;
-    let caution = executable.unused_assembly(place, |address| {
+    let caution = executable.unused_assembly(index, |address| {
         reached.get((address - flash_start) as usize / 2) == Some(&true)
     });
     Ok(SchemeRun { lines, caution, has_faulted: false })

@@ -132,7 +132,7 @@ impl<'e> Emulator<'e> {
     }
 }
 
-/// What some calls have touched.
+/// The static data that a round's calls read and wrote, and the code that they reached.
 pub(super) struct MemoryUse {
     statics_start: u32,
     flash_start: u32,
@@ -251,7 +251,7 @@ impl Target for ModelTarget<'_> {
 struct Services {
     pool: u32,
     random: Generator,
-    /// Why the code gave up.
+    /// The message that the code passed to `pqstat_fail`.
     reason: Option<String>,
 }
 

@@ -22,7 +22,7 @@ use super::tools;
 
 /// At the top of RAM, above the static data.
 const HARNESS_STACK_BYTES: u32 = 8 * 1024;
-/// For a first link that only measures.
+/// More memory than any image needs, for a first link that only measures its size.
 const AMPLE_BYTES: u32 = 0x0800_0000;
 
 pub(crate) struct FlashImage {
@@ -55,7 +55,7 @@ pub(crate) fn build(
 
     let notes = LogNotes::of(executable)?;
     let schemes = notes.schemes(executable, counts);
-    let unlinked = schemes.iter().map(|&(place, _)| executable.unused_assembly(place, |_| true));
+    let unlinked = schemes.iter().map(|&(index, _)| executable.unused_assembly(index, |_| true));
     let cautions = Vec::from_iter(unlinked.flatten());
     let caution_lines = cautions.iter().map(|caution| format!("caution: {}\n", one_line(caution)));
     let head = notes.head.clone() + &String::from_iter(caution_lines);
@@ -81,7 +81,7 @@ pub(crate) fn build(
         lld.args(["-flavor", "gnu", "--gc-sections", "--nmagic", "-Tlink.x", "-o", "image.elf"]);
         lld.args(harness.script_folders.iter().flat_map(|folder| ["-L", folder]));
         // Every scheme is kept and the table comes last, so that no setting moves any code.
-        lld.args((0..counts.len()).flat_map(|place| ["-u".into(), api_symbol(place)]));
+        lld.args((0..counts.len()).flat_map(|index| ["-u".into(), api_symbol(index)]));
         tools::run(lld.args([&code, &harness.path, &table])).context("the image does not link")?;
         Elf::parse(fs::read(memory.with_file_name("image.elf"))?)
     };
@@ -94,8 +94,8 @@ pub(crate) fn build(
     Ok(FlashImage { uf2: uf2::encode(board, boot, &flash), flash, elf: elf.bytes, cautions })
 }
 
-/// One object of the code under test, which shows only what the harness needs. So that code has
-/// newlib's `memcpy` and gcc's division, and the harness has its own.
+/// Joins the code under test into one object that exports only what the harness needs. That code
+/// then has newlib's `memcpy` and gcc's division, and the harness has its own.
 fn with_its_c_library(executable: &Executable) -> Result<PathBuf> {
     let object = executable.compiler.fresh("under-test.o")?;
     let tables = (0..executable.apis.len()).map(api_symbol);

@@ -14,11 +14,11 @@ pub(crate) struct Startup {
     pub starts_at_once: bool,
 }
 
-/// Each scheme comes with its place in the executable.
+/// Each scheme comes with its index in the executable.
 pub(super) fn source(notes: &str, schemes: &[(usize, Scheme)], startup: Startup) -> String {
     let (mut declarations, mut rows) = (String::new(), String::new());
-    for &(place, Scheme { name, algorithm, level, notes, kind, counts, .. }) in schemes {
-        let (api, kind) = (api_symbol(place), kind as u32);
+    for &(index, Scheme { name, algorithm, level, notes, kind, counts, .. }) in schemes {
+        let (api, kind) = (api_symbol(index), kind as u32);
         let texts = [name, algorithm, level, notes].map(c_literal).join(", ");
         let Counts { runs: [keygens, sends, receives], keys } = counts;
         declarations += &format!("extern const struct pqstat_api {api};\n");

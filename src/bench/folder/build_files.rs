@@ -1,4 +1,4 @@
-//! The flags in pqm4's `config.mk`, and a word on the build files that are not read.
+//! The flags in pqm4's `config.mk`, and the build files that are not read.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! The headers and hashes that a folder may use without bringing them.
+//! The headers and hashes that pqstat supplies to a folder that lacks them.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -1,4 +1,4 @@
-//! Joins a scheme's objects into one that shows the linker only its table.
+//! Joins a scheme's objects into one object, whose only global symbol is its table of functions.
 
 use std::path::PathBuf;
 

@@ -41,7 +41,7 @@ pub(super) struct CallTree<'a> {
     /// From a node, a call site and a target to the node called.
     edges: foldhash::HashMap<(usize, u32, u32), usize>,
     frames: Vec<StackFrame>,
-    /// Those of the running node, which are moved here while it runs.
+    /// The cycles of the running node. They are moved here while it runs, for speed.
     running: InstructionCycles,
     lowest_sp: u32,
     /// The frames when the stack pointer was at its lowest.
@@ -68,9 +68,9 @@ impl InstructionCycles {
             self.counts.splice(..0, vec![0; (self.start - pc) as usize / 2]);
             self.start = pc;
         }
-        let place = (pc - self.start) as usize / 2;
-        self.counts.resize(self.counts.len().max(place + 1), 0);
-        self.counts[place] += u64::from(cycles);
+        let index = (pc - self.start) as usize / 2;
+        self.counts.resize(self.counts.len().max(index + 1), 0);
+        self.counts[index] += u64::from(cycles);
     }
 }
 
@@ -95,7 +95,7 @@ impl<'a> CallTree<'a> {
         result
     }
 
-    /// Takes cycles that are no part of the calls off the root's instructions.
+    /// Subtracts the overhead of making the calls from the root's last instructions.
     pub fn discount(&mut self, mut cycles: u64) {
         for count in self.nodes[0].cycles.counts.iter_mut().rev() {
             let taken = cycles.min(*count);

@@ -71,13 +71,13 @@ pub(crate) fn profile(
     let frames = source_lines::frames_at(&executable.elf_path, addresses)?;
     let symbolizer = Symbolizer { functions, map: &executable.map, frames };
     let (mut series, mut cautions) = (Vec::new(), Vec::new());
-    for ((place, scheme), steps) in schemes.iter().zip(&runs) {
+    for ((index, scheme), steps) in schemes.iter().zip(&runs) {
         let counted = scheme.kind.operations().into_iter().zip(scheme.counts.runs).zip(steps);
         for ((operation, n), (tree, outputs)) in counted.filter(|((_, n), _)| *n > 0) {
             let name = format!("{} {operation}", scheme.name);
             series.push((symbolizer.profile(name, tree, n.into()), *outputs));
         }
-        cautions.extend(executable.unused_assembly(*place, |_| true));
+        cautions.extend(executable.unused_assembly(*index, |_| true));
     }
     Ok(ProfiledBuild { board, label: executable.code.label.clone(), series, cautions })
 }
@@ -130,10 +130,10 @@ impl Target for ProfilingTarget<'_, '_, '_> {
     }
 
     fn call(&mut self, function: u32, random: Generator) -> Result<Measurement, Crash> {
-        let Some(place) = self.timed.iter().position(|(timed, _)| *timed == function) else {
+        let Some(index) = self.timed.iter().position(|(timed, _)| *timed == function) else {
             return self.model.call(function, random);
         };
-        let (_, tree) = self.timed.remove(place);
+        let (_, tree) = self.timed.remove(index);
         let ModelTarget { emulator, machine, .. } = &mut self.model;
         tree.record(self.stack_top, |tree| emulator.measure(machine, function, random, tree))
     }

@@ -81,7 +81,7 @@ impl SeriesProfile {
     }
 }
 
-/// Names addresses.
+/// Turns addresses into the names of functions.
 pub(super) struct Symbolizer<'a> {
     pub functions: &'a Functions,
     pub map: &'a LinkMap,

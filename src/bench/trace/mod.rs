@@ -21,10 +21,10 @@ use super::suite::scheme::{Counts, Step};
 /// What was found in one executable.
 pub(crate) struct TracedBuild {
     pub board: &'static str,
-    /// As gcc's flag.
+    /// The level of optimisation, as gcc's flag.
     pub optimisation: &'static str,
     pub series: Vec<TracedSeries>,
-    /// The routines that the code called and did not bring along.
+    /// The routines of the runtime libraries that the code called.
     pub routines: Vec<Routine>,
     /// The entries of `public` that apply to the schemes traced, and those that matched a site.
     pub allowances: BTreeSet<String>,
@@ -72,10 +72,10 @@ pub(crate) fn trace(
         used_allowances: BTreeSet::new(),
         cautions: Vec::new(),
     };
-    for ((place, scheme), run) in schemes.iter().zip(&runs) {
-        let allowances = &executable.code.schemes[*place].public;
+    for ((index, scheme), run) in schemes.iter().zip(&runs) {
+        let allowances = &executable.code.schemes[*index].public;
         build.allowances.extend(allowances.iter().map(|allowance| allowance.at.clone()));
-        build.cautions.extend(executable.unused_assembly(*place, |_| true));
+        build.cautions.extend(executable.unused_assembly(*index, |_| true));
         let steps = scheme.kind.operations().into_iter().zip(scheme.counts.runs).zip(&run.steps);
         for ((operation, keys), step) in steps.filter(|((_, keys), _)| *keys > 0) {
             let mut sites = locator.locate(&step.sites);

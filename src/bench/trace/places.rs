@@ -84,7 +84,7 @@ impl SourceSite {
     }
 }
 
-/// A routine that was linked in, and whose it is.
+/// A routine of a runtime library, and that library's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Routine {
     pub from: &'static str,
@@ -130,7 +130,7 @@ impl<'a> Locator<'a> {
     pub fn locate(&self, sites: &Sites) -> Vec<SourceSite> {
         let mut found = Vec::from_iter(sites.iter().map(|site| self.source_site(site)));
         let key = |site: &SourceSite| (site.place.clone(), site.kind, site.routine.clone());
-        // The first of equals is kept, so one that varies goes first.
+        // Of equal sites only the first is kept, so one that varies is sorted first.
         found.sort_by_cached_key(|site| (key(site), !site.varies));
         found.dedup_by_key(|site| key(site));
         found

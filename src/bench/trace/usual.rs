@@ -13,7 +13,7 @@ const ML_DSA: [(&str, &str); 6] = [
     ("pack_sig", "packs the hints, which the signature publishes"),
 ];
 
-/// What the site is for, if it is in one of the usual functions. None of those divides a secret.
+/// What the site is for, if it is in one of the usual functions. None of those should divide a secret.
 pub(super) fn purpose(scheme: &str, site: &SourceSite) -> Option<&'static str> {
     let scheme = Vec::from_iter(letters(scheme));
     let is_ml_dsa = scheme.starts_with(b"mldsa") || scheme.starts_with(b"dilithium");
