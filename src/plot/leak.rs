@@ -63,7 +63,7 @@ fn no_two_classes_or_tests_share_a_colour() {
     }));
     let bytes = format!("class,cycles\n{text}").into_bytes();
     let capture = crate::ingest::read_bytes("calls.csv", bytes, &Default::default()).unwrap();
-    let figure = leaks(&crate::leak(&capture, &Default::default()).unwrap());
+    let figure = leaks(&crate::analysis::leak::leak(&capture, &Default::default()).unwrap());
     let layers = figure.panels.iter().flat_map(|panel| &panel.layers);
     let lines = layers.filter(|layer| matches!(layer.mark, Mark::Line(_)));
     let colours = std::collections::HashSet::<_>::from_iter(lines.map(|layer| layer.pen.colour));

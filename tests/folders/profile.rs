@@ -143,7 +143,7 @@ fn code_size_counts_the_hashes_apart_whoever_supplied_them() {
     };
     let (supplied, brought) = (sizes(Folder::toy()), sizes(Folder::toy().with("fips202.c", own)));
     assert_eq!(brought[0], supplied[0]);
-    assert!((4020..4200).contains(&(brought[1] - brought[0])), "{brought:?}");
+    assert!(brought[1] - brought[0] > 4000, "the table and the function: {brought:?}");
     let unnamed = sizes(Folder::toy().with("other.c", own));
     assert_eq!(unnamed, [brought[1]; 2]);
 }

@@ -63,16 +63,6 @@ pub struct TableCell {
     pub value: f64,
     /// Its 95% interval.
     pub ci: Interval,
-    /// The least sample. `None` where each sample is the mean of a batch of calls.
-    pub min: Option<f64>,
-    /// The greatest sample, likewise.
-    pub max: Option<f64>,
-    /// The peak stack that its files state.
-    pub stack_bytes: Option<u64>,
-    /// The size of its scheme's code and constants, without the hashes.
-    pub flash_bytes: Option<u64>,
-    /// The share of its cycles that hashes took.
-    pub hashing_pct: Option<f64>,
     /// `value` over the baseline's, so above 1 is slower. `None` in a row with no baseline, and
     /// where either read zero or failed its self-check.
     pub ratio: Option<f64>,
@@ -92,6 +82,16 @@ pub struct TableCell {
     pub signing: Option<SigningCost>,
     /// Why a series with a rejection loop has its raw mean as `value`.
     pub raw_because: Option<String>,
+    /// The least sample. `None` where each sample is the mean of a batch of calls.
+    pub min: Option<f64>,
+    /// The greatest sample, likewise.
+    pub max: Option<f64>,
+    /// The peak stack that its files state.
+    pub stack_bytes: Option<u64>,
+    /// The size of its scheme's code and constants, without the hashes.
+    pub flash_bytes: Option<u64>,
+    /// The share of its cycles that hashes took.
+    pub hashing_pct: Option<f64>,
     /// The two parts of the row's name.
     #[serde(skip)]
     pub(crate) subject: String,
