@@ -17,7 +17,8 @@ pub(super) struct SourceFrame {
     pub line: Option<(String, u32)>,
 }
 
-/// For each address, the innermost function there, then each that it was inlined into.
+/// For each address, the innermost function there, then each that it was inlined into. Inlined code
+/// of Rust's `core` counts as its caller's, since every operator and iterator is a function there.
 pub(super) fn frames_at(
     elf: &Path,
     addresses: impl IntoIterator<Item = u32>,
@@ -40,9 +41,22 @@ pub(super) fn frames_at(
             Some((file.to_owned(), number.parse().ok().filter(|&number| number > 0)?))
         });
         let function = (first != "??").then(|| first.to_owned());
-        frames.entry(address).or_default().push(SourceFrame { function, line });
+        let chain = frames.entry(address).or_default();
+        // A frame that has a caller after it was inlined.
+        chain.pop_if(|inner: &mut SourceFrame| {
+            inner.function.as_deref().is_some_and(is_of_rusts_core)
+        });
+        chain.push(SourceFrame { function, line });
     }
     Ok(frames)
+}
+
+/// Whether `core` is the only crate in a name, as in `<u64 as core::ops::bit::BitXor>::bitxor`.
+fn is_of_rusts_core(function: &str) -> bool {
+    let paths = function.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+    let crates = paths.filter_map(|path| Some(path.split_once("::")?.0));
+    let mut crates = crates.filter(|name| !name.is_empty()).peekable();
+    crates.peek().is_some() && crates.all(|name| name == "core")
 }
 
 /// A constant or an initialised variable.
@@ -65,4 +79,13 @@ pub(super) fn data_objects(elf: &Path) -> Result<Vec<DataObject>> {
     };
     let answer = tools::run(&mut nm)?.text();
     Ok(Regex::new(line)?.captures_iter(&answer).filter_map(object).collect())
+}
+
+#[test]
+fn only_names_that_are_wholly_of_rusts_core_are_folded_into_their_callers() {
+    assert!(is_of_rusts_core("<core::ptr::NonNull<T> as core::cmp::PartialEq>::eq"));
+    assert!(is_of_rusts_core("core::num::<impl u64>::rotate_left"));
+    for name in ["<ml_kem::Elem as core::ops::Mul>::mul", "keccak::p1600", "core_ntt"] {
+        assert!(!is_of_rusts_core(name), "{name}");
+    }
 }

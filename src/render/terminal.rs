@@ -26,6 +26,14 @@ pub(crate) fn paragraph(text: &str) -> String {
     textwrap::fill(&printable(text), options) + "\n"
 }
 
+/// Wraps a cell's text. Every line keeps the indentation of the first.
+fn wrapped(text: &str, width: usize) -> String {
+    let words = text.trim_start_matches(' ');
+    let indent = &text[..text.len() - words.len()];
+    let lines = textwrap::wrap(words, width.saturating_sub(indent.len()).max(1));
+    Vec::from_iter(lines.iter().map(|line| format!("{indent}{line}"))).join("\n")
+}
+
 impl Table {
     pub fn terminal(&self) -> String {
         let mut text = if self.title.is_empty() { String::new() } else { paragraph(&self.title) };
@@ -64,7 +72,7 @@ impl Table {
             columns
                 .iter()
                 .zip(widths)
-                .map(|(&column, &width)| textwrap::fill(&text_of(column), width.max(1)))
+                .map(|(&column, &width)| wrapped(&text_of(column), width))
                 .collect()
         };
         let mut table = comfy_table::Table::new();
