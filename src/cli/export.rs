@@ -6,7 +6,7 @@ use super::input::InputArgs;
 use super::{files, output};
 use crate::analysis::{check, provenance};
 use crate::export::{write_csv, write_parquet};
-use crate::ingest::{self, ReadOptions};
+use crate::ingest::{self, Grouping};
 
 /// Write every sample as one table, with a column for each label
 #[derive(clap::Args)]
@@ -48,9 +48,11 @@ fn table_file(text: &str) -> Result<(PathBuf, TableFormat), &'static str> {
 }
 
 pub(super) fn run(args: &ExportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let reading =
-        ReadOptions { along: args.along.clone(), keeps_commits: true, ..args.input.options() };
-    let capture = ingest::read(&args.paths, &reading)?;
+    let capture = ingest::read_paths(
+        &args.paths,
+        &args.input.options(),
+        Grouping::Along(args.along.as_deref()),
+    )?;
     match &args.out {
         None => output::print_with(|out| write_csv(&capture, out))?,
         Some((path, format)) => {

@@ -5,9 +5,8 @@ use super::decision::DecisionArgs;
 use super::input::InputArgs;
 use super::output::OutputArgs;
 use super::{progress, status};
-use crate::analysis::compare::CompareOptions;
 use crate::analysis::history::{HistoryOptions, history};
-use crate::ingest::{self, ReadOptions};
+use crate::ingest;
 use crate::plot;
 
 /// Follow each series along commits or releases, and find where it changed
@@ -41,28 +40,15 @@ pub(super) struct HistoryArgs {
 }
 
 pub(super) fn run(args: &HistoryArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let reading = ReadOptions { along: Some(args.along.clone()), ..args.input.options() };
-    let capture = match ingest::read(&args.paths, &reading) {
+    let capture = match ingest::read_along(&args.paths, &args.along, &args.input.options()) {
         Ok(capture) => capture,
         Err(error) => {
             return status::of_unread(error, args.fail_on.as_ref().map(|_| "slower"), &args.output);
         }
     };
-    let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } =
-        args.decision.options(args.output.seed);
-    let (along, fail_on_slower, allow_damage) =
-        (args.along.clone(), args.fail_on.is_some(), args.allow_damage);
-    let options = HistoryOptions {
-        along,
-        margin,
-        margins,
-        alpha,
-        run_noise,
-        independent,
-        fail_on_slower,
-        allow_damage,
-        seed,
-    };
+    let shared = HistoryOptions::deciding_as(&args.along, args.decision.options(args.output.seed));
+    let (fail_on_slower, allow_damage) = (args.fail_on.is_some(), args.allow_damage);
+    let options = HistoryOptions { fail_on_slower, allow_damage, ..shared };
     let result = progress::during("looking for changes", quiet, |_| history(&capture, &options))?;
     args.output.emit(&result, || plot::history(&result), quiet)?;
     Ok(status::of_gate(result.gate.as_ref()))

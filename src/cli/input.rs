@@ -56,6 +56,10 @@ pub(super) struct InputArgs {
     /// The column that says which boot or process a sample is from [default: replicate]
     #[arg(long, value_name = "COLUMN")]
     replicates: Option<String>,
+    /// The column that gives each call's class of input. A table without it may have a column a
+    /// class [default in `leak`: class]
+    #[arg(long, value_name = "LABEL")]
+    classes: Option<String>,
     /// The lines that are titles of sections, such as 'Testing *', or none (repeatable)
     #[arg(long, value_name = "GLOB", allow_hyphen_values = true)]
     titles: Vec<String>,
@@ -86,6 +90,7 @@ impl InputArgs {
             clock_mhz: self.clock_mhz,
             path_labels: self.path_labels.clone(),
             replicates: self.replicates.clone(),
+            classes: self.classes.clone(),
             titles: self.titles.clone(),
             scale: self.scale,
             ..ReadOptions::default()
@@ -100,4 +105,15 @@ impl InputArgs {
     pub fn selects(&self) -> bool {
         self.select.iter().any(|glob| !glob.starts_with('!'))
     }
+}
+
+#[test]
+fn every_flag_is_an_option_and_so_a_key_of_a_study() {
+    let command = <InputArgs as clap::Args>::augment_args(clap::Command::new("pqstat"));
+    let mut flags = Vec::from_iter(command.get_arguments().map(|flag| flag.get_id().as_str()));
+    let options = serde_json::to_value(ReadOptions::default()).unwrap();
+    let mut keys = Vec::from_iter(options.as_object().unwrap().keys());
+    flags.sort();
+    keys.sort();
+    assert_eq!(flags, keys);
 }

@@ -5,7 +5,7 @@ use super::input::InputArgs;
 use super::output::OutputArgs;
 use super::{progress, status, values};
 use crate::analysis::leak::{LeakOptions, LeakVerdict, leak};
-use crate::ingest::{self, ReadOptions};
+use crate::ingest;
 use crate::plot;
 
 /// Tell whether the time of a call depends on the class of its input
@@ -21,9 +21,6 @@ pub(super) struct LeakArgs {
     /// Capture files, folders of them, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The label that gives each call's class. A table without it may have a column a class
-    #[arg(long, value_name = "LABEL", default_value_t = LeakOptions::default().classes)]
-    classes: String,
     /// The chance of a false alarm, over all tests of all series together
     #[arg(long, default_value_t = LeakOptions::default().alpha)]
     #[arg(value_parser = values::alpha, allow_negative_numbers = true)]
@@ -49,7 +46,8 @@ enum Failing {
 }
 
 pub(super) fn run(args: &LeakArgs, quiet: bool) -> anyhow::Result<ExitCode> {
-    let reading = ReadOptions { classes: Some(args.classes.clone()), ..args.input.options() };
+    let mut reading = args.input.options();
+    let classes = reading.classes.get_or_insert(LeakOptions::default().classes).clone();
     let (label, fail_on) = match args.fail_on {
         None => (None, Vec::new()),
         Some(Failing::Leak) => (Some("leak"), vec![LeakVerdict::Leak]),
@@ -62,7 +60,7 @@ pub(super) fn run(args: &LeakArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         Err(error) => return status::of_unread(error, label, &args.output),
     };
     let &LeakArgs { alpha, allow_damage, .. } = args;
-    let options = LeakOptions { classes: args.classes.clone(), alpha, fail_on, allow_damage };
+    let options = LeakOptions { classes, alpha, fail_on, allow_damage };
     let result = progress::during("testing", quiet, |_| leak(&capture, &options))?;
     args.output.emit(&result, || plot::leaks(&result), quiet)?;
     Ok(status::of_gate(result.gate.as_ref()))

@@ -6,7 +6,7 @@ use super::input::InputArgs;
 use super::output::OutputArgs;
 use super::{progress, values};
 use crate::analysis::table::{Statistic, TableOptions, table};
-use crate::ingest::{self, ReadOptions};
+use crate::ingest;
 use crate::plot;
 use crate::render::{ShownTableResult, TableLayout};
 
@@ -67,8 +67,7 @@ pub(super) struct TableArgs {
 pub(super) fn run(args: &TableArgs, quiet: bool) -> anyhow::Result<ExitCode> {
     let &TableArgs { statistic, paper, thousands, attempts, paired, .. } = args;
     let cycles = args.cycles || paper;
-    let reading = ReadOptions { across: Some(args.across.clone()), ..args.input.options() };
-    let capture = ingest::read(&args.paths, &reading)?;
+    let capture = ingest::read_across(&args.paths, &args.across, &args.input.options())?;
     let shared = TableOptions::deciding_as(&args.across, args.decision.options(args.output.seed));
     let options =
         TableOptions { baseline: args.baseline.clone(), statistic, cycles, paired, ..shared };

@@ -1,22 +1,21 @@
 //! A capture as one table: a row a sample, in input order, and a column a label.
 
 use std::cmp::Reverse;
+use std::collections::binary_heap::PeekMut;
 use std::collections::{BinaryHeap, HashMap};
 use std::io::{self, Write};
 use std::ops::Range;
 
 use polars::prelude::*;
+use polars_arrow::array::{Float64Array, UInt32Array, UInt64Array, Utf8ViewArray};
 
 use crate::ingest::schema::exported::{
     LAUNCH, OPTIONAL_COLUMNS, ROUND, SAMPLE_COLUMNS, SERIES, guarded, label_column,
 };
 use crate::model::{Capture, Labels, Origin, Sample};
 
-/// Parquet is written this many rows at a time, which bounds the memory.
-const ROW_GROUP: usize = 1 << 18;
-
 /// A sample, and the index of its series.
-type SampleRow<'a> = (usize, Sample<'a>);
+pub(super) type SampleRow<'a> = (usize, Sample<'a>);
 
 /// What all the rows of each series share.
 pub(super) struct SampleTable {
@@ -79,48 +78,60 @@ impl SampleTable {
         self.dates.get(sample.point?).map(String::as_str)
     }
 
-    fn frame(&self, capture: &Capture, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
+    /// The cells of `rows`, column by column. `text` makes an array of those that are text.
+    pub(super) fn arrays<'a>(
+        &'a self,
+        capture: &'a Capture,
+        rows: &'a [SampleRow],
+        text: fn(&mut dyn Iterator<Item = Option<&'a str>>) -> ArrayRef,
+    ) -> Vec<ArrayRef> {
         let series = || rows.iter().map(|(index, _)| &capture.series[*index]);
         let samples = || rows.iter().map(|(_, sample)| sample);
-        let shared = self.text_columns().map(|column| {
-            let cells = rows.iter().map(|row| self.text(row, column));
-            StringChunked::from_iter(cells).into_column()
-        });
+        let shared =
+            self.text_columns().map(|at| text(&mut rows.iter().map(|row| self.text(row, at))));
         let own = [
-            StringChunked::from_iter(samples().map(|sample| sample.replicate)).into_column(),
-            UInt32Chunked::from_iter(samples().map(|sample| Some(sample.position))).into_column(),
-            Float64Chunked::from_iter(samples().map(|sample| Some(sample.value))).into_column(),
-            StringChunked::from_iter(series().map(|series| series.unit.label())).into_column(),
-            UInt32Chunked::from_iter(samples().map(|sample| sample.true_iterations)).into_column(),
-            Float64Chunked::from_iter(series().map(|series| series.clock_mhz)).into_column(),
-            StringChunked::from_iter(series().map(|one| one.origin.map(Origin::label)))
-                .into_column(),
+            text(&mut samples().map(|sample| sample.replicate)),
+            UInt32Array::from_values(samples().map(|sample| sample.position)).boxed(),
+            Float64Array::from_values(samples().map(|sample| sample.value)).boxed(),
+            text(&mut series().map(|series| series.unit.label())),
+            UInt32Array::from_iter(samples().map(|sample| sample.true_iterations)).boxed(),
+            Float64Array::from_iter(series().map(|series| series.clock_mhz)).boxed(),
+            text(&mut series().map(|one| one.origin.map(Origin::label))),
         ];
-        let batch_means = series().map(|one| one.are_batch_means.then_some("true"));
-        let optional = [
-            UInt64Chunked::from_iter(samples().map(|sample| sample.cycles)).into_column(),
-            StringChunked::from_iter(batch_means).into_column(),
-            Float64Chunked::from_iter(series().map(|one| one.model_error_pct)).into_column(),
-            StringChunked::from_iter(samples().map(|sample| self.date(sample))).into_column(),
+        let optional: [&dyn Fn() -> ArrayRef; 4] = [
+            &|| UInt64Array::from_iter(samples().map(|sample| sample.cycles)).boxed(),
+            &|| text(&mut series().map(|one| one.are_batch_means.then_some("true"))),
+            &|| Float64Array::from_iter(series().map(|one| one.model_error_pct)).boxed(),
+            &|| text(&mut samples().map(|sample| self.date(sample))),
         ];
-        let columns = shared.chain(own).chain(chosen(optional, self.optional)).zip(&self.headers);
+        shared.chain(own).chain(chosen(optional, self.optional).map(|array| array())).collect()
+    }
+
+    pub(super) fn frame(&self, capture: &Capture, rows: &[SampleRow]) -> PolarsResult<DataFrame> {
+        let arrays =
+            self.arrays(capture, rows, |cells| Utf8ViewArray::arr_from_iter(cells).boxed());
+        let column =
+            |(array, name): (_, &String)| Ok(Series::from_arrow(name.into(), array)?.into());
         DataFrame::new(
             rows.len(),
-            columns.map(|(column, name)| column.with_name(name.into())).collect(),
+            arrays.into_iter().zip(&self.headers).map(column).collect::<PolarsResult<_>>()?,
         )
     }
 }
 
 /// The samples of all series, merged by position.
-fn rows(capture: &Capture) -> impl Iterator<Item = SampleRow<'_>> {
-    let mut samples = Vec::from_iter(capture.series.iter().map(|one| one.samples().peekable()));
-    let firsts = capture.series.iter().map(|series| series.positions[0]);
-    let mut next: BinaryHeap<_> = firsts.zip(0..).map(Reverse).collect();
+pub(super) fn rows(capture: &Capture) -> impl Iterator<Item = SampleRow<'_>> {
+    // The position, the series and the index of each series' next sample.
+    let firsts = capture.series.iter().zip(0..).map(|(series, at)| (series.positions[0], at, 0));
+    let mut next: BinaryHeap<Reverse<(u32, usize, usize)>> = firsts.map(Reverse).collect();
     std::iter::from_fn(move || {
-        let Reverse((_, index)): Reverse<(u32, usize)> = next.pop()?;
-        let sample = samples[index].next()?;
-        next.extend(samples[index].peek().map(|after| Reverse((after.position, index))));
-        Some((index, sample))
+        let mut first = next.peek_mut()?;
+        let Reverse((_, at, index)) = *first;
+        match capture.series[at].positions.get(index + 1) {
+            Some(&position) => *first = Reverse((position, at, index + 1)),
+            None => drop(PeekMut::pop(first)),
+        }
+        Some((at, capture.series[at].sample(index)))
     })
 }
 
@@ -148,20 +159,6 @@ impl Capture {
         let table = SampleTable::new(self);
         table.frame(self, &Vec::from_iter(rows(self)))
     }
-}
-
-pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()> {
-    let table = SampleTable::new(capture);
-    let write = || {
-        let mut writer = ParquetWriter::new(out).batched(table.frame(capture, &[])?.schema())?;
-        let mut rows = rows(capture).peekable();
-        while rows.peek().is_some() {
-            let mut frame = table.frame(capture, &Vec::from_iter(rows.by_ref().take(ROW_GROUP)))?;
-            writer.write_batch(frame.rechunk_mut())?;
-        }
-        writer.finish().map(drop)
-    };
-    write().map_err(io::Error::other)
 }
 
 pub(crate) fn write_csv(capture: &Capture, out: impl Write) -> io::Result<()> {

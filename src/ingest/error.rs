@@ -31,6 +31,18 @@ pub enum ReadError {
 }
 
 impl ReadError {
+    pub(super) fn no_samples(file: &str, reason: impl Into<String>) -> Self {
+        Self::NoSamples { file: file.into(), reason: reason.into() }
+    }
+
+    pub(super) fn ambiguous(file: &str, reason: impl Into<String>) -> Self {
+        Self::Ambiguous { file: file.into(), reason: reason.into() }
+    }
+
+    pub(super) fn malformed(file: &str, reason: impl Into<String>) -> Self {
+        Self::Malformed { file: file.into(), reason: reason.into() }
+    }
+
     /// The same error, with its reason rewritten.
     pub(super) fn with_reason(mut self, rewrite: impl FnOnce(String) -> String) -> Self {
         if let Self::NoSamples { reason, .. }

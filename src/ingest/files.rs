@@ -1,242 +1,233 @@
-//! Finds and opens the files that a path stands for, and hands each to its format.
+//! Finds and opens the files that paths stand for, and hands on the drafts of each.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::assemble::file::{FileContents, finish, review};
 use super::assemble::path_labels::PathLabels;
-use super::assemble::{PoolingKey, assemble, pooling_key};
+use super::builder::drafts::Refusal;
 use super::formats::records::pattern::Pattern;
 use super::source::gzip;
-use super::{Builder, ReadError, ReadOptions, Text, key, limits, recognise, sidecar};
-use crate::model::{Capture, Series, Source, Warning, WarningKind, without_direction_marks};
+use super::{FileDrafts, ReadError, ReadOptions, Text, key, parts, sidecar};
+use crate::model::{WarningKind, without_direction_marks};
 use crate::schemes::spelling::is_among;
 
 const CAPTURE_EXTENSIONS: &str = "csv tsv tab txt log json dat out cap bench parquet";
 /// These often lie beside captures as copies or summaries, and so never stop a folder's reading.
 const COMPANION_EXTENSIONS: &str = "gz jsonl ndjson xlsx";
 
-/// Where files are: on disk, or in memory under their names.
+/// The files of a capture.
 #[derive(Clone, Copy)]
-pub(super) enum Store<'a> {
-    Disk,
-    Memory(&'a [(&'a str, &'a [u8])]),
+pub(crate) enum Location<'a> {
+    /// Files, folders, and `-` for standard input.
+    Paths(&'a [&'a Path]),
+    /// A folder in memory: each file's name and bytes.
+    Folder(&'a [(&'a str, &'a [u8])]),
+    /// One such file.
+    File(&'a (&'a str, &'a [u8])),
 }
 
-impl<'a> Store<'a> {
+impl<'a> Location<'a> {
+    /// `None` where files are on disk.
+    fn in_memory(self, path: &Path) -> Option<Option<&'a [u8]>> {
+        let files = match self {
+            Self::Paths(_) => return None,
+            Self::Folder(files) => files,
+            Self::File(file) => std::slice::from_ref(file),
+        };
+        Some(files.iter().find(|(name, _)| path == *name).map(|(_, bytes)| *bytes))
+    }
+
     fn open(self, path: &Path) -> io::Result<Box<dyn Read + 'a>> {
-        match self {
-            Self::Disk if path == "-" => Ok(Box::new(io::stdin().lock())),
-            Self::Disk => Ok(Box::new(File::open(path)?)),
-            Self::Memory(files) => match files.iter().find(|(name, _)| path == *name) {
-                Some((_, bytes)) => Ok(Box::new(*bytes)),
-                None => Err(io::ErrorKind::NotFound.into()),
-            },
-        }
+        Ok(match self.in_memory(path) {
+            Some(bytes) => Box::new(bytes.ok_or(io::ErrorKind::NotFound)?),
+            None if path == "-" => Box::new(io::stdin().lock()),
+            None => Box::new(File::open(path)?),
+        })
     }
 
+    /// `None` where there is no such file.
     fn size(self, path: &Path) -> Option<usize> {
-        match self {
-            Self::Disk => Some(fs::metadata(path).ok()?.len() as usize),
-            Self::Memory(files) => Some(files.iter().find(|(name, _)| path == *name)?.1.len()),
+        match self.in_memory(path) {
+            Some(bytes) => Some(bytes?.len()),
+            None => Some(fs::metadata(path).ok()?.len() as usize),
         }
     }
 }
 
-/// How a file came to be read. Only one that was named must give samples.
+/// How a file came to be read.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Found {
-    ByName,
+enum Found {
+    Alone,
     AmongOthers,
     InFolder,
 }
 
-/// Reads files one after another, and keeps what each gave.
-pub(super) struct Reader<'a> {
-    store: Store<'a>,
-    options: &'a ReadOptions,
-    path_labels: Option<PathLabels>,
+struct Reader<'a> {
+    location: Location<'a>,
+    options: Arc<ReadOptions>,
     pattern: Option<Pattern>,
-    files: Vec<FileContents>,
+    take: &'a mut dyn FnMut(FileDrafts) -> Result<(), ReadError>,
     sidecars: HashSet<String>,
+    /// The index of the path that is being read.
+    path: usize,
     samples: usize,
-    series: usize,
-    /// The series that pooling would leave.
-    pooled: HashSet<PoolingKey>,
-    applied: HashSet<String>,
+    /// The first file that was left out since this was last cleared, and why.
+    left_out: Option<(String, String)>,
+}
+
+/// Reads each file in turn, and gives its drafts to `take`.
+pub(super) fn read(
+    location: Location,
+    options: &ReadOptions,
+    take: &mut dyn FnMut(FileDrafts) -> Result<(), ReadError>,
+) -> Result<(), ReadError> {
+    options.validate()?;
+    let pattern = options.pattern.as_deref().map(Pattern::new).transpose()?;
+    let (options, (sidecars, path, samples, left_out)) =
+        (Arc::new(options.clone()), Default::default());
+    let mut reader = Reader { location, options, pattern, take, sidecars, path, samples, left_out };
+    match location {
+        Location::Paths(paths) => reader.read_paths(paths),
+        Location::Folder(files) => {
+            reader.read_folder("bundled data", files.iter().map(|(name, _)| name.into()).collect())
+        }
+        Location::File((name, _)) => reader.read_file(name.as_ref(), Found::Alone),
+    }
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(store: Store<'a>, options: &'a ReadOptions) -> Result<Self, ReadError> {
-        options.validate()?;
-        Ok(Self {
-            store,
-            options,
-            path_labels: options.path_pattern().map(PathLabels::new).transpose()?,
-            pattern: options.pattern.as_deref().map(Pattern::new).transpose()?,
-            files: Vec::new(),
-            sidecars: HashSet::new(),
-            samples: 0,
-            series: 0,
-            pooled: HashSet::new(),
-            applied: HashSet::new(),
-        })
+    fn read_paths(&mut self, named: &[&Path]) -> Result<(), ReadError> {
+        // A shell's `*` also names the sidecars, which are read with their captures.
+        let paths = Vec::from_iter(named.iter().copied().filter(|path| !is_sidecar(path)));
+        let path_labels = self.options.path_labels.as_deref().map(PathLabels::new).transpose()?;
+        let fault = match named.first() {
+            None => "no file was named".into(),
+            Some(path) if paths.is_empty() => {
+                format!("{} holds no samples: name the capture beside it", shown(path))
+            }
+            _ if path_labels.is_some() && paths.contains(&Path::new("-")) => {
+                "standard input has no path for --path-labels; name the file".into()
+            }
+            _ => return self.read_each(&paths, path_labels.map_or(0, |pattern| pattern.depth())),
+        };
+        Err(ReadError::InvalidOption(fault))
     }
 
-    pub fn into_capture(self) -> Result<Capture, ReadError> {
-        let first = self.files.first().map_or("", |first| &first.source.file);
-        let others = if self.files.len() > 1 { " and the other files" } else { "" };
-        self.options.require_applied(&self.applied, &format!("{first}{others}"))?;
-        let path_labels = self.path_labels.map(|pattern| pattern.names).unwrap_or_default();
-        assemble(self.files, &path_labels, self.options)
-    }
-
-    /// Reads files, folders on disk, and `-`. Where the files are the points of a history, one with
-    /// no samples is a missing point.
-    pub fn read_paths(&mut self, paths: &[&Path]) -> Result<(), ReadError> {
-        let is_history = self.options.along.is_some() && paths.len() > 1;
-        let found = if is_history { Found::AmongOthers } else { Found::ByName };
-        paths.iter().try_for_each(|path| self.read_path(path, found))?;
-        match self.files.first().filter(|_| self.samples == 0).map(|first| &first.source) {
-            Some(Source { file, record, .. }) => Err(ReadError::NoSamples {
-                file: file.clone(),
-                reason: record.left_out.clone().unwrap_or_default(),
-            }),
-            None => Ok(()),
+    /// Folders are searched down to `depth`.
+    fn read_each(&mut self, paths: &[&Path], depth: usize) -> Result<(), ReadError> {
+        let found = if paths.len() > 1 { Found::AmongOthers } else { Found::Alone };
+        for &path in paths {
+            match path != "-" && path.is_dir() {
+                true => self.read_folder(&shown(path), files_in(path, depth)?)?,
+                false => self.read_file(path, found)?,
+            }
+            self.path += 1;
         }
-    }
-
-    fn read_path(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
-        if path == "-" && self.path_labels.is_some() {
-            let message = "standard input has no path for --path-labels; name the file";
-            return Err(ReadError::InvalidOption(message.into()));
-        } else if path == "-" || !path.is_dir() {
-            return self.read_file(path, found);
-        }
-        let depth = self.path_labels.as_ref().map_or(0, PathLabels::depth);
-        let mut files = files_in(path, depth)?;
-        if self.options.is_projected() {
-            // So that `v10` follows `v9`.
-            let bare = |path: &PathBuf| path.with_extension("").to_string_lossy().into_owned();
-            files.sort_by(|a, b| natord::compare(&bare(a), &bare(b)));
-        }
-        self.read_folder(&shown(path), &files)
+        let left_out = self.left_out.take().filter(|_| self.samples == 0);
+        left_out.map_or(Ok(()), |(file, reason)| Err(ReadError::NoSamples { file, reason }))
     }
 
     /// Reads those of `paths` that may be captures. One that holds no samples is only a warning.
-    pub fn read_folder(&mut self, folder: &str, paths: &[PathBuf]) -> Result<(), ReadError> {
-        let before = self.files.len();
+    fn read_folder(&mut self, folder: &str, paths: Vec<PathBuf>) -> Result<(), ReadError> {
+        let (before, _) = (self.samples, self.left_out.take());
         for path in paths.iter().filter(|path| may_be_capture(path)) {
             self.read_file(path, Found::InFolder)?;
         }
-        let read = &self.files[before..];
-        if read.iter().any(|file| !file.series.is_empty()) {
-            return Ok(());
-        }
-        let reason = match read.iter().find_map(|file| file.warnings.last()) {
-            Some(why) => format!("no file in this folder holds samples; {why}"),
+        let reason = match &self.left_out {
+            _ if self.samples > before => return Ok(()),
+            Some((file, why)) => {
+                format!("no file in this folder holds samples; {file}: left out: {why}")
+            }
             None => "no capture files (.csv, .txt, .log, .json) directly in this folder".into(),
         };
-        Err(ReadError::NoSamples { file: folder.into(), reason })
+        Err(ReadError::no_samples(folder, reason))
     }
 
-    pub fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
-        let file = if path == "-" { "standard input".into() } else { shown(path) };
-        let (mut bytes, size) = (self.open(path, &file)?, self.store.size(path).unwrap_or(0));
+    fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
+        let name = if path == "-" { "standard input".into() } else { shown(path) };
+        let (mut bytes, size) = (self.open(path, &name)?, self.location.size(path).unwrap_or(0));
+        let mut file = FileDrafts::new(&name, self.options.clone());
+        (file.path, file.source.record.is_from_folder) = (self.path, found == Found::InFolder);
+        let parts =
+            match parts::read(&mut bytes, size, self.pattern.as_ref(), &mut file, self.samples) {
+                Ok(parts) => parts,
+                Err(error) => vec![self.leave_out(file, found, error)?],
+            };
+        let sha256 = bytes.digest(&name)?;
+        for mut part in parts {
+            part.source.sha256.clone_from(&sha256);
+            self.samples +=
+                part.drafts.iter().map(|draft| draft.series.values.len()).sum::<usize>();
+            let has_sidecar = path != "-" && !part.drafts.is_empty();
+            let sidecar = if has_sidecar { self.read_sidecar(path, &mut part)? } else { None };
+            let sidecar = sidecar.filter(|read| self.sidecars.insert(read.source.file.clone()));
+            [part].into_iter().chain(sidecar).try_for_each(&mut self.take)?;
+        }
+        Ok(())
+    }
+
+    /// `file` without its samples, where the other files can be read in spite of its `error`.
+    fn leave_out(
+        &mut self,
+        file: FileDrafts,
+        found: Found,
+        error: ReadError,
+    ) -> Result<FileDrafts, ReadError> {
+        let (in_folder, strict) = (found == Found::InFolder, self.options.strict);
         let is_companion =
-            is_among(&extension(&file), COMPANION_EXTENSIONS) && !self.options.strict;
-        let (in_folder, is_alone) = (found == Found::InFolder, found == Found::ByName);
-        // A launch that crashed may have printed half a row, or half a document.
-        let is_one_run = !is_alone && self.options.pools() && !self.options.strict;
-        let mut builder = self.builder(&file);
-        let read = recognise::read(&mut bytes, size, self.pattern.as_ref(), &mut builder);
-        let read = read.and_then(|sheets| {
-            sheets.map_or_else(|| review(&mut builder).map(|()| None), |it| Ok(Some(it)))
-        });
-        let builders = match read {
-            Ok(sheets) => sheets.unwrap_or_else(|| vec![builder]),
-            Err(ReadError::NoSamples { reason, .. }) if !is_alone => {
-                vec![builder.left_out(&reason)]
-            }
-            Err(ReadError::Malformed { reason, .. }) if is_one_run => {
-                vec![builder.left_out(&reason)]
-            }
-            Err(ReadError::Ambiguous { reason, .. } | ReadError::Malformed { reason, .. })
-                if in_folder && is_companion =>
+            in_folder && !strict && is_among(&extension(file.name()), COMPANION_EXTENSIONS);
+        let (reason, refusal): (_, Option<Refusal>) = match error {
+            _ if found == Found::Alone => return Err(error),
+            ReadError::NoSamples { reason, .. } if in_folder => (reason, None),
+            ReadError::Ambiguous { reason, .. } | ReadError::Malformed { reason, .. }
+                if is_companion =>
             {
-                vec![builder.left_out(&reason)]
+                (reason, None)
             }
-            Err(error) => return Err(error),
+            // A launch that crashed may have printed half a row, or half a document.
+            ReadError::Malformed { reason, .. } if self.options.pool && !strict => (reason, None),
+            ReadError::Malformed { reason, .. } if !strict => (reason, Some(ReadError::malformed)),
+            ReadError::NoSamples { reason, .. } => (reason, Some(ReadError::no_samples)),
+            _ => return Err(error),
         };
-        let sha256 = bytes.digest(&file)?;
-        for mut builder in builders {
-            builder.source.sha256.clone_from(&sha256);
-            builder.source.record.is_from_folder = in_folder;
-            let has_sidecar = path != "-" && !builder.drafts.is_empty();
-            let sidecar = if has_sidecar { self.read_sidecar(path, &mut builder)? } else { None };
-            self.keep(builder)?;
-            self.files
-                .extend(sidecar.filter(|read| self.sidecars.insert(read.source.file.clone())));
-        }
-        Ok(())
-    }
-
-    pub fn builder(&self, file: &str) -> Builder<'a> {
-        Builder::new(file, self.samples, self.options)
-    }
-
-    /// Keeps what a file gave.
-    pub fn keep(&mut self, builder: Builder) -> Result<(), ReadError> {
-        let mut contents = finish(builder, self.path_labels.as_ref())?;
-        self.applied.extend(contents.applied.drain());
-        self.samples += contents.series.iter().map(|series| series.values.len()).sum::<usize>();
-        self.series += contents.series.len();
-        self.pooled.extend(contents.series.iter().map(pooling_key));
-        limits::SERIES.check(self.pooled.len(), &contents.source.file)?;
-        let is_unpooled =
-            |first: &Series| first.sample(0).point.is_none() && contents.replicate.is_none();
-        if !self.options.pools() && contents.series.first().is_some_and(is_unpooled) {
-            limits::UNPOOLED_SERIES.check(self.series, &contents.source.file)?;
-        }
-        self.files.push(contents);
-        Ok(())
+        self.left_out.get_or_insert((file.name().into(), reason.clone()));
+        Ok(FileDrafts { refusal, ..file.left_out(&reason) })
     }
 
     fn open(&self, path: &Path, file: &str) -> Result<Hashing<'a>, ReadError> {
-        let bytes = self.store.open(path);
+        let bytes = self.location.open(path);
         let bytes = bytes.map_err(|cause| ReadError::Io { file: file.into(), cause })?;
         Ok(Hashing { bytes, hash: self.options.hash.then(Sha256::new) })
     }
 
-    /// Applies the `_meta.json` of `capture`, and returns it as a source.
+    /// Applies the `_meta.json` of the capture at `path`, and returns it as a file of its own.
     fn read_sidecar(
         &self,
-        capture: &Path,
-        builder: &mut Builder,
-    ) -> Result<Option<FileContents>, ReadError> {
-        let own = capture.with_file_name(key::stem(&capture.to_string_lossy()) + sidecar::SUFFIX);
-        let shared = capture.with_file_name(sidecar::SUFFIX);
-        let found = [&own, &shared].into_iter().find(|path| self.store.size(path).is_some());
+        path: &Path,
+        capture: &mut FileDrafts,
+    ) -> Result<Option<FileDrafts>, ReadError> {
+        let own = path.with_file_name(key::stem(&path.to_string_lossy()) + sidecar::SUFFIX);
+        let shared = path.with_file_name(sidecar::SUFFIX);
+        let found = [&own, &shared].into_iter().find(|path| self.location.size(path).is_some());
         let Some(path) = found else { return Ok(None) };
-        let file = shown(path);
-        let mut bytes = self.open(path, &file)?;
-        let json = Text::new(&file, &mut bytes, self.options)?.whole()?;
-        let mut warnings = Vec::new();
-        if let Err(error) = sidecar::apply(&file, &json, *path == own, builder) {
+        let (name, mut file) = (shown(path), FileDrafts::new(&shown(path), self.options.clone()));
+        let mut bytes = self.open(path, &name)?;
+        let json = Text::new(&name, &mut bytes, &self.options)?.whole()?;
+        if let Err(error) = sidecar::apply(&name, &json, *path == own, capture) {
             let reason = format!("not a valid JSON object ({error}); repair or remove it");
             if self.options.strict {
-                return Err(ReadError::Malformed { file, reason });
+                return Err(ReadError::malformed(&name, reason));
             }
-            let warning = Warning::new(WarningKind::SkippedFile, format!("left out: {reason}"));
-            warnings.push(warning.in_file(&file));
-            builder.source.record.unreadable_sidecar = Some(file.clone());
+            file.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+            capture.source.record.unreadable_sidecar = Some(name.clone());
         }
-        let source = Source { sha256: bytes.digest(&file)?, file, ..Source::default() };
-        Ok(Some(FileContents { source, warnings, ..FileContents::default() }))
+        (file.path, file.source.sha256) = (self.path, bytes.digest(&name)?);
+        Ok(Some(file))
     }
 }
 
@@ -260,7 +251,7 @@ fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
 }
 
 /// A path for messages and results.
-pub(super) fn shown(path: &Path) -> String {
+fn shown(path: &Path) -> String {
     without_direction_marks(&path.to_string_lossy())
 }
 
@@ -268,7 +259,7 @@ fn extension(file: &str) -> String {
     Path::new(file).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub(super) fn is_sidecar(path: &Path) -> bool {
+fn is_sidecar(path: &Path) -> bool {
     path.to_string_lossy().ends_with(sidecar::SUFFIX)
 }
 

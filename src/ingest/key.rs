@@ -6,9 +6,12 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::source::gzip;
-use crate::model::{Labels, OCCURRENCE, plain_text};
+use crate::model::{Labels, OCCURRENCE, SCHEME, plain_text};
 use crate::schemes::spelling::{is_among, normalised};
-use crate::schemes::{self, known_parts, operations_in, scheme_in};
+use crate::schemes::{self, Mention, known_parts, operations_in, scheme_in};
+
+/// In a study of format 1, any other scheme that only a file's name gives is not in a series' name.
+const SHOWN_IN_FORMAT_1: &str = "ML-KEM- Kyber HQC- ML-DSA- Dilithium Falcon- FN-DSA-";
 
 /// Empty parts are absent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,6 +43,8 @@ pub(crate) enum Shown {
     WhereNeeded,
     /// As `WhereItVaries`, for a column that is a label by its values. A note says so.
     Inferred,
+    /// As `WhereNeeded`, for such a column that has one value in each series.
+    Constant,
     /// From a column that the first rows leave open. It may turn out to be no label.
     Undecided,
 }
@@ -126,7 +131,7 @@ impl Key {
 
     /// Fills in what the rows leave unsaid from the file's path. Only a scheme or an operation is
     /// added to a name that the rows began, so that `old.csv` still matches `new.csv`.
-    pub fn complete(&mut self, file: &str) {
+    pub fn complete(&mut self, file: &str, follows_format_1: bool) {
         let stem = plain_text(&stem(file));
         let pqm4 = pqm4_folders(file);
         if self.subject().is_empty() {
@@ -134,9 +139,14 @@ impl Key {
         } else if self.scheme.is_empty() && self.name.is_empty() {
             let scheme = scheme_in(&stem).or(pqm4.and_then(|(scheme, _)| scheme_in(scheme)));
             if schemes::mention(&self.operation).is_none_or(|own| !own.is_complete()) {
-                let from_folder = || pqm4.map(|(scheme, _)| plain_text(scheme));
+                let is_shown =
+                    |it: &Mention| !follows_format_1 || is_among(it.scheme.name, SHOWN_IN_FORMAT_1);
+                let shown = scheme.as_ref().filter(|found| is_shown(found)).map(Mention::name);
                 self.scheme =
-                    scheme.map(|found| found.name()).or_else(from_folder).unwrap_or_default();
+                    shown.or(pqm4.map(|(scheme, _)| plain_text(scheme))).unwrap_or_default();
+                if let Some(found) = scheme.filter(|_| self.scheme.is_empty()) {
+                    self.label(SCHEME, &found.name(), Shown::WhereNeeded);
+                }
             }
         } else if self.operation.is_empty()
             && operations_in(&self.subject()).is_empty()

@@ -3,12 +3,12 @@
 //! | stage | where |
 //! |---|---|
 //! | paths to files, and bytes to lines and cells | `files`, `source` |
-//! | a format turns them into records | `recognise`, `formats` |
+//! | a format turns them into records | `recognise`, `formats`, `record` |
 //! | a table's names and first rows give its schema | `schema` |
-//! | the records of a file are gathered | `builder` |
+//! | the records of a file are gathered into drafts of series | `parts`, `builder` |
 //! | series are settled, joined and named | `assemble` |
 //!
-//! The other files hold what all stages share: what a name or a number means.
+//! Only the last stage knows what the series are for. The other files hold what all stages share: what a name or a number means.
 
 mod assemble;
 mod builder;
@@ -23,7 +23,9 @@ pub(crate) mod log_line;
 mod meaning;
 mod number;
 mod options;
+mod parts;
 mod recognise;
+mod record;
 pub(crate) mod schema;
 mod sidecar;
 mod source;
@@ -32,18 +34,22 @@ mod tests;
 mod units;
 mod variation;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use polars::prelude::DataFrame;
 
-use self::builder::text_lines::TextRole;
-use self::builder::{Builder, NO_LINE, Reading};
+use self::assemble::Assembler;
+pub(crate) use self::assemble::Grouping;
+pub(crate) use self::assemble::selection::select;
+use self::builder::drafts::FileDrafts;
 pub use self::error::ReadError;
 use self::error::{excerpt, listed, shell_word};
-use self::files::{Reader, Store};
+pub(crate) use self::files::Location;
 use self::key::{Key, Shown};
 use self::meaning::{Meaning, meaning};
 pub use self::options::{DecimalMark, ReadOptions};
+use self::record::{Feature, Meta, NO_LINE, Reading, Sink, TextRole};
 use self::source::clean;
 use self::source::text::{Line, Text, has_line, lines};
 pub use self::units::InputUnit;
@@ -63,19 +69,35 @@ use crate::model::Capture;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture, ReadError> {
-    // A shell's `*` also names the sidecars, which are read with their captures.
-    let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-    let captures: Vec<&Path> =
-        paths.iter().copied().filter(|path| !files::is_sidecar(path)).collect();
-    if captures.is_empty() {
-        return Err(ReadError::InvalidOption(match paths.first() {
-            Some(path) => {
-                format!("{} holds no samples: name the capture beside it", files::shown(path))
-            }
-            None => "no file was named".into(),
-        }));
-    }
-    read_with(Store::Disk, options, |reader| reader.read_paths(&captures))
+    read_paths(paths, options, Grouping::ByLabels)
+}
+
+/// As [`read`], for a [`table`](crate::table()) across `label`. A column of that name is a label
+/// whatever it holds, and `file` is each file's name.
+pub fn read_across(
+    paths: &[impl AsRef<Path>],
+    label: &str,
+    options: &ReadOptions,
+) -> Result<Capture, ReadError> {
+    read_paths(paths, options, Grouping::Across(label))
+}
+
+/// As [`read_across`], for a [`history`](crate::history). The values of `label` become the
+/// [points](crate::model::Sample::point) of one series, and files are pooled.
+pub fn read_along(
+    paths: &[impl AsRef<Path>],
+    label: &str,
+    options: &ReadOptions,
+) -> Result<Capture, ReadError> {
+    read_paths(paths, options, Grouping::Along(Some(label)))
+}
+
+pub(crate) fn read_paths(
+    paths: &[impl AsRef<Path>],
+    options: &ReadOptions,
+    grouping: Grouping,
+) -> Result<Capture, ReadError> {
+    read_from(Location::Paths(&Vec::from_iter(paths.iter().map(AsRef::as_ref))), options, grouping)
 }
 
 /// Reads a table that is already in memory. Its columns are understood as a file's would be.
@@ -90,13 +112,11 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Capture, ReadError> {
-    read_with(Store::Memory(&[]), options, |reader| {
-        let mut builder = reader.builder("data frame");
-        let slice = |start, length| Ok(frame.slice(start as i64, length));
-        formats::frame::read(frame.height(), slice, &mut builder)?;
-        assemble::file::review(&mut builder)?;
-        reader.keep(builder)
-    })
+    options.validate()?;
+    let mut file = FileDrafts::new("data frame", Arc::new(options.clone()));
+    let slice = |start, length| Ok(frame.slice(start as i64, length));
+    parts::gather(&mut file, 0, |out| formats::frame::read(frame.height(), slice, out))?;
+    Drafted { options: options.clone(), files: vec![file] }.assemble(Grouping::ByLabels)
 }
 
 /// Reads one file that is in memory.
@@ -105,26 +125,50 @@ pub(crate) fn read_bytes(
     bytes: Vec<u8>,
     options: &ReadOptions,
 ) -> Result<Capture, ReadError> {
-    read_with(Store::Memory(&[(name, &bytes)]), options, |reader| {
-        reader.read_file(name.as_ref(), files::Found::ByName)
-    })
+    read_from(Location::File(&(name, &bytes)), options, Grouping::ByLabels)
 }
 
 /// Reads named files in memory as one folder.
+#[cfg(test)]
 pub(crate) fn read_embedded(
     files: &[(&str, &[u8])],
     options: &ReadOptions,
 ) -> Result<Capture, ReadError> {
-    let paths: Vec<PathBuf> = files.iter().map(|(name, _)| name.into()).collect();
-    read_with(Store::Memory(files), options, |reader| reader.read_folder("bundled data", &paths))
+    read_from(Location::Folder(files), options, Grouping::ByLabels)
 }
 
-fn read_with(
-    store: Store,
+fn read_from(
+    location: Location,
     options: &ReadOptions,
-    read: impl FnOnce(&mut Reader) -> Result<(), ReadError>,
+    grouping: Grouping,
 ) -> Result<Capture, ReadError> {
-    let mut reader = Reader::new(store, options)?;
-    read(&mut reader)?;
-    reader.into_capture()
+    let options = &grouping.named_in(options.clone());
+    let mut assembler = Assembler::new(options, grouping)?;
+    files::read(location, options, &mut |file| assembler.add(file))?;
+    assembler.finish()
+}
+
+/// Files that were read once, for several groupings.
+#[derive(Clone)]
+pub(crate) struct Drafted {
+    options: ReadOptions,
+    files: Vec<FileDrafts>,
+}
+
+impl Drafted {
+    /// `options` must name the label of each grouping to come, as [`Grouping::named_in`] does.
+    pub fn read(location: Location, options: ReadOptions) -> Result<Self, ReadError> {
+        let mut files = Vec::new();
+        files::read(location, &options, &mut |file| {
+            files.push(file);
+            Ok(())
+        })?;
+        Ok(Self { options, files })
+    }
+
+    pub fn assemble(self, grouping: Grouping) -> Result<Capture, ReadError> {
+        let mut assembler = Assembler::new(&self.options, grouping)?;
+        self.files.into_iter().try_for_each(|file| assembler.add(file))?;
+        assembler.finish()
+    }
 }

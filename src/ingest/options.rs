@@ -1,8 +1,10 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
 use super::{InputUnit, ReadError};
-use crate::model::FILE;
 use crate::schemes::spelling::normalised;
 
 /// The column or label that needs no flag to be the replicate.
@@ -11,7 +13,10 @@ const REPLICATE: &str = "replicate";
 pub(super) const COMMIT: &str = "commit";
 
 /// How to read. The default works everything out, and stops where a file is ambiguous.
-#[derive(Clone, Debug, Default)]
+///
+/// Each field is a flag of every command, and a key of a study's `[[capture]]`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ReadOptions {
     /// The column that holds the durations.
@@ -36,6 +41,7 @@ pub struct ReadOptions {
     /// Makes a damaged row an error.
     pub strict: bool,
     /// The processor's clock, which turns cycles into microseconds.
+    #[serde(deserialize_with = "positive")]
     pub clock_mhz: Option<f64>,
     /// Settles whether `9,935` is near ten or ten thousand.
     pub decimal: Option<DecimalMark>,
@@ -51,36 +57,57 @@ pub struct ReadOptions {
     /// Globs for the lines of text that are titles. With none, they are worked out.
     pub titles: Vec<String>,
     /// Multiplies each duration, as for a timer that counts in steps of 100 ns.
+    #[serde(deserialize_with = "positive")]
     pub scale: Option<f64>,
-    /// The label of a history, such as `commit`. Its values become
-    /// [points](crate::model::Sample::point) of one series, and files are pooled.
-    pub along: Option<String>,
-    /// The label of a table. A column of that name is read as a label, whatever it holds.
-    pub across: Option<String>,
     /// The label that tells classes of input apart. A column of that name is read as a label,
     /// whatever it holds. In a table with none, several columns of times are a class each.
     pub classes: Option<String>,
     /// Records each file's SHA-256.
+    #[serde(skip)]
     pub(crate) hash: bool,
-    /// Holds commits as points, as `along` does, so that a long history is not a series a commit.
-    pub(crate) keeps_commits: bool,
+    /// Columns that are labels whatever they hold.
+    #[serde(skip)]
+    pub(crate) label_columns: Vec<String>,
+    /// The label that is held sample by sample, since it may have very many values. The default is
+    /// `commit`.
+    #[serde(skip)]
+    pub(crate) point_column: Option<String>,
+    /// Reads as a study of format 1 expects. docs/study.md lists the differences.
+    #[serde(skip)]
+    pub(crate) follows_format_1: bool,
 }
 
 impl ReadOptions {
+    /// These flags, and those of `defaults` where these give none.
+    pub(crate) fn or(&self, defaults: &Self) -> Self {
+        let fields = |options: &Self| serde_json::to_value(options).expect("is plain data");
+        let (own, unset, mut merged) = (fields(self), fields(&Self::default()), fields(defaults));
+        for (name, value) in own.as_object().into_iter().flatten().filter(|it| *it.1 != unset[it.0])
+        {
+            merged[name] = value.clone();
+        }
+        serde_json::from_value(merged).expect("was written from the same type")
+    }
+
     pub(super) fn is_replicate(&self, name: &str) -> bool {
         is_any([self.replicates.as_deref().unwrap_or(REPLICATE)], name)
     }
 
+    /// `None` where a flag gives `commit` another part.
     pub(super) fn point_label(&self) -> Option<&str> {
-        self.along.as_deref().or(self.keeps_commits.then_some(COMMIT))
+        let is_taken =
+            || self.groups_by(COMMIT) || self.is_replicate(COMMIT) || self.is_class(COMMIT);
+        self.point_column.as_deref().or_else(|| (!is_taken()).then_some(COMMIT))
     }
 
     pub(super) fn is_point(&self, name: &str) -> bool {
-        is_any(self.point_label(), name)
+        is_any([self.point_column.as_deref().unwrap_or(COMMIT)], name)
+            && self.point_label().is_some()
     }
 
-    pub(super) fn is_across(&self, name: &str) -> bool {
-        is_any(&self.across, name)
+    /// Whether the user has said that `name` is a label.
+    pub(super) fn is_named_label(&self, name: &str) -> bool {
+        is_any(self.label_columns.iter().chain(&self.point_column), name)
     }
 
     pub(super) fn is_class(&self, name: &str) -> bool {
@@ -99,19 +126,9 @@ impl ReadOptions {
         is_any(&self.group_by, name)
     }
 
-    /// Whether the capture is for a table or a history.
-    pub(super) fn is_projected(&self) -> bool {
-        self.along.is_some() || self.across.is_some()
-    }
-
-    pub(super) fn pools(&self) -> bool {
-        self.pool || self.along.is_some()
-    }
-
-    /// The label `file` needs no pattern.
-    pub(super) fn path_pattern(&self) -> Option<&str> {
-        let is_by_file = self.is_point(FILE) || self.is_across(FILE) || self.is_class(FILE);
-        self.path_labels.as_deref().or(is_by_file.then_some("{file}"))
+    /// Whether a flag names a column or a label `name`, which some file must then have.
+    pub(super) fn names_column(&self, name: &str) -> bool {
+        self.ignores(name) || self.groups_by(name)
     }
 
     /// Refuses a flag that applied to no file. `applied` has the other flags, and the normalised names
@@ -130,7 +147,11 @@ impl ReadOptions {
             (self.unit.is_some(), "--unit", "the input gives another unit"),
             (has_titles, "--titles", "no line of text matches"),
         ];
-        let flags = flags.into_iter().filter(|flag| flag.0 && !applied.contains(flag.1));
+        let is_excused =
+            |flag| self.follows_format_1 && ["--time-column", "--unit"].contains(&flag);
+        let flags = flags
+            .into_iter()
+            .filter(|flag| flag.0 && !applied.contains(flag.1) && !is_excused(flag.1));
         let named = [("--ignore", &self.ignore), ("--group-by", &self.group_by)];
         let names = named.iter().flat_map(|(flag, names)| names.iter().map(move |it| (flag, it)));
         let names = names.filter(|(_, name)| !applied.contains(&normalised(name)));
@@ -145,7 +166,7 @@ impl ReadOptions {
         })
     }
 
-    pub(super) fn validate(&self) -> Result<(), ReadError> {
+    pub(crate) fn validate(&self) -> Result<(), ReadError> {
         let fault = if let Some(mhz) = self.clock_mhz.filter(|mhz| !(1e-6..1e6).contains(mhz)) {
             format!("--clock-mhz {mhz} is out of range: give the clock in MHz, such as 125")
         } else if let Some(scale) = self.scale.filter(|scale| !(1e-12..1e12).contains(scale)) {
@@ -163,13 +184,24 @@ impl ReadOptions {
     }
 }
 
+/// Checked as it is read, so that the error has the line of a study.
+fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    match Option::<f64>::deserialize(deserializer)? {
+        Some(number) if number <= 0.0 || !number.is_finite() => {
+            Err(D::Error::custom(format!("{number} is out of range; give a number above 0")))
+        }
+        number => Ok(number),
+    }
+}
+
 /// Whether a flag's `values` have `name`, in any case and spacing.
 pub(super) fn is_any(values: impl IntoIterator<Item = impl AsRef<str>>, name: &str) -> bool {
     values.into_iter().any(|value| normalised(value.as_ref()) == normalised(name))
 }
 
 /// The character between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DecimalMark {
     /// `1,234.5`

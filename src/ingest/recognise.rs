@@ -5,19 +5,24 @@ use std::io::{self, Read};
 use super::formats::records::pattern::Pattern;
 use super::formats::{captions, json, parquet, records, table, tools, workbook};
 use super::source::gzip;
-use super::{Builder, ReadError, Text, limits};
+use super::{Feature, Meta, ReadError, Sink, Text, limits};
 
 const TAR_MAGIC: &[u8] = b"ustar";
 const TAR_MAGIC_AT: usize = 257;
 
-/// Reads a file of `size` bytes into `builder`. A workbook gives a builder a sheet instead.
-pub(super) fn read<'a>(
-    bytes: &mut dyn Read,
+/// A file's bytes, unpacked, by what their first few say.
+pub(super) enum Container<'a> {
+    Workbook(Vec<u8>),
+    Parquet(Vec<u8>),
+    Text(Box<dyn Read + 'a>),
+}
+
+/// `size` is 0 where it is unknown.
+pub(super) fn container<'a>(
+    bytes: &'a mut dyn Read,
     mut size: usize,
-    pattern: Option<&Pattern>,
-    builder: &mut Builder<'a>,
-) -> Result<Option<Vec<Builder<'a>>>, ReadError> {
-    let (file, options) = (&builder.file().to_owned(), builder.options);
+    file: &str,
+) -> Result<Container<'a>, ReadError> {
     limits::FILE_BYTES.check(size, file)?;
     let (mut start, mut bytes) = peek(Box::new(bytes), file)?;
     if start.starts_with(gzip::MAGIC) {
@@ -25,17 +30,14 @@ pub(super) fn read<'a>(
         ((start, bytes), size) = (peek(Box::new(unpacked), file)?, unpacked_size);
     }
     if start.starts_with(workbook::MAGIC) {
-        return workbook::read(limits::WORKBOOK_BYTES.read(bytes, size, file)?, builder).map(Some);
+        limits::WORKBOOK_BYTES.read(bytes, size, file).map(Container::Workbook)
     } else if start.starts_with(parquet::MAGIC) {
-        parquet::read(limits::PARQUET_BYTES.read(bytes, size, file)?, builder)?;
+        limits::PARQUET_BYTES.read(bytes, size, file).map(Container::Parquet)
     } else if start.get(TAR_MAGIC_AT..) == Some(TAR_MAGIC) {
-        return Err(builder.no_samples("a tar archive; unpack it, and name the folder"));
-    } else if let Some(pattern) = pattern {
-        pattern.read(Text::new(file, bytes, options)?, builder)?;
+        Err(ReadError::no_samples(file, "a tar archive; unpack it, and name the folder"))
     } else {
-        read_text(Text::new(file, bytes, options)?, builder)?;
+        Ok(Container::Text(bytes))
     }
-    Ok(None)
 }
 
 /// Enough of the first bytes to tell any container by, and all the bytes again.
@@ -51,22 +53,30 @@ fn peek<'a>(
 
 /// A tool's own output comes first. Otherwise the format with the most samples in the file's start
 /// is its format.
-fn read_text(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let (head, options) = (text.head(), builder.options);
-    if head.trim().is_empty() && head.len() < limits::LINE_BYTES.most as usize {
-        return Err(builder.no_samples("the file is empty"));
-    } else if json::recognises(&head, builder.file()) {
-        return json::read(&text.whole()?, builder);
-    } else if let Some(read) = tools::reader_of(&head, builder)? {
-        return read(text, builder);
+pub(super) fn read_text(
+    bytes: impl Read,
+    pattern: Option<&Pattern>,
+    out: &mut Sink,
+) -> Result<(), ReadError> {
+    let (text, options) = (Text::new(out.file, bytes, out.options)?, out.options);
+    let head = text.head();
+    if let Some(pattern) = pattern {
+        return pattern.read(text, out);
+    } else if head.trim().is_empty() && head.len() < limits::LINE_BYTES.most as usize {
+        return Err(out.no_samples("the file is empty"));
+    } else if json::recognises(&head, out.file) {
+        return json::read(&text.whole()?, out);
+    } else if let Some(read) = tools::reader_of(&head, out)? {
+        out.meta(Meta::Feature(Feature::FromTool));
+        return read(text, out);
     }
     let (captioned, has_rows) = captions::samples_in(&head, options);
     let is_table = |count| table::outnumbers(&head, count, options);
     match records::lines::syntax(&head, captioned, options) {
-        Some((syntax, count)) if !is_table(count) => records::lines::read(text, syntax, builder),
+        Some((syntax, count)) if !is_table(count) => records::lines::read(text, syntax, out),
         _ if captioned > 0 && !(has_rows && is_table(captioned)) => {
-            captions::read(&head, text, builder)
+            captions::read(&head, text, out)
         }
-        _ => table::read(text, builder),
+        _ => table::read(text, out),
     }
 }

@@ -1,7 +1,10 @@
 //! The units that files use, and their conversion to microseconds.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
 
 use super::ReadError;
 use crate::model::Unit;
@@ -11,7 +14,8 @@ use crate::schemes::spelling::is_among;
 const CALLS: &str = "op ops iter iters iteration iterations call calls";
 
 /// The unit of the numbers in a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 #[non_exhaustive]
 pub enum InputUnit {
     /// `s`
@@ -29,7 +33,12 @@ pub enum InputUnit {
 impl InputUnit {
     /// The unit that `word` spells, in any case.
     pub(super) fn parse(word: &str) -> Option<Self> {
-        Some(match word.to_lowercase().replace(['µ', 'μ'], "u").as_str() {
+        // An export has a unit in every row, so the usual spelling is not copied.
+        let word = match word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            true => Cow::from(word),
+            false => word.to_lowercase().replace(['µ', 'μ'], "u").into(),
+        };
+        Some(match &*word {
             "s" | "sec" | "secs" | "second" | "seconds" => Self::Seconds,
             "ms" | "msec" | "msecs" | "millis" | "millisec" | "millisecond" | "milliseconds" => {
                 Self::Milliseconds
@@ -87,6 +96,14 @@ impl FromStr for InputUnit {
         Self::parse(text).ok_or_else(|| {
             ReadError::InvalidOption(format!("`{text}` is not a unit: use s, ms, us, ns or cycles"))
         })
+    }
+}
+
+impl TryFrom<String> for InputUnit {
+    type Error = ReadError;
+
+    fn try_from(text: String) -> Result<Self, ReadError> {
+        text.parse()
     }
 }
 

@@ -287,10 +287,10 @@ impl Series {
         self.values.iter().all(|&value| value == 0.0)
     }
 
-    /// Puts every sample at one point.
-    pub(crate) fn set_point(&mut self, point: &str) {
+    /// Puts every sample at one point, or at none.
+    pub(crate) fn set_point(&mut self, point: Option<&str>) {
         self.points = Stretches::default();
-        self.points.push(0, Some(point));
+        self.points.push(0, point);
     }
 
     pub(crate) fn retain(&mut self, keeps: impl FnMut(&Sample) -> bool) {

@@ -1,5 +1,6 @@
 //! Finds a study and reads its captures.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 
 use super::error::ReportError;
 use super::study::{CaptureEntry, Role, Study};
-use crate::ingest::{self, ReadOptions};
+use crate::ingest::{self, Drafted, Grouping, Location, ReadOptions};
 use crate::model::{Capture, InvalidInput, Source, Warning, WarningKind};
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
@@ -29,44 +30,81 @@ pub(super) struct Inputs<'a> {
     pub shelf: Shelf<'a>,
 }
 
-/// Where a study's captures lie, and the flags that they are read with.
+/// The files that tables and histories draw on, as they were read.
+#[derive(Default)]
 pub(super) struct Shelf<'a> {
     /// `None` for the bundled data.
     folder: Option<&'a Path>,
-    pub flags: ReadOptions,
+    flags: ReadOptions,
+    /// By the capture's id, and the label of the history that it was read for, if any.
+    read: HashMap<(String, Option<String>), Drafted>,
 }
 
 impl Shelf<'_> {
+    /// The captures with these ids as one. `None` where any is absent. `--select` overrides `select`.
+    pub fn joined(
+        &self,
+        study: &Study,
+        ids: &[String],
+        grouping: Grouping,
+        select: &[String],
+    ) -> Result<Option<Capture>, ReportError> {
+        let mut all = Capture::default();
+        for entry in study.captures_named(ids) {
+            let along = match grouping {
+                Grouping::Along(label) => label.map(String::from),
+                _ => histories_along(study, entry).swap_remove(0),
+            };
+            let Some(files) = self.read.get(&(entry.id.clone(), along)) else { return Ok(None) };
+            all.append(self.assemble(entry, files.clone(), grouping)?);
+        }
+        ingest::select(&mut all, if self.flags.select.is_empty() { select } else { &[] })?;
+        Ok(Some(all))
+    }
+
     /// The first path that an optional capture lacks.
     fn absent<'a>(&self, entry: &'a CaptureEntry) -> Option<&'a String> {
         let is_absent = |path: &&String| self.folder.is_some_and(|at| !at.join(path).exists());
         entry.paths.iter().find(is_absent).filter(|_| entry.optional)
     }
 
-    /// The captures with these ids as one. `None` where any is absent.
-    pub fn joined(
-        &self,
-        study: &Study,
-        ids: &[String],
-        options: &ReadOptions,
-    ) -> Result<Option<Capture>, ReportError> {
-        let (entries, mut all) = (study.captures_named(ids), Capture::default());
-        if entries.iter().any(|entry| self.absent(entry).is_some()) {
-            return Ok(None);
-        }
-        for entry in entries {
-            all.append(self.read(entry, study, options)?);
-        }
-        Ok(Some(all))
-    }
-
+    /// Reads the files of `entry` for all its tables, and for a history `along` a label. Flags come
+    /// before the entry, and that before the study.
     fn read(
         &self,
-        entry: &CaptureEntry,
         study: &Study,
-        flags: &ReadOptions,
+        entry: &CaptureEntry,
+        along: Option<&str>,
+    ) -> Result<Drafted, ReportError> {
+        let mut options = Grouping::Along(along).named_in(self.flags.or(&entry.reading));
+        options.clock_mhz = options.clock_mhz.or(study.clock_mhz.map(|clock| clock.0));
+        (options.hash, options.follows_format_1) = (true, study.format == 1);
+        for table in study.tables.iter().map(|table| table.get_ref()) {
+            if is_among(entry, &table.captures) {
+                options = Grouping::Across(&table.across).named_in(options);
+            }
+        }
+        let Some(folder) = self.folder else {
+            let files =
+                entry.paths.iter().filter_map(|path| DATA.get_dir(path)).flat_map(Dir::files);
+            let mut files: Vec<_> =
+                files.filter_map(|file| Some((file.path().to_str()?, file.contents()))).collect();
+            files.sort();
+            return Ok(Drafted::read(Location::Folder(&files), options)?);
+        };
+        let paths = Vec::from_iter(entry.paths.iter().map(|path| folder.join(path)));
+        let paths = Vec::from_iter(paths.iter().map(PathBuf::as_path));
+        Ok(Drafted::read(Location::Paths(&paths), options)?)
+    }
+
+    fn assemble(
+        &self,
+        entry: &CaptureEntry,
+        files: Drafted,
+        grouping: Grouping,
     ) -> Result<Capture, ReportError> {
-        let mut capture = read_files(entry, self.folder, &options_for(entry, study, flags))?;
+        let mut capture = files.assemble(grouping)?;
+        self.folder.inspect(|folder| shorten_paths(&mut capture, folder));
         for (name, value) in &entry.labels {
             let stated =
                 capture.series.iter().filter_map(|one| one.labels.get(&name.to_lowercase()));
@@ -82,6 +120,55 @@ impl Shelf<'_> {
         }
         Ok(capture)
     }
+
+    /// Reads each of `entries`, and keeps what tables and histories will need.
+    fn fill(
+        &mut self,
+        study: &Study,
+        entries: Vec<&CaptureEntry>,
+    ) -> Result<Vec<StudyCapture>, ReportError> {
+        let read = |entry: &CaptureEntry| {
+            let (mut own, mut kept) = (None, Vec::new());
+            let is_in_table = study.tables.iter().any(|it| is_among(entry, &it.get_ref().captures));
+            for along in histories_along(study, entry) {
+                let files = self.read(study, entry, along.as_deref())?;
+                if is_in_table || along.is_some() {
+                    kept.push(((entry.id.clone(), along), files.clone()));
+                }
+                if own.is_none() && !study.is_only_history(entry) {
+                    let capture = self.assemble(entry, files, Grouping::ByLabels)?;
+                    let (id, label, roles) =
+                        (entry.id.clone(), label_of(entry), entry.roles.clone());
+                    own = Some(StudyCapture { id, label, roles, capture });
+                }
+            }
+            Ok((own, kept))
+        };
+        // Collected first, so that the error is of the first capture that has one, on any thread count.
+        let all: Vec<Result<_, ReportError>> = entries.into_par_iter().map(read).collect();
+        let (captures, kept): (Vec<_>, Vec<_>) = all.into_iter().collect::<Result<_, _>>()?;
+        self.read.extend(kept.into_iter().flatten());
+        Ok(captures.into_iter().flatten().collect())
+    }
+}
+
+/// No ids stand for all captures.
+fn is_among(entry: &CaptureEntry, ids: &[String]) -> bool {
+    ids.is_empty() || ids.contains(&entry.id)
+}
+
+/// The labels that histories follow `entry` along, or else one `None`. A reading holds the dates
+/// and the damage of one label's points, so each further label takes a reading of its own.
+fn histories_along(study: &Study, entry: &CaptureEntry) -> Vec<Option<String>> {
+    let histories = study.histories.iter().map(|history| history.get_ref());
+    let labels =
+        histories.filter(|it| is_among(entry, &it.captures)).map(|it| Some(it.along.clone()));
+    let labels = BTreeSet::from_iter(labels);
+    if labels.is_empty() { vec![None] } else { Vec::from_iter(labels) }
+}
+
+fn label_of(entry: &CaptureEntry) -> String {
+    entry.label.clone().unwrap_or_else(|| entry.id.clone())
 }
 
 pub(super) struct StudyCapture {
@@ -119,7 +206,7 @@ pub(super) fn load<'a>(
                 study_file: None,
                 captures,
                 missing: Vec::new(),
-                shelf: Shelf { folder: None, flags: options },
+                shelf: Shelf::default(),
             });
         }
         Subject::Bundled => (built_in("bundled.toml"), None),
@@ -132,24 +219,17 @@ pub(super) fn load<'a>(
         }
     };
     let study = Study::parse(&file, &text)?;
-    let shelf = Shelf { folder, flags: options };
+    let mut shelf = Shelf { folder, flags: options, read: HashMap::new() };
     let (mut present, mut missing) = (Vec::new(), Vec::new());
     for entry in study.captures.iter().map(|entry| entry.get_ref()) {
-        let label = entry.label.clone().unwrap_or_else(|| entry.id.clone());
         if let Some(path) = shelf.absent(entry) {
-            let message = format!("not found, so what needs {label} is skipped");
+            let message = format!("not found, so what needs {} is skipped", label_of(entry));
             missing.push(Warning::new(WarningKind::MissingCapture, message).in_file(path));
-        } else if !study.is_only_history(entry) {
-            present.push((entry, label));
+        } else {
+            present.push(entry);
         }
     }
-    let read = |(entry, label): (&CaptureEntry, String)| {
-        let capture = shelf.read(entry, &study, &shelf.flags)?;
-        Ok(StudyCapture { id: entry.id.clone(), label, roles: entry.roles.clone(), capture })
-    };
-    // Collected first, so that the error is of the first capture that has one, on any thread count.
-    let captures: Vec<Result<_, ReportError>> = present.into_par_iter().map(read).collect();
-    let captures = captures.into_iter().collect::<Result<_, _>>()?;
+    let captures = shelf.fill(&study, present)?;
     if missing.len() == study.captures.len() {
         let expected = missing
             .iter()
@@ -172,40 +252,8 @@ pub(super) fn load<'a>(
     })
 }
 
-/// Flags come before the capture's entry, and that before the study.
-fn options_for(entry: &CaptureEntry, study: &Study, flags: &ReadOptions) -> ReadOptions {
-    ReadOptions {
-        clock_mhz: flags.clock_mhz.or(entry.clock_mhz.or(study.clock_mhz).map(|clock| clock.0)),
-        time_column: flags.time_column.clone().or(entry.time_column.clone()),
-        unit: flags.unit.or(entry.unit),
-        skip_first: if flags.skip_first > 0 {
-            flags.skip_first
-        } else {
-            entry.skip_first.unwrap_or(0)
-        },
-        path_labels: flags.path_labels.clone().or(entry.path_labels.clone()),
-        pool: flags.pool || entry.pool,
-        ..flags.clone()
-    }
-}
-
-fn read_files(
-    entry: &CaptureEntry,
-    folder: Option<&Path>,
-    options: &ReadOptions,
-) -> Result<Capture, ReportError> {
-    let Some(folder) = folder else {
-        let files = entry.paths.iter().filter_map(|path| DATA.get_dir(path)).flat_map(Dir::files);
-        let mut files: Vec<_> =
-            files.filter_map(|file| Some((file.path().to_str()?, file.contents()))).collect();
-        files.sort();
-        return Ok(ingest::read_embedded(&files, options)?);
-    };
-    let mut capture = ingest::read(
-        &entry.paths.iter().map(|path| folder.join(path)).collect::<Vec<_>>(),
-        options,
-    )?;
-    // Files are named as the study names them, so the report is the same wherever the data lie.
+/// Files are named as the study names them, so the report is the same wherever the data lie.
+fn shorten_paths(capture: &mut Capture, folder: &Path) {
     let prefix = folder.join("").display().to_string();
     let shorten = |file: &mut String| {
         *file = file.strip_prefix(&prefix).unwrap_or(file).replace(MAIN_SEPARATOR, "/")
@@ -215,5 +263,4 @@ fn read_files(
         warning.file.iter_mut().for_each(shorten);
         warning.message = warning.message.replace(&format!(" {prefix}"), " ");
     }
-    Ok(capture)
 }

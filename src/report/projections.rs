@@ -8,7 +8,7 @@ use super::run::Settings;
 use super::study::{HistoryEntry, Study, TableEntry};
 use crate::analysis::history::{History, HistoryOptions, history};
 use crate::analysis::table::{TableOptions, TableResult, table};
-use crate::ingest::ReadOptions;
+use crate::ingest::Grouping;
 use crate::model::{Capture, InvalidInput, Source, Warning};
 
 #[derive(Serialize)]
@@ -44,15 +44,9 @@ impl Projections {
     pub fn of(study: &Study, shelf: &Shelf, settings: &Settings) -> Result<Self, ReportError> {
         let &Settings { seed, margin_pct: margin, run_noise_pct: run_noise, independent, .. } =
             settings;
-        let reading = |select: &[String]| ReadOptions {
-            select: if shelf.flags.select.is_empty() { select } else { &shelf.flags.select }.into(),
-            ..shelf.flags.clone()
-        };
         let of_table = |entry: &TableEntry| {
             let &TableEntry { statistic, paired, .. } = entry;
             let cycles = entry.cycles || entry.paper;
-            let reading =
-                ReadOptions { across: Some(entry.across.clone()), ..reading(&entry.select) };
             let (baseline, usual) = (entry.baseline.clone(), TableOptions::across(&entry.across));
             let options = TableOptions {
                 baseline,
@@ -65,12 +59,15 @@ impl Projections {
                 seed,
                 ..usual
             };
-            let capture = shelf.joined(study, &entry.captures, &reading)?;
+            let capture = shelf.joined(
+                study,
+                &entry.captures,
+                Grouping::Across(&entry.across),
+                &entry.select,
+            )?;
             Answered::of("table", &entry.id, capture, |capture| table(capture, &options))
         };
         let of_history = |entry: &HistoryEntry| {
-            let reading =
-                ReadOptions { along: Some(entry.along.clone()), ..reading(&entry.select) };
             let margin = entry.margin_pct.map_or(margin, |own| own.0);
             let options = HistoryOptions {
                 margin,
@@ -79,7 +76,12 @@ impl Projections {
                 seed,
                 ..HistoryOptions::along(&entry.along)
             };
-            let capture = shelf.joined(study, &entry.captures, &reading)?;
+            let capture = shelf.joined(
+                study,
+                &entry.captures,
+                Grouping::Along(Some(&entry.along)),
+                &entry.select,
+            )?;
             Answered::of("history", &entry.id, capture, |capture| history(capture, &options))
         };
         Ok(Self {

@@ -209,3 +209,59 @@ fn real_noise_seldom_raises_an_alarm_and_hides_no_step_of_two_percent() {
     println!("{} levels: {alarms} false alarms and {placed} placed in 1,000", levels.len());
     assert!(alarms <= 50 && placed >= 900, "{alarms}, {placed}");
 }
+
+#[test]
+fn damage_in_a_file_of_many_points_bears_only_on_the_points_beside_it() {
+    let scratch = Scratch::new();
+    let lose_a_row = |rows: String| rows.replace(",3\n", ",9\n").replace(",4\n", ",10\n");
+    let fail_a_check = |rows: String| rows.replacen('\n', "\n# CORRECTNESS: keygen FAILED\n", 1);
+    let lose_the_commit = |rows: String| rows.replace("c7,", ",").replace("c19,", ",");
+    for damage in [&lose_a_row as &dyn Fn(String) -> String, &fail_a_check, &lose_the_commit] {
+        for (damaged, code) in [(7, 0), (19, 3)] {
+            let mut text = String::from("commit,benchmark,cycles,run_number\n");
+            for (at, noise) in around(5000.0, 20).into_iter().enumerate() {
+                let row = |run| format!("c{at},keygen,{},{run}\n", noise + f64::from(run % 2));
+                let rows = String::from_iter((1..=4).map(row));
+                text += &if at == damaged { damage(rows) } else { rows };
+            }
+            let path = scratch.file("all.csv", &text);
+            let gate = run(&["history", &path, "--along", "commit", "--fail-on", "slower"]);
+            assert_eq!(gate.code, Some(code), "{text}{}{}", gate.stdout, gate.stderr);
+        }
+    }
+}
+
+#[test]
+fn export_takes_whatever_history_does_and_keeps_its_points() {
+    let scratch = Scratch::new();
+    for release in 0..110 {
+        let level = if release < 60 { 5000 } else { 6000 };
+        let rows =
+            (0..100).map(|at| format!("b{at},{},note {release}\n", level + (at + 7 * release) % 5));
+        scratch.file(
+            &format!("runs/v{release}.csv"),
+            "benchmark,cycles,remark\n".to_owned() + &String::from_iter(rows),
+        );
+    }
+    let (runs, long) = (scratch.path("runs"), figures(&scratch, 10_001, |_| 5000.0));
+    for (along, input) in
+        [("release", &[&runs, "--path-labels", "{release}"][..]), ("commit", &[&long])]
+    {
+        run(&[&["summary"], input].concat()).refused("10,000 series");
+        let exported =
+            scratch.file("out.csv", run(&[&["export"], input].concat()).succeeded().stdout);
+        let [direct, again] = [input, &[&exported]].map(|input| {
+            json(
+                &[
+                    &[
+                        "history", "--along", along, "--select", "b1", "--select", "b1 *",
+                        "--select", "keygen",
+                    ],
+                    input,
+                ]
+                .concat(),
+            )
+        });
+        assert_eq!(each(&direct, "points"), each(&again, "points"), "{along}");
+    }
+}

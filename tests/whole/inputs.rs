@@ -2,6 +2,7 @@
 
 mod advice;
 mod containers;
+mod studies;
 
 use polars::df;
 use pqstat::ingest::{self, ReadOptions};

@@ -38,3 +38,41 @@ fn a_study_is_verified_and_its_report_replaces_a_stored_one() {
     let page = fs::read_to_string(scratch.path("out/index.html")).unwrap();
     assert!(page.contains("A stored study"));
 }
+
+#[test]
+fn a_study_of_format_1_keeps_its_series_and_says_what_it_pools_over() {
+    let (folder, scratch) = (stored("67cc151/study"), Scratch::new());
+    let verify = |study: &str| {
+        run(&[
+            "report",
+            "--study",
+            study,
+            "--data",
+            &folder,
+            "--verify",
+            "--out",
+            &scratch.path("out"),
+        ])
+    };
+    let said = verify(&format!("{folder}/study.toml")).succeeded().stderr;
+    for doubt in
+        ["`rig_note` looks like a setting", "`simd` looks like a setting", "a count of calls"]
+    {
+        assert!(said.contains(doubt), "{said}");
+    }
+    let results: Value =
+        serde_json::from_slice(&fs::read(scratch.path("out/results.json")).unwrap()).unwrap();
+    assert_eq!(results["tables_across"][0]["result"]["series"][1]["ratio"], 2.0);
+
+    // In format 2 the same study must say what it pools over.
+    let text = fs::read_to_string(format!("{folder}/study.toml")).unwrap();
+    let text = (text.replace("format = 1", "format = 2").replace("named/", "named/HAETAE-2 "))
+        .replace("id = \"batches\"", "id = \"batches\"\nignore = ['iterations']")
+        .replace(
+            "mixed/ML-KEM-512 keygen/mean_ms\" = 1.5",
+            "mixed/ML-KEM-512 keygen [on]/mean_ms\" = 1",
+        );
+    assert_eq!(verify(&scratch.file("apart.toml", &text)).code, Some(1));
+    let text = text.replace("pool = true", "pool = true\nignore = ['rig_note']");
+    assert!(!verify(&scratch.file("pooled.toml", text)).succeeded().stderr.contains("format 1"));
+}

@@ -50,8 +50,12 @@ pub struct HistoryOptions {
 impl HistoryOptions {
     /// A point for each value of `label`: in the order of their dates, or else of the input.
     pub fn along(label: &str) -> Self {
-        let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } =
-            CompareOptions::default();
+        Self::deciding_as(label, CompareOptions::default())
+    }
+
+    /// The same, with the margins and the errors of a comparison.
+    pub(crate) fn deciding_as(label: &str, options: CompareOptions) -> Self {
+        let CompareOptions { margin, margins, alpha, run_noise, independent, seed, .. } = options;
         let (along, fail_on_slower, allow_damage) = (label.into(), false, false);
         Self {
             along,
@@ -74,7 +78,7 @@ impl HistoryOptions {
 
 /// Finds the steps, creeps and spikes of each series along a label, and tests its newest point.
 ///
-/// Read a long history with [`ReadOptions::along`](crate::ingest::ReadOptions::along), so that its
+/// Read a long history with [`read_along`](crate::ingest::read_along), so that its
 /// points do not count as series.
 ///
 /// ```
@@ -147,6 +151,7 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
         let mut findings = Findings::default();
         if !options.allow_damage {
             findings.damage(&newest.damage(capture, &chronology));
+            findings.damage(&unplaced_at_end(capture, &along, &chronology));
         }
         match doubts.iter().flatten().next() {
             Some(why) => findings.obstacle("the order of the points is unknown", why.to_string()),
@@ -241,4 +246,18 @@ fn place<'a>(all: &'a [Series], label: &str, warnings: &mut Vec<Warning>) -> Vec
         Some(Placed { series, at: Some(points.first()?.at).filter(|_| points.len() == 1) })
     });
     placed.collect()
+}
+
+/// Samples with no point may be the newest point's, unless samples with one follow them in time.
+fn unplaced_at_end(capture: &Capture, label: &str, chronology: &Chronology) -> Vec<Warning> {
+    let is_unplaced = |series: &&Series| {
+        let (lost, points): (Vec<_>, Vec<_>) =
+            PointSamples::all(series, label).partition(|point| point.at.is_empty());
+        let ends_so = series.sample(series.values.len() - 1).point.is_none();
+        !lost.is_empty() && !points.is_empty() && (ends_so || chronology.is_reordered)
+    };
+    let message = format!("samples with no `{label}` may be those of the newest point");
+    let warning =
+        |series: &Series| Warning::new(WarningKind::BadRow, &message).about(series.name());
+    capture.series.iter().filter(is_unplaced).map(warning).collect()
 }

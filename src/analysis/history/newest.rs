@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::order::Chronology;
 use crate::analysis::check;
-use crate::model::{Capture, Labels, Source, Warning, WarningKind};
+use crate::model::WarningKind::{BadRow, FailedSelfCheck, LoneRow, MissingRuns, RepeatedRuns};
+use crate::model::{Capture, Labels, Source, Warning};
 
 /// Where a series ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,13 +83,17 @@ impl<'a> NewestPoints<'a> {
             let Some(&at) = found.file.as_deref().and_then(|file| places.get(file)) else {
                 return true;
             };
+            // Reading says at which points these kinds are. Any other is about the whole file.
+            let is_placed = matches!(
+                found.kind,
+                BadRow | LoneRow | MissingRuns | RepeatedRuns | FailedSelfCheck
+            );
             let points = capture.sources[at].record.points.iter();
             let mut points = points.filter(|point| !point.name.is_empty()).peekable();
             // A file that names no point has only its place among the files.
             match points.peek().is_some() {
                 true => points.any(|point| {
-                    self.newest.contains(&*point.name)
-                        && (point.has_bad_row || found.kind != WarningKind::BadRow)
+                    self.newest.contains(&*point.name) && (point.has_bad_row || !is_placed)
                 }),
                 false => chronology.is_reordered || Some(at) >= last_sound_file,
             }

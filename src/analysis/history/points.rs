@@ -97,9 +97,24 @@ impl<'a> SeriesPoints<'a> {
         let parts_at =
             |at| [Some(at), None].into_iter().flat_map(|at| files.get(&at)).flatten().copied();
         let names = points.iter().map(|point| point.at).collect();
+        // In a file of several points, a failed self-check is about those that it stands beside.
+        let is_wrong = |part: &Part| capture.rows_of(*part).is_some_and(|rows| rows.is_wrong);
+        let (mut wrong, mut is_all_wrong) = (foldhash::HashSet::default(), false);
+        for (at, part) in
+            files.iter().flat_map(|(at, parts)| parts.iter().map(move |part| (at, part)))
+        {
+            let records = &capture.sources[part.source].record.points;
+            match at {
+                _ if !is_wrong(part) => {}
+                Some(at) => drop(wrong.insert(*at)),
+                None if records.len() < 2 => is_all_wrong = true,
+                None => {
+                    wrong.extend(records.iter().filter(|it| it.has_bad_row).map(|it| &*it.name))
+                }
+            }
+        }
         points.retain(|point| {
-            let is_wrong = |part| capture.rows_of(part).is_some_and(|rows| rows.is_wrong);
-            point.values().any(|value| value > 0.0) && !parts_at(point.at).any(is_wrong)
+            point.values().any(|value| value > 0.0) && !is_all_wrong && !wrong.contains(point.at)
         });
         let captures = points.iter().filter(|point| point.n() > 1);
         let captures =

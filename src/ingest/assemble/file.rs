@@ -2,135 +2,102 @@
 
 use std::collections::HashSet;
 
+use super::naming;
 use super::path_labels::PathLabels;
-use super::{lone_rows, naming, screening, settings, titles};
-use crate::ingest::builder::{Draft, LISTED_BAD_ROWS};
-use crate::ingest::meaning::is_total;
-use crate::ingest::{Builder, ReadError, limits};
+use crate::ingest::builder::drafts::{Draft, LISTED_BAD_ROWS};
+use crate::ingest::builder::numbering::NumberingFaults;
+use crate::ingest::record::RowPlace;
+use crate::ingest::{Feature, FileDrafts, ReadError};
 use crate::model::record::{PointRecord, Record, RowTotals, RunNumbers};
-use crate::model::{OCCURRENCE, Series, Source, Warning, WarningKind};
+use crate::model::{Series, Source, Warning, WarningKind};
 use crate::schemes::spelling::normalised;
 use crate::stats::Moments;
 
-/// Everything that one file gave.
-#[derive(Default)]
-pub(in crate::ingest) struct FileContents {
+/// The series of one file, each with its name.
+pub(super) struct FileContents {
     pub source: Source,
     pub series: Vec<Series>,
     pub warnings: Vec<Warning>,
     /// The replicate that its path names.
     pub replicate: Option<String>,
-    /// As [`Builder::applied`].
-    pub applied: HashSet<String>,
+    /// As in [`FileDrafts`].
+    pub path: usize,
 }
 
-/// Settles what only the whole of a file can show. It is refused if it gave no samples, or fewer
-/// than it has damaged rows.
-pub(in crate::ingest) fn review(builder: &mut Builder) -> Result<(), ReadError> {
-    builder.drafts.retain(|draft| !draft.series.values.is_empty());
-    let is_hand_made = !builder.is_export && !builder.is_from_tool;
-    if is_hand_made {
-        screening::comments(builder);
-        settings::settle(builder);
-        screening::summary_section(builder);
-    }
-    titles::apply(builder)?;
-    if is_hand_made {
-        screening::totals(builder);
-        screening::unlabelled_last_row(builder)?;
-        screening::last_rows(builder)?;
-        settings::explain(builder);
-        let is_aggregate =
-            |it: &Draft| it.series.values.len() == 1 && is_total(&it.key.operation, |_| false);
-        if builder.drafts.len() > 1 && builder.drafts.iter().all(is_aggregate) {
-            let reason = "aggregates only, no raw samples; have the benchmark print one row a run";
-            return Err(builder.no_samples(reason));
-        }
-    }
-    if builder.are_repeats_apart {
-        part_repeats(builder)?;
-    } else if !builder.is_export {
-        lone_rows::report(builder);
-        screening::wrapped_counters(builder)?;
-    }
-    builder.drafts.retain(|draft| !draft.series.values.is_empty());
-    let series = || builder.drafts.iter().map(|draft| &draft.series);
-    let samples: u64 = series().map(|series| series.values.len() as u64).sum();
-    let bad_rows = builder.source.record.bad_rows;
-    match &builder.first_bad_row {
-        Some(first) if samples == 0 || bad_rows > samples.max(LISTED_BAD_ROWS) => {
-            let reason =
-                format!("{bad_rows} of {} rows cannot be read; {first}", bad_rows + samples);
-            Err(builder.malformed(reason))
-        }
-        None if samples == 0 => Err(builder.no_samples("no samples: it has no data rows")),
-        _ => Ok(()),
-    }
-}
-
-pub(in crate::ingest) fn finish(
-    mut builder: Builder,
+/// `replicate` and `point` are those that the file's path names.
+pub(super) fn finish(
+    mut file: FileDrafts,
     path_labels: Option<&PathLabels>,
+    [replicate, point]: [Option<String>; 2],
 ) -> Result<FileContents, ReadError> {
-    let mut drafts = std::mem::take(&mut builder.drafts);
-    let mut replicate = None;
-    if let Some(pattern) = path_labels.filter(|_| !drafts.is_empty()) {
-        replicate = pattern.apply(&mut drafts, &mut builder)?;
-    }
-    if let Some(name) = &builder.options.replicates
+    let (mut drafts, is_export) = (std::mem::take(&mut file.drafts), file.is(Feature::Export));
+    if let Some(name) = &file.options.replicates
         && replicate.is_none()
         && !drafts.is_empty()
         && !drafts.iter().flat_map(|draft| draft.series.samples()).any(|s| s.replicate.is_some())
     {
-        return Err(builder.no_samples(format!("no column or label `{name}` for --replicates")));
+        let reason = format!("no column or label `{name}` for --replicates");
+        return Err(ReadError::no_samples(file.name(), reason));
     }
     // A file's name that gives labels is no series' name.
     let is_name_taken = path_labels.is_some_and(PathLabels::takes_the_name);
-    for Draft { key, .. } in drafts.iter_mut().filter(|_| !builder.is_export) {
+    for Draft { key, .. } in drafts.iter_mut().filter(|_| !is_export) {
         match is_name_taken && key.subject().is_empty() {
             true => key.operation = "time".into(),
-            false => key.complete(builder.file()),
+            false => key.complete(file.name(), file.options.follows_format_1),
         }
     }
-    naming::label(&mut drafts, &mut builder);
-    forget_shared_stacks(&drafts, &mut builder);
-    sum_up_lines(&mut builder);
-    builder.source.record.points = points(&mut builder, path_labels);
-    let are_batch_means = builder.warnings.iter().any(|one| one.kind == WarningKind::BatchMeans);
-    let Builder { mut source, mut warnings, numbering, counts_from_one, open_run, applied, .. } =
-        builder;
+    naming::label(&mut drafts, &mut file);
+    forget_shared_stacks(&drafts, &mut file);
+    sum_up_lines(&mut file);
     // Some damage shows only at the end.
-    warnings.sort_by_key(|warning| warning.line.unwrap_or(u64::MAX));
-    let record = &mut source.record;
-    record.unfinished.extend(open_run);
-    if let [first, ref others @ ..] = record.clocks_mhz[..] {
-        // A frequency counter reads a little differently each time.
-        let agree = others.iter().all(|other| (other / first - 1.0).abs() < 1e-3);
-        source.metadata.clock_mhz = agree.then_some(first);
-    }
-
-    let row_numbers = numbering.faults(false).filter(|faults| number_the_file(faults, &drafts));
-    record.row_numbers = row_numbers.unwrap_or_default();
+    file.warnings.sort_by_key(|warning| warning.line.unwrap_or(u64::MAX));
+    let are_batch_means = file.warnings.iter().any(|one| one.kind == WarningKind::BatchMeans);
+    let run_numbers = check_run_numbers(&drafts, &mut file);
     let mut all = Vec::new();
-    for Draft { mut series, numbering, mut footprint, .. } in drafts {
+    for (Draft { mut series, mut footprint, .. }, run_numbers) in
+        drafts.into_iter().zip(run_numbers)
+    {
+        series.values.shrink_to_fit();
+        series.positions.shrink_to_fit();
+        series.true_iterations.take_if(|counts| !is_export && !are_loop_counts(counts));
+        series.are_batch_means |= are_batch_means;
+        series.is_in_rounds = file.is(Feature::Rounds);
+        let Source { metadata, record, .. } = &mut file.source;
+        metadata.origin = metadata.origin.or(series.origin);
         let scheme = normalised(series.labels.scheme());
         footprint.code = footprint.code.or(stated_once(&record.code_sizes, &scheme));
         footprint.hashing_pct =
             footprint.hashing_pct.or(stated_once(&record.hashing_pct, &series.subject));
-        let own = numbering.faults(counts_from_one).filter(|_| row_numbers.is_none());
-        record.totals.push(RowTotals { footprint, ..totals(&series, own.unwrap_or_default()) });
-        series.values.shrink_to_fit();
-        series.positions.shrink_to_fit();
-        if !builder.is_export {
-            series.true_iterations.take_if(|counts| !are_loop_counts(counts));
-        }
-        series.are_batch_means |= are_batch_means;
-        series.is_in_rounds = builder.is_in_rounds;
-        source.metadata.origin = source.metadata.origin.or(series.origin);
+        record.totals.push(RowTotals { footprint, ..totals(&series, run_numbers) });
         all.push(series);
     }
-    mark_wrong_code(record, &all);
-    Ok(FileContents { source, series: all, warnings, replicate, applied })
+    file.source.record.points = points(&mut file, point);
+    file.source.record.is_in_time_order = file.is(Feature::OldestFirst);
+    file.source.record.has_class_columns = file.is(Feature::ClassColumns);
+    let FileDrafts { mut source, warnings, path, .. } = file;
+    if let [first, ref others @ ..] = source.record.clocks_mhz[..] {
+        // A frequency counter reads a little differently each time.
+        let agree = others.iter().all(|other| (other / first - 1.0).abs() < 1e-3);
+        source.metadata.clock_mhz = agree.then_some(first);
+    }
+    mark_wrong_code(&mut source.record, &all);
+    Ok(FileContents { source, series: all, warnings, replicate, path })
+}
+
+/// The faults of each draft's run numbers. Where one count runs through the file, they are the file's.
+fn check_run_numbers(drafts: &[Draft], file: &mut FileDrafts) -> Vec<RunNumbers> {
+    let of_file = file.numbering.faults(false).filter(|all| number_the_file(&all.summed(), drafts));
+    let from_one = file.is(Feature::CountsFromOne);
+    let mut placed = |faults: Option<NumberingFaults>| {
+        let faults = faults.unwrap_or_default();
+        faults.lines().for_each(|line| file.timeline.damage(line, RowPlace::default()));
+        faults.summed()
+    };
+    let own = |draft: &Draft| draft.numbering.faults(from_one).filter(|_| of_file.is_none());
+    let all = drafts.iter().map(own).map(&mut placed).collect();
+    file.source.record.row_numbers = placed(of_file);
+    all
 }
 
 /// `None` where the runs of one file state several figures about one thing.
@@ -140,12 +107,22 @@ fn stated_once<T: Copy>(stated: &[(String, T)], about: &str) -> Option<T> {
 }
 
 /// A file whose path names its point is that one point, whatever else its rows say.
-fn points(builder: &mut Builder, path_labels: Option<&PathLabels>) -> Vec<PointRecord> {
-    let of_rows = builder.take_points();
-    let Some(name) = path_labels.and_then(|pattern| pattern.point(builder)) else { return of_rows };
-    let (date, has_bad_row) =
-        (of_rows.into_iter().find_map(|point| point.date), builder.source.record.bad_rows > 0);
-    vec![PointRecord { name, date, has_bad_row }]
+fn points(file: &mut FileDrafts, of_path: Option<String>) -> Vec<PointRecord> {
+    let (mut timeline, record) = (std::mem::take(&mut file.timeline), &file.source.record);
+    // A self-check above the first row, or in a format with no lines, may be about any point.
+    let among_rows = |line: Option<u64>| line.filter(|&line| line > file.line_of(0));
+    let checks = record.failed_checks.iter().map(|(line, _)| among_rows(*line));
+    let lone_rows = record.lone_rows.iter().filter(|row| row.resembles.is_some());
+    let damage = Vec::from_iter(checks.chain(lone_rows.map(|row| among_rows(Some(row.line)))));
+    damage.iter().flatten().for_each(|&line| timeline.damage(line, RowPlace::default()));
+    let (date, mut points) = (timeline.first_date.take(), timeline.into_points(&file.lines));
+    if of_path.is_some() || points.is_empty() && date.is_some() {
+        let date = points.into_iter().find_map(|point| point.date).or(date);
+        return vec![PointRecord { name: of_path.unwrap_or_default(), date, has_bad_row: true }];
+    }
+    let is_anywhere = damage.contains(&None);
+    points.iter_mut().for_each(|point| point.has_bad_row |= is_anywhere);
+    points
 }
 
 /// A failed self-check is about the schemes or commands that it names. One that names none of the
@@ -174,49 +151,27 @@ fn number_the_file(faults: &RunNumbers, drafts: &[Draft]) -> bool {
     drafts.len() > 1 && starts.len() == drafts.len() && repeats * 5 < rows
 }
 
-/// Gives each further sample of a name a series of its own.
-fn part_repeats(builder: &mut Builder) -> Result<(), ReadError> {
-    builder.has_column(OCCURRENCE);
-    if builder.options.ignores(OCCURRENCE)
-        || builder.drafts.iter().all(|it| it.series.values.len() == 1)
-    {
-        return Ok(());
-    }
-    for draft in std::mem::take(&mut builder.drafts) {
-        for (sample, count) in draft.series.samples().zip(1..) {
-            let mut own = draft.emptied();
-            own.series.push(sample);
-            own.key.occurrence(count);
-            builder.drafts.push(own);
-            limits::SERIES.check(builder.drafts.len(), builder.file())?;
-        }
-    }
-    builder.drafts.sort_by_key(|draft| draft.series.positions[0]);
-    builder.note("results with one name are kept apart, as they may be of other schemes (--ignore occurrence joins them)");
-    Ok(())
-}
-
 /// A file keeps one stack for each operation, which cannot stand for two runs' code.
-fn forget_shared_stacks(drafts: &[Draft], builder: &mut Builder) {
-    let Source { metadata, record, .. } = &mut builder.source;
+fn forget_shared_stacks(drafts: &[Draft], file: &mut FileDrafts) {
+    let Source { metadata, record, .. } = &mut file.source;
     let mut seen = HashSet::new();
     let again = drafts.iter().map(|draft| &draft.series.subject).filter(|it| !seen.insert(*it));
     let again = again.filter(|_| record.has_run_labels);
     if again.filter_map(|subject| metadata.stack_bytes.remove(subject)).count() > 0 {
-        builder.note("left out the stacks that several of its runs state; keep a file a run");
+        file.note("left out the stacks that several of its runs state; keep a file a run");
     }
 }
 
-fn sum_up_lines(builder: &mut Builder) {
-    let unlisted = builder.source.record.bad_rows.saturating_sub(LISTED_BAD_ROWS);
+fn sum_up_lines(file: &mut FileDrafts) {
+    let unlisted = file.source.record.bad_rows.saturating_sub(LISTED_BAD_ROWS);
     if unlisted > 0 {
         let warning = Warning::new(WarningKind::BadRow, format!("left out {unlisted} more rows"));
-        builder.warnings.push(warning.in_file(builder.file()));
+        file.warnings.push(warning.in_file(file.name()));
     }
-    match builder.skipped {
-        Some((1, line)) => builder.note(format!("skipped line {line}, which is not a sample")),
+    match file.skipped {
+        Some((1, line)) => file.note(format!("skipped line {line}, which is not a sample")),
         Some((count, first)) => {
-            builder.note(format!("skipped {count} lines that are not samples, from line {first}"));
+            file.note(format!("skipped {count} lines that are not samples, from line {first}"));
         }
         None => {}
     }

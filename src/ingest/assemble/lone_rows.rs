@@ -3,15 +3,15 @@
 use std::ops::RangeInclusive;
 
 use super::screening::is_known;
-use crate::ingest::builder::{ESTABLISHED, LISTED_BAD_ROWS};
-use crate::ingest::{Builder, Key, excerpt};
+use crate::ingest::builder::drafts::{ESTABLISHED, LISTED_BAD_ROWS};
+use crate::ingest::{FileDrafts, Key, excerpt};
 use crate::model::record::LoneRow;
 
-pub(super) fn report(builder: &mut Builder) {
+pub(super) fn report(file: &mut FileDrafts) {
     let lines = |positions: &[u32]| {
-        builder.line_of(positions[0])..=builder.line_of(positions[positions.len() - 1])
+        file.line_of(positions[0])..=file.line_of(positions[positions.len() - 1])
     };
-    let drafts = || builder.drafts.iter().map(|draft| (&draft.key, &draft.series.positions));
+    let drafts = || file.drafts.iter().map(|draft| (&draft.key, &draft.series.positions));
     let established: Vec<_> = drafts()
         .filter(|(_, positions)| positions.len() >= ESTABLISHED)
         .map(|(key, positions)| (key.text(), lines(positions)))
@@ -21,7 +21,7 @@ pub(super) fn report(builder: &mut Builder) {
     };
     let mut found: Vec<LoneRow> = (drafts().filter(is_lone))
         .map(|(key, positions)| {
-            let (name, line) = (key.text(), builder.line_of(positions[0]));
+            let (name, line) = (key.text(), file.line_of(positions[0]));
             let whole = established.iter().find(|whole| is_garbled(&name, line, whole));
             LoneRow { name: excerpt(&name), line, resembles: whole.map(|whole| excerpt(&whole.0)) }
         })
@@ -30,8 +30,8 @@ pub(super) fn report(builder: &mut Builder) {
     if found.len() > LISTED_BAD_ROWS as usize {
         found.retain(|row| row.resembles.is_some());
     }
-    builder.warnings.extend(found.iter().map(|row| row.warning(&builder.source.file)));
-    builder.source.record.lone_rows = found;
+    file.warnings.extend(found.iter().map(|row| row.warning(&file.source.file)));
+    file.source.record.lone_rows = found;
 }
 
 /// Whether the row at `line` looks like one of `whole`, with bytes lost, added or spoilt.

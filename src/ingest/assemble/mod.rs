@@ -1,23 +1,30 @@
-//! From records to series. `file` settles what only a whole file shows, and the files are then
-//! joined: the same rows count once, different runs stay apart, and `naming` names what is left.
+//! From drafts to series. `review` settles what only a whole file shows. The [`Assembler`] then
+//! joins the files: the same rows count once, different runs stay apart, and what is left is named.
 
 mod copies;
-pub(super) mod file;
+mod file;
 mod lone_rows;
 mod naming;
 pub(super) mod path_labels;
+pub(super) mod review;
 mod screening;
-mod selection;
+pub(crate) mod selection;
 mod settings;
 mod titles;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
 use self::file::FileContents;
+use self::path_labels::PathLabels;
+use self::settings::PooledSettings;
+use crate::ingest::builder::drafts::Draft;
 use crate::ingest::log_line::RUN_LABELS;
-use crate::ingest::{InputUnit, ReadError, ReadOptions, key};
+use crate::ingest::options::is_any;
+use crate::ingest::{FileDrafts, InputUnit, ReadError, ReadOptions, Shown, key, limits, meaning};
 use crate::model::{
-    Capture, OPERATION, SCHEME, Sample, Series, Source, Unit, Warning, WarningKind, plain_text,
+    Capture, FILE, OPERATION, SCHEME, Sample, Series, Source, Unit, Warning, WarningKind,
+    plain_text,
 };
 
 /// Warnings of one kind past this many are counted and not listed.
@@ -25,33 +32,179 @@ const LISTED_WARNINGS: usize = 100;
 /// A note on more files than this is given once.
 const NOTED_FILES: usize = 10;
 
-/// `path_labels` are the names of the labels that paths give.
-pub(super) fn assemble(
+/// How samples are sorted into series. One reading of the files serves any of these.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Grouping<'a> {
+    /// A series for each set of labels.
+    ByLabels,
+    /// The same, for setting the values of this label side by side.
+    Across(&'a str),
+    /// The values of this label are the points of one series. With none, any commits are.
+    Along(Option<&'a str>),
+}
+
+impl<'a> Grouping<'a> {
+    /// `options`, so that a column with the name of its label is kept whatever it holds.
+    pub fn named_in(self, mut options: ReadOptions) -> ReadOptions {
+        match self {
+            Self::Across(label) => options.label_columns.push(label.into()),
+            Self::Along(Some(label)) => options.point_column = Some(label.into()),
+            _ => {}
+        }
+        options
+    }
+
+    fn label(self) -> Option<&'a str> {
+        match self {
+            Self::ByLabels => None,
+            Self::Across(label) => Some(label),
+            Self::Along(label) => label,
+        }
+    }
+
+    fn keeps_points(self) -> bool {
+        matches!(self, Self::Along(_))
+    }
+
+    fn is_history(self) -> bool {
+        matches!(self, Self::Along(Some(_)))
+    }
+}
+
+/// Takes files one after another, so that a limit stops the reading early.
+pub(super) struct Assembler<'a> {
+    options: &'a ReadOptions,
+    grouping: Grouping<'a>,
+    path_labels: Option<PathLabels>,
     files: Vec<FileContents>,
-    path_labels: &[String],
-    options: &ReadOptions,
-) -> Result<Capture, ReadError> {
-    let (mut capture, replicates) = copies::join(files);
-    for series in &mut capture.series {
-        apply_metadata(series, &capture.sources, options);
+    applied: HashSet<String>,
+    /// The error of the first file that only a history may go on without.
+    refusal: Option<ReadError>,
+    series: usize,
+    /// The series that pooling would leave.
+    pooled: HashSet<PoolingKey>,
+    pooled_settings: PooledSettings,
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(options: &'a ReadOptions, grouping: Grouping<'a>) -> Result<Self, ReadError> {
+        // The label `file` needs no pattern.
+        let is_by_file = is_any(grouping.label(), FILE) || options.is_class(FILE);
+        let pattern = options.path_labels.as_deref().or(is_by_file.then_some("{file}"));
+        let path_labels = pattern.map(PathLabels::new).transpose()?;
+        let (files, applied, refusal, series, pooled, pooled_settings) = Default::default();
+        Ok(Self {
+            options,
+            grouping,
+            path_labels,
+            files,
+            applied,
+            refusal,
+            series,
+            pooled,
+            pooled_settings,
+        })
     }
-    selection::skip_first(&mut capture, options.skip_first)?;
-    let has_points = |source: &&Source| source.record.points.iter().any(|it| !it.name.is_empty());
-    let is_history = capture.sources.iter().filter(has_points).count() > 1;
-    let is_pooled = options.pools() || is_history || replicates.iter().any(Option::is_some);
-    if is_pooled {
-        pool(&mut capture, &replicates);
+
+    pub fn add(&mut self, mut file: FileDrafts) -> Result<(), ReadError> {
+        let (options, grouping) = (self.options, self.grouping);
+        if let Some((refusal, reason)) = file.refusal.zip(file.source.record.left_out.clone()) {
+            let error = refusal(file.name(), reason);
+            match grouping.keeps_points() {
+                true => self.refusal.get_or_insert(error),
+                false => return Err(error),
+            };
+        }
+        if !grouping.keeps_points() {
+            split_points(&mut file)?;
+        }
+        let along = options.point_label().filter(|_| grouping.keeps_points());
+        let of_path = self.path_labels.as_ref().map(|pattern| pattern.apply(&mut file, along));
+        let of_path = of_path.transpose()?.unwrap_or_default();
+        let pools = options.pool || grouping.is_history() || of_path[0].is_some();
+        if options.follows_format_1 {
+            self.pooled_settings.take(&mut file, grouping.label(), pools);
+        }
+        settings::explain(&mut file);
+        self.applied.extend(file.applied.drain());
+        let contents = file::finish(file, self.path_labels.as_ref(), of_path)?;
+
+        // A history may have any number of files, and each may have labels of its own.
+        let counted = |series: &Series| match grouping.keeps_points() {
+            true => (series.name(), BTreeMap::new(), series.unit),
+            false => pooling_key(series),
+        };
+        self.pooled.extend(contents.series.iter().map(counted));
+        limits::SERIES.check(self.pooled.len(), &contents.source.file)?;
+        self.series += contents.series.len();
+        if !pools && !grouping.keeps_points() {
+            limits::UNPOOLED_SERIES.check(self.series, &contents.source.file)?;
+        }
+        self.files.push(contents);
+        Ok(())
     }
-    let mut shown = Vec::from_iter(path_labels.iter().map(String::as_str));
-    shown.retain(|name| ![SCHEME, OPERATION].contains(name));
-    if capture.sources.iter().any(|source| source.record.has_run_labels) {
-        shown.extend(RUN_LABELS);
+
+    pub fn finish(mut self) -> Result<Capture, ReadError> {
+        let (options, grouping) = (self.options, self.grouping);
+        let has_points =
+            |file: &&FileContents| file.source.record.points.iter().any(|it| !it.name.is_empty());
+        let is_history = grouping.is_history() || self.files.iter().filter(has_points).count() > 1;
+        self.refusal.filter(|_| !is_history).map_or(Ok(()), Err)?;
+        let first = self.files.first().map_or("", |first| &first.source.file);
+        let others = if self.files.len() > 1 { " and the other files" } else { "" };
+        options.require_applied(&self.applied, &format!("{first}{others}"))?;
+        if is_history || grouping.label().is_some() {
+            // So that `v10` follows `v9` in a folder.
+            let bare = |file: &FileContents| Path::new(&file.source.file).with_extension("");
+            self.files.sort_by(|a, b| {
+                let by_name =
+                    || natord::compare(&bare(a).to_string_lossy(), &bare(b).to_string_lossy());
+                a.path.cmp(&b.path).then_with(by_name)
+            });
+        }
+
+        let (mut capture, replicates) = copies::join(self.files);
+        for series in &mut capture.series {
+            apply_metadata(series, &capture.sources, options);
+        }
+        selection::skip_first(&mut capture, options.skip_first)?;
+        let is_pooled = options.pool || is_history || replicates.iter().any(Option::is_some);
+        if is_pooled {
+            pool(&mut capture, &replicates);
+        }
+        let of_paths = self.path_labels.iter().flat_map(|pattern| &pattern.names);
+        let mut shown = Vec::from_iter(of_paths.map(String::as_str));
+        shown.retain(|name| ![SCHEME, OPERATION].contains(name));
+        if capture.sources.iter().any(|source| source.record.has_run_labels) {
+            shown.extend(RUN_LABELS);
+        }
+        naming::name(&mut capture, &shown, is_pooled, matches!(grouping, Grouping::Across(_)));
+        capture.along = options.point_label().filter(|_| grouping.keeps_points()).map(String::from);
+        capture.warnings.extend(self.pooled_settings.warnings());
+        selection::select(&mut capture, &options.select)?;
+        bound_warnings(&mut capture.warnings);
+        Ok(capture)
     }
-    naming::name(&mut capture, &shown, is_pooled, options.across.is_some());
-    capture.along = options.point_label().map(String::from);
-    selection::select(&mut capture, &options.select)?;
-    bound_warnings(&mut capture.warnings);
-    Ok(capture)
+}
+
+/// Gives each point of a history a series of its own, with the point as a label.
+fn split_points(file: &mut FileDrafts) -> Result<(), ReadError> {
+    let has_points = !std::mem::take(&mut file.timeline).is_empty();
+    let Some(name) = file.options.point_label().filter(|_| has_points) else { return Ok(()) };
+    let shown = if meaning(name).describes_rows() { Shown::WhereItVaries } else { Shown::Inferred };
+    for draft in std::mem::take(&mut file.drafts) {
+        let (earlier, mut numbering) = (file.drafts.len(), draft.numbering.by_point());
+        for (point, mut part) in
+            draft.split(|it| it.point.unwrap_or_default(), earlier, &file.source.file)?
+        {
+            part.key.label(name, point, shown);
+            part.series.set_point(None);
+            file.drafts
+                .push(Draft { numbering: numbering.remove(point).unwrap_or_default(), ..part });
+        }
+    }
+    file.drafts.sort_by_key(|draft| draft.series.positions[0]);
+    Ok(())
 }
 
 fn apply_metadata(series: &mut Series, sources: &[Source], options: &ReadOptions) {
@@ -70,9 +223,9 @@ fn apply_metadata(series: &mut Series, sources: &[Source], options: &ReadOptions
 }
 
 /// Equal for series that pooling joins.
-pub(super) type PoolingKey = (String, BTreeMap<String, String>, Unit);
+type PoolingKey = (String, BTreeMap<String, String>, Unit);
 
-pub(super) fn pooling_key(series: &Series) -> PoolingKey {
+fn pooling_key(series: &Series) -> PoolingKey {
     let labels = series.labels.others().map(|(name, value)| (name.into(), value.into()));
     (key::fold(&series.labelled_subject()), labels.collect(), series.unit)
 }

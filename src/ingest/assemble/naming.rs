@@ -3,24 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use crate::ingest::builder::Draft;
+use crate::ingest::builder::drafts::Draft;
 use crate::ingest::key::{self, Label};
 use crate::ingest::options::COMMIT;
 use crate::ingest::schema::exported;
-use crate::ingest::{Builder, Shown, excerpt, listed};
+use crate::ingest::{Feature, FileDrafts, Shown, excerpt, listed};
 use crate::model::{
     Capture, FILE, Labels, OCCURRENCE, Series, Warning, WarningKind, plain_text, qualifier,
 };
 
 /// Gives each series of a file its subject, its labels, and those of them that it always shows.
-pub(super) fn label(drafts: &mut [Draft], builder: &mut Builder) {
+pub(super) fn label(drafts: &mut [Draft], file: &mut FileDrafts) {
     let mut everywhere = drafts.first().map(|draft| draft.key.labels.clone()).unwrap_or_default();
     everywhere.retain(|label| drafts.iter().all(|draft| draft.key.labels.contains(label)));
     let is_shown = |label: &&Label| match label.shown {
-        _ if builder.options.groups_by(&label.name) && label.shown != Shown::WhereNeeded => true,
+        _ if file.options.groups_by(&label.name) && label.shown != Shown::WhereNeeded => true,
         Shown::Always => true,
         Shown::WhereItVaries | Shown::Inferred => !everywhere.contains(label),
-        Shown::WhereNeeded | Shown::Undecided => false,
+        Shown::WhereNeeded | Shown::Constant | Shown::Undecided => false,
     };
     for draft in &mut *drafts {
         let (commit, others): (Vec<_>, Vec<_>) = (draft.key.labels.iter().filter(is_shown))
@@ -29,7 +29,7 @@ pub(super) fn label(drafts: &mut [Draft], builder: &mut Builder) {
             Vec::from_iter(labels.iter().map(|it| qualifier(&it.name, &it.value)))
         };
         let (commit, others) = (shown(commit), shown(others));
-        if builder.is_export {
+        if file.is(Feature::Export) {
             exported::restore(draft);
         } else {
             let Draft { key, series, .. } = draft;
@@ -43,8 +43,8 @@ pub(super) fn label(drafts: &mut [Draft], builder: &mut Builder) {
             .qualifiers
             .extend(commit.into_iter().filter(|it| !said.split(", ").any(|own| own == it)));
     }
-    if !builder.is_export {
-        note_near_namesakes(drafts, builder);
+    if !file.is(Feature::Export) {
+        note_near_namesakes(drafts, file);
     }
 }
 
@@ -148,16 +148,16 @@ fn name_by_file(capture: &mut Capture) {
 }
 
 /// Names that may be one name, typed or saved in two ways.
-fn note_near_namesakes(drafts: &[Draft], builder: &mut Builder) {
+fn note_near_namesakes(drafts: &[Draft], file: &mut FileDrafts) {
     let mut seen = HashMap::new();
     for name in drafts.iter().map(|draft| draft.series.name()) {
         if name.contains('\u{fffd}') {
-            builder.note("a name is not UTF-8; for a Windows file pass --encoding windows-1252");
+            file.note("a name is not UTF-8; for a Windows file pass --encoding windows-1252");
         }
         if let Some(other) = seen.insert(name.to_lowercase(), name.clone()).filter(|it| *it != name)
         {
             let (other, name) = (excerpt(&other), excerpt(&name));
-            builder.note(format!("{other} and {name} differ only in case, and are kept apart"));
+            file.note(format!("{other} and {name} differ only in case, and are kept apart"));
         }
     }
 }

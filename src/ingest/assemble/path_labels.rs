@@ -4,9 +4,10 @@ use std::path::{Component, Path};
 
 use regex::Regex;
 
-use crate::ingest::builder::Draft;
+use crate::ingest::builder::drafts::Draft;
+use crate::ingest::options::is_any;
 use crate::ingest::source::gzip;
-use crate::ingest::{Builder, ReadError, Shown, excerpt};
+use crate::ingest::{FileDrafts, ReadError, Shown, excerpt};
 use crate::model::{OPERATION, SCHEME, plain_text};
 use crate::schemes::identity;
 
@@ -62,54 +63,60 @@ impl PathLabels {
         self.pattern.rsplit('/').next().is_some_and(|last| last.contains('{'))
     }
 
-    /// Labels each draft, and gives the replicate if the pattern has one.
+    /// Labels each draft, and gives the replicate and the point that the path names. A file that
+    /// was left out still names its point. `along` is the label of a history.
     pub fn apply(
         &self,
-        drafts: &mut [Draft],
-        builder: &mut Builder,
-    ) -> Result<Option<String>, ReadError> {
-        let mut replicate = None;
-        for (name, value) in self.names.iter().zip(self.values(builder)?) {
-            builder.has_column(name);
-            if builder.options.ignores(name) {
+        file: &mut FileDrafts,
+        along: Option<&str>,
+    ) -> Result<[Option<String>; 2], ReadError> {
+        let values = match self.values(file.name()) {
+            Ok(values) if !file.drafts.is_empty() || file.source.record.left_out.is_some() => {
+                values
+            }
+            Err(error) if !file.drafts.is_empty() => return Err(error),
+            _ => Vec::new(),
+        };
+        let [mut replicate, mut point] = [None, None];
+        for (name, value) in self.names.iter().zip(values) {
+            file.has_column(name);
+            if file.options.ignores(name) {
                 continue;
-            } else if builder.options.is_replicate(name) {
+            } else if file.options.is_replicate(name) {
                 replicate = Some(value);
                 continue;
             }
-            let is_point = builder.options.is_point(name);
-            for Draft { key, series, .. } in &mut *drafts {
+            let is_point = is_any(along, name);
+            for Draft { key, series, .. } in &mut file.drafts {
                 let labels = key.to_labels();
                 let points = || series.samples().filter_map(|sample| sample.point);
                 let other_point = is_point.then(|| points().find(|own| *own != value)).flatten();
                 match other_point.or(labels.get(name)) {
                     Some(own) if identity(own) == identity(&value) => {}
                     Some(own) => {
-                        return Err(builder.ambiguous(format!(
-                            "its path gives `{name}` as {}, and its rows as {}; in --path-labels, \
+                        return Err(ReadError::ambiguous(
+                            &file.source.file,
+                            format!(
+                                "its path gives `{name}` as {}, and its rows as {}; in --path-labels, \
                              call that part something else",
-                            excerpt(&value),
-                            excerpt(own)
-                        )));
+                                excerpt(&value),
+                                excerpt(own)
+                            ),
+                        ));
                     }
-                    None if is_point => series.set_point(&value),
+                    None if is_point => series.set_point(Some(&value)),
                     None if name == SCHEME => key.scheme = value.clone(),
                     None if name == OPERATION => key.operation = value.clone(),
                     None => key.label(name, &value, Shown::WhereNeeded),
                 }
             }
+            point = point.or(is_point.then_some(value));
         }
-        Ok(replicate)
+        Ok([replicate, point])
     }
 
-    /// The point of a history that the file's path names, even where it gave no samples.
-    pub fn point(&self, builder: &Builder) -> Option<String> {
-        let mut labels = self.names.iter().zip(self.values(builder).ok()?);
-        labels.find(|(name, _)| builder.options.is_point(name)).map(|(_, value)| value)
-    }
-
-    fn values(&self, builder: &Builder) -> Result<Vec<String>, ReadError> {
-        let (end, pattern) = (self.end_of(builder.file()), excerpt(&self.pattern));
+    fn values(&self, file: &str) -> Result<Vec<String>, ReadError> {
+        let (end, pattern) = (self.end_of(file), excerpt(&self.pattern));
         let values = self.readings.each_ref().map(|reading| {
             let found = reading.captures(&end)?;
             Some(Vec::from_iter(found.iter().skip(1).flatten().map(|v| plain_text(v.as_str()))))
@@ -117,14 +124,20 @@ impl PathLabels {
         let end = excerpt(&end);
         match values {
             [Some(short), Some(long)] if short == long => Ok(short),
-            [Some(_), Some(_)] => Err(builder.ambiguous(format!(
-                "{end} fits --path-labels {pattern} in two ways; part the labels by a mark that \
+            [Some(_), Some(_)] => Err(ReadError::ambiguous(
+                file,
+                format!(
+                    "{end} fits --path-labels {pattern} in two ways; part the labels by a mark that \
                  none of them holds"
-            ))),
-            _ => Err(builder.malformed(format!(
-                "{end} does not fit --path-labels {pattern}; change the pattern, in which * stands \
+                ),
+            )),
+            _ => Err(ReadError::malformed(
+                file,
+                format!(
+                    "{end} does not fit --path-labels {pattern}; change the pattern, in which * stands \
                  for any text, or leave the file out"
-            ))),
+                ),
+            )),
         }
     }
 

@@ -46,7 +46,7 @@ pub(super) fn skip_first(capture: &mut Capture, count: usize) -> Result<(), Read
 }
 
 /// Keeps the series that match a glob, less those that match one with a leading `!`.
-pub(super) fn select(capture: &mut Capture, globs: &[String]) -> Result<(), ReadError> {
+pub(crate) fn select(capture: &mut Capture, globs: &[String]) -> Result<(), ReadError> {
     if globs.is_empty() {
         return Ok(());
     }

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use crate::ingest::builder::Draft;
+use crate::ingest::builder::drafts::Draft;
+use crate::ingest::key::Label;
+use crate::ingest::options::is_any;
 use crate::ingest::variation::{self, Variation};
-use crate::ingest::{Builder, Key, Shown, excerpt, shell_word};
+use crate::ingest::{FileDrafts, Key, Shown, excerpt, shell_word};
+use crate::model::{Warning, WarningKind};
 
 fn names(shown: Shown, drafts: &[Draft]) -> BTreeSet<String> {
     let labels = drafts.iter().flat_map(|draft| &draft.key.labels);
@@ -20,35 +23,82 @@ fn values<'a>(name: &str, drafts: &'a [Draft]) -> Vec<&'a str> {
     drafts.iter().map(|draft| value(draft).map_or("", |label| &*label.value)).collect()
 }
 
-pub(super) fn settle(builder: &mut Builder) {
-    let open = names(Shown::Undecided, &builder.drafts);
+pub(super) fn settle(file: &mut FileDrafts) {
+    let open = names(Shown::Undecided, &file.drafts);
     if !open.is_empty() {
-        let series = grouped(&builder.drafts);
-        let verdicts = open.iter().map(|name| (name, verdict(name, &series, &builder.drafts)));
+        let series = grouped(&file.drafts);
+        let verdicts = open.iter().map(|name| (name, verdict(name, &series, &file.drafts)));
         let verdicts = HashMap::from_iter(verdicts);
-        for Draft { key, .. } in &mut builder.drafts {
+        for Draft { key, .. } in &mut file.drafts {
             key.labels.retain(|it| it.shown != Shown::Undecided || verdicts[&it.name].is_some());
             for label in key.labels.iter_mut().filter(|it| it.shown == Shown::Undecided) {
                 label.shown = verdicts[&label.name].unwrap_or(label.shown);
             }
         }
-        let groups = groups_by(&builder.drafts, Key::folded);
-        let mut drafts = Vec::from_iter(builder.drafts.drain(..).map(Some));
-        let mut take =
-            |group: Vec<usize>| group.into_iter().filter_map(|at| drafts[at].take()).collect();
-        builder.drafts.extend(groups.into_iter().map(|group| Draft::joined(take(group))));
+        rejoin(file);
     }
 }
 
+/// Joins the drafts that have lost the labels that told them apart.
+fn rejoin(file: &mut FileDrafts) {
+    let groups = groups_by(&file.drafts, Key::folded);
+    let mut drafts = Vec::from_iter(file.drafts.drain(..).map(Some));
+    let mut take =
+        |group: Vec<usize>| group.into_iter().filter_map(|at| drafts[at].take()).collect();
+    file.drafts.extend(groups.into_iter().map(|group| Draft::joined(take(group))));
+}
+
 /// Says which columns are labels by their values alone.
-pub(super) fn explain(builder: &mut Builder) {
-    let mut inferred = names(Shown::Inferred, &builder.drafts);
-    inferred.retain(|name| values(name, &builder.drafts).windows(2).any(|two| two[0] != two[1]));
+pub(super) fn explain(file: &mut FileDrafts) {
+    let mut inferred = names(Shown::Inferred, &file.drafts);
+    inferred.retain(|name| values(name, &file.drafts).windows(2).any(|two| two[0] != two[1]));
+    inferred.retain(|name| !file.options.is_named_label(name));
     for name in inferred {
         let (shown, word) = (excerpt(&name), shell_word(&name));
-        builder.note(format!(
+        file.note(format!(
             "{shown} looks like a setting, and tells series apart (--ignore {word} pools over it)"
         ));
+    }
+}
+
+/// A study of format 1 has only the labels that pqstat knows by name, or that the study names.
+#[derive(Default)]
+pub(super) struct PooledSettings {
+    /// The first value of each setting in each series.
+    seen: HashMap<(Key, String), String>,
+    /// The settings that had another value too.
+    mixed: BTreeSet<String>,
+}
+
+impl PooledSettings {
+    /// Pools over the settings of `file`, but for `kept`. `is_pooled` says that it joins the files
+    /// before it.
+    pub fn take(&mut self, file: &mut FileDrafts, kept: Option<&str>, is_pooled: bool) {
+        if !is_pooled {
+            self.seen.clear();
+        }
+        for Draft { key, .. } in &mut file.drafts {
+            let is_setting = |label: &mut Label| {
+                matches!(label.shown, Shown::Inferred | Shown::Constant)
+                    && !is_any(kept, &label.name)
+            };
+            for Label { name, value, .. } in Vec::from_iter(key.labels.extract_if(.., is_setting)) {
+                let first = self.seen.entry((key.folded(), name.clone())).or_insert(value.clone());
+                self.mixed.extend((*first != value).then_some(name));
+            }
+        }
+        rejoin(file);
+    }
+
+    pub fn warnings(self) -> impl Iterator<Item = Warning> {
+        self.mixed.into_iter().map(|name| {
+            let message = format!(
+                "{} looks like a setting, and a study of format 1 pools over it; write format = 2 \
+                 to keep its values apart, or list it in the capture's `ignore`",
+                excerpt(&name)
+            );
+            Warning::new(WarningKind::Confounded, message)
+        })
     }
 }
 
@@ -100,5 +150,5 @@ fn verdict(name: &str, series: &[Vec<u32>], drafts: &[Draft]) -> Option<Shown> {
                 && values[0].parse() != Ok(0.0)
         }
     };
-    is_label.then_some(Shown::WhereNeeded)
+    is_label.then_some(Shown::Constant)
 }

@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use wildmatch::WildMatch;
 
-use crate::ingest::builder::Draft;
+use crate::ingest::builder::drafts::Draft;
 use crate::ingest::builder::text_lines::{MOST_TEXTS, TextLine};
 use crate::ingest::headings::{Form, around_scheme, bare, forms};
 use crate::ingest::variation::{self, Variation};
-use crate::ingest::{Builder, Key, ReadError, Shown, TextRole, excerpt, limits};
+use crate::ingest::{Feature, FileDrafts, Key, ReadError, Shown, TextRole, excerpt};
+use crate::model::Sample;
 use crate::schemes::{operations_in, scheme_in};
 
 /// Each form that a text has, with the value that it then gives.
@@ -25,27 +26,27 @@ struct Sections<'a> {
 }
 
 /// Splits the drafts by the titles above their samples, and accounts for the other lines of text.
-pub(super) fn apply(builder: &mut Builder) -> Result<(), ReadError> {
-    let text_lines = std::mem::take(&mut builder.text_lines);
+pub(super) fn apply(file: &mut FileDrafts) -> Result<(), ReadError> {
+    let text_lines = std::mem::take(&mut file.text_lines);
     let (lines, texts) = (&text_lines.lines, text_lines.texts());
-    let is_amid = |line: &TextLine| (1..builder.next_position).contains(&line.position);
-    let is_looked_for = lines.iter().any(is_amid) || !builder.options.titles.is_empty();
-    let forms = if is_looked_for && !builder.is_export {
-        all_forms(lines, &texts, builder)
+    let is_amid = |line: &TextLine| (1..file.next_position).contains(&line.position);
+    let is_looked_for = lines.iter().any(is_amid) || !file.options.titles.is_empty();
+    let forms = if is_looked_for && !file.is(Feature::Export) {
+        all_forms(lines, &texts, file)
     } else {
         Vec::new()
     };
     let mut titles = HashSet::new();
-    let mut all = by_form(lines, &forms, builder);
-    end_schemes_at_other_headings(&mut all, &forms, builder);
+    let mut all = by_form(lines, &forms, file);
+    end_schemes_at_other_headings(&mut all, &forms, file);
     for sections in all {
         let (TextLine { line, text, .. }, name) = (sections.titles[0].0, sections.label());
-        builder.has_column(name);
-        builder.applied.insert("--titles".into());
-        if !builder.options.ignores(name) && sections.are_titled(builder) {
-            sections.split(builder)?;
+        file.has_column(name);
+        file.applied.insert("--titles".into());
+        if !file.options.ignores(name) && sections.are_titled(file) {
+            sections.split(file)?;
             titles.extend(sections.titles.iter().map(|(title, _)| title.line));
-            builder.note(format!(
+            file.note(format!(
                 "lines such as line {line}, {}, are titles that tell series apart (--titles none \
                  joins them)",
                 excerpt(texts[text as usize])
@@ -55,21 +56,21 @@ pub(super) fn apply(builder: &mut Builder) -> Result<(), ReadError> {
     for &TextLine { line, text, role, .. } in lines.iter().filter(|it| !titles.contains(&it.line)) {
         match role {
             TextRole::Comment => {}
-            TextRole::Chatter => builder.skip(line),
-            TextRole::Damage => builder
-                .bad_row(line, format!("{} is not a number", excerpt(texts[text as usize])))?,
+            TextRole::Chatter => file.skip(line),
+            TextRole::Damage => {
+                file.bad_row(line, format!("{} is not a number", excerpt(texts[text as usize])))
+            }
         }
     }
     if text_lines.is_full() {
-        builder
-            .note(format!("only its first {MOST_TEXTS} different lines of text could be titles"));
+        file.note(format!("only its first {MOST_TEXTS} different lines of text could be titles"));
     }
     Ok(())
 }
 
-fn all_forms(lines: &[TextLine], texts: &[&str], builder: &Builder) -> Vec<TextForms> {
+fn all_forms(lines: &[TextLine], texts: &[&str], file: &FileDrafts) -> Vec<TextForms> {
     let globs =
-        Vec::from_iter(builder.options.titles.iter().map(|it| WildMatch::new_case_insensitive(it)));
+        Vec::from_iter(file.options.titles.iter().map(|it| WildMatch::new_case_insensitive(it)));
     let of_text = |text: &&str| match globs.iter().position(|glob| glob.matches(text)) {
         Some(glob) if !text.is_empty() => vec![(Form::Given(glob), bare(text).into())],
         _ if globs.is_empty() => forms(text),
@@ -120,12 +121,12 @@ fn add_unknown_schemes(lines: &[TextLine], texts: &[&str], all: &mut [TextForms]
 }
 
 /// The forms that could title the sections.
-fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], builder: &Builder) -> Vec<Sections<'a>> {
+fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], file: &FileDrafts) -> Vec<Sections<'a>> {
     let mut all: BTreeMap<&Form, Vec<(TextLine, &str)>> = BTreeMap::new();
     for gap in lines.chunk_by(|a, b| a.position == b.position).filter(|_| !forms.is_empty()) {
         for line in gap {
             // A firmware's comments say what they are.
-            let is_remark = builder.source.record.has_banner && line.role == TextRole::Comment;
+            let is_remark = file.source.record.has_banner && line.role == TextRole::Comment;
             for (form, value) in &forms[line.text as usize] {
                 // Loose text must begin as titles do: above the first sample, or on its own, as a
                 // few words or above a header.
@@ -149,7 +150,7 @@ fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], builder: &Builder) ->
     }
     let sections = all.into_iter().map(|(form, mut titles)| {
         let (first, last) = (titles[0].0, titles[titles.len() - 1].0);
-        if *form == Form::Scheme && first.position > 0 && last.position == builder.next_position {
+        if *form == Form::Scheme && first.position > 0 && last.position == file.next_position {
             // They stand below their sections.
             let mut start = TextLine { position: 0, line: 0, ..first };
             titles.iter_mut().for_each(|(line, _)| std::mem::swap(line, &mut start));
@@ -161,7 +162,7 @@ fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], builder: &Builder) ->
 
 /// Where no scheme's title has another heading below it, any heading that comes once is of their
 /// rank, and names a scheme too.
-fn end_schemes_at_other_headings(all: &mut [Sections], forms: &[TextForms], builder: &Builder) {
+fn end_schemes_at_other_headings(all: &mut [Sections], forms: &[TextForms], file: &FileDrafts) {
     let Some((any, others)) = all.split_last_mut().filter(|(last, _)| last.form == Form::Any)
     else {
         return;
@@ -169,7 +170,7 @@ fn end_schemes_at_other_headings(all: &mut [Sections], forms: &[TextForms], buil
     let Some(schemes) = others.iter_mut().find(|it| it.form == Form::Scheme) else { return };
     let is_heading =
         |line: &TextLine| any.titles.binary_search_by_key(&line.line, |it| it.0.line).is_ok();
-    if schemes.titles.iter().all(|(line, _)| is_heading(line)) && any.are_titled(builder) {
+    if schemes.titles.iter().all(|(line, _)| is_heading(line)) && any.are_titled(file) {
         let mut counts = BTreeMap::<u32, usize>::new();
         any.titles.iter().for_each(|(line, _)| *counts.entry(line.text).or_default() += 1);
         let says_no_more =
@@ -203,20 +204,20 @@ impl Sections<'_> {
         }
     }
 
-    fn are_titled(&self, builder: &Builder) -> bool {
-        let mut drafts = builder.drafts.iter().filter(|draft| self.applies_to(&draft.key));
+    fn are_titled(&self, file: &FileDrafts) -> bool {
+        let mut drafts = file.drafts.iter().filter(|draft| self.applies_to(&draft.key));
         drafts.any(|draft| {
             let title = |at: &u32| self.title(|title| title.position <= *at);
             let positions = &draft.series.positions;
             // Most series lie under one title.
             let above = |at: u32| self.titles.partition_point(|(title, _)| title.position <= at);
             above(positions[0]) < above(positions[positions.len() - 1])
-                && self.tell_apart(variation::runs(positions.iter().map(title)), draft, builder)
+                && self.tell_apart(variation::runs(positions.iter().map(title)), draft, file)
         })
     }
 
     /// Whether the samples of a draft under each title are series of their own.
-    fn tell_apart(&self, runs: variation::ValueRuns, draft: &Draft, builder: &Builder) -> bool {
+    fn tell_apart(&self, runs: variation::ValueRuns, draft: &Draft, file: &FileDrafts) -> bool {
         let mut sizes = BTreeMap::<&str, usize>::new();
         runs.iter().for_each(|&(title, rows)| *sizes.entry(title).or_default() += rows);
         // Text that is new for nearly every sample describes that sample.
@@ -236,11 +237,11 @@ impl Sections<'_> {
             self.titles
                 .iter()
                 .map(|title| title.0)
-                .filter(|title| title.position > 0 && title.position < builder.next_position)
+                .filter(|title| title.position > 0 && title.position < file.next_position)
         };
         let head_tables = later().all(|title| title.is_above_header);
         // Run numbers that go on past a line show that it interrupts a section.
-        let counts = [&draft.numbering, &builder.numbering];
+        let counts = [&draft.numbering, &file.numbering];
         let interrupt = later().any(|title| counts.iter().any(|it| it.continues_past(title.line)));
         sizes.len() > 1
             && match self.form {
@@ -258,27 +259,20 @@ impl Sections<'_> {
             }
     }
 
-    fn split(&self, builder: &mut Builder) -> Result<(), ReadError> {
-        for draft in std::mem::take(&mut builder.drafts) {
+    fn split(&self, file: &mut FileDrafts) -> Result<(), ReadError> {
+        for draft in std::mem::take(&mut file.drafts) {
             if !self.applies_to(&draft.key) {
-                builder.drafts.push(draft);
+                file.drafts.push(draft);
                 continue;
             }
             let mut numbering = draft.numbering.split(|line| self.title(|title| title.line < line));
-            let mut indices = BTreeMap::new();
-            for sample in draft.series.samples() {
-                let title = self.title(|title| title.position <= sample.position);
-                let index = *indices.entry(title).or_insert(builder.drafts.len());
-                if index == builder.drafts.len() {
-                    limits::SERIES.check(index + 1, builder.file())?;
-                    let numbering = numbering.remove(title).unwrap_or_default();
-                    let key = self.titled(draft.key.clone(), title);
-                    builder.drafts.push(Draft { key, numbering, ..draft.emptied() });
-                }
-                builder.drafts[index].series.push(sample);
+            let title_of = |sample: &Sample| self.title(|title| title.position <= sample.position);
+            for (title, part) in draft.split(title_of, file.drafts.len(), &file.source.file)? {
+                let numbering = numbering.remove(title).unwrap_or_default();
+                file.drafts.push(Draft { key: self.titled(part.key, title), numbering, ..part });
             }
         }
-        builder.drafts.sort_by_key(|draft| draft.series.positions[0]);
+        file.drafts.sort_by_key(|draft| draft.series.positions[0]);
         Ok(())
     }
 

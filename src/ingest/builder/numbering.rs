@@ -17,8 +17,8 @@ struct Stretch {
     within: [Option<Box<str>>; 2],
 }
 
-#[derive(Debug, Default)]
-pub(in crate::ingest) struct Numbering {
+#[derive(Clone, Debug, Default)]
+pub struct Numbering {
     stretches: Vec<Stretch>,
 }
 
@@ -75,7 +75,12 @@ impl Numbering {
         self.grouped(|stretch| part_of(stretch.line))
     }
 
-    fn grouped<K: Ord>(&self, group_of: impl Fn(&Stretch) -> K) -> BTreeMap<K, Self> {
+    /// The numbering of each point.
+    pub fn by_point(&self) -> BTreeMap<&str, Self> {
+        self.grouped(|stretch| stretch.within[1].as_deref().unwrap_or_default())
+    }
+
+    fn grouped<'a, K: Ord>(&'a self, group_of: impl Fn(&'a Stretch) -> K) -> BTreeMap<K, Self> {
         let mut groups: BTreeMap<K, Self> = BTreeMap::new();
         for stretch in &self.stretches {
             groups.entry(group_of(stretch)).or_default().stretches.push(stretch.clone());
@@ -86,25 +91,16 @@ impl Numbering {
     /// `None` where the column does not count runs: it is constant, or mostly jumps.
     /// `from_one` says that the count is known to start at 1 or below. It may start afresh in each
     /// replicate or go on, so the reading with fewer faults is taken.
-    pub fn faults(self, from_one: bool) -> Option<RunNumbers> {
-        let replicates = self.grouped(|stretch| stretch.within.clone());
-        let whole = self.faults_as_one_run(from_one)?;
-        let add = |sum: Option<NumberingFault>, more: Option<NumberingFault>| match (sum, more) {
-            (Some(sum), Some(more)) => {
-                Some(NumberingFault { count: sum.count.saturating_add(more.count), ..sum })
-            }
-            _ => sum.or(more),
-        };
-        let each = replicates.into_values().filter_map(|one| one.faults_as_one_run(from_one));
-        let afresh = each.fold(RunNumbers::default(), |sum, more| RunNumbers {
-            missing: add(sum.missing, more.missing),
-            repeated: add(sum.repeated, more.repeated),
-        });
-        let size = |faults: &RunNumbers| add(faults.missing, faults.repeated).map(|all| all.count);
-        [whole, afresh].into_iter().min_by_key(size)
+    pub fn faults(&self, from_one: bool) -> Option<NumberingFaults> {
+        let whole = self.clone().faults_as_one_run(from_one)?;
+        let runs = self.grouped(|stretch| &stretch.within).into_values();
+        let afresh = runs.filter_map(|one| one.faults_as_one_run(from_one)).flat_map(|all| all.0);
+        let size =
+            |all: &NumberingFaults| all.0.iter().map(|it| u128::from(it.1.count)).sum::<u128>();
+        [whole, NumberingFaults(afresh.collect())].into_iter().min_by_key(size)
     }
 
-    fn faults_as_one_run(mut self, from_one: bool) -> Option<RunNumbers> {
+    fn faults_as_one_run(mut self, from_one: bool) -> Option<NumberingFaults> {
         let rows: u64 = self.stretches.iter().map(|stretch| stretch.end - stretch.first).sum();
         let stretches = self.stretches.len();
         let mostly_jumps = stretches as u64 * 3 > rows * 2 + 1;
@@ -117,21 +113,40 @@ impl Numbering {
         {
             return None;
         }
-        let mut faults = RunNumbers::default();
+        let mut faults = Vec::new();
         let mut next =
             if from_one { self.stretches[0].first.min(1) } else { self.stretches[0].first };
         for Stretch { first, end, line, .. } in self.stretches {
             if first > next {
-                let fault =
-                    faults.missing.get_or_insert(NumberingFault { count: 0, first: next, line });
-                fault.count += first - next;
+                faults.push((true, NumberingFault { count: first - next, first: next, line }));
             } else if first < next {
-                let fault = faults.repeated.get_or_insert(NumberingFault { count: 0, first, line });
-                fault.count += end.min(next) - first;
+                faults.push((false, NumberingFault { count: end.min(next) - first, first, line }));
             }
             next = next.max(end);
         }
-        Some(faults)
+        Some(NumberingFaults(faults))
+    }
+}
+
+/// Each stretch of numbers that is missing (`true`) or repeated (`false`).
+#[derive(Default)]
+pub struct NumberingFaults(Vec<(bool, NumberingFault)>);
+
+impl NumberingFaults {
+    pub fn lines(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().map(|(_, fault)| fault.line)
+    }
+
+    /// The first of each kind, with the count of all.
+    pub fn summed(&self) -> RunNumbers {
+        let [missing, repeated] = [true, false].map(|kind| {
+            let all = self.0.iter().filter(|fault| fault.0 == kind).map(|fault| fault.1);
+            all.reduce(|sum, more| NumberingFault {
+                count: sum.count.saturating_add(more.count),
+                ..sum
+            })
+        });
+        RunNumbers { missing, repeated }
     }
 }
 
@@ -143,7 +158,8 @@ mod tests {
         let mut numbering = Numbering::default();
         numbers.iter().zip(1..).for_each(|(&number, line)| numbering.push(number, line, [None; 2]));
         let count = |fault: Option<NumberingFault>| fault.map_or(0, |fault| fault.count);
-        numbering.faults(from_one).map(|faults| (count(faults.missing), count(faults.repeated)))
+        let faults = numbering.faults(from_one).map(|all| all.summed());
+        faults.map(|faults| (count(faults.missing), count(faults.repeated)))
     }
 
     #[test]

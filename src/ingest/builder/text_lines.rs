@@ -2,19 +2,12 @@
 
 use std::collections::HashMap;
 
+use crate::ingest::record::TextRole;
+
 /// Bounds the memory that a chatty log takes. Later texts are all taken for chatter.
 pub const MOST_TEXTS: usize = 100_000;
 /// Longer text is no title.
 const LONGEST_BYTES: usize = 200;
-
-/// What a line is, if it is no title.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TextRole {
-    Comment,
-    Chatter,
-    /// One word, where a number should be.
-    Damage,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct TextLine {
@@ -27,7 +20,7 @@ pub struct TextLine {
     pub is_above_header: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TextLines {
     pub lines: Vec<TextLine>,
     indices: HashMap<String, u32>,
@@ -35,6 +28,9 @@ pub struct TextLines {
 
 impl TextLines {
     pub fn push(&mut self, line: u64, position: u32, text: &str, role: TextRole) {
+        if !text.contains(char::is_alphanumeric) {
+            return;
+        }
         let text = text.trim();
         let text = match self.indices.get(text) {
             Some(&index) => index,

@@ -1,59 +1,62 @@
 //! The points of a history that one file has rows of, with their dates and their damage.
 
-use crate::model::plain_text;
+use crate::ingest::record::{NO_LINE, RowPlace};
 use crate::model::record::PointRecord;
 
-/// What a row says of its place in a history: its point and its date.
-pub type RowPlace<'a> = [Option<&'a str>; 2];
-
-#[derive(Default)]
-pub(super) struct Timeline {
-    points: Vec<PointRecord>,
+#[derive(Clone, Default)]
+pub struct Timeline {
+    /// That of the file's first row, which dates a file that is one point.
+    pub first_date: Option<String>,
+    /// Each with its first line.
+    points: Vec<(u64, PointRecord)>,
     indices: foldhash::HashMap<String, usize>,
     /// Each sample at which the point changes, and the point from there on.
     changes: Vec<(u32, u32)>,
-    /// The lines of damaged rows that do not show their point.
+    /// The lines of damage that does not show its point.
     unplaced: Vec<u64>,
-    /// The line and the point of those that do.
-    placed: Vec<(u64, usize)>,
 }
 
 impl Timeline {
-    fn index_of(&mut self, [point, date]: RowPlace) -> usize {
+    fn index_of(&mut self, RowPlace { point, date, .. }: RowPlace) -> usize {
         let name = point.unwrap_or_default();
         let index = self.indices.get(name).copied().unwrap_or_else(|| {
-            self.points.push(PointRecord { name: plain_text(name), ..PointRecord::default() });
+            self.points
+                .push((u64::MAX, PointRecord { name: name.into(), ..PointRecord::default() }));
             *self.indices.entry(name.into()).or_insert(self.points.len() - 1)
         });
-        let own = &mut self.points[index].date;
-        if own.is_none() {
-            *own = date.filter(|date| !date.is_empty()).map(plain_text);
-        }
+        let own = &mut self.points[index].1.date;
+        *own = own.take().or_else(|| date.map(String::from));
         index
     }
 
-    /// The samples from the file's `sample`th on are at `place`.
-    pub fn move_to(&mut self, sample: usize, place: RowPlace) {
-        let index = self.index_of(place) as u32;
-        if self.changes.last().is_none_or(|last| last.1 != index) {
-            self.changes.push((sample as u32, index));
+    /// Whether no sample has a point.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    /// The file's `sample`th sample is at `place`.
+    #[inline]
+    pub fn sample(&mut self, sample: usize, place: RowPlace) {
+        let last = self.changes.last().map_or("", |last| &self.points[last.1 as usize].1.name);
+        if last != place.point.unwrap_or_default() {
+            let index = self.index_of(place);
+            self.changes.push((sample as u32, index as u32));
         }
     }
 
-    /// A damaged row, with its place where it shows one.
-    pub fn bad_row(&mut self, line: u64, place: RowPlace) {
-        match place {
+    /// Damage at a line, with its place where it shows one.
+    pub fn damage(&mut self, line: u64, place: RowPlace) {
+        if place.point.is_some() {
+            let index = self.index_of(place);
+            let (first_line, point) = &mut self.points[index];
+            (*first_line, point.has_bad_row) = (line.min(*first_line), true);
+        } else {
             // Where a format has no lines, it may be the last row.
-            [None, _] => self.unplaced.push(if line == 0 { u64::MAX } else { line }),
-            _ => {
-                let index = self.index_of(place);
-                self.points[index].has_bad_row = true;
-                self.placed.push((line, index));
-            }
+            self.unplaced.push(if line == NO_LINE { u64::MAX } else { line });
         }
     }
 
-    /// `lines` are those of the samples. A row that shows no point may be at either neighbour's.
+    /// `lines` are those of the samples. Damage that shows no point may be at either neighbour's.
     pub fn into_points(mut self, lines: &[u32]) -> Vec<PointRecord> {
         for line in self.unplaced {
             let next = lines.partition_point(|&own| u64::from(own) < line);
@@ -61,20 +64,16 @@ impl Timeline {
             for sample in next.saturating_sub(usize::from(!was_a_sample))..=next {
                 let passed = self.changes.partition_point(|change| change.0 as usize <= sample);
                 if let Some(&(_, point)) = self.changes[..passed].last() {
-                    self.points[point as usize].has_bad_row = true;
+                    self.points[point as usize].1.has_bad_row = true;
                 }
             }
         }
         // A reader may report a damaged row before the sound ones above it.
-        let sound = self.changes.iter().filter_map(|&(sample, point)| {
-            Some((u64::from(*lines.get(sample as usize)?), point as usize))
-        });
-        let mut first_lines = vec![u64::MAX; self.points.len()];
-        for (line, point) in sound.chain(self.placed) {
-            first_lines[point] = first_lines[point].min(line);
+        for (sample, point) in self.changes {
+            let first_line = &mut self.points[point as usize].0;
+            *first_line = u64::from(lines[sample as usize]).min(*first_line);
         }
-        let mut points = Vec::from_iter(first_lines.into_iter().zip(self.points));
-        points.sort_by_key(|(line, _)| *line);
-        points.into_iter().map(|(_, point)| point).collect()
+        self.points.sort_by_key(|(line, _)| *line);
+        self.points.into_iter().map(|(_, point)| point).collect()
     }
 }

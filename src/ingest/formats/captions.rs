@@ -11,7 +11,8 @@ use crate::ingest::number::{Number, is_number, two_readings, whole_number};
 use crate::ingest::options::is_any;
 use crate::ingest::source::cells::may_be_row;
 use crate::ingest::{
-    Builder, DecimalMark, InputUnit, Key, Line, Meaning, ReadError, Reading, Shown, Text, TextRole,
+    DecimalMark, InputUnit, Key, Line, Meaning, Meta, ReadError, Reading, Shown, Sink, Text,
+    TextRole,
 };
 use crate::ingest::{ReadOptions, clean, excerpt, lines, meaning, shell_word};
 use crate::model::WarningKind;
@@ -66,7 +67,7 @@ pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
 
 /// The captions of times that are settings, as `Delay (ms): 200` is in a list of them. A log that
 /// gives a count of calls with each time is refused, unless a flag says what the time is of.
-fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadError> {
+fn settings_in(head: &str, out: &Sink) -> Result<HashSet<String>, ReadError> {
     let lines = Vec::from_iter(lines(head).take(JUDGED_LINES).map(clean::cleaned));
     let is_count =
         |label: &str| meaning(label) == Meaning::Calls || label.eq_ignore_ascii_case("iterations");
@@ -94,7 +95,7 @@ fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadErr
     }
     // A small count that varies is that of a rejection loop's attempts.
     counts.retain(|_, all| all.iter().all(|it| *it == all[0]) || all.iter().any(|it| it.len() > 2));
-    let (options, most) = (builder.options, times.iter().map(|time| time.1).max().unwrap_or(0));
+    let (options, most) = (out.options, times.iter().map(|time| time.1).max().unwrap_or(0));
     let (settings, times): (Vec<_>, Vec<_>) =
         times.into_iter().partition(|(caption, n, is_listed)| {
             2 * n <= most
@@ -106,11 +107,11 @@ fn settings_in(head: &str, builder: &Builder) -> Result<HashSet<String>, ReadErr
     {
         let own =
             counts.iter().filter(|(count, all)| all.len() == *n && counts_for(count, operation));
-        if let Some((count, _)) =
-            own.min().filter(|_| options.per.is_none() && options.time_column.is_none())
-        {
+        if let Some((count, _)) = own.min().filter(|_| {
+            options.per.is_none() && options.time_column.is_none() && !options.follows_format_1
+        }) {
             let word = words(count).pop().map(|word| word.text).unwrap_or_default();
-            return Err(builder.ambiguous(format!(
+            return Err(out.ambiguous(format!(
                 "{} stands beside {}, a count of calls; if it is their total, pass --per {word}, and \
                  if it is the time of one call, --time-column {}",
                 excerpt(text),
@@ -135,14 +136,15 @@ struct BatchCounts {
 }
 
 impl BatchCounts {
-    fn time(&mut self, key: Key, time: Reading, builder: &mut Builder) -> Result<(), ReadError> {
+    fn time(&mut self, key: Key, time: Reading, out: &mut Sink) -> Result<(), ReadError> {
         match self.above.iter().rfind(|(count, _)| counts_for(count, &key.operation)) {
             Some(&(_, calls)) => {
-                builder.add(key, Reading { value: time.value / calls as f64, ..time })
+                out.sample(key, Reading { value: time.value / calls as f64, ..time })
             }
-            None if builder.options.per.is_none() => builder.add(key, time),
+            None if out.options.per.is_none() => out.sample(key, time),
             None if self.waiting.len() == MOST_CAPTIONS => {
-                builder.bad_row(time.line, "it has no count for --per".into())
+                out.bad_row(time.line, "it has no count for --per".into());
+                Ok(())
             }
             None => {
                 self.waiting.push((key, time));
@@ -151,9 +153,9 @@ impl BatchCounts {
         }
     }
 
-    fn count(&mut self, caption: &str, calls: u64, builder: &mut Builder) -> Result<(), ReadError> {
-        builder.applied.insert("--per".into());
-        builder.warn(
+    fn count(&mut self, caption: &str, calls: u64, out: &mut Sink) -> Result<(), ReadError> {
+        out.meta(Meta::Applied("--per".into()));
+        out.warn(
             WarningKind::BatchMeans,
             "each sample is a total over its count of calls, and batch means hide tails",
         );
@@ -165,13 +167,13 @@ impl BatchCounts {
             self.above.push((caption.into(), calls));
         }
         own.into_iter().try_for_each(|(key, time)| {
-            builder.add(key, Reading { value: time.value / calls as f64, ..time })
+            out.sample(key, Reading { value: time.value / calls as f64, ..time })
         })
     }
 }
 
-pub fn read(head: &str, text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let (settings, options) = (settings_in(head, builder)?, builder.options);
+pub fn read(head: &str, text: Text, out: &mut Sink) -> Result<(), ReadError> {
+    let (settings, options) = (settings_in(head, out)?, out.options);
     let is_sample = |caption: &Caption| match options.time_column {
         Some(_) => options.is_time_column(&caption.text),
         None => !settings.contains(&caption.text),
@@ -192,10 +194,13 @@ pub fn read(head: &str, text: Text, builder: &mut Builder) -> Result<(), ReadErr
         }
         match awaited.take() {
             Some(Some(caption)) if is_number(line) => {
-                (is_pqm4, builder.unended) = (true, is_unended.then_some(number));
-                return push(&caption, line, number, &mut counts, builder);
+                is_pqm4 = true;
+                if is_unended {
+                    out.meta(Meta::Unended(number));
+                }
+                return push(&caption, line, number, &mut counts, out);
             }
-            Some(Some(caption)) => no_number(&caption, builder)?,
+            Some(Some(caption)) => no_number(&caption, out),
             Some(None) if is_number(line) => return Ok(()),
             _ => {}
         }
@@ -203,47 +208,46 @@ pub fn read(head: &str, text: Text, builder: &mut Builder) -> Result<(), ReadErr
         if line == PQM4_BANNER {
             // Only a file in pqm4's two-line style is held to its end marker.
             if let Some(unfinished) = banner.replace(number).filter(|_| is_pqm4) {
-                builder.log(unfinished, LogLine::Banner);
+                out.meta(Meta::Log(unfinished, LogLine::Banner));
             }
         } else if line == "#" {
             banner = None;
         } else if line.starts_with('#') {
-            builder.comment(number, line);
+            out.comment(number, line);
         } else if line.starts_with("ERROR") {
-            builder.log(number, LogLine::FailedSelfCheck(line.into()));
+            out.meta(Meta::Log(number, LogLine::FailedSelfCheck(line.into())));
         } else if let Some(calls) = whole_number(value).filter(|_| is_count(label)) {
-            counts.count(label, calls, builder)?;
+            counts.count(label, calls, out)?;
         } else if let Some(mut caption) = duration(label, value, number).filter(is_sample) {
             caption.tag = clean::leading_label(&clean::printable(text)).unwrap_or_default().into();
             seen.extend((seen.len() < MOST_CAPTIONS).then(|| caption.text.clone()));
             match value {
                 "" => awaited = Some(Some(caption)),
-                _ => push(&caption, value, number, &mut counts, builder)?,
+                _ => push(&caption, value, number, &mut counts, out)?,
             }
         } else if is_number(line) {
-            builder.bad_row(number, format!("{} has no label before it", excerpt(line)))?;
+            out.bad_row(number, format!("{} has no label before it", excerpt(line)));
         } else if parts(line)
             .is_some_and(|(label, _)| seen.contains(&without_counter(label.trim())))
         {
-            builder
-                .bad_row(number, format!("{} has no duration after its label", excerpt(line)))?;
+            out.bad_row(number, format!("{} has no duration after its label", excerpt(line)));
         } else {
             awaited = line.ends_with(':').then_some(None);
-            builder.text(number, line, TextRole::Chatter);
+            out.text(number, line, TextRole::Chatter);
         }
         Ok(())
     })?;
-    awaited.flatten().map_or(Ok(()), |caption| no_number(&caption, builder))?;
+    awaited.flatten().inspect(|caption| no_number(caption, out));
     for (_, time) in counts.waiting {
-        builder.bad_row(time.line, "it has no count for --per".into())?;
+        out.bad_row(time.line, "it has no count for --per".into());
     }
     if let Some(line) = banner.filter(|_| is_pqm4) {
-        builder.log(line, LogLine::Banner);
+        out.meta(Meta::Log(line, LogLine::Banner));
     }
     if let Some(name) = options.time_column.as_ref().filter(|_| seen.is_empty()) {
-        return Err(builder.no_samples(format!("no caption `{name}` for --time-column")));
+        return Err(out.no_samples(format!("no caption `{name}` for --time-column")));
     }
-    builder.applied.insert("--time-column".into());
+    out.meta(Meta::Applied("--time-column".into()));
     Ok(())
 }
 
@@ -274,22 +278,22 @@ fn push(
     value: &str,
     line: u64,
     counts: &mut BatchCounts,
-    builder: &mut Builder,
+    out: &mut Sink,
 ) -> Result<(), ReadError> {
-    let (given, number) = (builder.options.decimal, Number::parse(value));
+    let (given, number) = (out.options.decimal, Number::parse(value));
     let is_ambiguous = number.as_ref().is_some_and(Number::is_ambiguous) && value.contains(',');
     if is_ambiguous && given.is_none() && caption.unit != Some(InputUnit::Cycles) {
-        return Err(builder.ambiguous(format!("line {line}: {}", two_readings(value))));
+        return Err(out.ambiguous(format!("line {line}: {}", two_readings(value))));
     }
     let value = number.and_then(|number| number.value(given.unwrap_or(DecimalMark::Point)));
-    let unit = unit_despite_factor(&caption.text, caption.unit, builder.options);
-    let (unit, note) = unit.map_err(|why| builder.ambiguous(why))?;
-    note.into_iter().for_each(|note| builder.note(note));
+    let unit = unit_despite_factor(&caption.text, caption.unit, out.options);
+    let (unit, note) = unit.map_err(|why| out.ambiguous(why))?;
+    note.into_iter().for_each(|note| out.note(note));
     let mut key = Key::new("", &caption.operation);
     key.label("tag", &caption.tag, Shown::WhereItVaries);
-    counts.time(key, Reading::new(value.unwrap_or(f64::NAN), unit, line), builder)
+    counts.time(key, Reading::new(value.unwrap_or(f64::NAN), unit, line), out)
 }
 
-fn no_number(caption: &Caption, builder: &mut Builder) -> Result<(), ReadError> {
-    builder.bad_row(caption.line, format!("no number follows {}", excerpt(&caption.operation)))
+fn no_number(caption: &Caption, out: &mut Sink) {
+    out.bad_row(caption.line, format!("no number follows {}", excerpt(&caption.operation)))
 }

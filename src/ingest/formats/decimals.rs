@@ -3,9 +3,11 @@
 //! polars decodes them in any build. Its frames hold them only under a feature that compiles every
 //! kernel once more, for 128-bit integers.
 
-use polars::io::parquet::read::{_internal::to_deserializer, FileMetadata};
+use std::io::Cursor;
+
 use polars::prelude::*;
 use polars_arrow::array::Int128Array;
+use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader, column_iter_to_arrays};
 
 use crate::ingest::number::with_one_reading;
 
@@ -30,12 +32,21 @@ impl DecimalColumn {
     pub fn read(field: &ArrowField, metadata: &FileMetadata, bytes: &[u8]) -> PolarsResult<Self> {
         let mut digits = Vec::new();
         for group in &metadata.row_groups {
-            let chunks =
-                group.columns_under_root_iter(&field.name).into_iter().flatten().map(|chunk| {
+            let chunks = group.columns_under_root_iter(&field.name).into_iter().flatten();
+            let (pages, types) = chunks
+                .map(|chunk| {
                     let range = chunk.byte_range();
-                    (chunk, bytes[range.start as usize..range.end as usize].to_vec().into())
-                });
-            for array in to_deserializer(chunks.collect(), field.clone(), None)?.0 {
+                    let own = Cursor::new(
+                        bytes[range.start as usize..range.end as usize].to_vec().into(),
+                    );
+                    let pages = PageReader::new(own, chunk, Vec::new(), usize::MAX);
+                    (
+                        BasicDecompressor::new(pages, Vec::new()),
+                        &chunk.descriptor().descriptor.primitive_type,
+                    )
+                })
+                .unzip();
+            for array in column_iter_to_arrays(pages, types, field.clone(), None)?.0 {
                 let array = array.as_any().downcast_ref::<Int128Array>();
                 let array =
                     array.ok_or(PolarsError::ComputeError("a decimal is too wide".into()))?;

@@ -5,7 +5,7 @@ use polars::prelude::*;
 
 use crate::ingest::schema::rows::{CellRows, Field};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
-use crate::ingest::{Builder, InputUnit, ReadError};
+use crate::ingest::{InputUnit, ReadError, Sink};
 
 /// Rows are numbered as in a spreadsheet, under a header.
 const FIRST_LINE: u64 = 2;
@@ -20,12 +20,11 @@ enum TypedColumn {
 pub fn read(
     height: usize,
     slice: impl Fn(usize, usize) -> PolarsResult<DataFrame>,
-    builder: &mut Builder,
+    out: &mut Sink,
 ) -> Result<(), ReadError> {
-    let file = builder.file().to_owned();
-    let invalid = |error: PolarsError| ReadError::Malformed {
-        file: file.clone(),
-        reason: format!("its table cannot be read ({error}); save it again"),
+    let file = out.file;
+    let invalid = |error: PolarsError| {
+        ReadError::malformed(file, format!("its table cannot be read ({error}); save it again"))
     };
     let head = slice(0, PREVIEWED_ROWS).map_err(invalid)?;
     let names = Vec::from_iter(head.columns().iter().map(|column| column.name().trim().to_owned()));
@@ -33,7 +32,9 @@ pub fn read(
     let cell = |column: &StringChunked, row| column.get(row).unwrap_or_default().trim().to_owned();
     let preview =
         (0..head.height()).map(|row| texts.iter().map(|column| cell(column, row)).collect());
-    let mut table = CellRows::open(&names, &Vec::from_iter(preview), builder)?;
+    let Some(mut table) = CellRows::open(&names, &Vec::from_iter(preview), out)? else {
+        return Ok(());
+    };
     // A few million cells at a time bound the memory.
     let length = ((1 << 22) / names.len().max(1)).max(1);
     for start in (0..height).step_by(length) {
@@ -50,7 +51,7 @@ pub fn read(
                 TypedColumn::Unused => Field::Text(""),
             };
             let line = FIRST_LINE + (start + row) as u64;
-            table.add(line, field, builder)?.map_or(Ok(()), |fault| fault.report(line, builder))?;
+            table.add(line, field, out)?.map_or(Ok(()), |fault| fault.report(line, out))?;
         }
     }
     Ok(())

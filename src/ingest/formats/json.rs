@@ -10,7 +10,7 @@ use serde_json::Deserializer;
 use super::records::objects;
 use super::tools::{action, criterion, google, hyperfine, jmh, pyperf, pytest};
 use crate::ingest::source::{gzip, text};
-use crate::ingest::{Builder, ReadError, limits};
+use crate::ingest::{Feature, Meta, ReadError, Sink, limits};
 
 const KNOWN: &str = "pqstat reads arrays of records (pandas: orient='records'), JSON Lines, and the \
     JSON of hyperfine, Google Benchmark, criterion, pyperf, pytest-benchmark, JMH and \
@@ -38,54 +38,57 @@ pub fn recognises(head: &str, file: &str) -> bool {
         || (opens || is_named_so && !text::is_binary(head)) && !objects::are_lines(head)
 }
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(text: &str, out: &mut Sink) -> Result<(), ReadError> {
     let assigned = text.split_once('=').filter(|(name, _)| name.trim() == SCRIPT);
     let json = assigned.map_or(text, |(_, json)| json.trim_end().trim_end_matches(';'));
     let (keys, depth) = outline(json);
-    limits::JSON_DEPTH.check(depth, builder.file())?;
+    limits::JSON_DEPTH.check(depth, out.file)?;
     // Whether any of `names` is a key inside that many brackets.
     let has =
         |depth: usize, names: &str| names.split(' ').any(|name| keys.contains(&(depth, name)));
-    builder.is_from_tool = true;
-    if has(2, "primaryMetric") {
-        jmh::read(parse(json, builder)?, builder)
+    let read = if has(2, "primaryMetric") {
+        jmh::read(parse(json, out)?, out)
     } else if has(1, "results") && has(3, "command") && has(3, "times mean measurements summary") {
-        hyperfine::read(parse(json, builder)?, builder)
+        hyperfine::read(parse(json, out)?, out)
     } else if has(1, "benchmarks") && has(3, "runs") && has(5, "values warmups samples") {
-        pyperf::read(parse(json, builder)?, builder)
+        pyperf::read(parse(json, out)?, out)
     } else if has(1, "benchmarks") && has(3, "stats") && has(4, "rounds") {
-        pytest::read(parse(json, builder)?, builder)
+        pytest::read(parse(json, out)?, out)
     } else if has(1, "benchmarks") && has(3, "real_time run_type error_occurred") {
-        google::read(parse(&NOT_FINITE.replace_all(json, "\": null"), builder)?, builder)
+        google::read(parse(&NOT_FINITE.replace_all(json, "\": null"), out)?, out)
     } else if has(1, "entries") && has(4, "benches") {
-        action::read(parse(json, builder)?, builder)
+        action::read(parse(json, out)?, out)
     } else if has(1, "iters iteration_count") && has(1, "times measured_values") {
         let all = Deserializer::from_str(json).into_iter().collect::<Result<_, _>>();
-        criterion::read(all.map_err(|error| invalid(&error, builder))?, builder)
+        criterion::read(all.map_err(|error| invalid(&error, out))?, out)
     } else if has(2, "point_estimate") {
         let reason = "criterion's estimates are aggregates only; the raw samples are in sample.json beside it";
-        Err(builder.no_samples(reason))
+        Err(out.no_samples(reason))
     } else {
-        builder.is_from_tool = false;
-        limits::JSON_FIELDS.check(json.matches(',').count(), builder.file())?;
-        let json = NOT_FINITE.replace_all(json, "\": null");
-        match Deserializer::from_str(&json).into_iter().collect::<Result<Vec<_>, _>>() {
-            Ok(values) if objects::read(&values, builder)? => Ok(()),
-            Ok(_) => Err(builder.no_samples(format!("no raw samples in this JSON: {KNOWN}"))),
-            Err(error) if has(1, "results benchmarks entries iters") => {
-                Err(invalid(&error, builder))
-            }
-            Err(error) => Err(builder.no_samples(format!("invalid JSON ({error}): {KNOWN}"))),
-        }
+        return read_records(json, has(1, "results benchmarks entries iters"), out);
+    };
+    out.meta(Meta::Feature(Feature::FromTool));
+    read
+}
+
+/// `resembles_a_tool` says that a document that does not parse is a damaged one of some tool's.
+fn read_records(json: &str, resembles_a_tool: bool, out: &mut Sink) -> Result<(), ReadError> {
+    limits::JSON_FIELDS.check(json.matches(',').count(), out.file)?;
+    let json = NOT_FINITE.replace_all(json, "\": null");
+    match Deserializer::from_str(&json).into_iter().collect::<Result<Vec<_>, _>>() {
+        Ok(values) if objects::read(&values, out)? => Ok(()),
+        Ok(_) => Err(out.no_samples(format!("no raw samples in this JSON: {KNOWN}"))),
+        Err(error) if resembles_a_tool => Err(invalid(&error, out)),
+        Err(error) => Err(out.no_samples(format!("invalid JSON ({error}): {KNOWN}"))),
     }
 }
 
-fn parse<T: DeserializeOwned>(json: &str, builder: &Builder) -> Result<T, ReadError> {
-    serde_json::from_str(json).map_err(|error| invalid(&error, builder))
+fn parse<T: DeserializeOwned>(json: &str, out: &Sink) -> Result<T, ReadError> {
+    serde_json::from_str(json).map_err(|error| invalid(&error, out))
 }
 
-fn invalid(error: &serde_json::Error, builder: &Builder) -> ReadError {
-    builder.malformed(format!("invalid JSON: {error}"))
+fn invalid(error: &serde_json::Error, out: &Sink) -> ReadError {
+    out.malformed(format!("invalid JSON: {error}"))
 }
 
 /// Each key with the number of brackets around it, and the most brackets around anything.

@@ -1,4 +1,4 @@
-//! Each format hands the records of a file to its builder. Those with columns get their meaning from
+//! Each format yields the records of a file. Those with columns get their meaning from
 //! `schema`.
 
 pub(super) mod captions;
@@ -7,7 +7,7 @@ pub(super) mod frame;
 pub(super) mod json;
 pub(crate) mod parquet;
 pub(super) mod records;
-mod sheet;
+pub(super) mod sheet;
 pub(super) mod table;
 pub(super) mod tools;
 pub(super) mod workbook;

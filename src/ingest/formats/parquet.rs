@@ -8,7 +8,7 @@ use polars::prelude::*;
 
 use super::decimals::{self, DecimalColumn};
 use super::frame;
-use crate::ingest::{Builder, ReadError, limits, listed};
+use crate::ingest::{ReadError, Sink, limits, listed};
 
 /// How every Parquet file begins.
 pub const MAGIC: &[u8] = b"PAR1";
@@ -20,17 +20,19 @@ pub fn is_being_read() -> bool {
     READERS.load(Ordering::SeqCst) > 0
 }
 
-pub(in crate::ingest) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Result<(), ReadError> {
+pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result<(), ReadError> {
     let reader = || ParquetReader::new(Cursor::new(&bytes[..]));
-    let file = builder.file().to_owned();
-    let damaged = |error: PolarsError| ReadError::Malformed {
-        file: file.clone(),
-        reason: format!("a damaged Parquet file ({error}); copy or save it again"),
+    let file = out.file;
+    let damaged = |error: PolarsError| {
+        ReadError::malformed(
+            file,
+            format!("a damaged Parquet file ({error}); copy or save it again"),
+        )
     };
     let (schema, height) =
         guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(damaged)?;
-    limits::SAMPLES.check(height, builder.file())?;
-    limits::COLUMNS.check(schema.len(), builder.file())?;
+    limits::SAMPLES.check(height, out.file)?;
+    limits::COLUMNS.check(schema.len(), out.file)?;
     let (plain, others): (Vec<_>, Vec<_>) =
         schema.iter_values().partition(|field| is_plain(&field.dtype));
     let (decimals, others): (Vec<_>, Vec<_>) =
@@ -40,11 +42,11 @@ pub(in crate::ingest) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Result<(
         decimals.into_iter().map(decimal).collect::<Result<_, _>>().map_err(damaged)?;
     if !others.is_empty() {
         let names = listed(others.iter().map(|field| field.name.as_str()));
-        builder.note(format!("not used, as neither text nor numbers: {names}"));
+        out.note(format!("not used, as neither text nor numbers: {names}"));
     }
     let names: Vec<String> = plain.iter().map(|field| field.name.to_string()).collect();
     if names.is_empty() && decimals.is_empty() {
-        return Err(builder.no_samples("no column holds text or numbers; save one sample a row"));
+        return Err(out.no_samples("no column holds text or numbers; save one sample a row"));
     }
     let slice = |start, length| {
         guarded(|| {
@@ -58,7 +60,7 @@ pub(in crate::ingest) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Result<(
             DataFrame::new_infer_height(columns)
         })
     };
-    frame::read(height, slice, builder)
+    frame::read(height, slice, out)
 }
 
 fn is_plain(dtype: &ArrowDataType) -> bool {

@@ -10,14 +10,16 @@ use crate::ingest::schema::PREVIEWED_ROWS;
 use crate::ingest::schema::exported::unguarded;
 use crate::ingest::schema::rows::{CellRows, Field, RowFault};
 use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{Builder, NO_LINE, ReadError, TextRole, clean, excerpt, limits};
+use crate::ingest::{Meta, NO_LINE, ReadError, Sink, TextRole, clean, excerpt, limits};
 
 #[derive(Default)]
-pub(super) struct Sheet {
+pub struct Sheet {
     /// The cells that are not empty, with their columns, for each row that has any.
     pub rows: BTreeMap<u32, Vec<(usize, String)>>,
     /// The columns with formulas, where no formula has a result.
     pub uncalculated: BTreeSet<usize>,
+    /// The rows that a formula over their own column makes totals. They are not among `rows`.
+    pub totals: BTreeSet<u32>,
 }
 
 impl Sheet {
@@ -32,8 +34,8 @@ fn has_number(cells: &[String]) -> bool {
     cells.iter().any(|cell| is_number(cell))
 }
 
-pub(super) fn read(sheet: &Sheet, builder: &mut Builder) -> Result<(), ReadError> {
-    let (columns, options) = (sheet.columns(), builder.options);
+pub fn read(sheet: &Sheet, out: &mut Sink) -> Result<(), ReadError> {
+    let (columns, options) = (sheet.columns(), out.options);
     let delimiter = if columns.len() == 1 { Delimiter::Whole } else { Delimiter::Byte(b',') };
     // Each row below the line `line`, with its own.
     let below = |line: u64| {
@@ -62,29 +64,30 @@ pub(super) fn read(sheet: &Sheet, builder: &mut Builder) -> Result<(), ReadError
     let mut next = match &options.columns[..] {
         [] if has_header => None,
         [] if columns.len() == 1 => Some(Header::of_bare_numbers(options)),
-        [] => Header::of_firmware_rows(first_rows.iter().cloned(), builder),
-        names => Some(Header::given(delimiter, builder)).filter(|_| names.len() == columns.len()),
+        [] => Header::of_firmware_rows(first_rows.iter().cloned(), out),
+        names => Some(Header::given(delimiter, out)).filter(|_| names.len() == columns.len()),
     };
-    let (mut open, mut refusal, mut tables) = (None::<(Header, CellRows)>, None, 0);
+    let (mut open, mut tables) = (None::<(Header, CellRows)>, 0);
+    sheet.totals.iter().for_each(|&row| out.skip(u64::from(row) + 1));
+    if !sheet.uncalculated.is_empty() {
+        out.meta(Meta::PassedOver(UNCALCULATED.into()));
+    }
     for (line, cells) in below(0) {
         if let Some(header) = next.take() {
             tables += 1;
-            limits::TABLES.check(tables, builder.file())?;
+            limits::TABLES.check(tables, out.file)?;
             let is_own = |(at, cells): &(u64, Vec<String>)| {
                 heads(cells.clone(), *at, Some(&header)).is_none()
             };
             let rows =
                 below(header.line).take(2 * PREVIEWED_ROWS).take_while(is_own).map(|row| row.1);
             let rows = Vec::from_iter(rows.filter(|it| has_number(it)).take(PREVIEWED_ROWS));
-            open = match CellRows::open(&header.names, &rows, builder) {
-                Err(error @ ReadError::NoSamples { .. }) => refusal.replace(error).and(None),
-                table => Some((header, table?)),
-            };
+            open = CellRows::open(&header.names, &rows, out)?.map(|table| (header, table));
             let is_read = |at: &&usize| {
                 open.as_ref().is_some_and(|it| it.1.schema.is_duration(**at - columns.start))
             };
             if sheet.uncalculated.range(columns.clone()).any(|at| is_read(&at)) {
-                return Err(builder.malformed(UNCALCULATED));
+                return Err(out.malformed(UNCALCULATED));
             }
         }
         let filled =
@@ -92,14 +95,14 @@ pub(super) fn read(sheet: &Sheet, builder: &mut Builder) -> Result<(), ReadError
         let (text, header) = (filled.join(","), open.as_ref().map(|open| &open.0));
         if header.is_some_and(|header| line <= header.line || header.is_repeated_in(cells.clone()))
         {
-            builder.header();
+            out.header(line);
         } else if clean::is_comment(&text) && !(has_number(&cells) && header.is_some()) {
-            builder.comment(line, &text);
+            out.comment(line, &text);
         } else if let Some(found) =
             heads(cells.clone(), line, header.filter(|it| it.line != NO_LINE))
                 .filter(|_| options.columns.is_empty())
         {
-            builder.header();
+            out.header(line);
             next = Some(found);
         } else if let Some((header, table)) = &mut open {
             let rest = || below(line).map(|row| row.1).take_while(|cells| has_number(cells));
@@ -110,42 +113,36 @@ pub(super) fn read(sheet: &Sheet, builder: &mut Builder) -> Result<(), ReadError
             let fault = match table.schema.doubt_about_total(cell, rest) {
                 _ if filled.len() == 2 && is_title() => Some(RowFault::Width),
                 Some(reason) => Some(RowFault::damaged(reason)),
-                None => table.add(line, |at| Field::Text(cell(at)), builder)?,
+                None => table.add(line, |at| Field::Text(cell(at)), out)?,
             };
             let is_used = (0..cells.len()).any(|at| table.schema.uses(at) && !cells[at].is_empty());
             match fault {
                 None => {}
                 Some(_) if columns.len() == 1 && !text.contains(' ') => {
-                    builder.text(line, &text, TextRole::Damage)
+                    out.text(line, &text, TextRole::Damage)
                 }
-                Some(RowFault::Width) => builder.text(line, &text, TextRole::Chatter),
+                Some(RowFault::Width) => out.text(line, &text, TextRole::Chatter),
                 Some(_)
                     if !has_number(&cells) && (filled.len() == 1 || header.line == NO_LINE)
                         || !is_used
                         || is_total(filled[0], |_| false) =>
                 {
-                    builder.text(line, &text, TextRole::Chatter)
+                    out.text(line, &text, TextRole::Chatter)
                 }
-                Some(fault) => fault.report(line, builder)?,
+                Some(fault) => fault.report(line, out)?,
             }
         } else {
-            builder.text(line, &text, TextRole::Chatter);
+            out.text(line, &text, TextRole::Chatter);
         }
     }
-    match refusal {
-        _ if !builder.drafts.is_empty() => Ok(()),
-        _ if !sheet.uncalculated.is_empty() => Err(builder.no_samples(UNCALCULATED)),
-        Some(error) => Err(error),
-        None if open.is_some() => Ok(()),
-        None => {
-            let row = first_rows.first().map_or(String::new(), |row| {
-                format!(" of rows such as {}", excerpt(&row.join(",")))
-            });
-            Err(builder.no_samples(format!(
-                "no header names the columns{row}; add one, or pass --columns"
-            )))
-        }
+    if tables == 0 {
+        let example = |row: &Vec<String>| format!(" of rows such as {}", excerpt(&row.join(",")));
+        let rows = first_rows.first().map(example).unwrap_or_default();
+        out.meta(Meta::PassedOver(format!(
+            "no header names the columns{rows}; add one, or pass --columns"
+        )));
     }
+    Ok(())
 }
 
 const UNCALCULATED: &str =

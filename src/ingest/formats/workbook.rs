@@ -1,18 +1,14 @@
-//! Excel's workbooks, through calamine. Each sheet is read as a file of its own would be.
+//! Excel's workbooks, through calamine: the cells of each sheet.
 
-use std::collections::HashSet;
-use std::io::Read as _;
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read as _};
 use std::sync::LazyLock;
 
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
 use regex::Regex;
 
-use super::sheet::{self, Sheet};
-use crate::ingest::assemble::file::review;
+use super::sheet::Sheet;
 use crate::ingest::number::with_one_reading;
-use crate::ingest::{Builder, ReadError, Shown, excerpt, limits};
-use crate::model::WarningKind;
+use crate::ingest::{ReadError, limits};
 
 /// How every zip archive begins.
 pub const MAGIC: &[u8] = b"PK\x03\x04";
@@ -24,49 +20,62 @@ static AGGREGATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[A-Z]\((?:[0-9]+,)?([A-Z]{1,3})[0-9]+:([A-Z]{1,3})[0-9]+[,)]").expect("is valid")
 });
 
-/// A builder for each sheet that holds samples. `book` has none yet.
-pub fn read<'a>(bytes: Vec<u8>, book: &Builder<'a>) -> Result<Vec<Builder<'a>>, ReadError> {
-    let file = book.file();
-    limits::WORKBOOK_BYTES
-        .check(unpacked_size(&bytes).map_err(|error| damaged(file, error))?, file)?;
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|error| damaged(file, error))?;
-    let sheets =
-        workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let names = Vec::from_iter(sheets.map(|sheet| sheet.name.clone()));
-    limits::TABLES.check(names.len(), file)?;
-    let (mut read, mut refusals) = (Vec::<(&str, Builder)>::new(), Vec::new());
-    for name in &names {
-        let mut builder = read.last().map_or(book, |(_, last)| last).next();
-        let cells = cells(&mut workbook, name, &mut builder)?;
-        let on_sheet = |reason| format!("sheet {}: {reason}", excerpt(name));
-        match sheet::read(&cells, &mut builder).and_then(|()| review(&mut builder)) {
-            _ if cells.rows.is_empty() => {}
-            Ok(()) => read.push((name, builder)),
-            Err(ReadError::NoSamples { reason, .. }) => refusals.push(on_sheet(reason)),
-            Err(error) => return Err(error.with_reason(on_sheet)),
+pub struct Workbook(Xlsx<Cursor<Vec<u8>>>);
+
+impl Workbook {
+    pub fn open(bytes: Vec<u8>, file: &str) -> Result<Self, ReadError> {
+        let size = unpacked_size(&bytes).map_err(|error| damaged(file, error))?;
+        limits::WORKBOOK_BYTES.check(size, file)?;
+        Xlsx::new(Cursor::new(bytes)).map(Self).map_err(|error| damaged(file, error))
+    }
+
+    pub fn sheet_names(&self, file: &str) -> Result<Vec<String>, ReadError> {
+        let sheets = self.0.sheets_metadata().iter().filter(|it| it.typ == SheetType::WorkSheet);
+        let names = Vec::from_iter(sheets.map(|sheet| sheet.name.clone()));
+        limits::TABLES.check(names.len(), file).map(|()| names)
+    }
+
+    pub fn sheet(&mut self, name: &str, file: &str) -> Result<Sheet, ReadError> {
+        let damaged = |error: XlsxError| damaged(file, error);
+        let merged = self.0.merge_cells_by_sheet_name(name).map_err(damaged)?;
+        let merged =
+            foldhash::HashMap::from_iter(merged.iter().map(|area| (area.start, area.end.0)));
+        let mut reader = self.0.worksheet_cells_reader(name).map_err(damaged)?;
+        let (mut sheet, mut names, mut bytes) = (Sheet::default(), Vec::new(), 0);
+        let mut is_calculated = false;
+        while let Some(cell) = reader.next_cell_with_formula().map_err(damaged)? {
+            let ((row, column), text) = (cell.pos, text(&cell.value));
+            if let Some(formula) = &cell.formula {
+                is_calculated |= !["", "0"].contains(&&*text);
+                sheet.totals.extend(sums_its_column(formula, column).then_some(row));
+                sheet
+                    .uncalculated
+                    .extend((!sheet.totals.contains(&row)).then_some(column as usize));
+            }
+            if text.is_empty() {
+                continue;
+            }
+            limits::SHEET_ROWS.check(row as usize + 1, file)?;
+            limits::COLUMNS.check(column as usize + 1, file)?;
+            // A name in merged cells holds for each of their rows.
+            let is_name =
+                matches!(cell.value, DataRef::String(_) | DataRef::SharedString(_)) || column == 0;
+            let last = merged.get(&cell.pos).filter(|&&last| is_name && last > row);
+            bytes += (text.len() + CELL_BYTES) * last.map_or(1, |last| (last - row) as usize + 1);
+            limits::WORKBOOK_BYTES.check(bytes, file)?;
+            names.extend(last.map(|&last| (row + 1..=last, column, text.clone())));
+            sheet.rows.entry(row).or_default().push((column as usize, text));
         }
-    }
-    if read.is_empty() {
-        return Err(
-            book.no_samples(refusals.first().map_or("the workbook is empty", String::as_str))
-        );
-    }
-    let are_several = read.len() > 1;
-    for (name, builder) in read.iter_mut().filter(|_| are_several) {
-        builder.has_column("sheet");
-        for draft in builder.drafts.iter_mut().filter(|_| !book.options.ignores("sheet")) {
-            draft.key.label("sheet", name, Shown::Always);
+        for (rows, column, text) in names {
+            sheet
+                .rows
+                .range_mut(rows)
+                .for_each(|(_, cells)| cells.push((column as usize, text.clone())));
         }
-        for warning in &mut builder.warnings {
-            warning.message = format!("sheet {}: {}", excerpt(name), warning.message);
-        }
+        sheet.rows.retain(|row, _| !sheet.totals.contains(row));
+        sheet.uncalculated.retain(|_| !is_calculated);
+        limits::WORKBOOK_BYTES.check(sheet.rows.len() * sheet.columns().len(), file).map(|()| sheet)
     }
-    for reason in refusals {
-        // A flag for this sheet would spoil the others.
-        let cause = reason.split("; ").next().unwrap_or_default();
-        read[0].1.warn(WarningKind::SkippedFile, format!("left out {cause}"));
-    }
-    Ok(read.into_iter().map(|(_, builder)| builder).collect())
 }
 
 /// Counted up to the limit, since an archive may understate its sizes.
@@ -82,56 +91,7 @@ fn unpacked_size(bytes: &[u8]) -> io::Result<usize> {
 fn damaged(file: &str, error: impl std::fmt::Display) -> ReadError {
     let reason =
         format!("not a whole xlsx workbook ({error}); unpack it, or save it again as xlsx or CSV");
-    ReadError::Malformed { file: file.into(), reason }
-}
-
-/// The cells of a sheet, less the rows that a formula over their own column makes totals.
-fn cells(
-    workbook: &mut Xlsx<Cursor<Vec<u8>>>,
-    name: &str,
-    builder: &mut Builder,
-) -> Result<Sheet, ReadError> {
-    let file = &builder.file().to_owned();
-    let damaged = |error: XlsxError| damaged(file, error);
-    let merged = workbook.merge_cells_by_sheet_name(name).map_err(damaged)?;
-    let merged = foldhash::HashMap::from_iter(merged.iter().map(|area| (area.start, area.end.0)));
-    let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-    let (mut sheet, mut totals, mut names, mut bytes) =
-        (Sheet::default(), HashSet::new(), Vec::new(), 0);
-    let mut is_calculated = false;
-    while let Some(cell) = reader.next_cell_with_formula().map_err(damaged)? {
-        let ((row, column), text) = (cell.pos, text(&cell.value));
-        if let Some(formula) = &cell.formula {
-            is_calculated |= !["", "0"].contains(&&*text);
-            totals.extend(sums_its_column(formula, column).then_some(row));
-            sheet.uncalculated.extend((!totals.contains(&row)).then_some(column as usize));
-        }
-        if text.is_empty() {
-            continue;
-        }
-        limits::SHEET_ROWS.check(row as usize + 1, file)?;
-        limits::COLUMNS.check(column as usize + 1, file)?;
-        // A name in merged cells holds for each of their rows.
-        let is_name =
-            matches!(cell.value, DataRef::String(_) | DataRef::SharedString(_)) || column == 0;
-        let last = merged.get(&cell.pos).filter(|&&last| is_name && last > row);
-        bytes += (text.len() + CELL_BYTES) * last.map_or(1, |last| (last - row) as usize + 1);
-        limits::WORKBOOK_BYTES.check(bytes, file)?;
-        names.extend(last.map(|&last| (row + 1..=last, column, text.clone())));
-        sheet.rows.entry(row).or_default().push((column as usize, text));
-    }
-    for (rows, column, text) in names {
-        sheet
-            .rows
-            .range_mut(rows)
-            .for_each(|(_, cells)| cells.push((column as usize, text.clone())));
-    }
-    for row in totals {
-        sheet.rows.remove(&row);
-        builder.skip(u64::from(row) + 1);
-    }
-    sheet.uncalculated.retain(|_| !is_calculated);
-    limits::WORKBOOK_BYTES.check(sheet.rows.len() * sheet.columns().len(), file).map(|()| sheet)
+    ReadError::malformed(file, reason)
 }
 
 /// A range with `$` in it counts up the rows above, as a run number may.

@@ -4,7 +4,7 @@
 
 use super::columns::Columns;
 use crate::ingest::meaning::{is_rate, is_typical_time, names_a_moment, says_time};
-use crate::ingest::{InputUnit, Meaning, excerpt, listed, shell_word};
+use crate::ingest::{InputUnit, Meaning, Meta, excerpt, listed, shell_word};
 use crate::model::WarningKind;
 use crate::schemes::spelling::words;
 
@@ -56,7 +56,7 @@ pub(super) fn why_no_duration(columns: &Columns) -> String {
 }
 
 /// What the user should know of the column that `--time-column` chose.
-pub(super) fn doubt_about(columns: &Columns, index: usize) -> Option<(WarningKind, String)> {
+pub(super) fn doubt_about(columns: &Columns, index: usize) -> Option<Meta> {
     let (name, shown) = (&columns.names[index], excerpt(&columns.names[index]));
     let is_named_so = columns.meanings[index] == Meaning::Other && names_a_moment(name);
     let may_rise = [Meaning::Point, Meaning::Per, Meaning::Calls, Meaning::Iterations];
@@ -65,7 +65,7 @@ pub(super) fn doubt_about(columns: &Columns, index: usize) -> Option<(WarningKin
     } else if is_typical_time(name) {
         let message =
             format!("each sample of {shown} stands for a batch, and batch means hide tails");
-        return Some((WarningKind::BatchMeans, message));
+        return Some(Meta::Warning(WarningKind::BatchMeans, message));
     } else if columns.rises(index, if is_named_so { 1 } else { 5 })
         && !may_rise.into_iter().any(|meaning| columns.has(meaning))
     {
@@ -74,5 +74,5 @@ pub(super) fn doubt_about(columns: &Columns, index: usize) -> Option<(WarningKin
         return None;
     };
     let message = format!("{shown} {what}; every result takes its values for durations");
-    Some((WarningKind::NotDuration, message))
+    Some(Meta::Warning(WarningKind::NotDuration, message))
 }

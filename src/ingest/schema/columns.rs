@@ -6,7 +6,9 @@ use crate::ingest::log_line::FIRMWARE_COLUMNS;
 use crate::ingest::meaning::{is_tag, is_total};
 use crate::ingest::number::{Number, is_absent, is_integer, is_number};
 use crate::ingest::variation::{self, Variation};
-use crate::ingest::{DecimalMark, InputUnit, Meaning, ReadError, ReadOptions, listed, meaning};
+use crate::ingest::{
+    DecimalMark, InputUnit, Meaning, Meta, ReadError, ReadOptions, listed, meaning,
+};
 use crate::model::WarningKind;
 use crate::schemes::spelling::normalised;
 use crate::schemes::{mention, operations_in};
@@ -30,7 +32,8 @@ pub(super) struct Columns<'a> {
     pub is_known: bool,
     pub file: &'a str,
     pub options: &'a ReadOptions,
-    pub notes: Vec<(WarningKind, String)>,
+    /// What the table says of its file, and what was inferred.
+    pub learnt: Vec<Meta>,
 }
 
 impl<'a> Columns<'a> {
@@ -44,7 +47,7 @@ impl<'a> Columns<'a> {
         use Meaning::{Algorithm, Label, Name, Operation, Statistic, Unit, Unknown};
         let meanings = names.iter().map(|name| meaning(name)).collect();
         let mut columns =
-            Self { names, meanings, rows, is_known: false, file, options, notes: Vec::new() };
+            Self { names, meanings, rows, is_known: false, file, options, learnt: Vec::new() };
         for at in 0..names.len() {
             let all = |test: &dyn Fn(&str) -> bool| {
                 columns.is_text(at) && columns.distinct(at).into_iter().take(20).all(test)
@@ -193,14 +196,18 @@ impl<'a> Columns<'a> {
     }
 
     pub fn note(&mut self, message: String) {
-        self.notes.push((WarningKind::Inferred, message));
+        self.warn(WarningKind::Inferred, message);
+    }
+
+    pub fn warn(&mut self, kind: WarningKind, message: String) {
+        self.learnt.push(Meta::Warning(kind, message));
     }
 
     pub fn no_samples(&self, reason: impl Into<String>) -> ReadError {
-        ReadError::NoSamples { file: self.file.into(), reason: reason.into() }
+        ReadError::no_samples(self.file, reason)
     }
 
     pub fn ambiguous(&self, reason: String) -> ReadError {
-        ReadError::Ambiguous { file: self.file.into(), reason }
+        ReadError::ambiguous(self.file, reason)
     }
 }

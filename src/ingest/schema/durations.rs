@@ -20,7 +20,7 @@ pub(super) fn choose(
     let mut chosen = match (&columns.options.time_column, known) {
         (Some(name), _) => {
             let index = columns.named(name, "--time-column")?;
-            columns.notes.extend(advice::doubt_about(columns, index));
+            columns.learnt.extend(advice::doubt_about(columns, index));
             vec![as_duration(columns, index)]
         }
         (None, Some(known)) => known,

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use crate::ingest::builder::Draft;
+use crate::ingest::builder::drafts::Draft;
 use crate::ingest::{Meaning, log_line};
 use crate::model::Origin;
 

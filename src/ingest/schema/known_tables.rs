@@ -3,8 +3,7 @@
 use super::columns::Columns;
 use super::exported;
 use crate::ingest::meaning::is_google_aggregate;
-use crate::ingest::{InputUnit, Meaning, ReadError};
-use crate::model::WarningKind;
+use crate::ingest::{InputUnit, Meaning, Meta, ReadError};
 use crate::schemes::spelling::normalised;
 
 pub(in crate::ingest) const GOOGLE_AGGREGATES_ONLY: &str = "aggregates only, no raw samples; run it \
@@ -42,8 +41,7 @@ pub(super) fn apply(columns: &mut Columns) -> Result<Option<RowFilter>, ReadErro
         return Ok(None);
     };
     if only.is_some() {
-        let message = "each sample is the mean of a batch of calls, and batch means hide tails";
-        columns.notes.push((WarningKind::BatchMeans, message.into()));
+        columns.learnt.push(Meta::Batch(f64::INFINITY));
     }
     (columns.meanings, columns.is_known) = (meanings, true);
     Ok(only)

@@ -48,8 +48,12 @@ pub(super) fn key_columns(
     }
     let is_free = |&at: &usize| !is_taken(at) && keys.iter().all(|key| key.0 != at);
     let (asked_for, others): (Vec<_>, Vec<_>) = ((0..columns.names.len()).filter(is_free))
-        .partition(|&at| columns.options.is_across(&columns.names[at]) || class == Some(at));
-    keys.extend(asked_for.into_iter().map(|at| (at, Label)));
+        .partition(|&at| columns.options.is_named_label(&columns.names[at]) || class == Some(at));
+    keys.extend(
+        asked_for
+            .into_iter()
+            .map(|at| (at, if class == Some(at) { Label } else { Meaning::Setting })),
+    );
     if !columns.is_known {
         keys.extend(settings(columns, others));
     }
@@ -108,6 +112,6 @@ fn describes_its_point(columns: &Columns, at: usize) -> bool {
     columns.with(Meaning::Point).any(|point| {
         let points = columns.distinct(point).len();
         let pairs = HashSet::from_iter(columns.rows.iter().map(|row| (&row[point], &row[at])));
-        pairs.len() == points && 2 * columns.distinct(at).len() > points
+        points > 2 && pairs.len() == points && 2 * columns.distinct(at).len() > points
     })
 }

@@ -14,12 +14,12 @@ mod labels;
 pub(super) mod rows;
 
 use self::columns::{Columns, DurationColumn};
-use crate::ingest::log_line::{LogLine, setting};
+use crate::ingest::log_line::setting;
 use crate::ingest::meaning::{has_factor, is_clock, is_total, moment};
 use crate::ingest::number::{self, is_number};
 use crate::ingest::{DecimalMark, InputUnit, Key, Meaning, ReadError, ReadOptions, Shown};
-use crate::ingest::{excerpt, key, limits, listed};
-use crate::model::{Date, WarningKind, plain_text};
+use crate::ingest::{Feature, Meta, NO_LINE, excerpt, key, limits, listed};
+use crate::model::{Date, plain_text};
 use crate::schemes::spelling::{normalised, says};
 
 /// A schema is judged from this many rows.
@@ -56,22 +56,18 @@ pub(super) struct Schema {
     /// The mark that the delimiter implies.
     usual_decimal: Option<DecimalMark>,
     pub is_export: bool,
-    /// Whether its run numbers are known to start at 1.
-    counts_from_one: bool,
-    /// What a column with one value says of the run, such as its clock.
-    facts: Vec<LogLine>,
-    notes: Vec<(WarningKind, String)>,
 }
 
 impl Schema {
     /// `rows` are the table's first, and `usual` is the decimal mark that its delimiter implies.
+    /// With the schema comes what the table says of its file.
     pub fn infer(
         names: &[String],
         rows: &[Vec<String>],
         usual: Option<DecimalMark>,
         file: &str,
         options: &ReadOptions,
-    ) -> Result<Self, ReadError> {
+    ) -> Result<(Self, Vec<Meta>), ReadError> {
         limits::COLUMNS.check(names.len(), file)?;
         let mut columns = Columns::new(names, rows, file, options);
         let only = known_tables::apply(&mut columns)?;
@@ -85,37 +81,46 @@ impl Schema {
         calls::settle(&mut columns, &durations)?;
         let cycles = cycles_column(&columns, &durations);
         let mut schema = Self { durations, class_label, cycles, only, ..Self::default() };
-        schema.take_single_columns(&columns);
+        schema.take_single_columns(&mut columns);
         let is_taken = |at| schema.uses(at) && only.is_none_or(|only| only.0 != at);
         schema.keys = labels::key_columns(&columns, class, is_taken)?;
-        schema.take_columns_beside_keys(&columns);
+        schema.take_columns_beside_keys(&mut columns);
         schema.settle_decimal_mark(usual, &mut columns)?;
         schema.explain(&mut columns);
-        (schema.names, schema.notes) = (names.to_vec(), columns.notes);
+        schema.names = names.to_vec();
         if let Some(index) = class.filter(|_| !schema.is_export) {
             schema.names[index] = options.classes.as_deref().unwrap_or(classes::CLASS).into();
         }
-        Ok(schema)
+        let features = [
+            (Feature::Export, schema.is_export),
+            (Feature::Rounds, schema.is_export && exported::round_column(names).is_some()),
+            (Feature::ClassColumns, schema.class_label.is_some()),
+            (Feature::CountsFromOne, schema.run.is_some_and(|at| is_firmwares_counter(&names[at]))),
+        ];
+        columns.learnt.extend(features.into_iter().filter(|it| it.1).map(|it| Meta::Feature(it.0)));
+        Ok((schema, columns.learnt))
     }
 
-    fn take_single_columns(&mut self, columns: &Columns) {
+    fn take_single_columns(&mut self, columns: &mut Columns) {
         use Meaning::{Per, Point, Position, Replicate, Unit};
         [self.per, self.position, self.unit, self.replicate, self.point] =
             [Per, Position, Unit, Replicate, Point].map(|meaning| columns.with(meaning).next());
         self.is_export = self.position.is_some();
-        let is_history = self.point.is_some() || columns.options.along.is_some();
-        self.date = date_column(columns, &self.durations).filter(|_| is_history);
+        let date = date_column(columns, &self.durations);
+        self.date = date.filter(|_| self.point.is_some());
+        let first = date.and_then(|at| columns.cells(at).next());
+        columns.learnt.extend(first.map(|date| Meta::Date(plain_text(date))));
     }
 
-    fn take_columns_beside_keys(&mut self, columns: &Columns) {
+    fn take_columns_beside_keys(&mut self, columns: &mut Columns) {
         let is_free = |&at: &usize| !columns.is_text(at) && !self.is_key(at);
         let counters = columns.with(Meaning::Run).filter(is_free);
         let counters = Vec::from_iter(counters.filter(|&at| columns.mostly(at, |_| true)));
-        let firmwares = counters.iter().find(|&&at| normalised(&columns.names[at]) == "runnumber");
+        let firmwares = counters.iter().find(|&&at| is_firmwares_counter(&columns.names[at]));
         // With two counters, such as a run and a sample within it, neither need be unique.
         let run = firmwares.or(counters.first().filter(|_| counters.len() == 1)).copied();
         let iterations = columns.with(Meaning::Iterations).find(is_free);
-        (self.run, self.iterations, self.counts_from_one) = (run, iterations, firmwares.is_some());
+        (self.run, self.iterations) = (run, iterations);
         self.numbered = (0..columns.names.len()).find(|&at| {
             (at == 0 || is_clock(&columns.names[at]))
                 && !(self.is_key(at) || self.is_duration(at) || self.point == Some(at))
@@ -126,7 +131,9 @@ impl Schema {
             let names_series = matches!(meaning, Meaning::Algorithm | Meaning::Operation);
             self.required.extend((names_series && !values.is_empty()).then_some(at));
             if let ([only], false) = (&values[..], self.is_export) {
-                self.facts.extend(setting(&columns.names[*at], only));
+                columns.learnt.extend(
+                    setting(&columns.names[*at], only).map(|said| Meta::Log(NO_LINE, said)),
+                );
             }
         }
     }
@@ -297,6 +304,10 @@ impl Schema {
         let (scheme, name) = (key::scheme(&algorithm.join(" "), level), names.join(" "));
         Key { name, labels: labels.labels, ..Key::new(&scheme, &format!("{operation} {subject}")) }
     }
+}
+
+fn is_firmwares_counter(name: &str) -> bool {
+    normalised(name) == "runnumber"
 }
 
 /// The column that counts the cycles of the same calls as the table's one time.

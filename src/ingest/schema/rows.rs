@@ -1,15 +1,15 @@
 //! Turns the cells of rows into samples, whether they come from text or from a frame.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::num::NonZeroU64;
 
-use super::{Schema, exported};
+use foldhash::HashMap;
+
+use super::Schema;
 use crate::ingest::meaning::is_total;
 use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
-use crate::ingest::{
-    Builder, DecimalMark, InputUnit, NO_LINE, ReadError, Reading, excerpt, instant,
-};
+use crate::ingest::record::{RowPlace, RowRecord, SharedKey, SkippedLine};
+use crate::ingest::{DecimalMark, InputUnit, Meta, ReadError, Reading, Sink, excerpt, instant};
+use crate::model::plain_text;
 
 /// No rejection loop runs this often.
 const MOST_ITERATIONS: u64 = 1000;
@@ -71,8 +71,8 @@ pub(in crate::ingest) enum RowFault {
     Width,
     /// It is sound, and holds no duration.
     NoSample,
-    /// The reason, and the row's point and date where it shows them.
-    Damaged(String, Box<[Option<String>; 2]>),
+    /// The reason, and where it stands.
+    Damaged(String, Box<OwnedPlace>),
     /// This cell has two values, and only the user knows which.
     TwoReadings(String),
 }
@@ -83,51 +83,79 @@ impl RowFault {
     }
 
     /// For a format in which every line is meant as a row.
-    pub fn report(self, line: u64, builder: &mut Builder) -> Result<(), ReadError> {
+    pub fn report(self, line: u64, out: &mut Sink) -> Result<(), ReadError> {
         match self {
-            Self::Damaged(reason, place) => builder.bad_row_at(line, borrowed(&place), reason)?,
-            Self::TwoReadings(cell) => {
-                return Err(
-                    builder.ambiguous(format!("line {line}: {}", number::two_readings(&cell)))
-                );
+            Self::Damaged(reason, place) => {
+                out.receiver.skipped(line, SkippedLine::Damaged(reason, place.borrowed(None)))
             }
-            Self::NoSample | Self::Width => builder.skip(line),
+            Self::TwoReadings(cell) => {
+                return Err(out.ambiguous(format!("line {line}: {}", number::two_readings(&cell))));
+            }
+            Self::NoSample | Self::Width => out.skip(line),
         }
         Ok(())
     }
 }
 
-/// A sample, with its places among a batch's keys and settings and the schema's durations.
+/// The replicate, the point and the date of a row.
+#[derive(Default)]
+pub(in crate::ingest) struct OwnedPlace([Option<String>; 3]);
+
+impl OwnedPlace {
+    fn of(cells: [Option<&str>; 3]) -> Self {
+        Self(cells.map(|cell| cell.map(plain_text).filter(|text| !text.is_empty())))
+    }
+
+    #[inline]
+    fn borrowed(&self, position: Option<u64>) -> RowPlace<'_> {
+        let [replicate, point, date] = self.0.each_ref().map(Option::as_deref);
+        RowPlace { position, replicate, point, date }
+    }
+}
+
+/// A sample, with its indices among a batch's keys and places and the schema's durations.
 struct BatchSample {
     reading: Reading,
     position: Option<u64>,
     key: u32,
-    setting: u32,
+    place: u32,
     column: u32,
 }
 
-/// The builder's drafts for one table, by key cells, duration, unit and relabelling.
-pub(in crate::ingest) type Drafts = HashMap<(Vec<String>, usize, Option<InputUnit>, usize), usize>;
+/// The keys of a table's series, made once for all its batches.
+#[derive(Default)]
+pub(in crate::ingest) struct KeyCache {
+    /// By a row's key cells, the index of the first of its keys. It has one for each duration.
+    starts: HashMap<Vec<String>, usize>,
+    keys: Vec<SharedKey>,
+}
+
+impl KeyCache {
+    fn start_of(&mut self, cells: &[String], schema: &Schema) -> usize {
+        let start = *self.starts.entry(cells.to_vec()).or_insert(self.keys.len());
+        if start == self.keys.len() {
+            self.keys.extend((0..schema.durations.len()).map(|at| schema.key(cells, at).into()));
+        }
+        start
+    }
+}
 
 /// The samples of some rows. Making one needs nothing from the rows before.
 #[derive(Default)]
 pub(in crate::ingest) struct Batch {
     samples: Vec<BatchSample>,
-    /// How many samples the builder has.
+    /// How many of them were yielded.
     handed_over: usize,
-    /// The cells of the key columns, then the `#` that stood before the row, if any.
-    keys: Vec<Vec<String>>,
+    /// The cells of the key columns, then the `#` that stood before the row, if any. With them is
+    /// their start in the table's cache, once that is known.
+    keys: Vec<(Vec<String>, Option<usize>)>,
     /// By those cells, joined.
-    indices: foldhash::HashMap<Vec<u8>, u32>,
+    indices: HashMap<Vec<u8>, u32>,
     joined: Vec<u8>,
     /// The place in `keys` of the row being taken.
     pub last_key: u32,
-    /// The replicate, the point and the first date of each stretch of rows, where the table has any.
-    settings: Vec<[Option<String>; 3]>,
-    /// The builder's count of them when `drafts` was filled.
-    relabellings: usize,
-    /// The draft of each key's durations, for as long as the unit stays the same.
-    drafts: Vec<Option<(Option<InputUnit>, usize)>>,
+    /// One for each stretch of rows, where the table has replicates or points.
+    places: Vec<OwnedPlace>,
 }
 
 impl Batch {
@@ -172,16 +200,15 @@ impl Batch {
             Some(index) if !schema.is_export => return Err(damaged(index, "")),
             _ => {}
         }
-        if schema.replicate.is_some() || schema.point.is_some() || schema.date.is_some() {
-            // An export may hold series with points and series without.
-            if let Some(index) = schema.point.filter(|&at| text(at).is_empty() && !schema.is_export)
-            {
-                return Err(damaged(index, ""));
-            }
-            let setting =
-                [schema.replicate, schema.point, schema.date].map(|column| column.map(text));
-            if self.settings.last().is_none_or(|last| borrowed(last)[..2] != setting[..2]) {
-                self.settings.push(setting.map(|name| name.map(String::from)));
+        let place = || [schema.replicate, schema.point, schema.date].map(|column| column.map(text));
+        if schema.replicate.is_some() || schema.point.is_some() {
+            let is_same = |last: &OwnedPlace| {
+                (0..2).all(|at| {
+                    last.0[at].as_deref().unwrap_or_default() == place()[at].unwrap_or_default()
+                })
+            };
+            if !self.places.last().is_some_and(is_same) {
+                self.places.push(OwnedPlace::of(place()));
             }
         }
         let (run, position) = (schema.run.and_then(count), schema.position.and_then(count));
@@ -209,16 +236,15 @@ impl Batch {
             };
             let unit = unit.or(row_unit).or(duration.unit);
             let reading = Reading { value, unit, line, run, iterations, cycles };
-            let (key, setting) = (self.last_key, self.settings.len().wrapping_sub(1) as u32);
-            self.samples.push(BatchSample { reading, position, key, setting, column });
+            let (key, place) = (self.last_key, self.places.len().wrapping_sub(1) as u32);
+            self.samples.push(BatchSample { reading, position, key, place, column });
             Ok(())
         });
         if outcome.is_err() || self.samples.len() == start {
             self.samples.truncate(start);
             let mut fault = outcome.err().unwrap_or(RowFault::NoSample);
-            if let RowFault::Damaged(_, place) = &mut fault {
-                **place =
-                    [schema.point, schema.date].map(|column| column.map(text).map(String::from));
+            if let RowFault::Damaged(_, own) = &mut fault {
+                **own = OwnedPlace::of(place());
             }
             return Err(fault);
         }
@@ -233,109 +259,95 @@ impl Batch {
             self.joined.push(u8::MAX);
         }
         self.last_key = self.indices.get(&self.joined).copied().unwrap_or_else(|| {
-            self.keys.push(cells.map(String::from).collect());
+            self.keys.push((cells.map(String::from).collect(), None));
             *self.indices.entry(self.joined.clone()).or_insert(self.keys.len() as u32 - 1)
         });
     }
 
-    /// Hands over the samples above its line `end`, and gives the key of the last. The batch's
+    /// Yields the samples above its line `end`, and gives the key cells of the last. The batch's
     /// lines count on from line `start`.
     pub fn hand_over(
         &mut self,
         start: u64,
         end: u64,
         schema: &Schema,
-        drafts: &mut Drafts,
-        builder: &mut Builder,
+        cache: &mut KeyCache,
+        out: &mut Sink,
     ) -> Result<Option<&[String]>, ReadError> {
-        if std::mem::replace(&mut self.relabellings, builder.relabellings) != builder.relabellings {
-            self.drafts.clear();
-        }
-        self.drafts.resize(self.keys.len() * schema.durations.len(), None);
-        let mut last = None;
-        while let Some(sample) =
-            self.samples.get(self.handed_over).filter(|sample| sample.reading.line < end)
+        let (mut last, nowhere) = (None, OwnedPlace::default());
+        for sample in self.samples[self.handed_over..].iter().take_while(|it| it.reading.line < end)
         {
-            let (key, column, unit) =
-                (sample.key as usize, sample.column as usize, sample.reading.unit);
-            let setting = self.settings.get(sample.setting as usize);
-            builder.move_to(sample.position, setting.map(borrowed).unwrap_or_default());
-            let known = &mut self.drafts[key * schema.durations.len() + column];
-            let draft = match *known {
-                Some((known, draft)) if known == unit => draft,
-                _ => {
-                    match drafts.entry((self.keys[key].clone(), column, unit, self.relabellings)) {
-                        Occupied(known) => *known.get(),
-                        Vacant(new) => {
-                            *new.insert(builder.draft(schema.key(&self.keys[key], column), unit)?)
-                        }
-                    }
-                }
-            };
-            *known = Some((unit, draft));
-            builder.push(draft, Reading { line: start + sample.reading.line, ..sample.reading })?;
-            (self.handed_over, last) = (self.handed_over + 1, Some(key));
+            let (cells, first) = &mut self.keys[sample.key as usize];
+            let first = *first.get_or_insert_with(|| cache.start_of(cells, schema));
+            out.receiver.row(RowRecord {
+                key: &cache.keys[first + sample.column as usize],
+                reading: Reading { line: start + sample.reading.line, ..sample.reading },
+                place: self
+                    .places
+                    .get(sample.place as usize)
+                    .unwrap_or(&nowhere)
+                    .borrowed(sample.position),
+            })?;
+            (self.handed_over, last) = (self.handed_over + 1, Some(sample.key as usize));
         }
-        Ok(last.map(|key| &self.keys[key][..]))
+        Ok(last.map(|key| &self.keys[key].0[..]))
     }
 }
 
-/// Infers the schema of a table from its first `rows`, and tells the builder what it found.
+/// Infers the schema of a table from its first `rows`, and yields what was learnt. `None` for a
+/// table with no durations, which is passed over.
 pub(in crate::ingest) fn open(
     names: &[String],
     rows: &[Vec<String>],
     usual: Option<DecimalMark>,
-    builder: &mut Builder,
-) -> Result<Schema, ReadError> {
-    let mut schema = Schema::infer(names, rows, usual, builder.file(), builder.options)?;
-    schema.notes.drain(..).for_each(|(kind, message)| builder.warn(kind, message));
-    schema.facts.drain(..).for_each(|fact| builder.log(NO_LINE, fact));
-    builder.is_export |= schema.is_export;
-    builder.is_in_rounds |= schema.is_export && exported::round_column(names).is_some();
-    builder.source.record.has_class_columns |= schema.class_label.is_some();
-    builder.counts_from_one |= schema.counts_from_one;
-    builder.applied.extend(["--time-column", "--per"].map(String::from));
-    names.iter().for_each(|name| builder.has_column(name));
-    Ok(schema)
+    out: &mut Sink,
+) -> Result<Option<Schema>, ReadError> {
+    let (schema, learnt) = match Schema::infer(names, rows, usual, out.file, out.options) {
+        Err(ReadError::NoSamples { reason, .. }) => {
+            out.meta(Meta::PassedOver(reason));
+            return Ok(None);
+        }
+        inferred => inferred?,
+    };
+    let flags = ["--time-column", "--per"].map(|flag| Meta::Applied(flag.into()));
+    learnt.into_iter().chain(flags).for_each(|meta| out.meta(meta));
+    names.iter().for_each(|name| out.has_column(name));
+    Ok(Some(schema))
 }
 
 /// A table whose rows come one at a time, already as cells.
 pub(in crate::ingest) struct CellRows {
     pub schema: Schema,
     batch: Batch,
-    drafts: Drafts,
+    keys: KeyCache,
 }
 
 impl CellRows {
     pub fn open(
         names: &[String],
         rows: &[Vec<String>],
-        builder: &mut Builder,
-    ) -> Result<Self, ReadError> {
-        let schema = open(names, rows, None, builder)?;
-        Ok(Self { schema, batch: Batch::default(), drafts: Drafts::new() })
+        out: &mut Sink,
+    ) -> Result<Option<Self>, ReadError> {
+        let (batch, keys) = Default::default();
+        Ok(open(names, rows, None, out)?.map(|schema| Self { schema, batch, keys }))
     }
 
-    /// Hands over the samples of a row, or gives its fault.
+    /// Yields the samples of a row, or gives its fault.
     #[inline]
     pub fn add<'a>(
         &mut self,
         line: u64,
         field: impl Fn(usize) -> Field<'a>,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<Option<RowFault>, ReadError> {
-        let Self { schema, batch, drafts } = self;
+        let Self { schema, batch, keys } = self;
         let fault = batch.add(schema, line, Some(""), field).err();
-        batch.hand_over(0, u64::MAX, schema, drafts, builder)?;
+        batch.hand_over(0, u64::MAX, schema, keys, out)?;
         batch.samples.clear();
         batch.handed_over = 0;
-        batch.settings.drain(..batch.settings.len().saturating_sub(1));
+        batch.places.drain(..batch.places.len().saturating_sub(1));
         Ok(fault)
     }
-}
-
-fn borrowed<const N: usize>(setting: &[Option<String>; N]) -> [Option<&str>; N] {
-    setting.each_ref().map(Option::as_deref)
 }
 
 /// `expected` completes "is not".

@@ -6,9 +6,7 @@ use super::fields::Fields;
 use crate::ingest::instant::is_instant;
 use crate::ingest::meaning::moment;
 use crate::ingest::number::is_number;
-use crate::ingest::{
-    Builder, Meaning, ReadError, ReadOptions, excerpt, limits, meaning, shell_word,
-};
+use crate::ingest::{Meaning, ReadError, ReadOptions, Sink, excerpt, limits, meaning, shell_word};
 use crate::schemes::spelling::says;
 
 /// Arrays that sum samples up.
@@ -36,9 +34,9 @@ pub fn is_time(name: &str, options: &ReadOptions) -> bool {
 pub fn rows<'a>(
     fields: &'a Fields,
     line: u64,
-    builder: &Builder,
+    out: &Sink,
 ) -> Result<Option<impl Iterator<Item = Fields> + use<'a>>, ReadError> {
-    let options = builder.options;
+    let options = out.options;
     let is_summary = |name: &str| {
         options.time_column.is_none()
             && (meaning(name) == Meaning::Aggregate || says(name, SUMMARIES))
@@ -56,7 +54,7 @@ pub fn rows<'a>(
     let (length, has_times) = match times.max_by_key(|(_, items)| items.len()) {
         Some((array, items)) => {
             if let Some(single) = singles.iter().find(|name| moment(name).is_none()) {
-                return Err(builder.no_samples(two_readings(array, single, line)));
+                return Err(out.no_samples(two_readings(array, single, line)));
             }
             (items.len(), true)
         }
@@ -74,7 +72,7 @@ pub fn rows<'a>(
         meaning => !is_number(value) || meaning.describes_rows() || options.is_replicate(name),
     };
     let common = Vec::from_iter(fields.iter().filter(holds_for_rows).cloned());
-    limits::JSON_FIELDS.check(length * (common.len() + arrays.len()), builder.file())?;
+    limits::JSON_FIELDS.check(length * (common.len() + arrays.len()), out.file)?;
     Ok(Some((0..length).map(move |row| {
         let cell = |items: &[&str]| items.get(row).copied().unwrap_or_default().to_owned();
         let cells = arrays.iter().map(|(name, items)| (name.to_string(), cell(items)));

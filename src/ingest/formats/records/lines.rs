@@ -4,7 +4,7 @@ use super::fields::{Content, Fields};
 use super::{Records, arrays, objects, pairs};
 use crate::ingest::meaning::moment;
 use crate::ingest::number::is_number;
-use crate::ingest::{Builder, ReadError, ReadOptions, Text, clean, instant, lines};
+use crate::ingest::{ReadError, ReadOptions, Sink, Text, clean, instant, lines};
 
 pub type Syntax = fn(&str) -> Content;
 
@@ -53,12 +53,12 @@ fn parse(line: &str, syntax: Syntax) -> Content {
     if clean::is_comment(line) { Content::Text } else { syntax(line) }
 }
 
-pub fn read(text: Text, syntax: Syntax, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(text: Text, syntax: Syntax, out: &mut Sink) -> Result<(), ReadError> {
     let mut records = Records::among_settings();
     text.for_each_line(|line| {
         let whole = clean::printable(line.text);
         let label = clean::leading_label(&whole).unwrap_or_default();
-        records.push_line(line, |text| parse(text, syntax).tagged(label), builder)
+        records.push_line(line, |text| parse(text, syntax).tagged(label), out)
     })?;
-    records.finish(builder)
+    records.finish(out)
 }

@@ -14,11 +14,13 @@ use std::collections::{HashSet, VecDeque};
 use foldhash::HashMap;
 
 use self::fields::{Content, Fields, value};
-use crate::ingest::builder::ESTABLISHED;
+use crate::ingest::builder::drafts::ESTABLISHED;
 use crate::ingest::meaning::{LINE_TAG, is_tag};
 use crate::ingest::schema::PREVIEWED_ROWS;
 use crate::ingest::schema::rows::{CellRows, Field};
-use crate::ingest::{Builder, Line, Meaning, ReadError, TextRole, clean, excerpt, limits, meaning};
+use crate::ingest::{
+    Line, Meaning, Meta, ReadError, Sink, TextRole, clean, excerpt, limits, meaning,
+};
 use crate::schemes::operations_in;
 use crate::schemes::spelling::is_among;
 
@@ -89,8 +91,6 @@ pub struct Records {
     tables: Vec<RecordTable>,
     /// The table of each kind that is settled. One with no durations has none.
     settled: HashMap<RecordKind, Option<usize>>,
-    /// Why the first kind that has no table has none.
-    refusal: Option<ReadError>,
 }
 
 impl Records {
@@ -103,13 +103,14 @@ impl Records {
         &mut self,
         line: Line,
         parse: impl FnOnce(&str) -> Content,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<(), ReadError> {
         let text = clean::cleaned(line.text);
         let content = parse(&text);
-        let is_open = line.is_unended && text.ends_with(|c: char| c.is_ascii_digit());
-        builder.unended = is_open.then_some(line.number);
-        self.push(line.number, text, content, builder)
+        if line.is_unended && text.ends_with(|c: char| c.is_ascii_digit()) {
+            out.meta(Meta::Unended(line.number));
+        }
+        self.push(line.number, text, content, out)
     }
 
     pub fn push(
@@ -117,24 +118,24 @@ impl Records {
         line: u64,
         mut text: String,
         content: Content,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<(), ReadError> {
         let mut fields = match content {
             Content::Text if !text.contains(char::is_alphanumeric) => return Ok(()),
             Content::Record(fields) => fields,
-            other => return self.hold(line, text, other, builder),
+            other => return self.hold(line, text, other, out),
         };
         // A logger's level is no security level.
         fields.retain(|(name, value)| {
             name != "level" || !is_among(&value.to_lowercase(), LOG_LEVELS)
         });
-        limits::COLUMNS.check(fields.len(), builder.file())?;
-        if let Some(mut rows) = arrays::rows(&fields, line, builder)? {
+        limits::COLUMNS.check(fields.len(), out.file)?;
+        if let Some(mut rows) = arrays::rows(&fields, line, out)? {
             return rows.try_for_each(|row| {
-                self.hold(line, std::mem::take(&mut text), Content::Record(row), builder)
+                self.hold(line, std::mem::take(&mut text), Content::Record(row), out)
             });
         }
-        self.hold(line, text, Content::Record(fields), builder)
+        self.hold(line, text, Content::Record(fields), out)
     }
 
     fn hold(
@@ -142,26 +143,22 @@ impl Records {
         line: u64,
         text: String,
         content: Content,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<(), ReadError> {
         self.pending_bytes += text.len() + content.bytes();
         self.pending.push_back((line, text, content));
         if self.pending.len() == 2 * PREVIEWED_ROWS || self.pending_bytes > MOST_PENDING_BYTES {
-            self.flush(self.pending.len() / 2, builder)?;
+            self.flush(self.pending.len() / 2, out)?;
         }
         Ok(())
     }
 
-    pub fn finish(mut self, builder: &mut Builder) -> Result<(), ReadError> {
-        self.flush(self.pending.len(), builder)?;
-        match self.refusal {
-            Some(error) if self.tables.is_empty() => Err(error),
-            _ => Ok(()),
-        }
+    pub fn finish(mut self, out: &mut Sink) -> Result<(), ReadError> {
+        self.flush(self.pending.len(), out)
     }
 
     /// Hands over the first `count` lines.
-    fn flush(&mut self, count: usize, builder: &mut Builder) -> Result<(), ReadError> {
+    fn flush(&mut self, count: usize, out: &mut Sink) -> Result<(), ReadError> {
         let mut pending = std::mem::take(&mut self.pending);
         let mut orders: HashMap<_, Vec<(usize, &Fields)>> = HashMap::default();
         for (at, (_, _, content)) in pending.iter().enumerate() {
@@ -180,19 +177,16 @@ impl Records {
         kinds.sort_by_key(|(_, records)| (std::cmp::Reverse(records.len()), records[0].0));
         let mut tables = vec![None; pending.len()];
         for (kind, records) in kinds.into_iter().filter(|(_, records)| records[0].0 < count) {
-            let table =
-                self.table_of(kind, &Vec::from_iter(records.iter().map(|r| r.1)), builder)?;
+            let table = self.table_of(kind, &Vec::from_iter(records.iter().map(|r| r.1)), out)?;
             records.iter().for_each(|&(at, _)| tables[at] = table);
         }
         for ((line, text, content), table) in pending.drain(..count).zip(tables) {
             self.pending_bytes -= text.len() + content.bytes();
             match (content, table) {
-                (Content::Record(fields), Some(table)) => {
-                    self.add(table, line, &fields, builder)?
-                }
-                (Content::Damage(reason), _) => builder.bad_row(line, reason)?,
-                _ if clean::is_comment(&text) => builder.comment(line, &text),
-                _ => builder.text(line, &text, TextRole::Chatter),
+                (Content::Record(fields), Some(table)) => self.add(table, line, &fields, out)?,
+                (Content::Damage(reason), _) => out.bad_row(line, reason),
+                _ if clean::is_comment(&text) => out.comment(line, &text),
+                _ => out.text(line, &text, TextRole::Chatter),
             }
         }
         self.pending = pending;
@@ -203,7 +197,7 @@ impl Records {
         &mut self,
         kind: RecordKind,
         records: &[&Fields],
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<Option<usize>, ReadError> {
         if let Some(&table) = self.settled.get(&kind) {
             return Ok(table);
@@ -214,28 +208,21 @@ impl Records {
         } else if matches!(records, [only] if self.is_about_the_run(&kind, only)) {
             return Ok(None);
         }
-        limits::TABLES.check(self.settled.len() + 1, builder.file())?;
+        limits::TABLES.check(self.settled.len() + 1, out.file)?;
         let mut seen = HashSet::new();
         let names = records[0].iter().map(|(name, _)| name).filter(|name| seen.insert(*name));
         let names = Vec::from_iter(names.cloned());
         let cells =
             |fields: &&Fields| names.iter().map(|name| value(fields, name).into()).collect();
         let rows = Vec::from_iter(records.iter().map(cells));
-        let table = match CellRows::open(&names, &rows, builder) {
-            Err(error @ ReadError::NoSamples { .. }) => {
-                self.refusal.get_or_insert(error);
-                None
+        let table = CellRows::open(&names, &rows, out)?.map(|mut cells| {
+            // `elapsed_s` may be the total of the rows that have `time_us`.
+            if let Some(first) = self.tables.first() {
+                cells.schema.name_durations(|name| !first.kind.has(name));
             }
-            cells => {
-                let (kind, mut cells, rows) = (kind.clone(), cells?, rows.len());
-                // `elapsed_s` may be the total of the rows that have `time_us`.
-                if let Some(first) = self.tables.first() {
-                    cells.schema.name_durations(|name| !first.kind.has(name));
-                }
-                self.tables.push(RecordTable { kind, cells, rows });
-                Some(self.tables.len() - 1)
-            }
-        };
+            self.tables.push(RecordTable { kind: kind.clone(), cells, rows: rows.len() });
+            self.tables.len() - 1
+        });
         self.settled.insert(kind, table);
         Ok(table)
     }
@@ -268,16 +255,17 @@ impl Records {
         table: usize,
         line: u64,
         fields: &Fields,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<(), ReadError> {
         let mut seen = foldhash::HashSet::default();
         if let Some((name, _)) = fields.iter().find(|(name, _)| !seen.insert(name)) {
             let reason = format!("it has {} twice; rows may have run together", excerpt(name));
-            return builder.bad_row(line, reason);
+            out.bad_row(line, reason);
+            return Ok(());
         }
         let table = &mut self.tables[table].cells;
         let cells = Vec::from_iter(table.schema.names.iter().map(|name| value(fields, name)));
-        let fault = table.add(line, |index| Field::Text(cells[index]), builder)?;
-        fault.map_or(Ok(()), |fault| fault.report(line, builder))
+        let fault = table.add(line, |index| Field::Text(cells[index]), out)?;
+        fault.map_or(Ok(()), |fault| fault.report(line, out))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::fields::{Content, Fields};
 use super::{Records, arrays};
 use crate::ingest::number::with_one_reading;
-use crate::ingest::{Builder, ReadError, excerpt, lines, meaning};
+use crate::ingest::{ReadError, Sink, excerpt, lines, meaning};
 
 type Object = Map<String, Value>;
 
@@ -33,7 +33,7 @@ pub fn parse(line: &str) -> Content {
 
 /// Reads the records among the values of a file: an array, one object's only array of objects, an
 /// object with arrays of numbers, or several objects. `false` if there are none.
-pub fn read(values: &[Value], builder: &mut Builder) -> Result<bool, ReadError> {
+pub fn read(values: &[Value], out: &mut Sink) -> Result<bool, ReadError> {
     let holds_objects = |array: &&Vec<Value>| array.iter().any(Value::is_object);
     let (array, mut common) = match values {
         [Value::Array(array)] => (&array[..], Fields::new()),
@@ -64,9 +64,9 @@ pub fn read(values: &[Value], builder: &mut Builder) -> Result<bool, ReadError> 
             }
             None => Content::Damage(format!("{} is not an object", excerpt(&value.to_string()))),
         };
-        records.push(number, String::new(), content, builder)?;
+        records.push(number, String::new(), content, out)?;
     }
-    records.finish(builder).map(|()| true)
+    records.finish(out).map(|()| true)
 }
 
 fn fields(object: &Object) -> Fields {

@@ -4,7 +4,7 @@ use regex::{Match, Regex};
 
 use super::Records;
 use super::fields::Content;
-use crate::ingest::{Builder, Meaning, ReadError, Text, clean, excerpt, meaning};
+use crate::ingest::{Meaning, Meta, ReadError, Sink, Text, clean, excerpt, meaning};
 
 const EXAMPLE: &str = r"'(?<operation>\w+) done in (?<time_ms>[\d.]+)'";
 
@@ -36,7 +36,7 @@ impl Pattern {
         }
     }
 
-    pub fn read(&self, text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+    pub fn read(&self, text: Text, out: &mut Sink) -> Result<(), ReadError> {
         let (mut records, mut has_matched, mut again) = (Records::default(), false, None);
         text.for_each_line(|line| {
             let (whole, bare) = (clean::printable(line.text), clean::cleaned(line.text));
@@ -45,7 +45,7 @@ impl Pattern {
                 .into_iter()
                 .find_map(|text| Some((text, self.regex.captures(text)?)));
             let Some((text, found)) = found else {
-                return records.push_line(line, |_| Content::Text, builder);
+                return records.push_line(line, |_| Content::Text, out);
             };
             has_matched = true;
             if self.regex.is_match_at(text, found.get_match().end()) {
@@ -64,17 +64,17 @@ impl Pattern {
                     self.groups.iter().map(|(name, _)| (name.clone(), cell(name))).collect(),
                 )
             };
-            records.push_line(line, |_| content, builder)
+            records.push_line(line, |_| content, out)
         })?;
         if !has_matched {
-            return Err(builder.no_samples("no line matches --pattern"));
+            return Err(out.no_samples("no line matches --pattern"));
         } else if let Some(line) = again {
-            builder.note(format!(
+            out.note(format!(
                 "--pattern matches twice in lines such as line {line}; the first match is the row"
             ));
         }
-        builder.applied.insert("--pattern".into());
-        records.finish(builder)
+        out.meta(Meta::Applied("--pattern".into()));
+        records.finish(out)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::ingest::meaning::{moment, rtlf_columns};
 use crate::ingest::number::{is_integer, is_number};
 use crate::ingest::source::cells::Delimiter;
 use crate::ingest::{
-    Builder, InputUnit, Meaning, NO_LINE, ReadOptions, clean, instant, lines, meaning,
+    InputUnit, Meaning, Meta, NO_LINE, ReadOptions, Sink, clean, instant, lines, meaning,
 };
 
 #[derive(Clone, Debug)]
@@ -25,9 +25,9 @@ impl Header {
     }
 
     /// The names of `--columns`.
-    pub fn given(delimiter: Delimiter, builder: &mut Builder) -> Self {
-        builder.applied.insert("--columns".into());
-        Self::unwritten(delimiter, builder.options.columns.clone())
+    pub fn given(delimiter: Delimiter, out: &mut Sink) -> Self {
+        out.meta(Meta::Applied("--columns".into()));
+        Self::unwritten(delimiter, out.options.columns.clone())
     }
 
     pub fn of_bare_numbers(options: &ReadOptions) -> Self {
@@ -40,7 +40,7 @@ impl Header {
     /// The firmware's, if most `rows` are two names and three numbers, of which only the last counts up.
     pub fn of_firmware_rows(
         rows: impl ExactSizeIterator<Item = Vec<String>>,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Option<Self> {
         let is_shaped = |cells: &Vec<String>| {
             cells.len() >= 5
@@ -63,8 +63,8 @@ impl Header {
         }
         let mut names: Vec<String> = FIRMWARE_COLUMNS.map(String::from).into();
         names.truncate(if width == 10 { 6 } else { 5 });
-        names[3] = format!("time_{}", builder.options.unit.unwrap_or(InputUnit::Microseconds));
-        builder.note(format!(
+        names[3] = format!("time_{}", out.options.unit.unwrap_or(InputUnit::Microseconds));
+        out.note(format!(
             "no header; the rows have the firmware's shape and are read as {} (--columns names others)",
             names.join(",")
         ));

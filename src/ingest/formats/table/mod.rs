@@ -13,58 +13,55 @@ use std::sync::Arc;
 
 use self::open_table::{OpenTable, Parsed};
 pub use self::search::outnumbers;
-use crate::ingest::builder::Draft;
 use crate::ingest::log_line::classify;
-use crate::ingest::schema::rows::{Drafts, RowFault};
+use crate::ingest::schema::rows::{Batch, KeyCache, RowFault};
 use crate::ingest::source::text::{self, Block};
-use crate::ingest::{Builder, ReadError, Text, clean, limits, lines};
+use crate::ingest::{Feature, Meta, ReadError, Sink, Text, clean, limits, lines};
 
 /// What is parsed past a new header is parsed again, so a table starts with this little.
 const FIRST_BYTES: usize = 1 << 10;
 
 struct TableReader {
     table: Arc<OpenTable>,
-    drafts: Drafts,
+    keys: KeyCache,
     /// Whether no other table lies above the first header, so that rows there may be its own.
     owns_rows_above: bool,
-    /// Why the first table that was passed over has no durations.
-    refusal: Option<ReadError>,
     tables: usize,
     /// The last line read.
     line: u64,
-    last_key: Vec<String>,
+    /// That of the last row, once there is one.
+    last_key: Option<Vec<String>>,
     /// How much to parse at once.
     bytes: usize,
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
     let mut text = text.in_rows();
     let head = &text.head();
-    let (header, owns_rows_above) = search::find(head, builder).or_else(|error| {
+    let (header, owns_rows_above) = search::find(head, out).or_else(|error| {
         // A run that died before its first row still has a banner to check.
         lines(head)
             .zip(1..)
-            .for_each(|(line, at)| builder.log(at, classify(&clean::cleaned(line))));
+            .for_each(|(line, at)| out.meta(Meta::Log(at, classify(&clean::cleaned(line)))));
         if text::is_binary(head) { Err(error) } else { text.next_block().and(Err(error)) }
     })?;
     let mut below = lines(head);
     below.by_ref().take(header.line as usize).for_each(drop);
-    let (table, refusal) = OpenTable::new(header, below.rest, builder)?;
+    out.meta(Meta::Feature(Feature::Table));
     let mut reader = TableReader {
-        table: Arc::new(table),
-        drafts: Drafts::new(),
+        table: Arc::new(OpenTable::new(header, below.rest, out)?),
+        keys: KeyCache::default(),
         owns_rows_above,
-        refusal,
         tables: 1,
         line: 0,
-        last_key: Vec::new(),
+        last_key: None,
         bytes: FIRST_BYTES,
     };
     let (mut blocks, mut parsed, mut is_unended) =
         ([text.next_block()?, text.next_block()?], None, false);
     while let [Some(block), next] = blocks {
         let (table, ready) = (reader.table.clone(), parsed.take());
-        let read = || reader.read_block(&block, ready, builder).and_then(|()| text.next_block());
+        let read = || reader.read_block(&block, ready, out).and_then(|()| text.next_block());
         let after_next = match &next {
             // The next block is parsed meanwhile, in the hope that the table goes on.
             Some(next) => rayon::in_place_scope(|scope| {
@@ -77,18 +74,10 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
         parsed.take_if(|_| !Arc::ptr_eq(&table, &reader.table) || reader.line < table.header.line);
     }
     let OpenTable { header, schema, .. } = &*reader.table;
-    let is_cut = is_unended && schema.is_duration(header.names.len() - 1);
-    let has_rows = !builder.drafts.is_empty();
-    // Beside a table of aggregates, one bare figure for each name is more of the same.
-    let is_figure = |draft: &Draft| draft.input_unit.is_none() && draft.series.values.len() == 1;
-    let has_samples = !builder.drafts.iter().all(is_figure);
-    builder.unended = is_cut.then_some(reader.line);
-    match (reader.refusal, &builder.first_bad_row) {
-        (Some(error), _) if !has_samples => Err(error),
-        (None, Some(first)) if !has_rows => Err(builder
-            .malformed(format!("no row fits the columns (--columns names them anew); {first}"))),
-        _ => Ok(()),
+    if is_unended && schema.is_duration(header.names.len() - 1) {
+        out.meta(Meta::Unended(reader.line));
     }
+    Ok(())
 }
 
 impl TableReader {
@@ -97,7 +86,7 @@ impl TableReader {
         &mut self,
         block: &Block,
         mut parsed: Option<Vec<Parsed>>,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<(), ReadError> {
         let mut at = 0;
         while at < block.length {
@@ -111,7 +100,7 @@ impl TableReader {
             };
             for chunk in chunks {
                 let tables = self.tables;
-                at = self.take(chunk, block, builder)?;
+                at = self.take(chunk, block, out)?;
                 if self.tables > tables {
                     break;
                 }
@@ -143,33 +132,30 @@ impl TableReader {
         &mut self,
         mut parsed: Parsed,
         block: &Block,
-        builder: &mut Builder,
+        out: &mut Sink,
     ) -> Result<usize, ReadError> {
-        let start = self.line;
         for (number, bytes, fault) in parsed.others {
-            if let Some(key) = parsed.batch.hand_over(
-                start,
-                number,
-                &self.table.schema,
-                &mut self.drafts,
-                builder,
-            )? {
-                self.last_key = key.to_vec();
-            }
-            let line = block.line(start + number, bytes.clone());
+            self.hand_over(&mut parsed.batch, number, out)?;
+            let line = block.line(self.line + number, bytes.clone());
             if let Some(header) =
-                other_lines::account(line, fault, &self.table, &self.last_key, builder)?
+                other_lines::account(line, fault, &self.table, self.last_key.as_deref(), out)?
             {
                 (self.tables, self.line, self.bytes) = (self.tables + 1, line.number, FIRST_BYTES);
-                limits::TABLES.check(self.tables, builder.file())?;
-                let (table, refusal) = OpenTable::new(header, line.below, builder)?;
-                (self.table, self.refusal) = (Arc::new(table), self.refusal.take().or(refusal));
-                self.drafts.clear();
+                limits::TABLES.check(self.tables, out.file)?;
+                self.table = Arc::new(OpenTable::new(header, line.below, out)?);
+                self.keys = KeyCache::default();
                 return Ok(block.next_line(bytes.end));
             }
         }
-        parsed.batch.hand_over(start, u64::MAX, &self.table.schema, &mut self.drafts, builder)?;
+        self.hand_over(&mut parsed.batch, u64::MAX, out)?;
         self.line += parsed.lines;
         Ok(parsed.end)
+    }
+
+    /// Yields the rows of `batch` above its line `end`.
+    fn hand_over(&mut self, batch: &mut Batch, end: u64, out: &mut Sink) -> Result<(), ReadError> {
+        let last = batch.hand_over(self.line, end, &self.table.schema, &mut self.keys, out)?;
+        self.last_key = last.map(<[_]>::to_vec).or(self.last_key.take());
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use crate::ingest::schema::rows::{self, Batch, Field, RowFault};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
 use crate::ingest::source::cells::{Delimiter, Splitter};
 use crate::ingest::source::text::Block;
-use crate::ingest::{Builder, DecimalMark, ReadError, clean, lines};
+use crate::ingest::{DecimalMark, ReadError, Sink, clean, lines};
 
 /// Each thread parses this much at a time.
 const CHUNK_BYTES: usize = 1 << 18;
@@ -37,12 +37,8 @@ pub(super) struct Parsed {
 }
 
 impl OpenTable {
-    /// A table with no durations is passed over, and comes with the reason.
-    pub fn new(
-        header: Header,
-        below: &str,
-        builder: &mut Builder,
-    ) -> Result<(Self, Option<ReadError>), ReadError> {
+    /// A table with no durations is passed over.
+    pub fn new(header: Header, below: &str, out: &mut Sink) -> Result<Self, ReadError> {
         let mut rows = Vec::new();
         let wanted = (5 * PREVIEWED_ROWS / header.names.len()).clamp(20, PREVIEWED_ROWS);
         for line in lines(below).take(2 * wanted).map(clean::printable) {
@@ -59,12 +55,9 @@ impl OpenTable {
             Delimiter::Byte(b',') | Delimiter::Whole => None,
             _ => Some(DecimalMark::Point),
         };
-        let (schema, refusal) = match rows::open(&header.names, &rows, usual, builder) {
-            Err(error @ ReadError::NoSamples { .. }) => (Schema::default(), Some(error)),
-            schema => (schema?, None),
-        };
+        let schema = rows::open(&header.names, &rows, usual, out)?.unwrap_or_default();
         let openings = rows.into_iter().map(|mut row| row.swap_remove(0)).collect();
-        Ok((Self { header, schema, openings }, refusal))
+        Ok(Self { header, schema, openings })
     }
 
     /// Parses about `bytes` of a block from `start` on, on all cores.

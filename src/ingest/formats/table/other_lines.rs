@@ -7,7 +7,7 @@ use crate::ingest::meaning::{is_tag, is_total};
 use crate::ingest::number::{Number, is_number};
 use crate::ingest::schema::rows::RowFault;
 use crate::ingest::source::cells::{Delimiter, may_be_row};
-use crate::ingest::{Builder, Line, Meaning, NO_LINE, ReadError, TextRole, clean, excerpt, lines};
+use crate::ingest::{Line, Meaning, NO_LINE, ReadError, Sink, TextRole, clean, excerpt, lines};
 use crate::schemes::spelling::{is_among, normalised};
 
 /// How Zephyr's logger ends a line when it has overflowed.
@@ -18,24 +18,24 @@ pub(super) fn account(
     line: Line,
     fault: RowFault,
     table: &OpenTable,
-    last_key: &[String],
-    builder: &mut Builder,
+    last_key: Option<&[String]>,
+    out: &mut Sink,
 ) -> Result<Option<Header>, ReadError> {
     let (number, text, header) = (line.number, &clean::cleaned(line.text), &table.header);
     let is_above = number < header.line;
     // `--columns` may be renaming a header.
-    let is_renamed = header.line == NO_LINE && builder.next_position == 0;
+    let is_renamed = header.line == NO_LINE && last_key.is_none();
     let cells = header.delimiter.cells(text);
     let is_data = || match () {
         _ if !table.schema.has_durations() => false,
         _ if is_above => header.row(text).is_some() && cells.iter().all(|cell| is_number(cell)),
         _ if is_renamed && !may_be_row(text) && !text.starts_with(char::is_numeric) => false,
-        _ => looks_like_data(&cells, table, last_key),
+        _ => looks_like_data(&cells, table, last_key.unwrap_or_default()),
     };
     if number == header.line || header.is_repeated_by(text) {
-        builder.header();
+        out.header(number);
     } else if clean::is_comment(text) {
-        builder.comment(number, text);
+        out.comment(number, text);
         // NumPy and gnuplot put each header in a comment.
         let next = next_header(header, text.trim_start_matches(['#', ' ']), line);
         return Ok(next.filter(|next| !is_above && header.is_parallel_to(next)));
@@ -44,36 +44,36 @@ pub(super) fn account(
         || text.starts_with("sep=")
     {
     } else if let RowFault::TwoReadings(_) = fault {
-        fault.report(number, builder)?;
+        fault.report(number, out)?;
     } else if !is_above
         && !is_renamed
         && let Some(next) = next_header(header, text, line)
     {
-        builder.header();
+        out.header(number);
         return Ok(Some(next));
     } else if header.is_titled_by(text, line.below) {
-        builder.text(number, text, TextRole::Chatter);
+        out.text(number, text, TextRole::Chatter);
     } else if text.ends_with(ROWS_LOST) {
-        builder.bad_row(number, format!("the logger lost rows here: {}", excerpt(text)))?;
+        out.bad_row(number, format!("the logger lost rows here: {}", excerpt(text)));
     } else if matches!(fault, RowFault::NoSample) && may_be_row(text) {
-        builder.skip(number);
+        out.skip(number);
     } else if !is_data() {
-        builder.text(number, text, TextRole::Chatter);
+        out.text(number, text, TextRole::Chatter);
     } else if header.delimiter == Delimiter::Whole && text.starts_with(char::is_alphabetic) {
-        builder.text(number, text, TextRole::Damage);
+        out.text(number, text, TextRole::Damage);
     } else if let RowFault::Damaged(..) = fault {
-        fault.report(number, builder)?;
+        fault.report(number, out)?;
     } else {
         let (shown, found, expected) = (excerpt(text), cells.len(), header.names.len());
         let cause =
             if found < expected { "it may be cut short" } else { "rows may have run together" };
-        builder.bad_row(
+        out.bad_row(
             number,
             match is_above {
                 true => format!("{shown} stands above the header"),
                 false => format!("{shown} has {found} fields and not {expected}; {cause}"),
             },
-        )?;
+        );
     }
     Ok(None)
 }

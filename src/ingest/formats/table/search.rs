@@ -7,7 +7,7 @@ use crate::ingest::number::is_number;
 use crate::ingest::source::cells::Delimiter::{self, Byte, Gaps, Spaces, Whole};
 use crate::ingest::source::cells::may_be_row;
 use crate::ingest::source::text;
-use crate::ingest::{Builder, Meaning, ReadError, ReadOptions, clean, excerpt, limits, lines};
+use crate::ingest::{Meaning, ReadError, ReadOptions, Sink, clean, excerpt, limits, lines};
 
 /// This many rows settle a header, which may follow a long boot log or a reset.
 const ENOUGH_ROWS: usize = 100;
@@ -25,11 +25,11 @@ struct Trial {
 }
 
 /// The first table in `head`, the start of a file, and whether rows above it may be its own.
-pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), ReadError> {
-    let options = builder.options;
+pub(super) fn find(head: &str, out: &mut Sink) -> Result<(Header, bool), ReadError> {
+    let options = out.options;
     let (mut trials, rows) = try_headers(head, options);
     if !options.columns.is_empty() {
-        return Ok((given(&rows, builder), true));
+        return Ok((given(&rows, out), true));
     }
     if let Some(header) = options.classes.as_ref().and_then(|_| free_text_header(head, &trials)) {
         return Ok((header, false));
@@ -42,7 +42,7 @@ pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), 
         eligible.rev().max_by_key(|trial| (trial.rows, trial.known))
     };
     let best = most_rows(true).filter(|best| best.rows > 0);
-    refuse_samples_along_a_row(&rows, &trials, best.map_or(0, |best| best.rows), builder)?;
+    refuse_samples_along_a_row(&rows, &trials, best.map_or(0, |best| best.rows), out)?;
     if let Some(best) = best {
         let alike =
             || trials.iter().filter(|t| t.rows > 0 && t.header.delimiter == best.header.delimiter);
@@ -52,7 +52,7 @@ pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), 
         return Ok((first.header.clone(), alike().all(|t| t.header.line >= first.header.line)));
     }
     let cells = rows.iter().map(|row| Byte(b',').cells(&row.1));
-    let header = Header::of_firmware_rows(cells, builder).or_else(|| {
+    let header = Header::of_firmware_rows(cells, out).or_else(|| {
         // A header that no row fits still leads to the best account of what is wrong.
         let is_plain = |trial: &&Trial| {
             trial.known > 1 && (trials.len() == 1 || matches!(trial.header.delimiter, Byte(_)))
@@ -67,8 +67,8 @@ pub(super) fn find(head: &str, builder: &mut Builder) -> Result<(Header, bool), 
             .filter(|_| !is_binary)
     });
     let widths = rows.iter().map(|(_, row)| Delimiter::candidates(row)[0].cells(row).len());
-    limits::COLUMNS.check(widths.take(ENOUGH_ROWS).max().unwrap_or(0), builder.file())?;
-    Ok((header.ok_or_else(|| builder.no_samples(why_no_table(head, &rows)))?, true))
+    limits::COLUMNS.check(widths.take(ENOUGH_ROWS).max().unwrap_or(0), out.file)?;
+    Ok((header.ok_or_else(|| out.no_samples(why_no_table(head, &rows)))?, true))
 }
 
 /// Each line without a number is tried as a header of the lines with one, which are returned too.
@@ -183,13 +183,13 @@ fn refuse_samples_along_a_row(
     lines: &[(u64, String)],
     trials: &[Trial],
     rows: usize,
-    builder: &Builder,
+    out: &Sink,
 ) -> Result<(), ReadError> {
     for (line, text) in lines {
         if let Some((label, _)) = samples_along(text).filter(|along| along.1 > rows)
             && !trials.iter().any(|trial| trial.known > 1 && trial.header.row(text).is_some())
         {
-            return Err(builder.no_samples(format!(
+            return Err(out.no_samples(format!(
                 "line {line} holds its samples side by side, after {}; pqstat reads one sample a \
                  row, so transpose the table",
                 excerpt(&label)
@@ -200,15 +200,15 @@ fn refuse_samples_along_a_row(
 }
 
 /// The names of `--columns`, with the delimiter that gives most rows that many cells.
-fn given(rows: &[(u64, String)], builder: &mut Builder) -> Header {
+fn given(rows: &[(u64, String)], out: &mut Sink) -> Header {
     let marked = [Spaces, Gaps, Byte(b','), Byte(b'|'), Byte(b'\t'), Byte(b';')];
-    let delimiters = if builder.options.columns.len() == 1 { &[Whole][..] } else { &marked };
+    let delimiters = if out.options.columns.len() == 1 { &[Whole][..] } else { &marked };
     let fitting = |header: &Header| {
         let count =
             rows.iter().take(5 * ENOUGH_ROWS).filter_map(|it| header.data_row(&it.1)).count();
         (count, count == 0 && header.delimiter == Byte(b','))
     };
-    let headers = delimiters.iter().map(|&delimiter| Header::given(delimiter, builder));
+    let headers = delimiters.iter().map(|&delimiter| Header::given(delimiter, out));
     headers.max_by_key(fitting).expect("there is a delimiter")
 }
 

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::ingest::meaning::is_google_aggregate;
 use crate::ingest::options::COMMIT;
-use crate::ingest::{Builder, Key, Meaning, NO_LINE, ReadError, Reading, Shown};
+use crate::ingest::record::{RowPlace, SkippedLine};
+use crate::ingest::{Feature, Key, Meaning, Meta, NO_LINE, ReadError, Reading, Shown, Sink};
 use crate::ingest::{excerpt, listed, meaning, units};
 use crate::model::WarningKind;
 
@@ -73,8 +74,8 @@ impl Bench {
     }
 }
 
-pub fn read(data: BenchmarkData, builder: &mut Builder) -> Result<(), ReadError> {
-    builder.source.record.is_in_time_order = true;
+pub fn read(data: BenchmarkData, out: &mut Sink) -> Result<(), ReadError> {
+    out.meta(Meta::Feature(Feature::OldestFirst));
     let (mut rates, mut others) = (BTreeSet::new(), BTreeSet::new());
     for (suite, run) in
         data.entries.iter().flat_map(|(name, runs)| runs.iter().map(move |it| (name, it)))
@@ -107,30 +108,28 @@ pub fn read(data: BenchmarkData, builder: &mut Builder) -> Result<(), ReadError>
             let value = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
             let Some(value) = value.filter(|_| !commit.trim().is_empty()) else {
                 let (name, shown) = (excerpt(&key.text()), excerpt(commit));
-                let place = (builder.options.is_point(COMMIT) && !commit.trim().is_empty())
-                    .then_some(&**commit);
-                builder.bad_row_at(
+                let point =
+                    Some(commit.trim()).filter(|it| !it.is_empty() && out.options.is_point(COMMIT));
+                let reason = format!("{name} has no number or no commit at {shown}");
+                out.receiver.skipped(
                     NO_LINE,
-                    [place, None],
-                    format!("{name} has no number or no commit at {shown}"),
-                )?;
+                    SkippedLine::Damaged(reason, RowPlace { point, ..RowPlace::default() }),
+                );
                 continue;
             };
             rates.extend(is_rate.then_some(unit));
             key.label(COMMIT, commit, Shown::WhereItVaries);
             let time = if is_rate { threads.unwrap_or(1.0) / value } else { value };
-            builder.add(key, Reading::new(time, Some(time_unit), NO_LINE))?;
+            out.sample(key, Reading::new(time, Some(time_unit), NO_LINE))?;
         }
     }
     if !rates.is_empty() {
-        builder.note(format!("read figures in {} as the time of one call", listed(rates)));
+        out.note(format!("read figures in {} as the time of one call", listed(rates)));
     }
     if !others.is_empty() {
         let reason = format!("figures in {} are neither times nor cycles", listed(others));
-        if builder.drafts.is_empty() {
-            return Err(builder.no_samples(format!("{reason}; give each a unit such as ns")));
-        }
-        builder.warn(WarningKind::NoUnit, format!("left out: {reason}"));
+        out.meta(Meta::PassedOver(format!("{reason}; give each a unit such as ns")));
+        out.warn(WarningKind::NoUnit, format!("left out: {reason}"));
     }
     Ok(())
 }

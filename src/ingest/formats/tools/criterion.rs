@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::ingest::source::gzip;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, excerpt};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, Sink, excerpt};
 
 #[derive(Deserialize)]
 pub struct BatchTotals {
@@ -16,31 +16,24 @@ pub struct BatchTotals {
     times: Vec<f64>,
 }
 
-pub fn read(all: Vec<BatchTotals>, builder: &mut Builder) -> Result<(), ReadError> {
-    let mut largest_batch = 1f64;
+pub fn read(all: Vec<BatchTotals>, out: &mut Sink) -> Result<(), ReadError> {
     for BatchTotals { id, unit, iters, times } in all {
         if iters.len() != times.len() {
             let (iters, times) = (iters.len(), times.len());
-            return Err(
-                builder.malformed(format!("{iters} `iters` do not pair with {times} `times`"))
-            );
+            return Err(out.malformed(format!("{iters} `iters` do not pair with {times} `times`")));
         }
         // `sample.json` does not say what was measured, and a plugin may have counted cycles.
-        let unsaid = builder.options.unit.filter(|&unit| unit == InputUnit::Cycles);
+        let unsaid = out.options.unit.filter(|&unit| unit == InputUnit::Cycles);
         let unit = match unit {
             Some(unit) => InputUnit::parse(&unit)
-                .ok_or_else(|| builder.no_samples(format!("{} is no time", excerpt(&unit))))?,
+                .ok_or_else(|| out.no_samples(format!("{} is no time", excerpt(&unit))))?,
             None => unsaid.unwrap_or(InputUnit::Nanoseconds),
         };
-        let name = id.unwrap_or_else(|| benchmark_name(gzip::without_suffix(builder.file())));
-        builder.add_all(
-            Key::named(&name),
-            unit,
-            times.iter().zip(&iters).map(|(total, calls)| total / calls),
-        )?;
-        largest_batch = iters.into_iter().fold(largest_batch, f64::max);
+        let name = id.unwrap_or_else(|| benchmark_name(gzip::without_suffix(out.file)));
+        let means = times.iter().zip(&iters).map(|(total, calls)| total / calls);
+        out.times(Key::named(&name), None, unit, means)?;
+        out.meta(Meta::Batch(iters.into_iter().fold(1.0, f64::max)));
     }
-    builder.warn_of_batches(largest_batch);
     Ok(())
 }
 

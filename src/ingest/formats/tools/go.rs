@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::ingest::log_line::LogLine;
 use crate::ingest::number::is_integer;
-use crate::ingest::{Builder, InputUnit, Key, Line, ReadError, Reading, Shown, Text};
+use crate::ingest::{InputUnit, Key, Line, Meta, ReadError, Reading, Shown, Sink, Text};
 use crate::ingest::{clean, has_line, limits, units};
 
 /// `BenchmarkSign-8  3000  44.6 ns/op  336 MB/s`.
@@ -19,37 +19,35 @@ pub fn recognises(head: &str) -> bool {
     has_line(head, "/op", |line| result(line).is_some())
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
     let mut configuration: BTreeMap<String, String> = BTreeMap::new();
-    let (options, mut largest_batch) = (builder.options, 1f64);
-    builder.is_from_tool = true;
+    let options = out.options;
     text.for_each_line(|Line { number, text, .. }| {
         let line = clean::cleaned(text);
         if let Some(GoResult { name, calls, mut figures }) = result(&line) {
             figures.sort_by_key(|figure| (Some(figure.2) != options.unit, figure.0 != "ns/op"));
             let (_, value, unit) =
-                figures[builder.chosen(&Vec::from_iter(figures.iter().map(|it| it.0)))];
+                figures[out.chosen(&Vec::from_iter(figures.iter().map(|it| it.0)))];
             let mut key = Key::named(name);
             configuration
                 .iter()
                 .for_each(|(name, value)| key.label(name, value, Shown::WhereItVaries));
-            builder.add(key, Reading::new(value, Some(unit), number))?;
-            largest_batch = largest_batch.max(calls);
+            out.sample(key, Reading::new(value, Some(unit), number))?;
+            out.meta(Meta::Batch(calls));
         } else if line.starts_with("--- FAIL") || line.starts_with("panic:") {
-            builder.log(number, LogLine::FailedSelfCheck(line));
+            out.meta(Meta::Log(number, LogLine::FailedSelfCheck(line)));
         } else if line.contains("ns/op")
             || line.starts_with("Benchmark") && line.split_whitespace().count() > 1
         {
-            builder.bad_result(number, &line)?;
+            out.bad_result(number, &line);
         } else if let Some((name, value)) =
             setting(&line).filter(|_| !text.starts_with([' ', '\t']))
         {
             configuration.insert(name.into(), value.into());
-            limits::COLUMNS.check(configuration.len(), builder.file())?;
+            limits::COLUMNS.check(configuration.len(), out.file)?;
         }
         Ok(())
     })?;
-    builder.warn_of_batches(largest_batch);
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::ingest::meaning::is_google_aggregate;
 use crate::ingest::schema::known_tables::GOOGLE_AGGREGATES_ONLY;
-use crate::ingest::{Builder, InputUnit, Key, NO_LINE, ReadError, Reading, excerpt};
+use crate::ingest::{InputUnit, Key, Meta, NO_LINE, ReadError, Reading, Sink, excerpt};
 
 #[derive(Deserialize)]
 pub struct GoogleReport {
@@ -43,30 +43,28 @@ impl BenchmarkRun {
     }
 }
 
-pub fn read(report: GoogleReport, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(report: GoogleReport, out: &mut Sink) -> Result<(), ReadError> {
     let runs = report.benchmarks;
     if runs.iter().all(|run| run.kind() != RunType::Repetition) {
-        return Err(builder.no_samples(GOOGLE_AGGREGATES_ONLY));
+        return Err(out.no_samples(GOOGLE_AGGREGATES_ONLY));
     }
-    let (figure, mut largest_batch) = (builder.chosen(&["real_time", "cpu_time"]), 1f64);
+    let figure = out.chosen(&["real_time", "cpu_time"]);
     for run in runs.iter().filter(|run| run.kind() != RunType::Aggregate) {
         let name = excerpt(&run.name);
         let unit = run.time_unit.as_deref().and_then(|unit| InputUnit::parse(unit.trim()));
         let unit = unit.filter(|&unit| unit != InputUnit::Cycles);
         if run.kind() == RunType::Unknown {
-            builder.bad_row(NO_LINE, format!("a run of {name} has an unknown run_type"))?;
+            out.bad_row(NO_LINE, format!("a run of {name} has an unknown run_type"));
         } else if let Some(why) = &run.skip_message {
-            builder.note(format!("{name} was skipped by the benchmark: {}", excerpt(why)));
+            out.note(format!("{name} was skipped by the benchmark: {}", excerpt(why)));
         } else if let Some(why) = &run.error_message {
-            builder.bad_row(NO_LINE, format!("a run of {name} failed: {}", excerpt(why)))?;
+            out.bad_row(NO_LINE, format!("a run of {name} failed: {}", excerpt(why)));
         } else if let (Some(time), Some(_)) = ([run.real_time, run.cpu_time][figure], unit) {
-            builder.add(Key::named(&run.name), Reading::new(time, unit, NO_LINE))?;
-            largest_batch = largest_batch.max(run.iterations.unwrap_or(1.0));
+            out.sample(Key::named(&run.name), Reading::new(time, unit, NO_LINE))?;
+            out.meta(Meta::Batch(run.iterations.unwrap_or(1.0)));
         } else {
-            builder
-                .bad_row(NO_LINE, format!("a run of {name} has no time or no known time_unit"))?;
+            out.bad_row(NO_LINE, format!("a run of {name} has no time or no known time_unit"));
         }
     }
-    builder.warn_of_batches(largest_batch);
     Ok(())
 }

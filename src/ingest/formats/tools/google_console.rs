@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::ingest::meaning::is_google_aggregate;
 use crate::ingest::schema::known_tables::GOOGLE_AGGREGATES_ONLY;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, ReadOptions, Reading, Text};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, ReadOptions, Reading, Sink, Text};
 use crate::ingest::{clean, lines};
 
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
@@ -32,38 +32,34 @@ pub fn recognises(head: &str, options: &ReadOptions) -> bool {
         && lines().skip_while(|line| !is_header(line)).any(|line| RESULT.is_match(&line))
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let group = 2 + 2 * builder.chosen(&["Time", "CPU"]);
-    builder.is_from_tool = true;
-    let (mut largest_batch, mut is_below_header) = (1f64, false);
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+    let group = 2 + 2 * out.chosen(&["Time", "CPU"]);
+    let mut is_below_header = false;
     text.for_each_clean_line(|number, line| {
         let found = RESULT.captures(line);
         // The rows of `_cv` and `_BigO` have other units.
         let name = found.as_ref().map_or(line.split("  ").next().unwrap_or_default(), |it| &it[1]);
         if is_header(line) {
             is_below_header = true;
-            builder.header();
+            out.header(number);
         } else if clean::is_comment(line) {
-            builder.comment(number, line);
+            out.comment(number, line);
         } else if is_google_aggregate(name.trim()) {
+            out.meta(Meta::PassedOver(GOOGLE_AGGREGATES_ONLY.into()));
         } else if let Some(found) =
             found.as_ref().filter(|it| !RESULT.is_match(&line[it[0].len()..]))
         {
-            largest_batch = largest_batch.max(found[6].parse().unwrap_or(1.0));
+            out.meta(Meta::Batch(found[6].parse().unwrap_or(1.0)));
             let (time, unit) =
                 (found[group].parse().unwrap_or(f64::NAN), InputUnit::parse(&found[group + 1]));
-            builder.add(Key::new("", name), Reading::new(time, unit, number))?;
+            out.sample(Key::new("", name), Reading::new(time, unit, number))?;
         } else if is_below_header && REMNANT.is_match(line) {
-            builder.bad_result(number, line)?;
+            out.bad_result(number, line);
         } else {
-            builder.remark(number, line);
+            out.remark(number, line);
         }
         Ok(())
     })?;
-    if builder.drafts.is_empty() && builder.first_bad_row.is_none() {
-        return Err(builder.no_samples(GOOGLE_AGGREGATES_ONLY));
-    }
-    builder.note("Google Benchmark rounds these times; --benchmark_out=FILE keeps every digit");
-    builder.warn_of_batches(largest_batch);
+    out.note("Google Benchmark rounds these times; --benchmark_out=FILE keeps every digit");
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::ingest::log_line::LogLine;
-use crate::ingest::{Builder, InputUnit, Key, NO_LINE, ReadError, Shown, excerpt};
+use crate::ingest::{InputUnit, Key, Meta, NO_LINE, ReadError, Shown, Sink, excerpt};
 use crate::model::WarningKind;
 
 /// What version 2 measures of each run, where it is a duration.
@@ -34,20 +34,20 @@ struct TimedCommand {
     parameter: Option<Value>,
 }
 
-pub fn read(export: HyperfineExport, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(export: HyperfineExport, out: &mut Sink) -> Result<(), ReadError> {
     let mut occurrences = HashMap::new();
     for result in export.results {
         let TimedCommand { mut times, mut exit_codes, parameters, parameter, .. } = result;
         let (command, mut unit) = (result.name.unwrap_or(result.command), InputUnit::Seconds);
         if let Some(runs) = result.measurements {
-            let metric = METRICS[builder.chosen(&METRICS)];
+            let metric = METRICS[out.chosen(&METRICS)];
             unit = if metric == "cpu_cycles" { InputUnit::Cycles } else { unit };
             times = runs.iter().map(|run| run.get(metric)?["value"].as_f64()).collect();
             exit_codes =
                 runs.iter().filter_map(|run| run.get("exit_code")).map(Value::as_f64).collect();
         }
         let Some(times) = times else {
-            return Err(builder.no_samples(format!(
+            return Err(out.no_samples(format!(
                 "{} has aggregates only; `hyperfine --export-json` writes the raw times",
                 excerpt(&command)
             )));
@@ -62,8 +62,8 @@ pub fn read(export: HyperfineExport, builder: &mut Builder) -> Result<(), ReadEr
         key.occurrence(
             *occurrences.entry(key.folded()).and_modify(|count| *count += 1).or_insert(1),
         );
-        let times = sound_runs(&command, times, &exit_codes, builder)?;
-        builder.add_all(key, unit, times)?;
+        let times = sound_runs(&command, times, &exit_codes, out)?;
+        out.times(key, None, unit, times)?;
     }
     Ok(())
 }
@@ -74,7 +74,7 @@ fn sound_runs(
     command: &str,
     times: Vec<f64>,
     exit_codes: &[Option<f64>],
-    builder: &mut Builder,
+    out: &mut Sink,
 ) -> Result<Vec<f64>, ReadError> {
     let (runs, failed) =
         (times.len(), exit_codes.iter().filter(|&&code| code != Some(0.0)).count());
@@ -82,20 +82,20 @@ fn sound_runs(
         return Ok(times);
     }
     let (text, shown) = (format!("{failed} of {runs} runs failed: {command}"), excerpt(command));
-    builder.log(NO_LINE, LogLine::FailedSelfCheck(text));
+    out.meta(Meta::Log(NO_LINE, LogLine::FailedSelfCheck(text)));
     if exit_codes.iter().all(|code| *code == exit_codes[0]) {
         let message = format!("every run of {shown} failed alike; their times are kept");
-        builder.warn(WarningKind::FailedSelfCheck, message);
+        out.warn(WarningKind::FailedSelfCheck, message);
         return Ok(times);
     }
     if exit_codes.len() != runs {
-        return Err(builder.malformed(format!(
+        return Err(out.malformed(format!(
             "{shown} has {} `exit_codes` for {runs} `times`, so its failed runs cannot be told; \
              export it again",
             exit_codes.len()
         )));
     }
-    builder.bad_row(NO_LINE, format!("{failed} of the {runs} runs of {shown} failed"))?;
+    out.bad_row(NO_LINE, format!("{failed} of the {runs} runs of {shown} failed"));
     let runs = times.into_iter().zip(exit_codes);
     Ok(runs.filter(|(_, code)| **code == Some(0.0)).map(|(seconds, _)| seconds).collect())
 }

@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::ingest::{Builder, Key, ReadError, Shown, excerpt, limits, units};
+use crate::ingest::{Key, ReadError, Shown, Sink, excerpt, limits, units};
 use crate::model::WarningKind;
 use crate::stats::rng;
 
@@ -32,36 +32,36 @@ struct JmhMetric {
     raw_data_histogram: Vec<Vec<Vec<(f64, f64)>>>,
 }
 
-pub fn read(results: Vec<JmhResult>, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(results: Vec<JmhResult>, out: &mut Sink) -> Result<(), ReadError> {
     let histograms = results.iter().flat_map(|result| &result.primary_metric.raw_data_histogram);
     let counted: f64 = histograms.flatten().flatten().map(|(_, count)| count.max(0.0)).sum();
-    limits::SAMPLES.check(counted as usize, builder.file())?;
-    results.into_iter().try_for_each(|result| read_result(result, builder))
+    limits::SAMPLES.check(counted as usize, out.file)?;
+    results.into_iter().try_for_each(|result| read_result(result, out))
 }
 
-fn read_result(result: JmhResult, builder: &mut Builder) -> Result<(), ReadError> {
+fn read_result(result: JmhResult, out: &mut Sink) -> Result<(), ReadError> {
     let JmhMetric { score_unit, raw_data: mut forks, raw_data_histogram } = result.primary_metric;
     let (name, shown) = (excerpt(&result.benchmark), excerpt(&score_unit));
     let Some((unit, is_rate)) = units::of_one_call(&score_unit) else {
-        return Err(builder.no_samples(format!("{name} is in {shown}; run JMH with -tu us")));
+        return Err(out.no_samples(format!("{name} is in {shown}; run JMH with -tu us")));
     };
     if forks.is_empty() && raw_data_histogram.is_empty() {
         let reason = format!("{name} has aggregates only; JMH's -rf json writes its rawData too");
-        return Err(builder.no_samples(reason));
+        return Err(out.no_samples(reason));
     } else if forks.is_empty() {
         forks = raw_data_histogram.iter().zip(0..).map(|(fork, at)| unsorted(fork, at)).collect();
-        builder.note("JMH's mode sample keeps no order within an iteration, so those are shuffled");
+        out.note("JMH's mode sample keeps no order within an iteration, so those are shuffled");
     } else if !result.mode.trim().eq_ignore_ascii_case("ss") {
         let message = "each sample is the mean of an iteration's calls, and batch means hide \
              tails; JMH's -bm sample times single calls";
-        builder.warn(WarningKind::BatchMeans, message);
+        out.warn(WarningKind::BatchMeans, message);
     }
     if let Some(calls) = result.measurement_batch_size.filter(|&calls| calls > 1.0) {
         let message = format!("each sample of {name} is the time of a batch of {calls} calls");
-        builder.warn(WarningKind::BatchMeans, message);
+        out.warn(WarningKind::BatchMeans, message);
     }
     if is_rate {
-        builder.note(format!("read figures in {shown} as the time of one call in one thread"));
+        out.note(format!("read figures in {shown} as the time of one call in one thread"));
     }
     let mut key = Key::named(&result.benchmark);
     key.parameters(result.params.into_iter().flatten(), Shown::WhereItVaries);
@@ -70,9 +70,8 @@ fn read_result(result: JmhResult, builder: &mut Builder) -> Result<(), ReadError
     let threads = result.threads.unwrap_or(1.0);
     key.label("threads", &threads.to_string(), Shown::WhereItVaries);
     for (scores, fork) in forks.into_iter().zip(1u64..) {
-        builder.move_to(None, [Some(&fork.to_string()), None, None]);
         let times = scores.into_iter().map(|score| if is_rate { threads / score } else { score });
-        builder.add_all(key.clone(), unit, times)?;
+        out.times(key.clone(), Some(fork), unit, times)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 
 use crate::ingest::number::{Number, is_number, mark_in, whole_number};
 use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, Reading, Sink, Text, has_line};
 
 const MEAN: &str = "Time (us): mean";
 const CYCLES: &str = "CPU cycles: mean";
@@ -25,16 +25,15 @@ pub fn recognises(head: &str) -> bool {
     has_line(head, MEAN, |line| header(line).is_some())
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let wants_cycles = builder.options.unit == Some(InputUnit::Cycles);
-    let (figure, unit) = FIGURES[builder.chosen(&FIGURES.map(|it| it.0)).max(wants_cycles.into())];
-    let (mut table, mut scheme, mut largest_batch) = (None, String::new(), 1);
-    builder.is_from_tool = true;
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+    let wants_cycles = out.options.unit == Some(InputUnit::Cycles);
+    let (figure, unit) = FIGURES[out.chosen(&FIGURES.map(|it| it.0)).max(wants_cycles.into())];
+    let (mut table, mut scheme) = (None, String::new());
     text.for_each_clean_line(|number, line| {
         if let Some(found) = header(line) {
             table = Some(found);
             scheme.clear();
-            builder.header();
+            out.header(number);
             return Ok(());
         }
         let (names, cells) = table
@@ -53,17 +52,17 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                 scheme = name.to_string()
             }
             (_, Some(mean), Some(operation)) if cells.len() == names.len() => {
-                largest_batch =
-                    largest_batch.max(cell("Iterations").and_then(whole_number).unwrap_or(0));
+                out.meta(
+                    Meta::Batch(cell("Iterations").and_then(whole_number).unwrap_or(0) as f64),
+                );
                 let cycles = cell(CYCLES).and_then(whole_number).and_then(|it| it.try_into().ok());
                 let key = Key::usual(cell("Algorithm").unwrap_or(&scheme), operation);
-                builder.add(key, Reading { cycles, ..Reading::new(mean, Some(unit), number) })?;
+                out.sample(key, Reading { cycles, ..Reading::new(mean, Some(unit), number) })?;
             }
-            _ if cell("Iterations").is_some_and(is_number) => builder.bad_result(number, line)?,
-            _ => builder.remark(number, line),
+            _ if cell("Iterations").is_some_and(is_number) => out.bad_result(number, line),
+            _ => out.remark(number, line),
         }
         Ok(())
     })?;
-    builder.warn_of_batches(largest_batch as f64);
     Ok(())
 }

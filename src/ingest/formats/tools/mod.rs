@@ -17,22 +17,15 @@ pub(super) mod pytest;
 mod supercop;
 mod wolfssl;
 
-use crate::ingest::{Builder, ReadError, Text};
+use crate::ingest::{ReadError, Sink, Text};
 
-type ReadText = fn(Text, &mut Builder) -> Result<(), ReadError>;
+type ReadText = fn(Text, &mut Sink) -> Result<(), ReadError>;
 
 /// The reader of the tool that printed `head`, the start of a text.
-pub(in crate::ingest) fn reader_of(
-    head: &str,
-    builder: &Builder,
-) -> Result<Option<ReadText>, ReadError> {
+pub(in crate::ingest) fn reader_of(head: &str, out: &Sink) -> Result<Option<ReadText>, ReadError> {
     let tools: [(&str, bool, ReadText); 9] = [
         ("go test", go::recognises(head), go::read),
-        (
-            "Google Benchmark",
-            google_console::recognises(head, builder.options),
-            google_console::read,
-        ),
+        ("Google Benchmark", google_console::recognises(head, out.options), google_console::read),
         ("liboqs", liboqs::recognises(head), liboqs::read),
         ("openssl speed", openssl::recognises(head), openssl::read),
         ("wolfSSL", wolfssl::recognises(head), wolfssl::read),
@@ -41,9 +34,9 @@ pub(in crate::ingest) fn reader_of(
         ("SUPERCOP", supercop::recognises(head), supercop::read),
         ("pqm4", pqm4::recognises(head), pqm4::read),
     ];
-    let mut found = tools.into_iter().filter(|tool| tool.1 && builder.options.columns.is_empty());
+    let mut found = tools.into_iter().filter(|tool| tool.1 && out.options.columns.is_empty());
     match (found.next(), found.next()) {
-        (Some((one, ..)), Some((other, ..))) => Err(builder.ambiguous(format!(
+        (Some((one, ..)), Some((other, ..))) => Err(out.ambiguous(format!(
             "it holds results of both {one} and {other}; save each tool's as a file"
         ))),
         (tool, _) => Ok(tool.map(|(.., read)| read)),

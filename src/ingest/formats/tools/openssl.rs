@@ -2,7 +2,7 @@
 //! and then their rates.
 
 use crate::ingest::units::seconds_a_call;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Shown, Text, has_line};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, Reading, Shown, Sink, Text, has_line};
 use crate::schemes::spelling::is_among;
 
 const OPERATIONS: &str = "keygen encaps decaps sign signs verify encrypt decrypt op";
@@ -21,9 +21,8 @@ pub fn recognises(head: &str) -> bool {
     has_line(head, "/s", |line| header(line).is_some())
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
     let (mut operations, mut processes) = (Vec::new(), 1.0);
-    builder.is_from_tool = true;
     text.for_each_clean_line(|number, line| {
         let words = Vec::from_iter(line.split_whitespace());
         let is_time = |word: &&str| {
@@ -51,7 +50,8 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
             let Some(seconds) =
                 seconds.filter(|_| figures.len() == 2 * operations.len() && first > 0)
             else {
-                return builder.bad_result(number, line);
+                out.bad_result(number, line);
+                return Ok(());
             };
             for (operation, seconds) in operations.iter().zip(seconds) {
                 let mut key = Key::usual(&scheme(name), operation);
@@ -60,20 +60,20 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                     let interface = if operations[1] == "sign" { "signature" } else { "KEM" };
                     key.label("interface", interface, Shown::Always);
                 }
-                builder.add(
+                out.sample(
                     key,
                     Reading::new(processes * seconds, Some(InputUnit::Seconds), number),
                 )?;
             }
         } else if line.ends_with('k') && line.contains('.') {
             // Its ciphers and hashes are given in bytes a second, as in `97499.14k`.
-            builder.skip(number);
+            out.skip(number);
         } else {
-            builder.remark(number, line);
+            out.remark(number, line);
         }
         Ok(())
     })?;
-    builder.warn_of_batches(f64::INFINITY);
+    out.meta(Meta::Batch(f64::INFINITY));
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! pq-crystals' `test_speed`, and the `bench` of mlkem-native and mldsa-native. Neither says which
 //! scheme it timed, so that comes from a title or the file's name.
 
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
+use crate::ingest::{Feature, InputUnit, Key, Meta, ReadError, Reading, Sink, Text, has_line};
 
 const UNIT: Option<InputUnit> = Some(InputUnit::Cycles);
 const STATISTICS: [&str; 2] = ["average", "median"];
@@ -17,36 +17,35 @@ pub fn is_test_speed(head: &str) -> bool {
 }
 
 /// A function's name stands on the line above its median and its average.
-pub fn read_test_speed(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let wanted = STATISTICS[builder.chosen(&STATISTICS)];
+pub fn read_test_speed(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+    let wanted = STATISTICS[out.chosen(&STATISTICS)];
     // The last line of text, and the last function, with its line while its figure is awaited.
     let (mut above, mut function, mut awaited) = (None::<(u64, String)>, String::new(), None);
-    let report = |awaited: Option<u64>, builder: &mut Builder| {
-        awaited
-            .map_or(Ok(()), |line| builder.bad_row(line, format!("no {wanted} follows this name")))
+    let report = |awaited: Option<u64>, out: &mut Sink| {
+        awaited.inspect(|&line| out.bad_row(line, format!("no {wanted} follows this name")));
     };
     text.for_each_clean_line(|number, line| {
         if line.contains("cycles/ticks") || STATISTICS.iter().any(|it| line.starts_with(it)) {
             if let Some((at, name)) = above.take() {
-                report(awaited.replace(at), builder)?;
+                report(awaited.replace(at), out);
                 function = name.trim_end_matches(':').into();
             }
             match statistic(line) {
                 Some((name, _)) if name != wanted => {}
                 Some((_, cycles)) if awaited.take().is_some() => {
-                    builder.add(Key::new("", &function), Reading::new(cycles, UNIT, number))?;
+                    out.sample(Key::new("", &function), Reading::new(cycles, UNIT, number))?;
                 }
-                _ => builder.bad_result(number, line)?,
+                _ => out.bad_result(number, line),
             }
         } else if let Some((at, text)) =
             (!line.is_empty()).then(|| above.replace((number, line.into()))).flatten()
         {
-            builder.remark(at, &text);
+            out.remark(at, &text);
         }
         Ok(())
     })?;
-    report(awaited, builder)?;
-    finish(builder)
+    report(awaited, out);
+    finish(out)
 }
 
 /// The two parts of `keypair cycles = 12582` or `sign cycles (avg) = 190418`.
@@ -62,25 +61,23 @@ pub fn is_native_bench(head: &str) -> bool {
 }
 
 /// Its figure is the median or the mean of several batches. Its percentiles are of those too.
-pub fn read_native_bench(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read_native_bench(text: Text, out: &mut Sink) -> Result<(), ReadError> {
     text.for_each_clean_line(|number, line| {
         match figure(line) {
             Some((name, cycles)) => {
-                builder.add(Key::new("", name), Reading::new(cycles, UNIT, number))?
+                out.sample(Key::new("", name), Reading::new(cycles, UNIT, number))?
             }
             None if line.contains("percentile") => {}
-            None if line.contains(" cycles") && line.contains('=') => {
-                builder.bad_result(number, line)?
-            }
-            None => builder.remark(number, line),
+            None if line.contains(" cycles") && line.contains('=') => out.bad_result(number, line),
+            None => out.remark(number, line),
         }
         Ok(())
     })?;
-    finish(builder)
+    finish(out)
 }
 
-fn finish(builder: &mut Builder) -> Result<(), ReadError> {
-    (builder.is_from_tool, builder.are_repeats_apart) = (true, true);
-    builder.warn_of_batches(f64::INFINITY);
+fn finish(out: &mut Sink) -> Result<(), ReadError> {
+    out.meta(Meta::Feature(Feature::RepeatsApart));
+    out.meta(Meta::Batch(f64::INFINITY));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::ingest::{Builder, InputUnit, Key, ReadError, excerpt};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, Sink, excerpt};
 use crate::model::WarningKind;
 
 #[derive(Deserialize)]
@@ -37,8 +37,7 @@ struct PyperfMetadata {
     inner_loops: Option<f64>,
 }
 
-pub fn read(suite: PyperfSuite, builder: &mut Builder) -> Result<(), ReadError> {
-    let (mut largest_batch, mut left_out) = (1f64, None);
+pub fn read(suite: PyperfSuite, out: &mut Sink) -> Result<(), ReadError> {
     for benchmark in &suite.benchmarks {
         for (run, number) in benchmark.runs.iter().filter(|run| !run.values.is_empty()).zip(1u64..)
         {
@@ -47,20 +46,20 @@ pub fn read(suite: PyperfSuite, builder: &mut Builder) -> Result<(), ReadError> 
             let unit = levels().find_map(|level| level.unit.as_deref()).unwrap_or("second");
             if InputUnit::parse(unit.trim()) != Some(InputUnit::Seconds) {
                 let reason = format!("{} is in {}, which is no time", excerpt(name), excerpt(unit));
-                builder.warn(WarningKind::NoUnit, format!("left out: {reason}"));
-                left_out = Some(reason);
+                out.warn(WarningKind::NoUnit, format!("left out: {reason}"));
+                out.meta(Meta::PassedOver(format!("{reason}; run pyperf without tracking memory")));
                 continue;
             }
             let loops = levels().find_map(|level| level.loops).unwrap_or(1.0);
             let inner_loops = levels().find_map(|level| level.inner_loops).unwrap_or(1.0);
-            largest_batch = largest_batch.max(loops * inner_loops);
-            builder.move_to(None, [Some(&number.to_string()), None, None]);
-            builder.add_all(Key::named(name), InputUnit::Seconds, run.values.iter().copied())?;
+            out.meta(Meta::Batch(loops * inner_loops));
+            out.times(
+                Key::named(name),
+                Some(number),
+                InputUnit::Seconds,
+                run.values.iter().copied(),
+            )?;
         }
     }
-    if let Some(reason) = left_out.filter(|_| builder.drafts.is_empty()) {
-        return Err(builder.no_samples(format!("{reason}; run pyperf without tracking memory")));
-    }
-    builder.warn_of_batches(largest_batch);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Shown, excerpt};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, Shown, Sink, excerpt};
 
 #[derive(Deserialize)]
 pub struct PytestSession {
@@ -26,11 +26,10 @@ struct PytestRounds {
     data: Option<Vec<f64>>,
 }
 
-pub fn read(session: PytestSession, builder: &mut Builder) -> Result<(), ReadError> {
-    let mut largest_batch = 1f64;
+pub fn read(session: PytestSession, out: &mut Sink) -> Result<(), ReadError> {
     for PytestBenchmark { name, fullname, params, stats } in session.benchmarks {
         let Some(times) = stats.data else {
-            return Err(builder.no_samples(format!(
+            return Err(out.no_samples(format!(
                 "{} has aggregates only; run pytest with --benchmark-json, or add \
                  --benchmark-save-data to --benchmark-save",
                 excerpt(&name)
@@ -43,9 +42,8 @@ pub fn read(session: PytestSession, builder: &mut Builder) -> Result<(), ReadErr
         let is_stable =
             |(_, value): &(String, Value)| !value.to_string().contains("UNSERIALIZABLE");
         key.parameters(params.into_iter().flatten().filter(is_stable), Shown::WhereNeeded);
-        builder.add_all(key, InputUnit::Seconds, times)?;
-        largest_batch = largest_batch.max(stats.iterations.unwrap_or(1.0));
+        out.times(key, None, InputUnit::Seconds, times)?;
+        out.meta(Meta::Batch(stats.iterations.unwrap_or(1.0)));
     }
-    builder.warn_of_batches(largest_batch);
     Ok(())
 }

@@ -2,7 +2,7 @@
 //! measured, the message's bytes or `-`, the median, and then each call.
 
 use crate::ingest::number::is_integer;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Shown, Text, has_line};
+use crate::ingest::{InputUnit, Key, ReadError, Reading, Shown, Sink, Text, has_line};
 
 pub fn recognises(head: &str) -> bool {
     has_line(head, " crypto_", |line| match Vec::from_iter(line.split_whitespace())[..] {
@@ -13,9 +13,8 @@ pub fn recognises(head: &str) -> bool {
     })
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
     let (mut implementation, mut compiler, mut process) = (String::new(), String::new(), 0u64);
-    builder.is_from_tool = true;
     text.for_each_clean_line(|number, line| {
         let words = Vec::from_iter(line.split_whitespace());
         match words[..] {
@@ -23,13 +22,15 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
             [_, _, _, _, _, _, "implementation", path, ..] => {
                 implementation = path.splitn(3, '/').last().unwrap_or(path).into();
                 process += 1;
-                builder.move_to(None, [Some(&process.to_string()), None, None]);
             }
             [_, _, _, _, _, _, "compiler", flags, ..] => compiler = flags.into(),
             [version, host, abi, _, kind, primitive, measured, bytes, ref figures @ ..]
                 if measured == "cycles" || measured.ends_with("_cycles") =>
             {
-                let Some(calls) = calls(figures) else { return builder.bad_result(number, line) };
+                let Some(calls) = calls(figures) else {
+                    out.bad_result(number, line);
+                    return Ok(());
+                };
                 let (scheme, security) = primitive.split_once('/').unwrap_or((primitive, ""));
                 let mut key = Key::usual(scheme, operation(kind, measured));
                 key.label("bytes", bytes.trim_matches('-'), Shown::WhereNeeded);
@@ -44,11 +45,9 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                 labels
                     .into_iter()
                     .for_each(|(name, value)| key.label(name, value, Shown::WhereNeeded));
-                let unit = Some(InputUnit::Cycles);
-                let draft = builder.draft(key, unit)?;
-                calls
-                    .into_iter()
-                    .try_for_each(|it| builder.push(draft, Reading::new(it, unit, number)))?;
+                let readings =
+                    calls.into_iter().map(|it| Reading::new(it, Some(InputUnit::Cycles), number));
+                out.samples(key, (process > 0).then_some(process), readings)?;
             }
             _ => {}
         }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::ingest::units::seconds_a_call;
-use crate::ingest::{Builder, InputUnit, Key, ReadError, Reading, Text, has_line};
+use crate::ingest::{InputUnit, Key, Meta, ReadError, Reading, Sink, Text, has_line};
 use crate::schemes::scheme_in;
 use crate::schemes::spelling::says;
 
@@ -21,9 +21,8 @@ pub fn recognises(head: &str) -> bool {
     has_line(head, MARK, |line| RESULT.is_match(line))
 }
 
-pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
-    let (wants_cycles, mut largest_batch) = (builder.options.unit == Some(InputUnit::Cycles), 1f64);
-    builder.is_from_tool = true;
+pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+    let wants_cycles = out.options.unit == Some(InputUnit::Cycles);
     text.for_each_clean_line(|number, line| {
         let result =
             RESULT.captures(line).filter(|_| line.matches(MARK).count() == 1).and_then(|found| {
@@ -38,19 +37,18 @@ pub fn read(text: Text, builder: &mut Builder) -> Result<(), ReadError> {
                         number,
                     ),
                 };
-                largest_batch = largest_batch.max(found[2].parse().ok()?);
+                out.meta(Meta::Batch(found[2].parse().ok()?));
                 Some((key(&found[1]), reading))
             });
         match result {
-            Some((key, reading)) => builder.add(key, reading)?,
-            None if says(line, "ops failed") => builder.bad_result(number, line)?,
+            Some((key, reading)) => out.sample(key, reading)?,
+            None if says(line, "ops failed") => out.bad_result(number, line),
             // Its ciphers and hashes are given in bytes a second.
-            None if says(line, "took") => builder.skip(number),
-            None => builder.remark(number, line),
+            None if says(line, "took") => out.skip(number),
+            None => out.remark(number, line),
         }
         Ok(())
     })?;
-    builder.warn_of_batches(largest_batch);
     Ok(())
 }
 
