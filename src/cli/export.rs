@@ -72,6 +72,11 @@ pub(super) fn run(args: &ExportArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         }
     }
     if !quiet {
+        if capture.series.len() > ingest::MOST_SERIES {
+            output::tell(
+                "note: these are more series than pqstat reads back; for a history, name its label with --along",
+            );
+        }
         // The table cannot say that its files were damaged.
         output::warn(&[provenance::warnings(&capture), check::damage_footnotes(&capture)].concat());
     }

@@ -22,7 +22,9 @@ const ROW_GROUP: usize = 1 << 17;
 pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()> {
     let table = SampleTable::new(capture);
     let write = || {
-        let writer = ParquetWriter::new(out).with_compression(ParquetCompression::Snappy);
+        let writer = ParquetWriter::new(out)
+            .with_compression(ParquetCompression::Snappy)
+            .with_statistics(StatisticsOptions::empty());
         let mut writer = writer.batched(table.frame(capture, &[])?.schema())?;
         let types = writer.parquet_schema().fields().to_vec();
         let mut rows = rows(capture).peekable();

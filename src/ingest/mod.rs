@@ -55,6 +55,9 @@ use self::source::text::{Line, Text, has_line, lines};
 pub use self::units::InputUnit;
 use crate::model::Capture;
 
+/// In one file, or in one capture that is no history.
+pub(crate) const MOST_SERIES: usize = limits::SERIES.most as usize;
+
 /// Reads files, folders, and standard input as `-`, into one capture.
 ///
 /// ```
@@ -72,7 +75,7 @@ pub fn read(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Capture
     read_paths(paths, options, Grouping::ByLabels)
 }
 
-/// As [`read`], for a [`table`](crate::table()) across `label`. A column of that name is a label
+/// As [`read`], for a table across `label`. A column of that name is a label
 /// whatever it holds, and `file` is each file's name.
 pub fn read_across(
     paths: &[impl AsRef<Path>],
@@ -82,7 +85,7 @@ pub fn read_across(
     read_paths(paths, options, Grouping::Across(label))
 }
 
-/// As [`read_across`], for a [`history`](crate::history). The values of `label` become the
+/// As [`read_across`], for a history. The values of `label` become the
 /// [points](crate::model::Sample::point) of one series, and files are pooled.
 pub fn read_along(
     paths: &[impl AsRef<Path>],
@@ -114,8 +117,12 @@ pub(crate) fn read_paths(
 pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Capture, ReadError> {
     options.validate()?;
     let mut file = FileDrafts::new("data frame", Arc::new(options.clone()));
-    let slice = |start, length| Ok(frame.slice(start as i64, length));
-    parts::gather(&mut file, 0, |out| formats::frame::read(frame.height(), slice, out))?;
+    let slice = |wanted: &[usize], start, length| {
+        DataFrame::new_infer_height(
+            wanted.iter().map(|&at| frame[at].slice(start as i64, length)).collect(),
+        )
+    };
+    parts::gather(&mut file, 0, |out| formats::frame::read(frame.shape().into(), &slice, out))?;
     Drafted { options: options.clone(), files: vec![file] }.assemble(Grouping::ByLabels)
 }
 

@@ -97,7 +97,7 @@ impl PooledSettings {
                  to keep its values apart, or list it in the capture's `ignore`",
                 excerpt(&name)
             );
-            Warning::new(WarningKind::Confounded, message)
+            Warning::new(WarningKind::Inferred, message)
         })
     }
 }

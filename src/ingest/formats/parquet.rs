@@ -33,34 +33,39 @@ pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result<(), Read
         guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(damaged)?;
     limits::SAMPLES.check(height, out.file)?;
     limits::COLUMNS.check(schema.len(), out.file)?;
-    let (plain, others): (Vec<_>, Vec<_>) =
-        schema.iter_values().partition(|field| is_plain(&field.dtype));
-    let (decimals, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|field| decimals::scale(&field.dtype).is_some());
-    let decimal = |field| guarded(|| DecimalColumn::read(field, reader().get_metadata()?, &bytes));
-    let decimals: Vec<_> =
-        decimals.into_iter().map(decimal).collect::<Result<_, _>>().map_err(damaged)?;
+    let (fields, others): (Vec<_>, Vec<_>) = schema
+        .iter_values()
+        .partition(|it| is_plain(&it.dtype) || decimals::scale(&it.dtype).is_some());
     if !others.is_empty() {
         let names = listed(others.iter().map(|field| field.name.as_str()));
         out.note(format!("not used, as neither text nor numbers: {names}"));
     }
-    let names: Vec<String> = plain.iter().map(|field| field.name.to_string()).collect();
-    if names.is_empty() && decimals.is_empty() {
+    if fields.is_empty() {
         return Err(out.no_samples("no column holds text or numbers; save one sample a row"));
     }
-    let slice = |start, length| {
-        guarded(|| {
-            let mut columns = Vec::new();
-            if !names.is_empty() {
-                let reader = reader().with_columns(Some(names.clone()));
-                columns = reader.with_slice(Some((start, length))).finish()?.into_columns();
-            }
-            columns.extend(decimals.iter().map(|column| column.slice(start, length)));
-            columns.sort_by_key(|column| schema.index_of(column.name()));
-            DataFrame::new_infer_height(columns)
-        })
+    let decimal = |field: &&ArrowField| match is_plain(&field.dtype) {
+        true => Ok(None),
+        false => guarded(|| DecimalColumn::read(field, reader().get_metadata()?, &bytes)).map(Some),
     };
-    frame::read(height, slice, out)
+    let decimals: Vec<_> = fields.iter().map(decimal).collect::<Result<_, _>>().map_err(damaged)?;
+    let slice = |wanted: &[usize], start, length| {
+        let plain = wanted.iter().filter(|&&at| decimals[at].is_none());
+        let names = Vec::from_iter(plain.map(|&at| fields[at].name.to_string()));
+        let mut columns = Vec::new();
+        if !names.is_empty() {
+            let reader = reader().with_columns(Some(names)).with_slice(Some((start, length)));
+            columns = reader.finish()?.into_columns();
+        }
+        columns
+            .extend(wanted.iter().flat_map(|&at| &decimals[at]).map(|it| it.slice(start, length)));
+        columns.sort_by_key(|column| schema.index_of(column.name()));
+        DataFrame::new_infer_height(columns)
+    };
+    frame::read(
+        [height, fields.len()],
+        &|wanted, start, length| guarded(|| slice(wanted, start, length)),
+        out,
+    )
 }
 
 fn is_plain(dtype: &ArrowDataType) -> bool {

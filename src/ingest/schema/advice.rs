@@ -37,7 +37,8 @@ pub(super) fn typical_times(columns: &Columns) -> Vec<usize> {
 
 pub(super) fn why_no_duration(columns: &Columns) -> String {
     let aggregates = columns.with(Meaning::Aggregate).chain(columns.with(Meaning::Statistic));
-    let aggregates = listed(aggregates.map(|index| &columns.names[index]));
+    let name_of = |at: usize| Some(&*columns.names[at]).filter(|name| !name.is_empty());
+    let aggregates = listed(aggregates.filter_map(|at| name_of(at).or(columns.cells(at).next())));
     let rates = listed(columns.names.iter().filter(|name| is_rate(name)));
     let remedy = "have the benchmark print the time of each call";
     if !aggregates.is_empty() {

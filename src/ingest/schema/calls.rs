@@ -45,8 +45,7 @@ pub(super) fn settle(columns: &mut Columns, durations: &[DurationColumn]) -> Res
         if !columns.options.follows_format_1 {
             return Err(columns.ambiguous(doubt));
         }
-        columns
-            .warn(WarningKind::Caution, format!("{doubt}. A study of format 1 takes the latter"));
+        columns.note(format!("{doubt}. A study of format 1 takes the latter"));
     } else if columns.values(at).iter().any(|&calls| calls > 1.0) {
         let message = format!("each sample stands for {count} calls, and batch means hide tails");
         columns.warn(WarningKind::BatchMeans, message);

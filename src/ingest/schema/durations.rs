@@ -24,7 +24,7 @@ pub(super) fn choose(
             vec![as_duration(columns, index)]
         }
         (None, Some(known)) => known,
-        (None, None) => infer(columns)?,
+        (None, None) => infer(columns).and_then(|found| under_one_name_each(found, columns))?,
     };
     chosen.iter_mut().try_for_each(|column| settle_unit(column, columns))?;
     Ok(chosen)
@@ -48,6 +48,27 @@ fn refuse_tables_side_by_side(columns: &Columns) -> Result<(), ReadError> {
         return Err(columns.ambiguous(reason.into()));
     }
     Ok(())
+}
+
+/// A header of several rows names each group of columns once, above its first. The rows below it
+/// say what each column is, and that may be anything.
+fn under_one_name_each(
+    found: Vec<DurationColumn>,
+    columns: &Columns,
+) -> Result<Vec<DurationColumn>, ReadError> {
+    let heads_a_group = |column: &DurationColumn| {
+        let next = column.index + 1;
+        columns.names.get(next).is_some_and(String::is_empty) && columns.mostly(next, is_number)
+    };
+    if found.iter().all(heads_a_group)
+        && (found.len() > 1 || columns.meanings[found[0].index] == Meaning::Subject)
+    {
+        let name = excerpt(&columns.names[found[0].index]);
+        return Err(columns.ambiguous(format!(
+            "{name} stands above several columns of numbers; give each column one name, in one row"
+        )));
+    }
+    Ok(found)
 }
 
 fn settle_unit(column: &mut DurationColumn, columns: &mut Columns) -> Result<(), ReadError> {
@@ -109,6 +130,7 @@ fn candidates(columns: &mut Columns) -> Vec<DurationColumn> {
     }
     let is_duration = |column: &DurationColumn| match columns.meanings[column.index] {
         _ if columns.with(Meaning::Statistic).any(|at| columns.distinct(at).len() > 1) => false,
+        _ if columns.has(Meaning::Aggregate) && columns.is_text(column.index) => false,
         // Beside a mean, a total is one more aggregate.
         Meaning::Duration { .. } if is_of(column, "total sum user system") => {
             !columns.has(Meaning::Aggregate) || columns.has(Meaning::Per)

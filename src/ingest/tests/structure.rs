@@ -218,3 +218,22 @@ fn a_clean_table_gets_no_note_and_a_logs_caution_is_a_warning() {
     let [caution] = &warnings("# caution: ntt.S never ran\nop,t_us\nb,7\n")[..] else { panic!() };
     assert_eq!((caution.kind, &*caution.message), (WarningKind::Caution, "ntt.S never ran"));
 }
+
+#[test]
+fn a_name_above_several_columns_is_refused_and_nested_records_are_named() {
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (
+                ",kyber512,,kyber768,\n,mean,sd,mean,sd\nntt,7,1,9,2\nadd,3,1,4,1\n",
+                "error: stands above several columns",
+            ),
+            ("op,time_us,\nsign,7,1\nsign,8,1\n", "sign = 7 8 us"),
+            ("mode,latency_p50,delta_vs_classical\npqc,7,+9.6%\n", "error: aggregates only"),
+        ],
+    );
+    let run = r#"{"total_us": 9, "steps": [{"name": "sign", "us": 7}]}"#;
+    let capture =
+        read_bytes("run.json", format!("[{run}, {run}]").as_bytes(), &ReadOptions::default());
+    assert!(capture.unwrap().warnings[0].message.contains("inside `steps` are not read"));
+}

@@ -216,6 +216,12 @@ impl Records {
             |fields: &&Fields| names.iter().map(|name| value(fields, name).into()).collect();
         let rows = Vec::from_iter(records.iter().map(cells));
         let table = CellRows::open(&names, &rows, out)?.map(|mut cells| {
+            for (name, _) in records[0].iter().filter(|(_, value)| objects::is_nested(value)) {
+                out.note(format!(
+                    "the records inside {} are not read; write each as a record of its own",
+                    excerpt(name)
+                ));
+            }
             // `elapsed_s` may be the total of the rows that have `time_us`.
             if let Some(first) = self.tables.first() {
                 cells.schema.name_durations(|name| !first.kind.has(name));

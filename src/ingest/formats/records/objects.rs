@@ -9,6 +9,9 @@ use crate::ingest::{ReadError, Sink, excerpt, lines, meaning};
 
 type Object = Map<String, Value>;
 
+/// Stands for an object or an array inside an array.
+const NESTED: &str = "...";
+
 /// Whether `head` has an object a line, and is not one document laid out so.
 pub fn are_lines(head: &str) -> bool {
     let is_object = |line: &&str| line.starts_with('{') && line.ends_with('}');
@@ -69,6 +72,11 @@ pub fn read(values: &[Value], out: &mut Sink) -> Result<bool, ReadError> {
     records.finish(out).map(|()| true)
 }
 
+/// Whether a field's value is an array of objects or of arrays.
+pub fn is_nested(value: &str) -> bool {
+    value.strip_prefix('[').is_some_and(|items| items.starts_with(NESTED))
+}
+
 fn fields(object: &Object) -> Fields {
     let mut fields = Fields::new();
     flatten(object, "", &mut fields);
@@ -104,7 +112,7 @@ fn flatten(object: &Object, path: &str, fields: &mut Fields) {
 
 fn cell(value: &Value) -> String {
     match value {
-        Value::Object(_) | Value::Array(_) => "...".into(),
+        Value::Object(_) | Value::Array(_) => NESTED.into(),
         Value::Null => String::new(),
         Value::String(text) => text.trim().into(),
         Value::Bool(_) | Value::Number(_) => with_one_reading(value.to_string()),
