@@ -10,7 +10,9 @@ use crate::ingest::schema::PREVIEWED_ROWS;
 use crate::ingest::schema::exported::unguarded;
 use crate::ingest::schema::rows::{CellRows, Field, RowFault};
 use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{Meta, NO_LINE, ReadError, Sink, TextRole, clean, excerpt, limits};
+use crate::ingest::{
+    DecimalMark, Meta, NO_LINE, ReadError, Sink, TextRole, clean, excerpt, limits,
+};
 
 #[derive(Default)]
 pub struct Sheet {
@@ -82,7 +84,9 @@ pub fn read(sheet: &Sheet, out: &mut Sink) -> Result<(), ReadError> {
             let rows =
                 below(header.line).take(2 * PREVIEWED_ROWS).take_while(is_own).map(|row| row.1);
             let rows = Vec::from_iter(rows.filter(|it| has_number(it)).take(PREVIEWED_ROWS));
-            open = CellRows::open(&header.names, &rows, out)?.map(|table| (header, table));
+            // A number that was typed as text may be in any country's style, so its mark gets a note.
+            open = CellRows::open(&header.names, &rows, Some(DecimalMark::Point), out)?
+                .map(|table| (header, table));
             let is_read = |at: &&usize| {
                 open.as_ref().is_some_and(|it| it.1.schema.is_duration(**at - columns.start))
             };

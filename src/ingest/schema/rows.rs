@@ -326,10 +326,11 @@ impl CellRows {
     pub fn open(
         names: &[String],
         rows: &[Vec<String>],
+        usual: Option<DecimalMark>,
         out: &mut Sink,
     ) -> Result<Option<Self>, ReadError> {
         let (batch, keys) = Default::default();
-        Ok(open(names, rows, None, out)?.map(|schema| Self { schema, batch, keys }))
+        Ok(open(names, rows, usual, out)?.map(|schema| Self { schema, batch, keys }))
     }
 
     /// Yields the samples of a row, or gives its fault.

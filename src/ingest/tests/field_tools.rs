@@ -132,6 +132,11 @@ fn pqm4s_table_gives_each_implementation_its_own_stack_and_code() {
         Scheme,Implementation,.text [bytes],.data [bytes]\nml-dsa-44,m4f,190,8\n";
     let expected = "ML-DSA-44 sign [clean] = 7000 cycles; ML-DSA-44 sign [m4f] = 4000 cycles";
     assert_reads(&ReadOptions::default(), &[(text, expected), (&text.replace(',', ";"), expected)]);
+    let resaved = text.replace("Sign [cycles] (min)", "Verify\u{a0}[cycles] (mean)");
+    assert_eq!(
+        read_bytes("a", resaved.as_bytes(), &ReadOptions::default()).unwrap().series.len(),
+        4
+    );
     let capture = read_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
     let sizes = capture
         .series

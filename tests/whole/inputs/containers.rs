@@ -184,3 +184,15 @@ fn timestamps_of_parquet_give_durations() {
 fn decimal_columns_of_parquet_are_numbers() {
     assert_ten(series(&summary(&input("decimal.parquet"), &[]), "ML-KEM-512 keygen"), "us", 9960.0);
 }
+
+#[test]
+fn the_mark_in_a_number_that_is_stored_as_text_gets_a_note() {
+    let cells = sheet("op|time_us\nsign|9.935\nsign|9.947");
+    let as_text = cells.replace("><v>", r#" t="str"><v>"#);
+    let noted = [cells, as_text].map(|xml| {
+        let scratch = Scratch::new();
+        let result = summary(&scratch.file("a.xlsx", workbook_of(&[("a", xml)])), &[]);
+        result["warnings"].to_string().contains("--decimal")
+    });
+    assert_eq!(noted, [false, true]);
+}

@@ -215,7 +215,7 @@ impl Records {
         let cells =
             |fields: &&Fields| names.iter().map(|name| value(fields, name).into()).collect();
         let rows = Vec::from_iter(records.iter().map(cells));
-        let table = CellRows::open(&names, &rows, out)?.map(|mut cells| {
+        let table = CellRows::open(&names, &rows, None, out)?.map(|mut cells| {
             for (name, _) in records[0].iter().filter(|(_, value)| objects::is_nested(value)) {
                 out.note(format!(
                     "the records inside {} are not read; write each as a record of its own",

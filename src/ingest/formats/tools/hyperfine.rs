@@ -42,7 +42,10 @@ pub fn read(export: HyperfineExport, out: &mut Sink) -> Result<(), ReadError> {
         if let Some(runs) = result.measurements {
             let metric = METRICS[out.chosen(&METRICS)];
             unit = if metric == "cpu_cycles" { InputUnit::Cycles } else { unit };
-            times = runs.iter().map(|run| run.get(metric)?["value"].as_f64()).collect();
+            times = runs
+                .iter()
+                .map(|run| Some(run.get(metric)?["value"].as_f64().unwrap_or(f64::NAN)))
+                .collect();
             exit_codes =
                 runs.iter().filter_map(|run| run.get("exit_code")).map(Value::as_f64).collect();
         }

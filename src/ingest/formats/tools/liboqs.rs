@@ -51,7 +51,9 @@ pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
             ([name], ..) if !name.contains(' ') && name.starts_with(char::is_alphabetic) => {
                 scheme = name.to_string()
             }
-            (_, Some(mean), Some(operation)) if cells.len() == names.len() => {
+            (_, Some(mean), Some(operation))
+                if cells.len() == names.len() && !operation.is_empty() =>
+            {
                 out.meta(
                     Meta::Batch(cell("Iterations").and_then(whole_number).unwrap_or(0) as f64),
                 );

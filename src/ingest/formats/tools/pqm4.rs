@@ -18,7 +18,8 @@ const OPERATIONS: [(&str, &str); 5] = [
 
 fn header(line: &str) -> Option<(Delimiter, Vec<String>)> {
     let delimiter = Delimiter::candidates(line)[0];
-    let names = delimiter.cells(line);
+    let spaced = |name: &String| Vec::from_iter(name.split_whitespace()).join(" ");
+    let names = Vec::from_iter(delimiter.cells(line).iter().map(spaced));
     matches!(&names[..], [a, b, ..] if a == "Scheme" && b == "Implementation")
         .then_some((delimiter, names))
 }
@@ -51,7 +52,8 @@ pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
         let mut flash_bytes = None;
         for (name, cell) in names.iter().zip(&cells).filter(|(_, cell)| !is_absent(cell)) {
             let of = |end: &str| {
-                Some(OPERATIONS.iter().find(|it| name.strip_suffix(end) == Some(it.0))?.1)
+                let own = name.strip_suffix(end)?;
+                Some(OPERATIONS.iter().find(|known| known.0 == own).map_or(own, |known| known.1))
             };
             let figure = whole_number(cell);
             if let Some(operation) = of(MEAN) {
@@ -63,14 +65,14 @@ pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
                     key(operation),
                     Reading::new(cycles as f64, Some(InputUnit::Cycles), number),
                 )?;
+            } else if [".text [bytes]", ".data [bytes]"].contains(&name.as_str()) {
+                flash_bytes = figure.map(|bytes| bytes + flash_bytes.unwrap_or(0));
             } else if let Some(operation) = of(" [bytes]") {
                 let stack = Footprint { stack_bytes: figure, ..Footprint::default() };
                 out.meta(Meta::Footprint(key(operation), stack));
             } else if let Some(operation) = of(" [%]") {
                 let hashing = Footprint { hashing_pct: percentage(cell), ..Footprint::default() };
                 out.meta(Meta::Footprint(key(operation), hashing));
-            } else if [".text [bytes]", ".data [bytes]"].contains(&name.as_str()) {
-                flash_bytes = figure.map(|bytes| bytes + flash_bytes.unwrap_or(0));
             }
         }
         let code = flash_bytes.map(|own| CodeSize { own, with_hashes: None });
