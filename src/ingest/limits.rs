@@ -54,3 +54,10 @@ impl Limit {
         ReadError::OverLimit { file: file.into(), limit: self.name.into() }
     }
 }
+
+/// The refusal where there is no memory for this many samples.
+#[cold]
+pub(super) fn out_of_memory(samples: usize, file: &str) -> ReadError {
+    let limit = format!("this process's memory, at {samples} samples");
+    ReadError::OverLimit { file: file.into(), limit }
+}

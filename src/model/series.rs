@@ -1,3 +1,4 @@
+use std::collections::TryReserveError;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -252,6 +253,14 @@ impl Series {
             model_error_pct: self.model_error_pct,
             ..Self::empty(self.unit)
         }
+    }
+
+    /// Reserves the memory of one more sample, so that running out of it is an error.
+    #[inline]
+    pub(crate) fn try_make_room(&mut self) -> Result<(), TryReserveError> {
+        self.true_iterations.as_mut().map_or(Ok(()), |counts| counts.try_reserve(1))?;
+        self.logged_cycles.as_mut().map_or(Ok(()), |cycles| cycles.try_reserve(1))?;
+        self.values.try_reserve(1).and(self.positions.try_reserve(1))
     }
 
     #[inline]

@@ -10,11 +10,13 @@ use crate::model::OCCURRENCE;
 /// A file is refused if it gave no samples, or fewer than it has damaged rows.
 pub(in crate::ingest) fn review(file: &mut FileDrafts) -> Result<(), ReadError> {
     // Beside a table of aggregates, one bare figure for each name is more of the same.
-    let is_figure = |draft: &Draft| draft.input_unit.is_none() && draft.series.values.len() == 1;
+    let is_table = file.is(Feature::Table);
+    let is_figure =
+        |draft: &Draft| is_table && draft.input_unit.is_none() && draft.series.values.len() == 1;
     if let Some(reason) = file.passed_over.take().filter(|_| file.drafts.iter().all(is_figure)) {
         return Err(ReadError::no_samples(file.name(), reason));
     }
-    let fits_no_row = file.is(Feature::Table) && file.drafts.is_empty();
+    let fits_no_row = is_table && file.drafts.is_empty();
     file.drafts.retain(|draft| !draft.series.values.is_empty());
     let is_hand_made = !file.is(Feature::Export) && !file.is(Feature::FromTool);
     if is_hand_made {

@@ -148,10 +148,8 @@ impl<'a> Builder<'a> {
         let samples = self.earlier_samples + file.lines.len() + 1;
         limits::SAMPLES.check(samples, &file.source.file)?;
         let Draft { series, numbering, .. } = &mut file.drafts[draft];
-        let room = series.values.try_reserve(1).and(series.positions.try_reserve(1));
-        if room.and(file.lines.try_reserve(1)).is_err() {
-            let limit = format!("this process's memory, at {samples} samples");
-            return Err(ReadError::OverLimit { file: file.source.file.clone(), limit });
+        if series.try_make_room().and(file.lines.try_reserve(1)).is_err() {
+            return Err(limits::out_of_memory(samples, &file.source.file));
         }
         let RowPlace { position, replicate, point, .. } = place;
         if let Some(position) = position.filter(|&position| position < limits::SAMPLES.most) {

@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use polars::prelude::*;
 
-use super::decimals::{self, DecimalColumn};
-use super::frame;
+use super::{decimals, frame};
 use crate::ingest::{ReadError, Sink, limits, listed};
 
 /// How every Parquet file begins.
@@ -43,21 +42,23 @@ pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result<(), Read
     if fields.is_empty() {
         return Err(out.no_samples("no column holds text or numbers; save one sample a row"));
     }
-    let decimal = |field: &&ArrowField| match is_plain(&field.dtype) {
-        true => Ok(None),
-        false => guarded(|| DecimalColumn::read(field, reader().get_metadata()?, &bytes)).map(Some),
-    };
-    let decimals: Vec<_> = fields.iter().map(decimal).collect::<Result<_, _>>().map_err(damaged)?;
     let slice = |wanted: &[usize], start, length| {
-        let plain = wanted.iter().filter(|&&at| decimals[at].is_none());
-        let names = Vec::from_iter(plain.map(|&at| fields[at].name.to_string()));
+        let (plain, decimal): (Vec<_>, Vec<_>) =
+            wanted.iter().map(|&at| fields[at]).partition(|it| is_plain(&it.dtype));
+        let names = Vec::from_iter(plain.iter().map(|field| field.name.to_string()));
         let mut columns = Vec::new();
         if !names.is_empty() {
             let reader = reader().with_columns(Some(names)).with_slice(Some((start, length)));
             columns = reader.finish()?.into_columns();
         }
-        columns
-            .extend(wanted.iter().flat_map(|&at| &decimals[at]).map(|it| it.slice(start, length)));
+        for field in decimal {
+            columns.push(decimals::read(
+                field,
+                start..start + length,
+                reader().get_metadata()?,
+                &bytes,
+            )?);
+        }
         columns.sort_by_key(|column| schema.index_of(column.name()));
         DataFrame::new_infer_height(columns)
     };

@@ -148,6 +148,20 @@ fn a_file_past_its_limit_is_refused_unread_under_a_memory_cap() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn samples_past_the_memory_there_is_and_a_header_too_far_down_are_refused_by_name() {
+    let scratch = Scratch::new();
+    let jmh = r#"[{"benchmark": "a", "primaryMetric":
+        {"scoreUnit": "us/op", "rawDataHistogram": [[[[7, 2e8]]]]}}]"#;
+    let mut shell = assert_cmd::Command::new("sh");
+    shell.args(["-c", "ulimit -d 400000; \"$0\" summary \"$1\"", env!("CARGO_BIN_EXE_pqstat")]);
+    shell.arg(scratch.file("jmh.json", jmh)).env("RAYON_NUM_THREADS", "2");
+    Outcome::of(&mut shell).refused("this process's memory");
+    let late = "\n".repeat(20_000) + "op,time_us\nsign,7\n";
+    run(&["summary", &scratch.file("late.log", late)]).refused("20,000 lines");
+}
+
+#[test]
 fn a_tall_merged_cell_names_only_the_rows_that_have_cells() {
     let merged = r#"<mergeCells><mergeCell ref="B2:B1048576"/></mergeCells>"#;
     let book = workbook_of(&[("a", sheet("op|time_us\nsign|7\n|8") + merged)]);

@@ -19,7 +19,7 @@ use crate::ingest::source::text::{self, Block};
 use crate::ingest::{Feature, Meta, ReadError, Sink, Text, clean, limits, lines};
 
 /// What is parsed past a new header is parsed again, so a table starts with this little.
-const FIRST_BYTES: usize = 1 << 10;
+const FIRST_BYTES: usize = 1 << 6;
 
 struct TableReader {
     table: Arc<OpenTable>,

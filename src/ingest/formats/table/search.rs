@@ -68,7 +68,11 @@ pub(super) fn find(head: &str, out: &mut Sink) -> Result<(Header, bool), ReadErr
     });
     let widths = rows.iter().map(|(_, row)| Delimiter::candidates(row)[0].cells(row).len());
     limits::COLUMNS.check(widths.take(ENOUGH_ROWS).max().unwrap_or(0), out.file)?;
-    Ok((header.ok_or_else(|| out.no_samples(why_no_table(head, &rows)))?, true))
+    Ok((
+        header
+            .ok_or_else(|| out.no_samples(why_no_table(head, &rows) + beyond_the_search(head)))?,
+        true,
+    ))
 }
 
 /// Each line without a number is tried as a header of the lines with one, which are returned too.
@@ -244,5 +248,16 @@ fn why_no_table(head: &str, rows: &[(u64, String)]) -> String {
                 .into()
         }
         None => format!("no samples: no line is a row of numbers; for another log, {PATTERN}"),
+    }
+}
+
+fn beyond_the_search(head: &str) -> &'static str {
+    let is_cut =
+        head.len() as u64 >= limits::LINE_BYTES.most || lines(head).nth(MOST_LINES).is_some();
+    match is_cut && !text::is_binary(head) {
+        true => {
+            ". If the header is further down, it is over the limit of 1 MiB or 20,000 lines above it"
+        }
+        false => "",
     }
 }

@@ -49,7 +49,8 @@ fn read_result(result: JmhResult, out: &mut Sink) -> Result<(), ReadError> {
         let reason = format!("{name} has aggregates only; JMH's -rf json writes its rawData too");
         return Err(out.no_samples(reason));
     } else if forks.is_empty() {
-        forks = raw_data_histogram.iter().zip(0..).map(|(fork, at)| unsorted(fork, at)).collect();
+        let all = raw_data_histogram.iter().zip(0..).map(|(fork, at)| unsorted(fork, at, out.file));
+        forks = all.collect::<Result<_, _>>()?;
         out.note("JMH's mode sample keeps no order within an iteration, so those are shuffled");
     } else if !result.mode.trim().eq_ignore_ascii_case("ss") {
         let message = "each sample is the mean of an iteration's calls, and batch means hide \
@@ -77,12 +78,14 @@ fn read_result(result: JmhResult, out: &mut Sink) -> Result<(), ReadError> {
 }
 
 /// The times of a fork. In a histogram's own order, each iteration would look like a drift.
-fn unsorted(histograms: &[Vec<(f64, f64)>], fork: u64) -> Vec<f64> {
+fn unsorted(histograms: &[Vec<(f64, f64)>], fork: u64, file: &str) -> Result<Vec<f64>, ReadError> {
     let (mut times, mut rng) = (Vec::new(), rng::stream(rng::DEFAULT_SEED, fork));
+    let count = histograms.iter().flatten().map(|&(_, n)| n as usize).sum();
+    times.try_reserve_exact(count).map_err(|_| limits::out_of_memory(count, file))?;
     for histogram in histograms {
         let start = times.len();
         times.extend(histogram.iter().flat_map(|&(time, n)| std::iter::repeat_n(time, n as usize)));
         times[start..].shuffle(&mut rng);
     }
-    times
+    Ok(times)
 }
