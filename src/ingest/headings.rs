@@ -17,6 +17,8 @@ pub(super) enum Form {
     Operation,
     /// It begins with this name of a label, as `Board: pico` does.
     Label(String),
+    /// It is one word for an aggregate, as `median` is above a table of medians.
+    Statistic,
     /// It begins with this mark and ends with one, as `== ref ==` and `[ref]` do.
     Framed(char),
     FirstWord(String),
@@ -73,7 +75,9 @@ pub(super) fn forms(text: &str) -> Vec<(Form, String)> {
     let title = bare(&uncounted);
     let words = words(title);
     let Some((first, last)) = words.first().zip(words.last()) else { return forms };
-    if is_status(title) || !title.contains(char::is_alphabetic) {
+    if words.len() == 1 && meaning(title) == Meaning::Aggregate {
+        return vec![(Form::Statistic, title.into())];
+    } else if is_status(title) || !title.contains(char::is_alphabetic) {
         return forms;
     }
     if let [operation] = operations_in(title)[..] {

@@ -127,7 +127,9 @@ fn by_form<'a>(lines: &[TextLine], forms: &'a [TextForms], file: &FileDrafts) ->
         for line in gap {
             // A firmware's comments say what they are.
             let is_remark = file.source.record.has_banner && line.role == TextRole::Comment;
-            for (form, value) in &forms[line.text as usize] {
+            // Above anything but a table, `Mean` is the caption of one figure.
+            let own = forms[line.text as usize].iter();
+            for (form, value) in own.filter(|it| it.0 != Form::Statistic || line.is_above_header) {
                 // Loose text must begin as titles do: above the first sample, or on its own, as a
                 // few words or above a header.
                 let is_brief = || {
@@ -186,7 +188,11 @@ fn end_schemes_at_other_headings(all: &mut [Sections], forms: &[TextForms], file
 
 impl Sections<'_> {
     fn label(&self) -> &str {
-        if let Form::Label(name) = &self.form { name } else { "title" }
+        match &self.form {
+            Form::Label(name) => name,
+            Form::Statistic => "statistic",
+            _ => "title",
+        }
     }
 
     /// The value of the last title that `is_above` holds for, or nothing.
@@ -245,7 +251,7 @@ impl Sections<'_> {
         let interrupt = later().any(|title| counts.iter().any(|it| it.continues_past(title.line)));
         sizes.len() > 1
             && match self.form {
-                Form::Given(_) | Form::Scheme | Form::Operation => true,
+                Form::Given(_) | Form::Scheme | Form::Operation | Form::Statistic => true,
                 Form::Label(_) if are_sections || variation::of(&[runs]) == Variation::Setting => {
                     true
                 }

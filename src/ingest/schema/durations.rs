@@ -58,7 +58,8 @@ fn under_one_name_each(
 ) -> Result<Vec<DurationColumn>, ReadError> {
     let heads_a_group = |column: &DurationColumn| {
         let next = column.index + 1;
-        columns.names.get(next).is_some_and(String::is_empty) && columns.mostly(next, is_number)
+        columns.names.get(next).is_some_and(String::is_empty)
+            && 2 * columns.values(next).len() > columns.values(column.index).len()
     };
     if found.iter().all(heads_a_group)
         && (found.len() > 1 || columns.meanings[found[0].index] == Meaning::Subject)

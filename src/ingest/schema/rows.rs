@@ -8,9 +8,13 @@ use super::Schema;
 use crate::ingest::meaning::is_total;
 use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
 use crate::ingest::record::{RowPlace, RowRecord, SharedKey, SkippedLine};
-use crate::ingest::{DecimalMark, InputUnit, Meta, ReadError, Reading, Sink, excerpt, instant};
+use crate::ingest::{
+    DecimalMark, InputUnit, Meta, ReadError, Reading, Sink, excerpt, instant, variation,
+};
 use crate::model::plain_text;
 
+/// The name of a first column of text that has none.
+const ROW_NAME: &str = "row_name";
 /// No rejection loop runs this often.
 const MOST_ITERATIONS: u64 = 1000;
 /// A longer cell is no run number or loop count.
@@ -302,7 +306,12 @@ pub(in crate::ingest) fn open(
     usual: Option<DecimalMark>,
     out: &mut Sink,
 ) -> Result<Option<Schema>, ReadError> {
-    let (schema, learnt) = match Schema::infer(names, rows, usual, out.file, out.options) {
+    // A pivot table and a data frame's index leave the column of their rows' names unnamed.
+    let (mut names, firsts) = (names.to_vec(), rows.iter().map(|row| &*row[0]));
+    if names.first().is_some_and(String::is_empty) && variation::is_text(firsts) {
+        names[0] = ROW_NAME.into();
+    }
+    let (schema, learnt) = match Schema::infer(&names, rows, usual, out.file, out.options) {
         Err(ReadError::NoSamples { reason, .. }) => {
             out.meta(Meta::PassedOver(reason));
             return Ok(None);

@@ -225,7 +225,7 @@ fn a_name_above_several_columns_is_refused_and_nested_records_are_named() {
         &ReadOptions::default(),
         &[
             (
-                ",kyber512,,kyber768,\n,mean,sd,mean,sd\nntt,7,1,9,2\nadd,3,1,4,1\n",
+                ",kyber512,,kyber768,\n,x86,arm,x86,arm\nntt,7,1,9,2\nadd,3,1,4,1\n",
                 "error: stands above several columns",
             ),
             ("op,time_us,\nsign,7,1\nsign,8,1\n", "sign = 7 8 us"),
@@ -236,4 +236,22 @@ fn a_name_above_several_columns_is_refused_and_nested_records_are_named() {
     let capture =
         read_bytes("run.json", format!("[{run}, {run}]").as_bytes(), &ReadOptions::default());
     assert!(capture.unwrap().warnings[0].message.contains("inside `steps` are not read"));
+}
+
+#[test]
+fn unnamed_row_names_and_headings_that_name_an_aggregate_keep_figures_apart() {
+    let table = ",kyber512,kyber768\nntt,7,9\nreduce,3,4\n";
+    let both = format!("average\n{table}median\n{}", table.replace(",7,", ",6,"));
+    for (text, expected) in [
+        (",time_us\nntt,7\nreduce,3\n", "run [ntt]: 1; run [reduce]: 1"),
+        (",time_us\nrun1,7\nrun2,3\nrun3,3\n", "run: 3"),
+        (",time_us\n0,7\n1,3\n", "run: 2"),
+    ] {
+        assert_eq!(sizes(text, &ReadOptions::default()), expected);
+    }
+    let read = sizes(&both, &ReadOptions::default());
+    assert!(
+        read.starts_with("kyber512 [ntt, average]: 1") && read.matches(": 1").count() == 8,
+        "{read}"
+    );
 }
