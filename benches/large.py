@@ -1,6 +1,7 @@
 """Time pqstat on large inputs, and print its time and peak memory.
 
     python benches/large.py read PQSTAT RESULTS
+    python benches/large.py parquet PQSTAT RESULTS
     python benches/large.py recover PQSTAT RESULTS
 
 RESULTS is as for speed.py.
@@ -12,6 +13,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import polars as pl
 from speed import CAMPAIGN_B, JSON, Run, agree, repeated, run, run_once
 
 HOSTS = Path(__file__).parents[1] / "tests" / "host-capture"
@@ -56,6 +58,18 @@ def read(program: Path, capture: Path, folder: Path) -> None:
         show(f"{count:,} files, pooled", pooled)
 
 
+def parquet(program: Path, capture: Path, folder: Path) -> None:
+    rows, theirs, ours = 5_000_000, folder / "polars.parquet", folder / "export.parquet"
+    text = repeated(capture, rows, folder)
+    pl.read_csv(text).write_parquet(theirs)
+    show("export to Parquet", run(program, "export", text, "--force", "--out", ours))
+    agree("rows exported", pl.read_parquet(ours).height, rows)
+    for source in (theirs, ours):
+        summary = run(program, "summary", source, *JSON)
+        agree("rows", sum(row["n"] for row in summary.series().values()), rows)
+        show(f"summary of {source.name}", summary)
+
+
 def recover(program: Path, capture: Path, folder: Path) -> None:
     hosts = sorted([*HOSTS.glob("*-idle.csv"), *HOSTS.glob("*-loaded.csv")])
     seconds = sorted(run_once(program, "recover", host).seconds for host in hosts)
@@ -70,7 +84,7 @@ def recover(program: Path, capture: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    steps = {"read": read, "recover": recover}
+    steps = {"read": read, "parquet": parquet, "recover": recover}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=steps)
     parser.add_argument("pqstat", type=Path)

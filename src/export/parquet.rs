@@ -27,27 +27,46 @@ pub(crate) fn write_parquet(capture: &Capture, out: impl Write) -> io::Result<()
             .with_statistics(StatisticsOptions::empty());
         let mut writer = writer.batched(table.frame(capture, &[])?.schema())?;
         let types = writer.parquet_schema().fields().to_vec();
-        let mut rows = rows(capture).peekable();
-        while rows.peek().is_some() {
-            let group = Vec::from_iter(rows.by_ref().take(ROW_GROUP));
-            let arrays = table.arrays(capture, &group, dictionary);
-            let columns =
-                arrays.into_par_iter().zip(&types).map(|(array, kind)| pages(array, kind));
-            writer
-                .write_row_group(group.len() as u64, &columns.collect::<PolarsResult<Vec<_>>>()?)?;
+        let mut rows = rows(capture);
+        let mut next_group =
+            || table.arrays(capture, &Vec::from_iter(rows.by_ref().take(ROW_GROUP)), dictionary);
+        let (mut arrays, mut written) =
+            (next_group(), Vec::from_iter(types.iter().map(|_| Vec::new())));
+        let mut last = Vec::<ArrayRef>::new();
+        while let Some(height) = Some(arrays[0].len()).filter(|&height| height > 0) {
+            let encode = |(at, own): (usize, &mut Vec<_>)| {
+                // Most tables leave several columns empty, and their pages stay the same.
+                let is_empty =
+                    |array: &ArrayRef| array.null_count() == height && array.len() == height;
+                if !(is_empty(&arrays[at]) && last.get(at).is_some_and(is_empty)) {
+                    *own = pages(&arrays[at], &types[at])?;
+                }
+                PolarsResult::Ok(())
+            };
+            let (next, encoded) = rayon::join(&mut next_group, || {
+                written.par_iter_mut().enumerate().try_for_each(encode)
+            });
+            encoded?;
+            writer.write_row_group(height as u64, &written)?;
+            last = std::mem::replace(&mut arrays, next);
         }
         writer.finish().map(drop)
     };
     write().map_err(io::Error::other)
 }
 
-fn dictionary(cells: &mut dyn Iterator<Item = Option<&str>>) -> ArrayRef {
+fn dictionary<'a>(cells: &mut dyn Iterator<Item = Option<&'a str>>) -> ArrayRef {
     let (mut indices, mut texts) = (foldhash::HashMap::default(), Vec::new());
-    let mut index_of = |text| {
-        *indices.entry(text).or_insert_with(|| {
-            texts.push(text);
-            texts.len() as u32 - 1
-        })
+    let mut last = None;
+    let mut index_of = |text: &'a str| {
+        // Neighbouring rows mostly share a series, and so the very same text.
+        let index = match last {
+            Some((own, index)) if std::ptr::eq(own, text) => index,
+            _ => *indices.entry(text).or_insert(texts.len() as u32),
+        };
+        texts.resize(indices.len(), text);
+        last = Some((text, index));
+        index
     };
     let keys = UInt32Array::from_iter(cells.map(|cell| cell.map(&mut index_of)));
     let texts = Utf8ViewArray::from_slice_values(texts).boxed();
@@ -56,7 +75,7 @@ fn dictionary(cells: &mut dyn Iterator<Item = Option<&str>>) -> ArrayRef {
         .boxed()
 }
 
-fn pages(array: ArrayRef, kind: &ParquetType) -> PolarsResult<Vec<CompressedPage>> {
+fn pages(array: &ArrayRef, kind: &ParquetType) -> PolarsResult<Vec<CompressedPage>> {
     let (compression, statistics) = (CompressionOptions::Snappy, StatisticsOptions::empty());
     let options =
         WriteOptions { statistics, compression, version: Version::V1, data_page_size: None };

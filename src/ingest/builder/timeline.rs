@@ -37,8 +37,8 @@ impl Timeline {
     /// The file's `sample`th sample is at `place`.
     #[inline]
     pub fn sample(&mut self, sample: usize, place: RowPlace) {
-        let last = self.changes.last().map_or("", |last| &self.points[last.1 as usize].1.name);
-        if last != place.point.unwrap_or_default() {
+        let last = self.changes.last().map(|last| &*self.points[last.1 as usize].1.name);
+        if last.filter(|name| !name.is_empty()) != place.point {
             let index = self.index_of(place);
             self.changes.push((sample as u32, index as u32));
         }

@@ -2,11 +2,14 @@
 //!
 //! polars is built unoptimised, so it is never called cell by cell: each column is taken as a slice.
 
+use std::hash::Hash;
+
 use chrono::DateTime;
 use polars::prelude::*;
 use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray};
 use polars_arrow::bitmap::utils::ZipValidity;
 use polars_arrow::types::NativeType;
+use rayon::prelude::*;
 
 use crate::ingest::schema::rows::{self, Batch, Field, KeyCache, RowFault};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
@@ -16,16 +19,21 @@ use crate::ingest::{InputUnit, ReadError, Sink};
 const FIRST_LINE: u64 = 2;
 /// A slice has at most this many rows, and this many cells, which bounds the memory.
 const SLICE_ROWS: usize = 1 << 17;
-const SLICE_CELLS: usize = 1 << 22;
+const SLICE_CELLS: usize = 1 << 21;
+const SLICES_AT_ONCE: usize = 2;
 
 /// Gives the columns at some indices, from a row on and for some number of rows.
 pub type Slicer<'a> = dyn Fn(&[usize], usize, usize) -> PolarsResult<DataFrame> + Sync + 'a;
 
+/// The samples of a slice, and each of its rows that gave none.
+type ParsedSlice = (Batch, Vec<(u64, RowFault)>);
+
 enum TypedColumn {
     /// The distinct texts, and the index of each row's.
     Text(Vec<String>, Vec<u32>),
-    Numbers(Vec<Option<f64>>, Option<InputUnit>),
-    Unused,
+    /// A missing number is NaN, as in pandas.
+    Numbers(Vec<f64>, Option<InputUnit>),
+    Empty,
 }
 
 pub fn read([height, width]: [usize; 2], slice: &Slicer, out: &mut Sink) -> Result<(), ReadError> {
@@ -45,30 +53,34 @@ pub fn read([height, width]: [usize; 2], slice: &Slicer, out: &mut Sink) -> Resu
     used.retain(|&at| schema.uses(at) || at == 0 && head.columns()[0].dtype().is_string());
     let length = (SLICE_CELLS / used.len()).clamp(1, SLICE_ROWS);
     let parse = |start| parse(slice(&used, start, length)?, &used, start, &schema);
-    let (mut keys, mut next) = (KeyCache::default(), (height > 0).then(|| parse(0)));
-    for start in (length..).step_by(length) {
-        let Some((mut batch, faults)) = next.take().transpose().map_err(invalid)? else { break };
-        // The next slice is parsed meanwhile.
+    let (starts, mut keys) = (Vec::from_iter((0..height).step_by(length)), KeyCache::default());
+    let mut parsed = Vec::new();
+    // The samples of some slices are yielded while the next are parsed. The last step parses none.
+    for starts in starts.chunks(SLICES_AT_ONCE).chain([&[][..]]) {
+        let ready: Vec<PolarsResult<_>> = std::mem::take(&mut parsed);
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| next = (start < height).then(|| parse(start)));
-            batch.hand_over(0, u64::MAX, &schema, &mut keys, out)?;
-            faults.into_iter().try_for_each(|(line, fault)| fault.report(line, out))
+            scope.spawn(|_| parsed = starts.par_iter().copied().map(parse).collect());
+            ready.into_iter().try_for_each(|slice| {
+                let (mut batch, faults): ParsedSlice = slice.map_err(invalid)?;
+                batch.hand_over(0, u64::MAX, &schema, &mut keys, out)?;
+                faults.into_iter().try_for_each(|(line, fault)| fault.report(line, out))
+            })
         })?;
     }
     Ok(())
 }
 
-/// The samples of a slice that has the columns `used` from the row `start` on, and its other rows.
+/// `slice` has the columns `used`, from the row `start` on.
 fn parse(
     mut slice: DataFrame,
     used: &[usize],
     start: usize,
     schema: &Schema,
-) -> PolarsResult<(Batch, Vec<(u64, RowFault)>)> {
+) -> PolarsResult<ParsedSlice> {
     let (mut batch, mut faults, mut line) =
-        (Batch::default(), Vec::new(), FIRST_LINE + start as u64);
+        (Batch::with_capacity(slice.height()), Vec::new(), FIRST_LINE + start as u64);
     for chunk in slice.split_chunks() {
-        let mut columns = Vec::from_iter(schema.names.iter().map(|_| TypedColumn::Unused));
+        let mut columns = Vec::from_iter(schema.names.iter().map(|_| TypedColumn::Empty));
         for (&at, column) in used.iter().zip(chunk.columns()) {
             columns[at] = typed(column, at, schema)?;
         }
@@ -80,10 +92,9 @@ fn parse(
         for row in 0..chunk.height() {
             let field = |index: usize| match &columns[index] {
                 TypedColumn::Text(texts, codes) => Field::Text(&texts[codes[row] as usize]),
-                TypedColumn::Numbers(values, unit) => {
-                    values[row].map_or(Field::Text(""), |value| Field::Number(value, *unit))
-                }
-                TypedColumn::Unused => Field::Text(""),
+                TypedColumn::Numbers(values, _) if values[row].is_nan() => Field::Text(""),
+                TypedColumn::Numbers(values, unit) => Field::Number(values[row], *unit),
+                TypedColumn::Empty => Field::Text(""),
             };
             let has_last_key = is_last_sound && codes.iter().all(|it| it[row] == it[row - 1]);
             let fault = batch.add(schema, line, (!has_last_key).then_some(""), field).err();
@@ -97,6 +108,7 @@ fn parse(
 
 fn typed(column: &Column, index: usize, schema: &Schema) -> PolarsResult<TypedColumn> {
     let unit = match column.dtype() {
+        _ if column.null_count() == column.len() => return Ok(TypedColumn::Empty),
         DataType::Duration(TimeUnit::Milliseconds) => Some(InputUnit::Milliseconds),
         DataType::Duration(TimeUnit::Microseconds) => Some(InputUnit::Microseconds),
         DataType::Duration(TimeUnit::Nanoseconds) => Some(InputUnit::Nanoseconds),
@@ -108,42 +120,54 @@ fn typed(column: &Column, index: usize, schema: &Schema) -> PolarsResult<TypedCo
         }
         _ => None,
     };
-    // pandas marks a missing number as NaN.
-    let floats = |array: &dyn Array| cells(array, |it: f64| Some(it).filter(|it| !it.is_nan()));
+    fn floats<T: NativeType>(array: &dyn Array, convert: impl Fn(T) -> f64) -> Option<Vec<f64>> {
+        Some(cells(array)?.map(|cell| cell.map_or(f64::NAN, &convert)).collect())
+    }
     let own = array(column);
-    let numbers = floats(&*own)
-        .or_else(|| cells(&*own, |it: i64| Some(it as f64)))
-        .or_else(|| cells(&*own, |it: u32| Some(it.into())));
-    let numbers = match numbers {
-        Some(numbers) => numbers,
-        None => floats(&*array(&column.cast(&DataType::Float64)?)).unwrap_or_default(),
-    };
-    Ok(TypedColumn::Numbers(numbers, unit))
+    let numbers = floats(&*own, |it: f64| it)
+        .or_else(|| floats(&*own, |it: i64| it as f64))
+        .or_else(|| floats(&*own, |it: u32| it.into()))
+        .or_else(|| floats(&*array(&column.cast(&DataType::Float64).ok()?), |it: f64| it));
+    Ok(TypedColumn::Numbers(
+        numbers.ok_or(PolarsError::ComputeError("a column holds no numbers".into()))?,
+        unit,
+    ))
 }
 
 /// A column as text. Only its distinct cells are converted.
 fn coded(column: &Column) -> PolarsResult<TypedColumn> {
     let own = array(column);
-    let identities = match own.as_any().downcast_ref::<Utf8ViewArray>() {
+    let found = match own.as_any().downcast_ref::<Utf8ViewArray>() {
         Some(texts) => {
             let views = texts.views().as_slice().iter().map(|view| view.as_u128());
-            Some(ZipValidity::new_with_validity(views, texts.validity()).collect())
+            Some(codes(ZipValidity::new_with_validity(views, texts.validity())))
         }
-        None => cells(&*own, |it: f64| Some(it.to_bits().into()))
-            .or_else(|| cells(&*own, |it: i64| Some(it as u128)))
-            .or_else(|| cells(&*own, |it: u32| Some(it.into()))),
+        None => (cells::<i64>(&*own).map(codes))
+            .or_else(|| cells::<i32>(&*own).map(codes))
+            .or_else(|| Some(codes(cells::<f64>(&*own)?.map(|cell| cell.map(f64::to_bits))))),
     };
-    let Some(identities) = identities else {
-        return Ok(TypedColumn::Text(texts(column), (0..column.len() as u32).collect()));
+    Ok(match found {
+        Some((first_rows, codes)) => {
+            TypedColumn::Text(texts(&column.take_slice(&first_rows)?), codes)
+        }
+        None => TypedColumn::Text(texts(column), (0..column.len() as u32).collect()),
+    })
+}
+
+/// The first row of each distinct cell, and for each row the index of its cell among those.
+fn codes<T: Copy + Eq + Hash>(cells: impl Iterator<Item = T>) -> (Vec<IdxSize>, Vec<u32>) {
+    let (mut known, mut first_rows, mut last) = (foldhash::HashMap::default(), Vec::new(), None);
+    let code = |(cell, row)| {
+        let code = match last {
+            Some((own, code)) if own == cell => code,
+            _ => *known.entry(cell).or_insert(first_rows.len() as u32),
+        };
+        first_rows.resize(known.len(), row);
+        last = Some((cell, code));
+        code
     };
-    let (mut codes, mut first_rows, mut all) =
-        (foldhash::HashMap::default(), Vec::new(), Vec::new());
-    for run in identities.chunk_by(|a, b| a == b) {
-        let code = *codes.entry(run[0]).or_insert(first_rows.len() as u32);
-        first_rows.resize(codes.len(), all.len() as IdxSize);
-        all.resize(all.len() + run.len(), code);
-    }
-    Ok(TypedColumn::Text(texts(&column.take_slice(&first_rows)?), all))
+    let codes = cells.zip(0..).map(code).collect();
+    (first_rows, codes)
 }
 
 /// The cells of a column of one chunk, as they are stored.
@@ -151,13 +175,9 @@ fn array(column: &Column) -> ArrayRef {
     column.as_materialized_series().chunks()[0].clone()
 }
 
-/// Each cell through `convert`. `None` unless the cells are of the type `T`.
-fn cells<T: NativeType, R>(
-    array: &dyn Array,
-    convert: impl Fn(T) -> Option<R>,
-) -> Option<Vec<Option<R>>> {
-    let array = array.as_any().downcast_ref::<PrimitiveArray<T>>()?;
-    Some(array.iter().map(|cell| convert(*cell?)).collect())
+/// `None` unless the cells are of the type `T`.
+fn cells<T: NativeType>(array: &dyn Array) -> Option<impl Iterator<Item = Option<T>>> {
+    Some(array.as_any().downcast_ref::<PrimitiveArray<T>>()?.iter().map(|cell| cell.copied()))
 }
 
 /// Empty where a cell has no text, as a list has none.

@@ -163,6 +163,10 @@ pub(in crate::ingest) struct Batch {
 }
 
 impl Batch {
+    pub fn with_capacity(samples: usize) -> Self {
+        Self { samples: Vec::with_capacity(samples), ..Self::default() }
+    }
+
     /// Takes the samples of a row, all or none. With no `mark`, its key is `last_key`.
     #[inline]
     pub fn add<'a>(
@@ -206,10 +210,11 @@ impl Batch {
         }
         let place = || [schema.replicate, schema.point, schema.date].map(|column| column.map(text));
         if schema.replicate.is_some() || schema.point.is_some() {
+            let named = |cell: Option<&'a str>| cell.filter(|cell| !cell.is_empty());
+            let (replicate, point) =
+                (named(schema.replicate.map(text)), named(schema.point.map(text)));
             let is_same = |last: &OwnedPlace| {
-                (0..2).all(|at| {
-                    last.0[at].as_deref().unwrap_or_default() == place()[at].unwrap_or_default()
-                })
+                last.0[0].as_deref() == replicate && last.0[1].as_deref() == point
             };
             if !self.places.last().is_some_and(is_same) {
                 self.places.push(OwnedPlace::of(place()));
