@@ -44,6 +44,7 @@ impl SampleTable {
             .any(|series| series.point_stretches().iter().any(|it| !it.0.is_empty()));
         let along = capture.along.as_ref().filter(|_| has_points).map(|name| name.to_lowercase());
         let points = capture.sources.iter().rev().flat_map(|source| &source.record.points);
+        let points = points.filter(|point| !point.name.is_empty());
         let dates =
             HashMap::from_iter(points.filter_map(|it| Some((it.name.clone(), it.date.clone()?))));
         let labels = names.iter().copied().chain(along.as_deref());

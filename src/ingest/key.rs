@@ -54,7 +54,7 @@ impl Key {
         Self { scheme: plain_text(scheme), operation: plain_text(operation), ..Self::default() }
     }
 
-    /// As [`new`](Self::new), with a scheme of the catalog spelt the usual way.
+    /// As [`new`](Self::new), with a scheme of the catalog in its usual spelling.
     pub fn usual(scheme: &str, operation: &str) -> Self {
         let is_only_a_scheme = known_parts(scheme).is_some_and(|(_, rest)| rest.is_empty());
         let usual = scheme_in(scheme).filter(|_| is_only_a_scheme).map(|found| found.name());

@@ -8,7 +8,8 @@
 //! | the records of a file are gathered into drafts of series | `parts`, `builder` |
 //! | series are settled, joined and named | `assemble` |
 //!
-//! Only the last stage knows what the series are for. The other files hold what all stages share: what a name or a number means.
+//! Only the last stage knows how the series are to be grouped. The other files hold what all stages
+//! share: what a name or a number means.
 
 mod assemble;
 mod builder;

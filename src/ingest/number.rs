@@ -91,7 +91,7 @@ pub(super) fn is_absent(cell: &str) -> bool {
     matches!(cell, "" | "-" | "NA" | "N/A" | "n/a")
 }
 
-/// A number that a program wrote with a decimal point, spelt so that `9.935` has one reading.
+/// A number that a program wrote with a decimal point, written so that `9.935` has one reading.
 pub(super) fn with_one_reading(number: String) -> String {
     if has_two_readings(&number.as_str()) { number + "0" } else { number }
 }

@@ -92,7 +92,7 @@ fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> b
     let is_named_so = match columns.meanings[at] {
         // `runs` may instead say how many rows each series has.
         Meaning::Calls if says(name, "runs samples trials") => {
-            is_total || columns.series().iter().all(|rows| rows.len() == 1)
+            is_total || columns.series_at_each_point().iter().all(|rows| rows.len() == 1)
         }
         // `batch` may instead number the batches.
         Meaning::Unknown if normalised(name) == "batch" => {

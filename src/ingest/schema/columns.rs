@@ -157,8 +157,16 @@ impl<'a> Columns<'a> {
 
     /// The rows of each series, as far as the names of columns tell series apart.
     pub fn series(&self) -> Vec<Vec<&'a Vec<String>>> {
-        let is_key =
-            |&at: &usize| self.meanings[at].describes_rows() && !self.describes_its_row(at);
+        self.grouped(Meaning::describes_rows)
+    }
+
+    /// The same, with each point of a history apart.
+    pub fn series_at_each_point(&self) -> Vec<Vec<&'a Vec<String>>> {
+        self.grouped(|meaning| meaning.describes_rows() || *meaning == Meaning::Point)
+    }
+
+    fn grouped(&self, parts_rows: fn(&Meaning) -> bool) -> Vec<Vec<&'a Vec<String>>> {
+        let is_key = |&at: &usize| parts_rows(&self.meanings[at]) && !self.describes_its_row(at);
         let keys = Vec::from_iter((0..self.names.len()).filter(is_key));
         let (mut places, mut series) = (foldhash::HashMap::default(), Vec::new());
         for row in self.rows {

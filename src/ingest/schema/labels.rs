@@ -63,9 +63,15 @@ pub(super) fn key_columns(
 /// Those of the columns `others` that hold a setting, or may.
 fn settings(columns: &Columns, mut others: Vec<usize>) -> Vec<(usize, Meaning)> {
     others.retain(|&at| may_be_setting(columns, at));
-    let series = if others.is_empty() { Vec::new() } else { columns.series() };
+    if others.is_empty() {
+        return Vec::new();
+    }
+    let (series, at_each_point) = (columns.series(), columns.series_at_each_point());
     let part = |&at: &usize| match columns.variation(at, &series) {
         Variation::Setting => Some((at, Meaning::Setting)),
+        _ if columns.variation(at, &at_each_point) == Variation::Setting => {
+            Some((at, Meaning::Setting))
+        }
         // A call that failed did other work, whenever it came.
         _ if is_among(&normalised(&columns.names[at]), STATUS_NAMES) => {
             Some((at, Meaning::Setting))

@@ -136,7 +136,7 @@ fn an_array_of_times_is_a_column() {
             (r#"[{"t_us": 7, "heap": [1, 2]}]"#, "run = 7 us"),
             (r#"[{"start_us": 1, "end_us": 8, "heap": [1, 2]}]"#, "run = 7 us"),
             (r#"[{"op": "a", "total_us": 15, "times_us": [7, 8]}]"#, "error: --time-column"),
-            (r#"[{"op": "a", "mean_us": 7, "range_us": [6, 9]}]"#, "error: not a number"),
+            (r#"[{"op": "a", "mean_us": 7, "range_us": [6, 9]}]"#, "error: aggregates only"),
         ],
     );
 }

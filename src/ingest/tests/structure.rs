@@ -255,3 +255,11 @@ fn unnamed_row_names_and_headings_that_name_an_aggregate_keep_figures_apart() {
         "{read}"
     );
 }
+
+#[test]
+fn rows_are_judged_within_each_commit_too() {
+    let text = "commit,load,time_us\na,64,1\na,128,2\na,256,3\nb,100,1\nb,200,2\nb,400,3\n";
+    assert_eq!(sizes(text, &ReadOptions::default()).matches(": 1").count(), 6);
+    let totals = "commit,runs,time_us\na,100,900\nb,100,910\n";
+    assert_reads(&ReadOptions::default(), &[(totals, "error: a count of calls")]);
+}

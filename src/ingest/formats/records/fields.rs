@@ -6,6 +6,9 @@ use crate::ingest::number::is_integer;
 /// Each name, with its value.
 pub type Fields = Vec<(String, String)>;
 
+/// Stands for an object or an array inside an array.
+pub const NESTED: &str = "...";
+
 /// What a line holds.
 pub enum Content {
     Record(Fields),
@@ -41,4 +44,9 @@ impl Content {
 /// Empty where the record has no such field.
 pub fn value<'a>(fields: &'a Fields, name: &str) -> &'a str {
     fields.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
+}
+
+/// Whether a field's value is an array of objects or of arrays.
+pub fn is_nested(value: &str) -> bool {
+    value.strip_prefix('[').is_some_and(|items| items.starts_with(NESTED))
 }

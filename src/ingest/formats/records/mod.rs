@@ -13,7 +13,7 @@ use std::collections::{HashSet, VecDeque};
 
 use foldhash::HashMap;
 
-use self::fields::{Content, Fields, value};
+use self::fields::{Content, Fields, is_nested, value};
 use crate::ingest::builder::drafts::ESTABLISHED;
 use crate::ingest::meaning::{LINE_TAG, is_tag};
 use crate::ingest::schema::PREVIEWED_ROWS;
@@ -216,7 +216,7 @@ impl Records {
             |fields: &&Fields| names.iter().map(|name| value(fields, name).into()).collect();
         let rows = Vec::from_iter(records.iter().map(cells));
         let table = CellRows::open(&names, &rows, None, out)?.map(|mut cells| {
-            for (name, _) in records[0].iter().filter(|(_, value)| objects::is_nested(value)) {
+            for (name, _) in records[0].iter().filter(|(_, value)| is_nested(value)) {
                 out.note(format!(
                     "the records inside {} are not read; write each as a record of its own",
                     excerpt(name)

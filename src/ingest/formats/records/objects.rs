@@ -2,15 +2,12 @@
 
 use serde_json::{Map, Value};
 
-use super::fields::{Content, Fields};
+use super::fields::{Content, Fields, NESTED};
 use super::{Records, arrays};
 use crate::ingest::number::with_one_reading;
 use crate::ingest::{ReadError, Sink, excerpt, lines, meaning};
 
 type Object = Map<String, Value>;
-
-/// Stands for an object or an array inside an array.
-const NESTED: &str = "...";
 
 /// Whether `head` has an object a line, and is not one document laid out so.
 pub fn are_lines(head: &str) -> bool {
@@ -70,11 +67,6 @@ pub fn read(values: &[Value], out: &mut Sink) -> Result<bool, ReadError> {
         records.push(number, String::new(), content, out)?;
     }
     records.finish(out).map(|()| true)
-}
-
-/// Whether a field's value is an array of objects or of arrays.
-pub fn is_nested(value: &str) -> bool {
-    value.strip_prefix('[').is_some_and(|items| items.starts_with(NESTED))
 }
 
 fn fields(object: &Object) -> Fields {
