@@ -1,3 +1,4 @@
+use std::collections::TryReserveError;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -254,6 +255,14 @@ impl Series {
         }
     }
 
+    /// Reserves the memory of one more sample, so that running out of it is an error.
+    #[inline]
+    pub(crate) fn try_make_room(&mut self) -> Result<(), TryReserveError> {
+        self.true_iterations.as_mut().map_or(Ok(()), |counts| counts.try_reserve(1))?;
+        self.logged_cycles.as_mut().map_or(Ok(()), |cycles| cycles.try_reserve(1))?;
+        self.values.try_reserve(1).and(self.positions.try_reserve(1))
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, sample: Sample) {
         self.replicates.push(self.values.len(), sample.replicate);
@@ -287,10 +296,10 @@ impl Series {
         self.values.iter().all(|&value| value == 0.0)
     }
 
-    /// Puts every sample at one point.
-    pub(crate) fn set_point(&mut self, point: &str) {
+    /// Puts every sample at one point, or at none.
+    pub(crate) fn set_point(&mut self, point: Option<&str>) {
         self.points = Stretches::default();
-        self.points.push(0, Some(point));
+        self.points.push(0, point);
     }
 
     pub(crate) fn retain(&mut self, keeps: impl FnMut(&Sample) -> bool) {

@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use polars::prelude::*;
 
-use super::decimals::{self, DecimalColumn};
-use super::frame;
-use crate::ingest::{Builder, ReadError, limits, listed};
+use super::{decimals, frame};
+use crate::ingest::{ReadError, Sink, limits, listed};
 
 /// How every Parquet file begins.
 pub const MAGIC: &[u8] = b"PAR1";
@@ -20,45 +19,54 @@ pub fn is_being_read() -> bool {
     READERS.load(Ordering::SeqCst) > 0
 }
 
-pub(in crate::ingest) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Result<(), ReadError> {
+pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result<(), ReadError> {
     let reader = || ParquetReader::new(Cursor::new(&bytes[..]));
-    let file = builder.file().to_owned();
-    let damaged = |error: PolarsError| ReadError::Malformed {
-        file: file.clone(),
-        reason: format!("a damaged Parquet file ({error}); copy or save it again"),
+    let file = out.file;
+    let damaged = |error: PolarsError| {
+        ReadError::malformed(
+            file,
+            format!("a damaged Parquet file ({error}); copy or save it again"),
+        )
     };
     let (schema, height) =
         guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(damaged)?;
-    limits::SAMPLES.check(height, builder.file())?;
-    limits::COLUMNS.check(schema.len(), builder.file())?;
-    let (plain, others): (Vec<_>, Vec<_>) =
-        schema.iter_values().partition(|field| is_plain(&field.dtype));
-    let (decimals, others): (Vec<_>, Vec<_>) =
-        others.into_iter().partition(|field| decimals::scale(&field.dtype).is_some());
-    let decimal = |field| guarded(|| DecimalColumn::read(field, reader().get_metadata()?, &bytes));
-    let decimals: Vec<_> =
-        decimals.into_iter().map(decimal).collect::<Result<_, _>>().map_err(damaged)?;
+    limits::SAMPLES.check(height, out.file)?;
+    limits::COLUMNS.check(schema.len(), out.file)?;
+    let (fields, others): (Vec<_>, Vec<_>) = schema
+        .iter_values()
+        .partition(|it| is_plain(&it.dtype) || decimals::scale(&it.dtype).is_some());
     if !others.is_empty() {
         let names = listed(others.iter().map(|field| field.name.as_str()));
-        builder.note(format!("not used, as neither text nor numbers: {names}"));
+        out.note(format!("not used, as neither text nor numbers: {names}"));
     }
-    let names: Vec<String> = plain.iter().map(|field| field.name.to_string()).collect();
-    if names.is_empty() && decimals.is_empty() {
-        return Err(builder.no_samples("no column holds text or numbers; save one sample a row"));
+    if fields.is_empty() {
+        return Err(out.no_samples("no column holds text or numbers; save one sample a row"));
     }
-    let slice = |start, length| {
-        guarded(|| {
-            let mut columns = Vec::new();
-            if !names.is_empty() {
-                let reader = reader().with_columns(Some(names.clone()));
-                columns = reader.with_slice(Some((start, length))).finish()?.into_columns();
-            }
-            columns.extend(decimals.iter().map(|column| column.slice(start, length)));
-            columns.sort_by_key(|column| schema.index_of(column.name()));
-            DataFrame::new_infer_height(columns)
-        })
+    let slice = |wanted: &[usize], start, length| {
+        let (plain, decimal): (Vec<_>, Vec<_>) =
+            wanted.iter().map(|&at| fields[at]).partition(|it| is_plain(&it.dtype));
+        let names = Vec::from_iter(plain.iter().map(|field| field.name.to_string()));
+        let mut columns = Vec::new();
+        if !names.is_empty() {
+            let reader = reader().with_columns(Some(names)).with_slice(Some((start, length)));
+            columns = reader.finish()?.into_columns();
+        }
+        for field in decimal {
+            columns.push(decimals::read(
+                field,
+                start..start + length,
+                reader().get_metadata()?,
+                &bytes,
+            )?);
+        }
+        columns.sort_by_key(|column| schema.index_of(column.name()));
+        DataFrame::new_infer_height(columns)
     };
-    frame::read(height, slice, builder)
+    frame::read(
+        [height, fields.len()],
+        &|wanted, start, length| guarded(|| slice(wanted, start, length)),
+        out,
+    )
 }
 
 fn is_plain(dtype: &ArrowDataType) -> bool {

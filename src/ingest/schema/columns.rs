@@ -6,7 +6,9 @@ use crate::ingest::log_line::FIRMWARE_COLUMNS;
 use crate::ingest::meaning::{is_tag, is_total};
 use crate::ingest::number::{Number, is_absent, is_integer, is_number};
 use crate::ingest::variation::{self, Variation};
-use crate::ingest::{DecimalMark, InputUnit, Meaning, ReadError, ReadOptions, listed, meaning};
+use crate::ingest::{
+    DecimalMark, InputUnit, Meaning, Meta, ReadError, ReadOptions, listed, meaning,
+};
 use crate::model::WarningKind;
 use crate::schemes::spelling::normalised;
 use crate::schemes::{mention, operations_in};
@@ -30,7 +32,8 @@ pub(super) struct Columns<'a> {
     pub is_known: bool,
     pub file: &'a str,
     pub options: &'a ReadOptions,
-    pub notes: Vec<(WarningKind, String)>,
+    /// What the table says of its file, and what was inferred.
+    pub learnt: Vec<Meta>,
 }
 
 impl<'a> Columns<'a> {
@@ -44,7 +47,7 @@ impl<'a> Columns<'a> {
         use Meaning::{Algorithm, Label, Name, Operation, Statistic, Unit, Unknown};
         let meanings = names.iter().map(|name| meaning(name)).collect();
         let mut columns =
-            Self { names, meanings, rows, is_known: false, file, options, notes: Vec::new() };
+            Self { names, meanings, rows, is_known: false, file, options, learnt: Vec::new() };
         for at in 0..names.len() {
             let all = |test: &dyn Fn(&str) -> bool| {
                 columns.is_text(at) && columns.distinct(at).into_iter().take(20).all(test)
@@ -154,8 +157,16 @@ impl<'a> Columns<'a> {
 
     /// The rows of each series, as far as the names of columns tell series apart.
     pub fn series(&self) -> Vec<Vec<&'a Vec<String>>> {
-        let is_key =
-            |&at: &usize| self.meanings[at].describes_rows() && !self.describes_its_row(at);
+        self.grouped(Meaning::describes_rows)
+    }
+
+    /// The same, with each point of a history apart.
+    pub fn series_at_each_point(&self) -> Vec<Vec<&'a Vec<String>>> {
+        self.grouped(|meaning| meaning.describes_rows() || *meaning == Meaning::Point)
+    }
+
+    fn grouped(&self, parts_rows: fn(&Meaning) -> bool) -> Vec<Vec<&'a Vec<String>>> {
+        let is_key = |&at: &usize| parts_rows(&self.meanings[at]) && !self.describes_its_row(at);
         let keys = Vec::from_iter((0..self.names.len()).filter(is_key));
         let (mut places, mut series) = (foldhash::HashMap::default(), Vec::new());
         for row in self.rows {
@@ -193,14 +204,18 @@ impl<'a> Columns<'a> {
     }
 
     pub fn note(&mut self, message: String) {
-        self.notes.push((WarningKind::Inferred, message));
+        self.warn(WarningKind::Inferred, message);
+    }
+
+    pub fn warn(&mut self, kind: WarningKind, message: String) {
+        self.learnt.push(Meta::Warning(kind, message));
     }
 
     pub fn no_samples(&self, reason: impl Into<String>) -> ReadError {
-        ReadError::NoSamples { file: self.file.into(), reason: reason.into() }
+        ReadError::no_samples(self.file, reason)
     }
 
     pub fn ambiguous(&self, reason: String) -> ReadError {
-        ReadError::Ambiguous { file: self.file.into(), reason }
+        ReadError::ambiguous(self.file, reason)
     }
 }

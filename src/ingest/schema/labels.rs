@@ -48,8 +48,12 @@ pub(super) fn key_columns(
     }
     let is_free = |&at: &usize| !is_taken(at) && keys.iter().all(|key| key.0 != at);
     let (asked_for, others): (Vec<_>, Vec<_>) = ((0..columns.names.len()).filter(is_free))
-        .partition(|&at| columns.options.is_across(&columns.names[at]) || class == Some(at));
-    keys.extend(asked_for.into_iter().map(|at| (at, Label)));
+        .partition(|&at| columns.options.is_named_label(&columns.names[at]) || class == Some(at));
+    keys.extend(
+        asked_for
+            .into_iter()
+            .map(|at| (at, if class == Some(at) { Label } else { Meaning::Setting })),
+    );
     if !columns.is_known {
         keys.extend(settings(columns, others));
     }
@@ -59,9 +63,15 @@ pub(super) fn key_columns(
 /// Those of the columns `others` that hold a setting, or may.
 fn settings(columns: &Columns, mut others: Vec<usize>) -> Vec<(usize, Meaning)> {
     others.retain(|&at| may_be_setting(columns, at));
-    let series = if others.is_empty() { Vec::new() } else { columns.series() };
+    if others.is_empty() {
+        return Vec::new();
+    }
+    let (series, at_each_point) = (columns.series(), columns.series_at_each_point());
     let part = |&at: &usize| match columns.variation(at, &series) {
         Variation::Setting => Some((at, Meaning::Setting)),
+        _ if columns.variation(at, &at_each_point) == Variation::Setting => {
+            Some((at, Meaning::Setting))
+        }
         // A call that failed did other work, whenever it came.
         _ if is_among(&normalised(&columns.names[at]), STATUS_NAMES) => {
             Some((at, Meaning::Setting))
@@ -108,6 +118,6 @@ fn describes_its_point(columns: &Columns, at: usize) -> bool {
     columns.with(Meaning::Point).any(|point| {
         let points = columns.distinct(point).len();
         let pairs = HashSet::from_iter(columns.rows.iter().map(|row| (&row[point], &row[at])));
-        pairs.len() == points && 2 * columns.distinct(at).len() > points
+        points > 2 && pairs.len() == points && 2 * columns.distinct(at).len() > points
     })
 }

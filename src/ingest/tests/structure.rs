@@ -218,3 +218,48 @@ fn a_clean_table_gets_no_note_and_a_logs_caution_is_a_warning() {
     let [caution] = &warnings("# caution: ntt.S never ran\nop,t_us\nb,7\n")[..] else { panic!() };
     assert_eq!((caution.kind, &*caution.message), (WarningKind::Caution, "ntt.S never ran"));
 }
+
+#[test]
+fn a_name_above_several_columns_is_refused_and_nested_records_are_named() {
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            (
+                ",kyber512,,kyber768,\n,x86,arm,x86,arm\nntt,7,1,9,2\nadd,3,1,4,1\n",
+                "error: stands above several columns",
+            ),
+            ("op,time_us,\nsign,7,1\nsign,8,1\n", "sign = 7 8 us"),
+            ("mode,latency_p50,delta_vs_classical\npqc,7,+9.6%\n", "error: aggregates only"),
+        ],
+    );
+    let run = r#"{"total_us": 9, "steps": [{"name": "sign", "us": 7}]}"#;
+    let capture =
+        read_bytes("run.json", format!("[{run}, {run}]").as_bytes(), &ReadOptions::default());
+    assert!(capture.unwrap().warnings[0].message.contains("inside `steps` are not read"));
+}
+
+#[test]
+fn unnamed_row_names_and_headings_that_name_an_aggregate_keep_figures_apart() {
+    let table = ",kyber512,kyber768\nntt,7,9\nreduce,3,4\n";
+    let both = format!("average\n{table}median\n{}", table.replace(",7,", ",6,"));
+    for (text, expected) in [
+        (",time_us\nntt,7\nreduce,3\n", "run [ntt]: 1; run [reduce]: 1"),
+        (",time_us\nrun1,7\nrun2,3\nrun3,3\n", "run: 3"),
+        (",time_us\n0,7\n1,3\n", "run: 2"),
+    ] {
+        assert_eq!(sizes(text, &ReadOptions::default()), expected);
+    }
+    let read = sizes(&both, &ReadOptions::default());
+    assert!(
+        read.starts_with("kyber512 [ntt, average]: 1") && read.matches(": 1").count() == 8,
+        "{read}"
+    );
+}
+
+#[test]
+fn rows_are_judged_within_each_commit_too() {
+    let text = "commit,load,time_us\na,64,1\na,128,2\na,256,3\nb,100,1\nb,200,2\nb,400,3\n";
+    assert_eq!(sizes(text, &ReadOptions::default()).matches(": 1").count(), 6);
+    let totals = "commit,runs,time_us\na,100,900\nb,100,910\n";
+    assert_reads(&ReadOptions::default(), &[(totals, "error: a count of calls")]);
+}
