@@ -1,6 +1,6 @@
 //! A loop and its machine, from calls whose attempts the device counted.
 //!
-//! With the counts known, each time over the loop's own is a reading of the speed. Their running
+//! With the counts known, each time divided by the loop's own measures the speed. Their running
 //! median follows the slow spells, and what lies far above it is a delay.
 
 use super::counted::CountedFit;
@@ -9,9 +9,9 @@ use super::machine::MachineSeen;
 use crate::stats::sampling::Sampling;
 use crate::stats::{Basis, Moments, quantile, sorted};
 
-/// The running median reaches this many calls to each side.
+/// The half-width of the running median, in calls.
 const REACH: usize = 7;
-/// A time this many median absolute deviations above its own is delayed: about five sd.
+/// A time this many median absolute deviations above its fitted value is delayed: about five sd.
 const DELAY_DEVIATIONS: f64 = 7.5;
 /// The line and the speeds are fitted in turn, this often.
 const ROUNDS: usize = 3;
@@ -82,7 +82,7 @@ impl CountedRun {
     }
 }
 
-/// The running median of `ratios` over its own median. Empty where neighbours are not alike.
+/// The running median of `ratios`, divided by its own median. Empty where they are independent.
 fn slowdowns(ratios: &[f64]) -> Vec<f64> {
     if Sampling::of(ratios, Vec::new()).basis() == Basis::Independent {
         return Vec::new();

@@ -2,9 +2,9 @@
 
 use crate::stats::Moments;
 
-/// How often the tail of a whole loop may pass for a cut one, by each sign.
+/// The false-alarm rate of each of the two tests.
 const FALSE_ALARM: f64 = 5e-4;
-/// Calls that are recorded at a timeout pile up there. This many do not by chance.
+/// Calls that are recorded at a timeout pile up there. The test looks at this many of the longest.
 const PILE: usize = 4;
 
 /// A loop's tail is about exponential, with the mean excess τ over the median. So about

@@ -1,4 +1,4 @@
-//! What a machine was seen to do to the calls of a loop: slow them, and delay them.
+//! The slowdowns and delays that a capture shows, and their distributions.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ const DELAY_BIN: f64 = 0.2;
 /// Delays of about one length, within a factor of two, count as seen from this many calls.
 const SEEN: f64 = 0.5;
 
-/// Call by call.
+/// The slowdown and the delay of each call.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MachineSeen {
     /// Factors on the time at the median speed. Empty where there was one speed.
@@ -46,8 +46,8 @@ impl MachineSeen {
         if self.slowdowns.is_empty() { (1.0, 0.0) } else { mean_and_error(&self.slowdowns) }
     }
 
-    /// The same of the delay. A cold first call says nothing of the calls to come. Whether the
-    /// doubtful ones were delays or rejections is one question, so their errors add up.
+    /// The mean delay and its standard error, without the first call, which is often cold. The
+    /// doubtful calls are likely to be all delayed or all not, so their errors are added linearly.
     pub fn mean_delay(&self) -> (f64, f64) {
         let each = |of: fn(f64) -> f64| {
             Vec::from_iter(self.delays[1..].iter().map(|&(chance, length)| of(chance) * length))
@@ -65,7 +65,7 @@ impl MachineSeen {
         self.delays.iter().map(|delay| delay.0).sum()
     }
 
-    /// Of the delays that are more likely than not.
+    /// The longest of the delays that are more likely than not.
     pub fn longest_delay(&self) -> Option<f64> {
         self.delays.iter().filter(|delay| delay.0 > 0.5).map(|delay| delay.1).reduce(f64::max)
     }

@@ -1,7 +1,7 @@
 //! The whole distribution of a call's time, far tail included, from its loop and its machine.
 
 use super::exits::model::Model;
-use super::exits::sites::{Extent, layers};
+use super::exits::model::sites::{Extent, layers};
 use super::machine::MachineLaw;
 use crate::stats::bisect;
 use crate::stats::dist::normal_sf;
@@ -15,7 +15,7 @@ const SCALE_TO_SD: f64 = 0.89;
 
 /// The times at which the loop's survival is kept, for mixing over speeds and delays.
 const TABULATED: usize = 2048;
-/// In standard deviations, from where a site's calls all take longer, and none does.
+/// A site's survival is taken as 1 below the first of these z-scores, and as 0 above the second.
 const SURE: (f64, f64) = (-8.0, 15.0);
 
 /// The loop is a mixture of normal distributions, one a site. A call's time is
@@ -102,7 +102,7 @@ impl Latency {
         self.machine.slowdowns.iter().map(at_speed).sum()
     }
 
-    /// The time that is exceeded with probability `miss`.
+    /// The (1 − `miss`) quantile.
     pub fn exceeded(&self, miss: f64) -> f64 {
         let most = |law: &[(f64, f64)]| law.iter().map(|one| one.0).fold(0.0, f64::max);
         let high = most(&self.machine.slowdowns) * (self.end + most(&self.machine.delays));

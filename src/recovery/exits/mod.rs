@@ -16,40 +16,18 @@
 //! | abstain or warn | `decision`, by `loopless`, `order` and the `thresholds`; `cautions` |
 //! | give intervals | `fit`, by `information`, `linear` and `hidden_delays` |
 
-mod assignment;
-mod cautions;
 mod decision;
-mod delays;
-mod em;
-mod fit;
-mod fitting;
-mod flicker;
-mod forward_backward;
-mod hidden_delays;
-pub(crate) mod information;
-mod linear;
-mod log_grid;
-mod loopless;
+mod estimate;
+pub(crate) mod machine;
 pub(crate) mod model;
-mod moves;
-mod neighbourhood;
-mod order;
-mod posterior;
-mod rebuilt;
-mod sample;
-mod scored;
 mod search;
-pub(crate) mod sites;
-mod speed;
-mod starts;
-mod thresholds;
-mod unexplained;
 
-pub use fit::{Exit, ExitFit};
+pub(crate) use estimate::information;
+pub use estimate::{Exit, ExitFit};
 
 use super::Abstention;
 use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted, tick};
-use sample::{Timer, at_share, thin};
+use model::sample::{Timer, at_share, thin};
 
 /// Scaled times are held to this, so that their squares stay finite.
 const LONGEST: f64 = 1e12;
@@ -96,7 +74,7 @@ pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstenti
     let is_whole = |time: &f64| options.cutoff.is_none_or(|cutoff| *time < cutoff);
     decision::enough(times.iter().copied().filter(is_whole).count())?;
     let whole = Vec::from_iter(times[1..].iter().copied().filter(is_whole));
-    let kept = thin(&sorted(&whole), fitting::SIZES[2]);
+    let kept = thin(&sorted(&whole), search::SIZES[2]);
     let (low, high) = (at_share(&kept, 0.03), at_share(&kept, 0.9));
     let tick = tick::tick(&kept);
     decision::spread(low, high, tick)?;
@@ -107,7 +85,7 @@ pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstenti
     let timer = Timer { tick: tick / scale, cutoff: options.cutoff.map(|cutoff| cutoff / scale) };
     let times = scaled(times);
     let best =
-        fitting::best_model(&times, &scaled(&kept), timer).ok_or_else(decision::no_clusters)?;
+        search::best_model(&times, &scaled(&kept), timer).ok_or_else(decision::no_clusters)?;
     decision::decide(&best, &times)?;
     Ok(ExitFit::new(best, &times, scale, (options.confidence, options.seed)))
 }

@@ -1,17 +1,17 @@
 //! How much delay could have passed for rejections. Where the sites of long calls run together, a
 //! long delay shows only in the shape of the tail.
 
-use super::delays::{PerScale, SCALES, mean_delay};
-use super::sample::FitSample;
-use super::scored::ScoredModel;
-use super::thresholds::MAX_LONG_DELAYS;
+use crate::recovery::exits::machine::delays::{PerScale, SCALES, mean_delay};
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::decision::thresholds::MAX_LONG_DELAYS;
 
 /// One standard error of the mean number of rejections, at the scale of delay where it is largest.
 ///
 /// With a share δ more of the calls delayed, the log-likelihood changes by about δ·Σs − δ²·I/2.
 /// Here s is a call's score for δ, and I its sum of squares once the part is taken out that a
 /// change of E\[k\], whose score is linear in the time, would absorb. A loss of 2 is at two errors.
-pub(super) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
+pub(crate) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
     let (times, calls) = (sample.times(), Vec::from_iter(fit.calls()));
     // Calls that lie on no site are seen for what they are, and hide nothing.
     let on_site = |at: usize| calls[at] * (1.0 - fit.off_site[at] / fit.density[at]);

@@ -1,7 +1,7 @@
 //! Small symmetric positive definite matrices.
 
 #[derive(Clone, Debug)]
-pub(super) struct Symmetric {
+pub(crate) struct Symmetric {
     size: usize,
     /// By rows; only the lower triangle is used.
     cells: Vec<f64>,

@@ -4,50 +4,50 @@
 // What the input must offer.
 
 /// The fewest calls.
-pub(super) const MIN_SAMPLES: usize = 30;
+pub(crate) const MIN_SAMPLES: usize = 30;
 /// The cheapest exit, in ticks of the timer.
-pub(super) const MIN_TICKS: f64 = 4.0;
+pub(crate) const MIN_TICKS: f64 = 4.0;
 /// The cheapest exit, as a share of the base and of the mean cost. Every attempt does much the
 /// same work, so a smaller step is something else.
-pub(super) const MIN_COST_TO_BASE: f64 = 0.05;
-pub(super) const MIN_COST_TO_MEAN: f64 = 0.35;
+pub(crate) const MIN_COST_TO_BASE: f64 = 0.05;
+pub(crate) const MIN_COST_TO_MEAN: f64 = 0.35;
 
 // Ground 1: a rival explains the times as well.
 
 /// In nats, over every model with no loop and every loop with other counts.
-pub(super) const MIN_LEAD: f64 = 5.0;
+pub(crate) const MIN_LEAD: f64 = 5.0;
 /// The same over a Poisson count of interrupts, which differs from a loop only in the law of its
 /// counts, and seldom has steps as large as an attempt.
-pub(super) const MIN_LEAD_OVER_INTERRUPTS: f64 = 2.0;
+pub(crate) const MIN_LEAD_OVER_INTERRUPTS: f64 = 2.0;
 /// Two loops have other counts where their E\[k\] differ by this share.
-pub(super) const OTHER_COUNTS: f64 = 0.08;
+pub(crate) const OTHER_COUNTS: f64 = 0.08;
 /// The least share of the calls that makes a rival's pause a second kind of call.
-pub(super) const MIN_SECOND_KIND: f64 = 0.12;
+pub(crate) const MIN_SECOND_KIND: f64 = 0.12;
 
 // Ground 2: the times do not look like draws from the model.
 
 /// The p-value below which the model is rejected. No real loop fits exactly, so the departure
 /// must be large too.
-pub(super) const REJECTING_P: f64 = 1e-4;
+pub(crate) const REJECTING_P: f64 = 1e-4;
 /// The divergence of the sites' shares from the model's, in nats a call.
-pub(super) const MAX_DIVERGENCE: f64 = 0.02;
+pub(crate) const MAX_DIVERGENCE: f64 = 0.02;
 /// The correlation of a call's count with those of its neighbours.
-pub(super) const MAX_CORRELATION: f64 = 0.04;
+pub(crate) const MAX_CORRELATION: f64 = 0.04;
 /// The share of calls that are delayed by as much as a rejection.
-pub(super) const MAX_LONG_DELAYS: f64 = 0.1;
+pub(crate) const MAX_LONG_DELAYS: f64 = 0.1;
 
 // Ground 3: the expected error is too large.
 
 /// The share of the errors in single counts that is taken not to cancel in their mean.
-pub(super) const SHARED_ERROR: f64 = 0.3;
+pub(crate) const SHARED_ERROR: f64 = 0.3;
 /// Below this lead over a smooth density, in nats a call, that share grows in inverse proportion.
-pub(super) const CLEAR_CONTRAST: f64 = 0.1;
+pub(crate) const CLEAR_CONTRAST: f64 = 0.1;
 /// The standard error of the mean count, as a share of it.
-pub(super) const MAX_ERROR: f64 = 0.035;
+pub(crate) const MAX_ERROR: f64 = 0.035;
 
 // Below these an answer comes with a caution.
 
 /// Calls enough for each common exit to be seen alone.
-pub(super) const ENOUGH_SAMPLES: usize = 100;
+pub(crate) const ENOUGH_SAMPLES: usize = 100;
 /// The mean probability of the counts.
-pub(super) const SURE_ENOUGH: f64 = 0.93;
+pub(crate) const SURE_ENOUGH: f64 = 0.93;

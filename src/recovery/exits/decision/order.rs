@@ -1,18 +1,18 @@
-//! What the order of the calls shows that a model has left unexplained.
+//! Tests for serial dependence that a fitted model has left unexplained.
 
-use super::assignment::Assignment;
-use super::speed::SPEED_STEP;
+use crate::recovery::exits::estimate::assignment::Assignment;
+use crate::recovery::exits::machine::speed::SPEED_STEP;
 use crate::stats::dependence::RunOrder;
 use crate::stats::{Moments, dist, quantile, sorted};
 
-/// Each call is set against this many before it.
+/// The lags of the autocorrelation.
 const NEIGHBOURS: usize = 8;
-/// A relative residual is held to this, so that a few long delays do not drown the rest.
+/// A relative residual is clipped to this, so that a few long delays do not dominate.
 const LARGEST_RESIDUAL: f64 = 0.1;
 /// The share of the calls that most likely had no rejection.
 const FASTEST: f64 = 0.2;
-/// How often a search for a varying speed is made in vain on a steady machine, for each sign of it.
-const IN_VAIN: f64 = 0.01;
+/// The p-value below which a test of dependence starts the search for a varying speed.
+const DEPENDENCE_P: f64 = 0.01;
 
 /// The one-sided p-value of the mean autocorrelation over the first lags. Variation with a
 /// variance under `unresolved` counts for little.
@@ -31,18 +31,18 @@ fn log_counts(calls: &[Assignment]) -> Vec<f64> {
     calls.iter().map(|call| call.posterior.mean.ln_1p()).collect()
 }
 
-/// The correlation of the counts within batches of √n, or zero unless independent attempts reach
-/// it with a chance under `level`.
-pub(super) fn count_correlation(calls: &[Assignment], level: f64) -> f64 {
-    let inflation = RunOrder::of(log_counts(calls).into_iter()).by_batches(level);
+/// The correlation of the counts within batches of √n, or zero unless it is significant at
+/// `alpha`.
+pub(crate) fn count_correlation(calls: &[Assignment], alpha: f64) -> f64 {
+    let inflation = RunOrder::of(log_counts(calls).into_iter()).by_batches(alpha);
     inflation.map_or(0.0, |inflation| (inflation.factor - 1.0) / (calls.len() as f64).sqrt())
 }
 
-/// Whether a fit at one speed leaves neighbours alike. If not, a speed that varies has nothing to
-/// gain from their order.
-pub(super) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool {
+/// Whether a fit at one speed leaves serial dependence: in its residuals, their sizes, the fastest
+/// times or the counts. If not, a model whose speed varies cannot fit better.
+pub(crate) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool {
     let residuals = times.iter().zip(calls).map(|(time, call)| {
-        let paused = call.posterior.delay * (call.posterior.held_up - call.posterior.delayed);
+        let paused = call.posterior.delay * (call.posterior.delayed_or_paused - call.posterior.delayed);
         ((time - call.fitted + paused) / call.fitted).clamp(-LARGEST_RESIDUAL, LARGEST_RESIDUAL)
     });
     let residuals = Vec::from_iter(residuals);
@@ -52,10 +52,10 @@ pub(super) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool
     let fastest = Vec::from_iter(times.iter().filter(|&&time| time <= low).map(|time| time / low));
     let unresolved = (SPEED_STEP / 2.0).powi(2);
     let signs = [residuals, sizes, fastest, log_counts(calls)];
-    signs.iter().any(|values| neighbours_p(values, unresolved) < IN_VAIN)
+    signs.iter().any(|values| neighbours_p(values, unresolved) < DEPENDENCE_P)
 }
 
 /// Sorted times have lost their order, and say nothing of the speed.
-pub(super) fn is_sorted(times: &[f64]) -> bool {
+pub(crate) fn is_sorted(times: &[f64]) -> bool {
     times.is_sorted() || times.iter().rev().is_sorted()
 }

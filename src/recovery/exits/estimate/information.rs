@@ -1,13 +1,14 @@
-//! How well a sample pins a model down: the Fisher information, and the delta method on it.
+//! Standard errors of a fitted model, from the Fisher information I and the delta method:
+//! se = √(gᵀ I⁻¹ g) for a quantity with gradient g.
 //!
 //! The parameters are the base, then each exit's cost, then the log of each exit's mean number of
 //! uses in a call.
 
 use rand_distr::{Distribution, StudentT};
 
-use super::linear::Symmetric;
-use super::model::{DOF, Increment, Model};
-use super::sites::SiteLayer;
+use crate::recovery::exits::model::linear::Symmetric;
+use crate::recovery::exits::model::{DOF, Increment, Model};
+use crate::recovery::exits::model::sites::SiteLayer;
 use crate::stats::rng::stream;
 
 /// Times drawn from the model to average the information over.
@@ -42,7 +43,7 @@ impl Gradient {
 
 impl FisherInformation {
     /// The information in `n` calls. It allows for not knowing which site each came from.
-    pub(super) fn new(model: &Model, layers: &[SiteLayer], n: f64, seed: u64) -> Self {
+    pub(crate) fn new(model: &Model, layers: &[SiteLayer], n: f64, seed: u64) -> Self {
         let exit_count = model.exits.len();
         let (mut rng, noise) = (stream(seed, 2), StudentT::new(DOF).expect("DOF is positive"));
         // A systematic sample of the sites, each with noise of its own.
@@ -63,8 +64,8 @@ impl FisherInformation {
             for layer in layers {
                 let chances = (layer.rejections + 1) as f64 * (1.0 - model.acceptance);
                 for (index, site) in layer.near(time) {
-                    let (density, trust) = layer.kernel(site).at(time);
-                    let pull = density * trust * (time - site.time) / layer.variance(site);
+                    let (density, weight) = layer.kernel(site).at(time);
+                    let pull = density * weight * (time - site.time) / layer.variance(site);
                     total += density;
                     score[0] += pull;
                     for (which, (exit, count)) in

@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use super::flicker::{FLICKERS, flickered, unflickered};
 use super::speed::{ChainCounts, PerState, SPEED_STEP, SPEEDS, SpeedChain, add};
 
-/// The speeds that lie above the model's own. The rest are slower.
+/// How many of the speeds are faster than the model's own. The rest are slower.
 const FASTER_SPEEDS: usize = 10;
 
 #[derive(Clone, Debug)]
-pub(super) struct LogGrid {
-    /// Nodes from one speed to the next.
+pub(crate) struct LogGrid {
+    /// The number of nodes from one speed to the next.
     fineness: usize,
     /// ln(time) at node zero.
     origin: f64,
@@ -25,9 +25,9 @@ pub(super) struct LogGrid {
 }
 
 /// The E step's result.
-pub(super) struct Smoothed {
+pub(crate) struct Smoothed {
     pub log_likelihood: f64,
-    /// At each node, the expected calls over the density.
+    /// At each node, the expected number of calls divided by the density.
     pub weights: Vec<f64>,
     pub next: SpeedChain,
     /// The expected calls at each speed.
@@ -35,7 +35,7 @@ pub(super) struct Smoothed {
 }
 
 /// ln of the factor on the model's times at a speed.
-pub(super) fn log_slowdown(speed: usize) -> f64 {
+pub(crate) fn log_slowdown(speed: usize) -> f64 {
     SPEED_STEP * ((SPEEDS - 1 - FASTER_SPEEDS) as f64 - speed as f64)
 }
 
@@ -116,7 +116,7 @@ impl LogGrid {
     }
 
     /// The E step, for `density` at this grid's `times`.
-    pub fn weigh(&self, chain: &SpeedChain, times: &[f64], density: &[f64]) -> Smoothed {
+    pub fn e_step(&self, chain: &SpeedChain, times: &[f64], density: &[f64]) -> Smoothed {
         let by_flicker = self.by_flicker(times, density);
         let tables = self.tables(&by_regime(&by_flicker, chain));
         let none = || (ChainCounts::default(), [0, 1].map(|_| vec![0.0_f32; self.nodes]));
@@ -162,7 +162,7 @@ impl LogGrid {
 }
 
 /// The density in each regime, from those under each flicker.
-pub(super) fn by_regime(by_flicker: &[Vec<f64>; FLICKERS], chain: &SpeedChain) -> [Vec<f64>; 2] {
+pub(crate) fn by_regime(by_flicker: &[Vec<f64>; FLICKERS], chain: &SpeedChain) -> [Vec<f64>; 2] {
     chain.flicker.map(|shares| {
         let at =
             |node: usize| (0..FLICKERS).map(|kind| shares[kind] * by_flicker[kind][node]).sum();

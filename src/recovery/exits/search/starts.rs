@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::delays::Delays;
+use crate::recovery::exits::machine::delays::Delays;
 use super::em::run_em;
-use super::model::{Increment, MAX_EXITS, Model, Noise};
-use super::moves::loosened;
-use super::sample::{FitSample, at_share};
-use super::scored::ScoredModel;
-use super::speed::SpeedChain;
+use crate::recovery::exits::model::{Increment, MAX_EXITS, Model, Noise};
+use super::moves::with_initial_delays;
+use crate::recovery::exits::model::sample::{FitSample, at_share};
+use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::machine::speed::SpeedChain;
 
 /// Two fits are one where their costs differ by less than this share.
 const ALIKE: f64 = 0.07;
@@ -16,12 +16,12 @@ const ALIKE: f64 = 0.07;
 fn one_exit(base: f64, cost: f64, acceptance: f64, sample: &FitSample) -> Model {
     let noise = Noise([0.08, 0.12, 0.03].map(|share| (share * cost).powi(2)));
     let model = Model::new(base, vec![Increment { cost, share: 1.0 }], acceptance, noise);
-    loosened(Model { noise: noise.plus(sample.noise_floor(&model)), ..model })
+    with_initial_delays(Model { noise: noise.plus(sample.noise_floor(&model)), ..model })
 }
 
 /// Loops of one exit at one speed. If attempts are accepted with probability p, the lowest share
 /// p of the times had no rejection and the next p(1 − p) had one, so each p gives a base and a cost.
-pub(super) fn by_quantiles(sample: &FitSample) -> Vec<Model> {
+pub(crate) fn by_quantiles(sample: &FitSample) -> Vec<Model> {
     let times = sample.times();
     let start = |p: f64| {
         let base = at_share(times, 0.4 * p);
@@ -34,7 +34,7 @@ pub(super) fn by_quantiles(sample: &FitSample) -> Vec<Model> {
 }
 
 /// Loops of one exit at a speed that varies. Only cost over base shows then, so that is scanned.
-pub(super) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
+pub(crate) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
     let start = |ratio: f64| Model {
         speed: Some(SpeedChain::default()),
         ..one_exit(base, ratio * base, 0.25, sample)
@@ -43,7 +43,7 @@ pub(super) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
 }
 
 /// The distinct fits that `starts` lead to, best first.
-pub(super) fn climbed(starts: Vec<Model>, sample: &FitSample, steps: usize) -> Vec<Model> {
+pub(crate) fn fitted_starts(starts: Vec<Model>, sample: &FitSample, steps: usize) -> Vec<Model> {
     let climb = |start| run_em(start, sample, steps, f64::NEG_INFINITY);
     let mut fits: Vec<ScoredModel> = starts.into_par_iter().map(climb).collect();
     fits.sort_by(|a, b| b.score().total_cmp(&a.score()));
@@ -66,7 +66,7 @@ fn distinct(models: impl Iterator<Item = Model>) -> Vec<Model> {
 }
 
 /// A model with an exit at each cluster of times that lies about one rejection above the base.
-pub(super) fn from_clusters(rough: &Model, sorted: &[f64]) -> Option<Model> {
+pub(crate) fn from_clusters(rough: &Model, sorted: &[f64]) -> Option<Model> {
     let (cost, flat) = (rough.mean_cost(), rough.noise.variance(0));
     let lowest = (4.0 * flat.sqrt()).clamp(0.2 * cost, 0.5 * cost);
     let excesses: Vec<f64> = (sorted.iter().map(|time| time - rough.base))
@@ -88,7 +88,7 @@ pub(super) fn from_clusters(rough: &Model, sorted: &[f64]) -> Option<Model> {
     // Noise that grows fast keeps the long times from misleading costs that are still rough.
     let growth = flat.max((width / 8.0).powi(2));
     let noise = Noise([flat, growth / 2.0, growth / 8.0]);
-    Some(loosened(Model { noise, delays: Delays::default(), ..rough.with_exits(exits.collect()) }))
+    Some(with_initial_delays(Model { noise, delays: Delays::default(), ..rough.with_exits(exits.collect()) }))
 }
 
 /// Cuts `sorted` at gaps of over half of `width`, and then any long run into pieces.

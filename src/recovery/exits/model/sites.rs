@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
-use super::model::{Kernel, Model, WINDOW};
+use super::{Kernel, Model, WINDOW};
 
 /// The most bins that a layer's sites are sorted into.
 const MAX_BINS: f64 = 4096.0;
 /// The fewest sites that a layer may be held to.
 const MIN_SITES: usize = 48;
 
-/// How far, and how finely, to lay sites out.
+/// The range and the resolution of the sites that are computed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     /// No site is needed beyond this time.
@@ -21,7 +21,7 @@ pub(crate) struct Extent {
     pub depth: usize,
     /// The most sites in the first layer.
     pub detail: usize,
-    /// What each further layer's allowance is multiplied by.
+    /// The factor by which that limit shrinks from one layer to the next.
     pub taper: f64,
     /// Sites with less than this share of their layer are left out.
     pub negligible: f64,
@@ -41,7 +41,7 @@ pub(crate) struct SiteLayer {
     pub rejections: usize,
     /// The prior probability of this many rejections.
     pub weight: f64,
-    /// The time of such a call over that of the mean call.
+    /// The time of such a call, as a multiple of the mean call's.
     pub length: f64,
     /// The squared scale of the noise.
     pub noise: f64,
@@ -55,12 +55,12 @@ pub(crate) struct SiteLayer {
 }
 
 impl SiteLayer {
-    pub(super) fn counts(&self, site: usize) -> &[f64] {
+    pub(crate) fn counts(&self, site: usize) -> &[f64] {
         &self.counts[site * self.columns..][..self.columns]
     }
 
     /// The share of a site's calls that were paused, and the time that this adds on average.
-    pub(super) fn pause_at(&self, site: usize, first: &Self) -> (f64, f64) {
+    pub(crate) fn pause_at(&self, site: usize, first: &Self) -> (f64, f64) {
         let (base, paused) = first.sites.split_first().expect("no layer is empty");
         let shares = &self.counts(site)[self.columns - paused.len()..];
         let added = shares.iter().zip(paused).map(|(share, site)| share * (site.time - base.time));
@@ -69,7 +69,7 @@ impl SiteLayer {
 
     /// The most probable site for a call that took `time`, or where it was `delayed`, the most
     /// probable one before that.
-    pub(super) fn likeliest_site(&self, time: f64, delayed: bool) -> f64 {
+    pub(crate) fn likeliest_site(&self, time: f64, delayed: bool) -> f64 {
         let likeliest = |sites: &mut dyn Iterator<Item = &Site>| {
             let densities = sites.map(|site| (self.kernel(site).at(time).0, site.time));
             densities.max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
@@ -84,12 +84,12 @@ impl SiteLayer {
         self.noise + site.spread
     }
 
-    pub(super) fn kernel(&self, site: &Site) -> Kernel {
+    pub(crate) fn kernel(&self, site: &Site) -> Kernel {
         Kernel::new(site.time, self.variance(site), self.weight * site.share)
     }
 
     /// Each site that has any of the sorted `times` in its window, with their range.
-    pub(super) fn windows<'a>(
+    pub(crate) fn windows<'a>(
         &'a self,
         times: &'a [f64],
     ) -> impl Iterator<Item = (usize, Range<usize>)> {
@@ -112,11 +112,11 @@ impl SiteLayer {
     }
 
     /// The sites that `time` may belong to, with their indices.
-    pub(super) fn near(&self, time: f64) -> impl Iterator<Item = (usize, &Site)> {
+    pub(crate) fn near(&self, time: f64) -> impl Iterator<Item = (usize, &Site)> {
         self.between(time - self.reach, time + self.reach)
     }
 
-    pub(super) fn between(&self, from: f64, to: f64) -> impl Iterator<Item = (usize, &Site)> {
+    pub(crate) fn between(&self, from: f64, to: f64) -> impl Iterator<Item = (usize, &Site)> {
         let overlaps = self.sites[0].time <= to && from <= self.sites[self.sites.len() - 1].time;
         let first = match overlaps {
             true => self.sites.partition_point(|site| site.time < from),
@@ -158,7 +158,7 @@ fn first_layer(model: &Model) -> SiteLayer {
         counts.extend((0..columns).map(|column| f64::from(column == exits + which)));
     }
     let (weight, reach) =
-        (model.odds_of(0), WINDOW * (noise + sites[sites.len() - 1].spread).sqrt());
+        (model.probability_ratio(0), WINDOW * (noise + sites[sites.len() - 1].spread).sqrt());
     SiteLayer {
         rejections: 0,
         weight,
@@ -204,7 +204,7 @@ impl Bins {
             self.forced_width = width;
         }
 
-        let weight = parent.weight * model.odds_of(rejections);
+        let weight = parent.weight * model.probability_ratio(rejections);
         let (occupied, mut widest) = (self.sums.len() / (columns + 3), 0.0_f64);
         let (mut sites, mut counts) =
             (Vec::with_capacity(occupied), Vec::with_capacity(occupied * columns));
@@ -228,7 +228,8 @@ impl Bins {
         SiteLayer { rejections, weight, length, noise, sites, counts, columns, reach }
     }
 
-    /// Drops each child of each of `parent`'s sites in its bin. Returns how many bins matter.
+    /// Adds each exit to each of `parent`'s sites, and bins the results. Returns the number of bins
+    /// whose share is not negligible.
     fn fill(
         &mut self,
         parent: &SiteLayer,
@@ -267,7 +268,7 @@ impl Bins {
 
 #[cfg(test)]
 mod tests {
-    use super::super::model::{Increment, Noise};
+    use super::super::{Increment, Noise};
     use super::*;
 
     #[test]

@@ -3,11 +3,11 @@
 //! The E step shares each time among the sites, in proportion to prior · density. The M step fits
 //! base and costs by least squares weighted by those shares, and every rate by its expected count.
 
-use super::delays::{Delays, PerScale};
-use super::linear::Symmetric;
-use super::model::{Increment, Model, Noise};
-use super::sample::FitSample;
-use super::scored::{Responsibility, ScoredModel};
+use crate::recovery::exits::machine::delays::{Delays, PerScale};
+use crate::recovery::exits::model::linear::Symmetric;
+use crate::recovery::exits::model::{Increment, Model, Noise};
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::likelihood::{Responsibility, ScoredModel};
 
 /// In nats. A step that gains less ends the climb.
 const CONVERGED: f64 = 0.05;
@@ -16,7 +16,7 @@ const PATIENCE: f64 = 6.0;
 
 /// Takes EM steps until one gains little, the score is clearly not going to reach `target`, or
 /// `steps` are taken.
-pub(super) fn run_em(model: Model, sample: &FitSample, steps: usize, target: f64) -> ScoredModel {
+pub(crate) fn run_em(model: Model, sample: &FitSample, steps: usize, target: f64) -> ScoredModel {
     let mut best = ScoredModel::new(model, sample);
     for step in 0..steps {
         let next = ScoredModel::new(maximise(&best, sample), sample);
@@ -83,7 +83,7 @@ fn maximise(current: &ScoredModel, sample: &FitSample) -> Model {
         uses.iter_mut().zip(layer.counts(site)).for_each(|(uses, count)| *uses += count * own);
         delayed.iter_mut().zip(share.delayed).for_each(|(sum, more)| *sum += more);
     }
-    let strays = (sample.times().iter().zip(&current.weighed.weights))
+    let strays = (sample.times().iter().zip(&current.expectation.weights))
         .map(|(time, weight)| weight * model.delays.stray_density(time - model.base));
 
     let steps = (model.exits.iter().chain(&model.pauses).zip(&change[1..]).zip(&uses)).map(
@@ -101,7 +101,7 @@ fn maximise(current: &ScoredModel, sample: &FitSample) -> Model {
         acceptance: (1.0 / (1.0 + rejections)).clamp(0.02, 0.98),
         noise: fit_noise(model.noise, &scatter, sample.noise_floor(model)),
         delays: if model.speed.is_some() { delays.on_a_host(sample.size) } else { delays },
-        speed: current.weighed.next_speed.clone(),
+        speed: current.expectation.next_speed.clone(),
         ..model.with_exits(exits)
     }
     .with_pauses(pauses)

@@ -1,12 +1,17 @@
 //! What a recovery returns.
 
-use super::assignment::Assignment;
+pub(crate) mod assignment;
+pub(crate) mod hidden_delays;
+pub(crate) mod information;
+pub(crate) mod posterior;
+
+use self::assignment::Assignment;
 use super::decision::expected_error;
-use super::fitting::BestModel;
-use super::information::{FisherInformation, Gradient};
+use super::search::BestModel;
+use self::information::{FisherInformation, Gradient};
 use super::model::{Model, Noise};
-use super::sample::fine_layers;
-use super::{cautions, hidden_delays};
+use super::model::sample::fine_layers;
+use super::decision::cautions;
 use crate::recovery::machine::MachineSeen;
 use crate::stats::{Estimate, Interval, Moments, dist, quantile, sorted};
 
@@ -60,7 +65,7 @@ pub struct ExitFit {
 }
 
 impl ExitFit {
-    pub(super) fn new(
+    pub(crate) fn new(
         best: BestModel,
         times: &[f64],
         scale: f64,
@@ -123,7 +128,7 @@ impl ExitFit {
             Vec::from_iter(inliers.map(|call| call.posterior.square * call.slowdown.powi(2)));
         let delays = calls
             .iter()
-            .map(|call| (call.posterior.held_up, call.posterior.delay * median * scale));
+            .map(|call| (call.posterior.delayed_or_paused, call.posterior.delay * median * scale));
         Self {
             base: time(model.base, Gradient::new(&model, 1.0, |_, _| (0.0, 0.0))),
             exits: (0..model.exits.len()).map(exit).collect(),

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::flicker;
-use super::log_grid::{self, LogGrid, log_slowdown};
-use super::model::Model;
+use crate::recovery::exits::machine::flicker;
+use crate::recovery::exits::machine::log_grid::{self, LogGrid, log_slowdown};
+use crate::recovery::exits::model::Model;
 use super::posterior::{CallPosterior, FIRST_LAYER, rows};
-use super::sites::SiteLayer;
-use super::speed::{SPEEDS, SpeedChain};
+use crate::recovery::exits::model::sites::SiteLayer;
+use crate::recovery::exits::machine::speed::{SPEEDS, SpeedChain};
 
 /// Calls that one thread counts at a time.
 const BLOCK: usize = 2048;
@@ -17,7 +17,7 @@ const COLD_START: f64 = 0.5;
 const NEGLIGIBLE: f32 = 1e-5;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Assignment {
+pub(crate) struct Assignment {
     pub posterior: CallPosterior,
     /// The factor on the model's times at this call.
     pub slowdown: f64,
@@ -36,7 +36,7 @@ impl Assignment {
 }
 
 /// For a machine of one speed. Equal times have one posterior.
-pub(super) fn at_one_speed(model: &Model, layers: &[SiteLayer], times: &[f64]) -> Vec<Assignment> {
+pub(crate) fn at_one_speed(model: &Model, layers: &[SiteLayer], times: &[f64]) -> Vec<Assignment> {
     let assign = |delays, times: &[f64]| {
         let rows = rows(layers, delays, times.to_vec());
         let rows = rows.chunks(FIRST_LAYER + layers.len()).zip(times);
@@ -57,7 +57,7 @@ pub(super) fn at_one_speed(model: &Model, layers: &[SiteLayer], times: &[f64]) -
 }
 
 /// For a speed that follows `chain`. `grid` holds `times` in stretches.
-pub(super) fn along_the_run(
+pub(crate) fn along_the_run(
     model: &Model,
     chain: &SpeedChain,
     layers: &[SiteLayer],

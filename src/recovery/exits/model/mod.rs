@@ -1,19 +1,24 @@
 //! The parameters of a rejection loop and of the machine that runs it.
 
-use super::delays::Delays;
-use super::speed::SpeedChain;
+pub(crate) mod likelihood;
+pub(crate) mod linear;
+pub(crate) mod sample;
+pub(crate) mod sites;
+
+use super::machine::delays::Delays;
+use super::machine::speed::SpeedChain;
 
 /// The most exits that a model may have.
-pub(super) const MAX_EXITS: usize = 16;
-pub(super) const MAX_PAUSES: usize = 4;
+pub(crate) const MAX_EXITS: usize = 16;
+pub(crate) const MAX_PAUSES: usize = 4;
 /// An exit with less than this share of the rejections is rare.
 pub(crate) const RARE: f64 = 0.03;
 /// Degrees of freedom of the Student t noise. At 7 its density needs no root and no power.
-pub(super) const DOF: f64 = 7.0;
+pub(crate) const DOF: f64 = 7.0;
 /// The density of that distribution at zero.
 const PEAK: f64 = 0.384_991_450_832_267_3;
-/// Scales beyond which a site's density is taken as zero.
-pub(super) const WINDOW: f64 = 10.0;
+/// A site's density is taken as zero beyond this many scales of the noise.
+pub(crate) const WINDOW: f64 = 10.0;
 
 /// `time = slowdown · (base + Σ count · cost + noise + delay)`, with independent attempts.
 #[derive(Clone, Debug)]
@@ -44,9 +49,9 @@ pub(crate) struct Increment {
 /// How the number of steps in a call is distributed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum CountLaw {
-    /// That of a rejection loop.
+    /// As in a rejection loop.
     Geometric,
-    /// That of interrupts, which is only ever a rival.
+    /// As with interrupts. It is fitted only as a rival to the loop.
     Poisson,
 }
 
@@ -60,7 +65,7 @@ impl Noise {
         self.0[0] + self.growth(rejections as f64)
     }
 
-    /// What as much time as `m` rejections take adds to it.
+    /// The part of it that `m` rejections add.
     pub fn growth(&self, m: f64) -> f64 {
         m * (self.0[1] + m * self.0[2])
     }
@@ -83,8 +88,8 @@ impl Model {
         Self { base, exits, acceptance, law, noise, pauses, delays, speed: None }
     }
 
-    /// The probability of `rejections` rejections over that of one fewer.
-    pub fn odds_of(&self, rejections: usize) -> f64 {
+    /// P(m) / P(m − 1) for m = `rejections`, and P(0) for none.
+    pub fn probability_ratio(&self, rejections: usize) -> f64 {
         match (self.law, rejections) {
             (CountLaw::Geometric, 0) => self.acceptance,
             (CountLaw::Geometric, _) => 1.0 - self.acceptance,
@@ -106,7 +111,7 @@ impl Model {
         self.base + self.mean_rejections() * self.mean_cost()
     }
 
-    /// The time of a call with `rejections` rejections over that of the mean call.
+    /// The time of a call with `rejections` rejections, as a multiple of the mean call's.
     pub fn length_of(&self, rejections: usize) -> f64 {
         ((self.base + rejections as f64 * self.mean_cost()) / self.mean_time()).abs()
     }
@@ -152,9 +157,9 @@ impl Model {
     }
 }
 
-/// The noise around one site.
+/// Student's t density around one site.
 #[derive(Clone, Copy)]
-pub(super) struct Kernel {
+pub(crate) struct Kernel {
     centre: f64,
     height: f64,
     narrowness: f64,
@@ -165,7 +170,8 @@ impl Kernel {
         Self { centre, height: weight * PEAK / variance.sqrt(), narrowness: 1.0 / (DOF * variance) }
     }
 
-    /// The weighted density at `time`, and the weight that least squares gives its residual.
+    /// The weighted density at `time`, and its residual's weight in iteratively reweighted least
+    /// squares: (ν + 1) / (ν + z²).
     #[inline]
     pub fn at(&self, time: f64) -> (f64, f64) {
         let residual = time - self.centre;

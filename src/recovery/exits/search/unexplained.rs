@@ -1,9 +1,9 @@
 //! Where the times that a model explains worst point to an exit or a pause that it lacks.
 
-use super::model::{Increment, Kernel};
+use crate::recovery::exits::model::{Increment, Kernel};
 use super::moves::resolution;
 use super::neighbourhood::Neighbourhood;
-use super::scored::unlikeness;
+use crate::recovery::exits::model::likelihood::cost_prior_penalty;
 
 /// The calls that vote for a new exit.
 const VOTERS: usize = 64;
@@ -45,14 +45,14 @@ impl Neighbourhood<'_> {
         let (low, high) = (0.4 * model.cheapest(), 2.4 * model.exits[model.exits.len() - 1].cost);
         let step = (0.7 * model.noise.variance(1).sqrt()).max((high - low) / CANDIDATES);
         let costs = (0..=((high - low) / step) as usize).map(|bin| low + bin as f64 * step);
-        let mut votes = Vec::from_iter(costs.map(|cost| (cost, -unlikeness(cost, model))));
+        let mut votes = Vec::from_iter(costs.map(|cost| (cost, -cost_prior_penalty(cost, model))));
         let mut gain = vec![0.0; votes.len()];
         for &(voter, _) in &voters {
             let time = self.sample.times()[voter];
             gain.fill(0.0);
             for layer in &fit.layers {
                 let rejections = layer.rejections + 1;
-                let weight = share * rejections as f64 * layer.weight * model.odds_of(rejections);
+                let weight = share * rejections as f64 * layer.weight * model.probability_ratio(rejections);
                 for (_, site) in layer.between(time - high, time - low).filter(|s| s.1.share > 1e-3)
                 {
                     let variance =

@@ -1,8 +1,8 @@
 //! How well a model explains a sample: the E step of expectation-maximisation (EM).
 
-use super::delays::{DelaySplit, PerScale};
-use super::model::{Increment, Model};
-use super::sample::{FitSample, Weighed};
+use crate::recovery::exits::machine::delays::{DelaySplit, PerScale};
+use super::{Increment, Model};
+use super::sample::{FitSample, Expectation};
 use super::sites::{Site, SiteLayer, layers};
 use crate::stats::dist::normal_cdf;
 
@@ -12,7 +12,7 @@ const EXIT_SPREAD: f64 = 0.22;
 const PAUSE_RANGE: f64 = 25.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct ScoredModel {
+pub(crate) struct ScoredModel {
     pub model: Model,
     pub layers: Vec<SiteLayer>,
     pub splits: Vec<DelaySplit>,
@@ -21,7 +21,7 @@ pub(super) struct ScoredModel {
     /// At each of the sample's points: the whole density, and the part that lies on no site.
     pub density: Vec<f64>,
     pub off_site: Vec<f64>,
-    pub weighed: Weighed,
+    pub expectation: Expectation,
     /// For each cutoff, how many calls were made, those past it included.
     made: Vec<f64>,
     /// The price of the model's freedom, in nats.
@@ -58,26 +58,26 @@ impl ScoredModel {
             }
         }
 
-        let mut weighed = sample.weigh(&density, model.speed.as_ref());
+        let mut expectation = sample.e_step(&density, model.speed.as_ref());
         // A truncated density is divided by the share of calls that end before the cutoff.
         let mut made = Vec::new();
-        for &(cutoff, calls) in &weighed.cutoffs {
+        for &(cutoff, calls) in &expectation.cutoffs {
             let share = share_below(&layers, cutoff).max(f64::MIN_POSITIVE);
-            weighed.log_likelihood -= calls * share.ln();
+            expectation.log_likelihood -= calls * share.ln();
             made.push(calls / share);
         }
         let penalty = penalty(&model, sample.size);
-        Self { model, layers, splits, ascending, density, off_site, weighed, made, penalty }
+        Self { model, layers, splits, ascending, density, off_site, expectation, made, penalty }
     }
 
     pub fn score(&self) -> f64 {
-        let score = self.weighed.log_likelihood - self.penalty;
+        let score = self.expectation.log_likelihood - self.penalty;
         if score.is_finite() { score } else { f64::NEG_INFINITY }
     }
 
     /// The expected number of calls at each point.
     pub fn calls(&self) -> impl Iterator<Item = f64> + '_ {
-        self.weighed.weights.iter().zip(&self.density).map(|(weight, density)| weight * density)
+        self.expectation.weights.iter().zip(&self.density).map(|(weight, density)| weight * density)
     }
 
     /// How many calls were made in all, where some were lost past a cutoff.
@@ -89,12 +89,12 @@ impl ScoredModel {
     pub fn exposure(&self, layer: &SiteLayer, site: usize) -> f64 {
         let site = &layer.sites[site];
         let seen = |cutoff: f64| normal_cdf((cutoff - site.time) / layer.variance(site).sqrt());
-        self.weighed.cutoffs.iter().zip(&self.made).map(|(at, made)| made * seen(at.0)).sum()
+        self.expectation.cutoffs.iter().zip(&self.made).map(|(at, made)| made * seen(at.0)).sum()
     }
 
     /// What the calls at each site add up to, each weighted by its chance of belonging there.
     pub fn responsibilities(&self, sample: &FitSample) -> Vec<Vec<Responsibility>> {
-        let (times, weights) = (sample.times(), &self.weighed.weights);
+        let (times, weights) = (sample.times(), &self.expectation.weights);
         let splits = &self.splits;
         let of_layer = |(layer, &DelaySplit { on_site, .. }): (&SiteLayer, &DelaySplit)| {
             let mut sites = vec![Responsibility::default(); layer.sites.len()];
@@ -128,7 +128,7 @@ impl ScoredModel {
 
 /// The calls that one site accounts for.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Responsibility {
+pub(crate) struct Responsibility {
     pub on_site: f64,
     /// Their residuals to the powers 0, 1 and 2, with far ones trusted less.
     pub powers: [f64; 3],
@@ -142,7 +142,7 @@ impl Responsibility {
 }
 
 /// The share of calls that take less than `time`, delays aside.
-pub(super) fn share_below(layers: &[SiteLayer], time: f64) -> f64 {
+pub(crate) fn share_below(layers: &[SiteLayer], time: f64) -> f64 {
     let of_layer = |layer: &SiteLayer| -> f64 {
         let below = |site: &Site| normal_cdf((time - site.time) / layer.variance(site).sqrt());
         layer.weight * layer.sites.iter().map(|site| site.share * below(site)).sum::<f64>()
@@ -152,21 +152,21 @@ pub(super) fn share_below(layers: &[SiteLayer], time: f64) -> f64 {
 
 /// Occam's factor for a cluster of `uses` calls among `n`: how closely its place and its share
 /// had to be chosen. `sharpness` is a rejection's cost over the noise.
-pub(super) fn price(sharpness: f64, uses: f64, n: f64) -> f64 {
+pub(crate) fn occam_penalty(sharpness: f64, uses: f64, n: f64) -> f64 {
     (sharpness * uses.max(1.0).sqrt()).max(1.0).ln() + 0.5 * n.ln()
 }
 
 /// In nats, the prior against an exit that costs much more or less than the mean.
-pub(super) fn unlikeness(cost: f64, model: &Model) -> f64 {
+pub(crate) fn cost_prior_penalty(cost: f64, model: &Model) -> f64 {
     0.5 * ((cost / model.mean_cost()).ln() / EXIT_SPREAD).powi(2)
 }
 
 fn penalty(model: &Model, n: f64) -> f64 {
     let sharpness = model.mean_cost() / model.noise.variance(1).sqrt();
     let exit = |exit: &Increment| {
-        price(sharpness, exit.share * model.mean_rejections() * n, n) + unlikeness(exit.cost, model)
+        occam_penalty(sharpness, exit.share * model.mean_rejections() * n, n) + cost_prior_penalty(exit.cost, model)
     };
-    let pause = |pause: &Increment| price(PAUSE_RANGE * sharpness, pause.share * n, n);
+    let pause = |pause: &Increment| occam_penalty(PAUSE_RANGE * sharpness, pause.share * n, n);
     model.exits.iter().map(exit).chain(model.pauses.iter().map(pause)).sum::<f64>()
         + model.delays.penalty(n)
         + model.speed.as_ref().map_or(0.0, |chain| chain.penalty)

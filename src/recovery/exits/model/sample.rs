@@ -1,11 +1,11 @@
 //! The times as the fit sees them: scaled so that the unit does not matter, and either sorted, for
 //! a machine of one speed, or in order on a grid.
 
-use super::delays::DelayFilter;
-use super::log_grid::{LogGrid, log_slowdown};
-use super::model::{Model, Noise};
+use crate::recovery::exits::machine::delays::DelayFilter;
+use crate::recovery::exits::machine::log_grid::{LogGrid, log_slowdown};
+use super::{Model, Noise};
 use super::sites::{Extent, SiteLayer, layers};
-use super::speed::SpeedChain;
+use crate::recovery::exits::machine::speed::SpeedChain;
 
 /// The most rejections that one sample is ever given.
 const MAX_DEPTH: f64 = 500.0;
@@ -15,20 +15,20 @@ const STRETCH: usize = 500;
 /// The least scale of the noise while models are compared: about 0.7% of a rejection. Real costs
 /// add up only nearly, and noise has shapes of its own, so anything finer would let a step at the
 /// sum of others win, and change many counts.
-const SEARCH_BLUR: Blur = Blur { time: 2e-3, ticks: 0.7 };
+const SEARCH_FLOOR: NoiseFloor = NoiseFloor { time: 2e-3, ticks: 0.7 };
 /// The same once the model is chosen.
-const FINAL_BLUR: Blur = Blur { time: 5e-5, ticks: 0.35 };
+const FINAL_FLOOR: NoiseFloor = NoiseFloor { time: 5e-5, ticks: 0.35 };
 
 /// The larger of a scaled time and a number of the timer's ticks.
 #[derive(Clone, Copy, Debug)]
-struct Blur {
+struct NoiseFloor {
     time: f64,
     ticks: f64,
 }
 
-/// What holds of all the times, in scaled time.
+/// How the times were measured, in scaled time.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Timer {
+pub(crate) struct Timer {
     /// The timer's resolution, or zero.
     pub tick: f64,
     /// No call of this length or more is among them.
@@ -42,21 +42,21 @@ impl Timer {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct FitSample {
+pub(crate) struct FitSample {
     /// The sorted times themselves, or the grid's nodes.
     pub points: DelayFilter,
     pub grid: Option<LogGrid>,
     pub size: f64,
     pub timer: Timer,
     /// The least scale of the noise.
-    blur: Blur,
+    floor: NoiseFloor,
 }
 
-/// What a sample makes of a density at its points.
+/// The E step's result, for a density at the sample's points.
 #[derive(Clone, Debug)]
-pub(super) struct Weighed {
+pub(crate) struct Expectation {
     pub log_likelihood: f64,
-    /// At each point, the expected calls over the density.
+    /// At each point, the expected number of calls divided by the density.
     pub weights: Vec<f64>,
     /// The speed's chain after an EM step.
     pub next_speed: Option<SpeedChain>,
@@ -65,21 +65,21 @@ pub(super) struct Weighed {
 }
 
 /// At most `most` of `sorted`, at evenly spaced ranks.
-pub(super) fn thin(sorted: &[f64], most: usize) -> Vec<f64> {
+pub(crate) fn thin(sorted: &[f64], most: usize) -> Vec<f64> {
     let kept = most.min(sorted.len());
     let stride = sorted.len() as f64 / kept as f64;
     (0..kept).map(|i| sorted[((i as f64 + 0.5) * stride) as usize]).collect()
 }
 
 /// About `most` of `times` at most, in stretches that are spread evenly along the run.
-pub(super) fn stretches(times: &[f64], most: usize) -> Vec<&[f64]> {
+pub(crate) fn stretches(times: &[f64], most: usize) -> Vec<&[f64]> {
     let all = Vec::from_iter(times.chunks(times.len().div_ceil(times.len().div_ceil(STRETCH))));
     let kept = most.div_ceil(STRETCH).min(all.len());
     (0..kept).map(|at| all[(2 * at + 1) * all.len() / (2 * kept)]).collect()
 }
 
 /// The value that a share `q` of `sorted` lies below.
-pub(super) fn at_share(sorted: &[f64], q: f64) -> f64 {
+pub(crate) fn at_share(sorted: &[f64], q: f64) -> f64 {
     sorted[((q * sorted.len() as f64) as usize).min(sorted.len() - 1)]
 }
 
@@ -90,7 +90,7 @@ impl FitSample {
             points: DelayFilter::new(sorted),
             grid: None,
             timer,
-            blur: SEARCH_BLUR,
+            floor: SEARCH_FLOOR,
         }
     }
 
@@ -101,22 +101,22 @@ impl FitSample {
             points: DelayFilter::new(grid.times()),
             grid: Some(grid),
             timer,
-            blur: SEARCH_BLUR,
+            floor: SEARCH_FLOOR,
         }
     }
 
-    pub fn sharp(self) -> Self {
-        Self { blur: FINAL_BLUR, ..self }
+    pub fn with_final_floor(self) -> Self {
+        Self { floor: FINAL_FLOOR, ..self }
     }
 
     pub fn times(&self) -> &[f64] {
         &self.points.times
     }
 
-    pub fn weigh(&self, density: &[f64], speed: Option<&SpeedChain>) -> Weighed {
+    pub fn e_step(&self, density: &[f64], speed: Option<&SpeedChain>) -> Expectation {
         let cutoff = self.timer.cutoff;
         let Some((grid, chain)) = self.grid.as_ref().zip(speed) else {
-            return Weighed {
+            return Expectation {
                 // Densities lie between 1e-32 and 1e8, so a product of eight is finite.
                 log_likelihood: density.chunks(8).map(|few| few.iter().product::<f64>().ln()).sum(),
                 weights: density.iter().map(|density| density.recip()).collect(),
@@ -124,10 +124,10 @@ impl FitSample {
                 cutoffs: Vec::from_iter(cutoff.map(|cutoff| (cutoff, self.size))),
             };
         };
-        let smoothed = grid.weigh(chain, self.times(), density);
+        let smoothed = grid.e_step(chain, self.times(), density);
         let cutoffs = (smoothed.visits.iter().enumerate().filter(|visit| *visit.1 > 0.1))
             .filter_map(|(speed, &calls)| Some((cutoff? / log_slowdown(speed).exp(), calls)));
-        Weighed {
+        Expectation {
             log_likelihood: smoothed.log_likelihood,
             cutoffs: cutoffs.collect(),
             weights: smoothed.weights,
@@ -138,7 +138,7 @@ impl FitSample {
     /// The least that the noise may be. Below it one tick of the timer, one node of the grid or
     /// one lone sample would pass for a sharp site.
     pub fn noise_floor(&self, model: &Model) -> Noise {
-        let flat = (self.blur.ticks * self.timer.tick).max(self.blur.time).powi(2);
+        let flat = (self.floor.ticks * self.timer.tick).max(self.floor.time).powi(2);
         let spacing = self.grid.as_ref().map_or(0.0, LogGrid::spacing);
         Noise::relative(model, 0.6 * spacing).plus(Noise([flat, 0.0, 0.0]))
     }
@@ -156,7 +156,7 @@ impl FitSample {
 }
 
 /// Sites enough to count `n` samples, of which the longest is `until`.
-pub(super) fn fine_layers(model: &Model, n: usize, until: f64) -> Vec<SiteLayer> {
+pub(crate) fn fine_layers(model: &Model, n: usize, until: f64) -> Vec<SiteLayer> {
     let depth = depth(model, 1e-6 / n as f64);
     layers(model, &Extent { until, depth, detail: 1024, taper: 1.0, negligible: 1e-7 })
 }

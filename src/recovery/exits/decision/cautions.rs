@@ -1,11 +1,11 @@
 //! What goes with an answer: reasons to trust it less, or to read it with care.
 
-use super::decision::{divergence, long_delays};
-use super::fitting::BestModel;
+use super::{divergence, long_delays};
+use crate::recovery::exits::search::BestModel;
 use super::thresholds::{ENOUGH_SAMPLES, REJECTING_P, SURE_ENOUGH};
 
 /// `times` are scaled as the model is.
-pub(super) fn of(best: &BestModel, times: &[f64]) -> Vec<String> {
+pub(crate) fn of(best: &BestModel, times: &[f64]) -> Vec<String> {
     let (model, n) = (&best.fit.model, best.calls.len());
     let mut cautions = Vec::new();
     let probability =

@@ -7,12 +7,12 @@
 
 use rayon::prelude::*;
 
-use super::delays::Delays;
-use super::model::{Increment, Model, Noise};
-use super::moves::loosened;
+use crate::recovery::exits::machine::delays::Delays;
+use crate::recovery::exits::model::{Increment, Model, Noise};
+use super::moves::with_initial_delays;
 use super::neighbourhood::{Clustered, Neighbourhood};
-use super::sample::{FitSample, thin};
-use super::scored::ScoredModel;
+use crate::recovery::exits::model::sample::{FitSample, thin};
+use crate::recovery::exits::model::likelihood::ScoredModel;
 
 /// The clusters that may be an exit, the gaps that may, and the clusters that may be a second base.
 const EXIT_CLUSTERS: usize = 6;
@@ -31,7 +31,7 @@ fn ones_and_twos(items: &[f64]) -> impl Iterator<Item = Vec<f64>> + '_ {
 }
 
 impl Neighbourhood<'_> {
-    pub fn rebuilt(&self) -> Vec<Model> {
+    pub fn restarts(&self) -> Vec<Model> {
         let (model, noise) = (self.model, self.model.noise.variance(0));
         let few = FitSample::steady(thin(&self.times, SCREENED_ON), self.sample.timer);
         let times = self.clustered();
@@ -52,7 +52,7 @@ impl Neighbourhood<'_> {
             let acceptance = (1.0 / (1.0 + excess / like.mean_cost())).max(0.02);
             let (delays, speed) = (Delays::default(), None);
             let cast = Model { base, acceptance, pauses, delays, speed, ..like.clone() };
-            (excess > 0.0).then(|| loosened(cast))
+            (excess > 0.0).then(|| with_initial_delays(cast))
         };
         // The fastest call may be the only one that was accepted at once.
         let fastest = Some(self.times[0]).filter(|&time| time < model.base - 2.0 * times.reach);

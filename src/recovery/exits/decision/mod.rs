@@ -4,12 +4,16 @@
 //! like draws from the model; or the expected error is too large. An abstention's `check` says
 //! which rival, or which departure.
 
-use super::assignment::Assignment;
-use super::fitting::BestModel;
-use super::loopless::{Loopless, LooplessLead};
+pub(crate) mod cautions;
+pub(crate) mod loopless;
+pub(crate) mod order;
+pub(crate) mod thresholds;
+
+use super::estimate::assignment::Assignment;
+use super::search::BestModel;
+use self::loopless::{Loopless, LooplessLead};
 use super::model::Model;
-use super::order;
-use super::thresholds::*;
+use self::thresholds::*;
 use crate::recovery::Abstention;
 use crate::stats::dist;
 
@@ -26,7 +30,7 @@ fn require(
     if holds { Ok(()) } else { Err(Abstention::new(check, reason())) }
 }
 
-pub(super) fn input(times: &[f64], confidence: f64) -> Result<(), Abstention> {
+pub(crate) fn input(times: &[f64], confidence: f64) -> Result<(), Abstention> {
     require(confidence > 0.0 && confidence < 1.0, "input", || {
         format!("the confidence is {confidence}. Give one between 0 and 1")
     })?;
@@ -35,7 +39,7 @@ pub(super) fn input(times: &[f64], confidence: f64) -> Result<(), Abstention> {
     })
 }
 
-pub(super) fn enough(n: usize) -> Result<(), Abstention> {
+pub(crate) fn enough(n: usize) -> Result<(), Abstention> {
     require(n >= MIN_SAMPLES, "few_samples", || {
         format!(
             "n = {n} is too few. Capture at least {MIN_SAMPLES} samples, and {ENOUGH_SAMPLES} if you can"
@@ -44,7 +48,7 @@ pub(super) fn enough(n: usize) -> Result<(), Abstention> {
 }
 
 /// `low` and `high` take in most of the times, so any loop has a rejection between them.
-pub(super) fn spread(low: f64, high: f64, tick: f64) -> Result<(), Abstention> {
+pub(crate) fn spread(low: f64, high: f64, tick: f64) -> Result<(), Abstention> {
     require(high - low > (MIN_COST_TO_BASE * low).max(f64::MIN_POSITIVE), "no_loop", || {
         format!(
             "most times lie within {:.0}% of each other, which leaves no room for a rejected \
@@ -55,7 +59,7 @@ pub(super) fn spread(low: f64, high: f64, tick: f64) -> Result<(), Abstention> {
     timer(high - low, tick)
 }
 
-pub(super) fn no_clusters() -> Abstention {
+pub(crate) fn no_clusters() -> Abstention {
     Abstention::new("no_loop", format!("the times form no ladder of clusters. {NO_LOOP}"))
 }
 
@@ -68,7 +72,7 @@ fn timer(step: f64, tick: f64) -> Result<(), Abstention> {
     })
 }
 
-pub(super) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
+pub(crate) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
     no_rival_without_a_loop(best)?;
     fits(best, times)?;
     require(best.lead >= MIN_LEAD, "rival", || {
@@ -93,7 +97,7 @@ fn no_rival_without_a_loop(best: &BestModel) -> Result<(), Abstention> {
     timer(model.cheapest(), best.sample.timer.tick)?;
     let (check, what) = match rival {
         Loopless::Smooth => ("smooth", "a smooth density explains".into()),
-        Loopless::Levels(count) => ("no_loop", format!("{count} fixed levels explain")),
+        Loopless::FixedTimes(count) => ("no_loop", format!("{count} fixed times explain")),
         Loopless::Interrupts => ("no_loop", "a Poisson count of interrupts explains".into()),
     };
     require(lead >= rival.lead_needed(), check, || {
@@ -140,14 +144,14 @@ fn fits(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
 }
 
 /// The expected number of calls, the first aside, that are delayed by a rejection or more.
-pub(super) fn long_delays(model: &Model, calls: &[Assignment]) -> f64 {
+pub(crate) fn long_delays(model: &Model, calls: &[Assignment]) -> f64 {
     let long = calls[1..].iter().filter(|call| call.posterior.delay >= model.cheapest());
     long.map(|call| call.posterior.delayed).sum()
 }
 
 /// The G-test of the calls at each site against the model's prior, with the sites in order of time
 /// pooled into about √n bins. Gives the divergence in nats a call, less its mean by chance, and p.
-pub(super) fn divergence(best: &BestModel) -> (f64, f64) {
+pub(crate) fn divergence(best: &BestModel) -> (f64, f64) {
     let (fit, n) = (&best.fit, best.sample.size);
     let responsibilities = fit.responsibilities(&best.sample);
     let mut bins = vec![(0.0, 0.0)];
@@ -172,7 +176,7 @@ pub(super) fn divergence(best: &BestModel) -> (f64, f64) {
 /// The standard error of the mean count, as a share of it. The errors of single counts are
 /// independent if the model is right. As it never quite is, a part of them is taken to be shared.
 /// That part grows as the sites fade, since only they can show that the model is wrong.
-pub(super) fn expected_error(BestModel { calls, loopless, .. }: &BestModel) -> f64 {
+pub(crate) fn expected_error(BestModel { calls, loopless, .. }: &BestModel) -> f64 {
     let sum = |of: fn(&Assignment) -> f64| calls.iter().map(of).sum::<f64>();
     let share = (SHARED_ERROR * CLEAR_CONTRAST / loopless.contrast).clamp(SHARED_ERROR, 1.0);
     let shared = share * sum(|call| call.posterior.deviation);

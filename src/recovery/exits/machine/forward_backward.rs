@@ -125,7 +125,7 @@ impl SpeedChain {
 
     /// Runs over `calls` calls in a row. `density` gives a call's density in each state, and
     /// `visit` takes its posterior over them, from the last call to the first.
-    pub(super) fn smooth<'a>(
+    pub(crate) fn smooth<'a>(
         &self,
         calls: usize,
         density: impl Fn(usize) -> [&'a [f32; SPEEDS]; 2],

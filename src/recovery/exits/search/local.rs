@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use super::em::run_em;
-use super::model::Model;
-use super::moves::{loosened, tidied};
+use crate::recovery::exits::model::Model;
+use super::moves::{with_initial_delays, pruned};
 use super::neighbourhood::Neighbourhood;
-use super::sample::FitSample;
-use super::scored::ScoredModel;
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::likelihood::ScoredModel;
 use super::starts::from_clusters;
-use super::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
+use crate::recovery::exits::decision::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
 
 /// The most changes in one search, and the most EM steps after each.
 const MAX_MOVES: usize = 24;
@@ -25,10 +25,10 @@ const WITHIN_REACH: f64 = 12.0;
 type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
 /// Each is tried only where those before it found nothing.
 const EVERY_KIND: [MoveKind; 4] =
-    [|near| near.simpler(), |near| near.richer(), |near| near.recast(), |near| near.rebuilt()];
+    [|near| near.simpler(), |near| near.richer(), |near| near.role_changes(), |near| near.restarts()];
 
 /// The best model so far, and every other that was tried, with its score.
-pub(super) struct Search {
+pub(crate) struct Search {
     best: ScoredModel,
     tried: Vec<(f64, Model)>,
 }
@@ -48,18 +48,18 @@ impl Search {
     }
 
     fn from_start(start: Model, sample: &FitSample) -> Self {
-        Self { best: settle(start, sample, f64::NEG_INFINITY), tried: Vec::new() }
+        Self { best: fit_and_prune(start, sample, f64::NEG_INFINITY), tried: Vec::new() }
     }
 
     /// The best model on `some` calls and then on `all`, with noise as small as the times show,
     /// which can bring out a rare exit. With it, its lead in nats over the loops with other counts.
-    pub fn sharpened(mut self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
-        let sharpen = |model: &Model| Self::from_start(loosened(model.clone()), some);
+    pub fn refined(mut self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
+        let sharpen = |model: &Model| Self::from_start(with_initial_delays(model.clone()), some);
         let (sharp, close) = (sharpen(&self.best.model), self.best.score() - WITHIN_REACH);
         self.tried
-            .retain(|(score, model)| *score > close && counts_otherwise(&self.best.model, model));
+            .retain(|(score, model)| *score > close && differ_in_counts(&self.best.model, model));
         self.tried.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.tried.dedup_by(|a, b| b.0 - a.0 < BETTER && !counts_otherwise(&a.1, &b.1));
+        self.tried.dedup_by(|a, b| b.0 - a.0 < BETTER && !differ_in_counts(&a.1, &b.1));
         let rivals = self.tried.par_iter().take(RIVALS).map(|tried| sharpen(&tried.1).best);
         let rivals = rivals.filter(|rival| is_rival(&sharp.best.model, &rival.model));
         let lead = sharp.best.score()
@@ -95,8 +95,8 @@ impl Search {
         let climb = |start: Model| {
             // A rival matters while it is close. Any other model matters only if it wins.
             let target = before
-                - if counts_otherwise(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
-            settle(start, sample, target)
+                - if differ_in_counts(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
+            fit_and_prune(start, sample, target)
         };
         for fit in starts.into_par_iter().map(climb).collect::<Vec<_>>() {
             let beaten = match fit.score() > self.best.score().max(before + BETTER) {
@@ -109,7 +109,7 @@ impl Search {
     }
 }
 
-pub(super) fn counts_otherwise(a: &Model, b: &Model) -> bool {
+pub(crate) fn differ_in_counts(a: &Model, b: &Model) -> bool {
     (a.acceptance / b.acceptance).ln().abs() > OTHER_COUNTS
 }
 
@@ -118,13 +118,13 @@ pub(super) fn counts_otherwise(a: &Model, b: &Model) -> bool {
 fn is_rival(best: &Model, other: &Model) -> bool {
     let is_a_few = other.pauses.len() > best.pauses.len()
         && other.paused_share() - best.paused_share() < MIN_SECOND_KIND;
-    counts_otherwise(best, other) && !is_a_few
+    differ_in_counts(best, other) && !is_a_few
 }
 
 /// Runs EM, dropping what the times turn out not to support.
-pub(super) fn settle(start: Model, sample: &FitSample, target: f64) -> ScoredModel {
+pub(crate) fn fit_and_prune(start: Model, sample: &FitSample, target: f64) -> ScoredModel {
     let mut fit = run_em(start, sample, MAX_STEPS, target);
-    while let Some(model) = tidied(&fit.model, sample) {
+    while let Some(model) = pruned(&fit.model, sample) {
         fit = run_em(model, sample, MAX_STEPS, target);
     }
     fit

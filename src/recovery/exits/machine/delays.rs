@@ -4,7 +4,7 @@
 //! apart. Convolving the sites with these is a recursive filter, so it takes one pass over the
 //! sorted sites and times.
 
-pub(super) const SCALES: usize = 8;
+pub(crate) const SCALES: usize = 8;
 /// The mean of the longest, in scaled time. The shortest is about a twentieth of a rejection.
 const LONGEST_MEAN: f64 = 27.0;
 /// The delayed calls that each scale is taken to hold where none is seen.
@@ -17,7 +17,7 @@ const LIKE_BURSTS: std::ops::Range<usize> = 3..5;
 const MOST_DELAYED: f64 = 0.8;
 
 /// One number for each scale of delay, from the longest down.
-pub(super) type PerScale = [f64; SCALES];
+pub(crate) type PerScale = [f64; SCALES];
 
 /// Each scale's λ.
 const RATES: PerScale = {
@@ -30,7 +30,7 @@ const RATES: PerScale = {
     rates
 };
 
-pub(super) fn mean_delay(scale: usize) -> f64 {
+pub(crate) fn mean_delay(scale: usize) -> f64 {
     2.0 / RATES[scale]
 }
 
@@ -46,14 +46,14 @@ pub(crate) struct Delays {
 
 /// What becomes of the calls of one layer, as shares.
 #[derive(Clone, Debug)]
-pub(super) struct DelaySplit {
+pub(crate) struct DelaySplit {
     pub on_site: f64,
     pub delayed: PerScale,
 }
 
 impl Delays {
     /// With `share` more, spread evenly.
-    pub(super) fn plus(self, share: f64) -> Self {
+    pub(crate) fn plus(self, share: f64) -> Self {
         let each = share / (SCALES + 1) as f64;
         Self { by_scale: self.by_scale.map(|own| own + each), strays: self.strays + each, ..self }
             .capped()
@@ -71,7 +71,7 @@ impl Delays {
     /// A delay much shorter than the noise is part of the noise, and leaves its call on its site.
     ///
     /// `noise` is the layer's squared scale, and `length` its time over that of the mean call.
-    pub(super) fn split(&self, noise: f64, length: f64) -> DelaySplit {
+    pub(crate) fn split(&self, noise: f64, length: f64) -> DelaySplit {
         let exposure = if self.by_length { length } else { 1.0 };
         let own = Self { by_scale: self.by_scale.map(|share| share * exposure), ..*self }.capped();
         let delayed: PerScale = std::array::from_fn(|scale| {
@@ -81,14 +81,14 @@ impl Delays {
     }
 
     /// The strays' density at `excess` above the base: a Pareto tail on either side.
-    pub(super) fn stray_density(&self, excess: f64) -> f64 {
+    pub(crate) fn stray_density(&self, excess: f64) -> f64 {
         let reach = if excess < 0.0 { 1.0 } else { LONGEST_MEAN };
         0.5 * self.strays * reach / (reach + excess.abs()).powi(2)
     }
 
     /// From the expected numbers of such calls among `n`. A long run of rejections must not vouch
     /// for a delay of its own length, so the calls of each length shrink by Breiman's garrote.
-    pub(super) fn fitted(delayed: PerScale, strays: f64, n: f64) -> Self {
+    pub(crate) fn fitted(delayed: PerScale, strays: f64, n: f64) -> Self {
         let share =
             |calls: f64, alike: f64| (calls * (1.0 - (LONE / alike).powi(2))).max(UNSEEN) / n;
         let by_scale = std::array::from_fn(|at| {
@@ -100,13 +100,13 @@ impl Delays {
     /// As they are where the speed varies. There a delay is another process's turn, which a long
     /// call is likelier to meet. Bursts stand for the delays of one to a few rejections, and the
     /// two together would smooth the clusters away.
-    pub(super) fn on_a_host(mut self, n: f64) -> Self {
+    pub(crate) fn on_a_host(mut self, n: f64) -> Self {
         self.by_scale[LIKE_BURSTS].fill(UNSEEN / n);
         Self { by_length: true, ..self }
     }
 
     /// Without the delays that are long enough to pass for rejections, if a call has one.
-    pub(super) fn only_short(mut self, n: f64) -> Option<Self> {
+    pub(crate) fn only_short(mut self, n: f64) -> Option<Self> {
         let long = &mut self.by_scale[..LIKE_BURSTS.end];
         let calls = n * long.iter().sum::<f64>();
         long.fill(UNSEEN / n);
@@ -114,7 +114,7 @@ impl Delays {
     }
 
     /// The price of the scales that are in use, in nats.
-    pub(super) fn penalty(&self, n: f64) -> f64 {
+    pub(crate) fn penalty(&self, n: f64) -> f64 {
         self.by_scale.iter().chain([&self.strays]).map(|share| (n * share).ln_1p()).sum()
     }
 }
@@ -157,7 +157,7 @@ impl ErlangSums {
 
 /// The times at which a density is wanted.
 #[derive(Clone, Debug)]
-pub(super) struct DelayFilter {
+pub(crate) struct DelayFilter {
     /// Ascending.
     pub times: Vec<f64>,
     /// From each time's predecessor to it: the gap, and the decay over it.

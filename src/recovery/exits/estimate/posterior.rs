@@ -1,22 +1,22 @@
-//! What a model makes of one time: the joint density of that time and each number of rejections.
+//! The posterior of one call, from the joint density of its time and each number of rejections.
 
-use super::delays::{DelayFilter, DelaySplit, Delays};
-use super::sites::SiteLayer;
+use crate::recovery::exits::machine::delays::{DelayFilter, DelaySplit, Delays};
+use crate::recovery::exits::model::sites::SiteLayer;
 
 /// A row has these columns, and then one for each number of rejections. Each is a density, so a
 /// mixture of rows is a row.
 const DELAYED: usize = 0;
 /// The density of being delayed or paused, and that times the delay.
-const HELD_UP: usize = 1;
+const DELAYED_OR_PAUSED: usize = 1;
 const DELAY: usize = 2;
 /// The density on the sites, times the squared residual.
 const SQUARE: usize = 3;
 /// The whole density, times ln(time).
 const LOG_TIME: usize = 4;
-pub(super) const FIRST_LAYER: usize = 5;
+pub(crate) const FIRST_LAYER: usize = 5;
 
 /// One row for each of the ascending `times`, end to end.
-pub(super) fn rows(layers: &[SiteLayer], delays: &Delays, times: Vec<f64>) -> Vec<f64> {
+pub(crate) fn rows(layers: &[SiteLayer], delays: &Delays, times: Vec<f64>) -> Vec<f64> {
     let (width, base) = (FIRST_LAYER + layers.len(), layers[0].sites[0].time);
     let mut rows = vec![0.0; width * times.len()];
     let filter = DelayFilter::new(times);
@@ -31,7 +31,7 @@ pub(super) fn rows(layers: &[SiteLayer], delays: &Delays, times: Vec<f64>) -> Ve
             for at in range {
                 let (row, density) = (&mut rows[at * width..], on_site * kernel.at(times[at]).0);
                 row[column] += density;
-                row[HELD_UP] += density * share;
+                row[DELAYED_OR_PAUSED] += density * share;
                 row[DELAY] += density * pause;
                 row[SQUARE] += density * (times[at] - site.time).powi(2);
             }
@@ -44,7 +44,7 @@ pub(super) fn rows(layers: &[SiteLayer], delays: &Delays, times: Vec<f64>) -> Ve
         };
         let mut add_delayed = |at: usize, density: f64, delay: f64| {
             let row = &mut rows[at * width..];
-            [column, DELAYED, HELD_UP].into_iter().for_each(|column| row[column] += density);
+            [column, DELAYED, DELAYED_OR_PAUSED].into_iter().for_each(|column| row[column] += density);
             row[DELAY] += density * delay;
         };
         filter.spread(sources(false), |at, density| add_delayed(at, density, times[at]));
@@ -66,7 +66,7 @@ pub(super) fn rows(layers: &[SiteLayer], delays: &Delays, times: Vec<f64>) -> Ve
 
 /// The posterior of one call.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct CallPosterior {
+pub(crate) struct CallPosterior {
     /// The most probable number of rejections, and its probability.
     pub rejections: usize,
     pub probability: f64,
@@ -77,7 +77,7 @@ pub(super) struct CallPosterior {
     /// The probability that a delay took it off the sites.
     pub delayed: f64,
     /// The probability of a delay or a pause, and its mean length if there was one.
-    pub held_up: f64,
+    pub delayed_or_paused: f64,
     pub delay: f64,
     /// The mean squared residual, if it lies on a site.
     pub square: f64,
@@ -86,15 +86,15 @@ pub(super) struct CallPosterior {
 }
 
 impl CallPosterior {
-    /// Of a call that a timeout ended. It has only reached its count, and would have ended there
-    /// with the probability of `acceptance`.
-    pub fn cut_short(self, acceptance: f64) -> Self {
+    /// For a call that a timeout ended. Its count is a lower bound, and is exact with the
+    /// probability `acceptance`.
+    pub fn censored(self, acceptance: f64) -> Self {
         Self {
             probability: acceptance,
             variance: 0.0,
             deviation: 0.0,
             delayed: 0.0,
-            held_up: 0.0,
+            delayed_or_paused: 0.0,
             ..self
         }
     }
@@ -119,8 +119,8 @@ impl CallPosterior {
             variance: expected(&|m| (m - mean).powi(2)),
             deviation: expected(&|m| (m - mean).abs()),
             delayed: row[DELAYED] / total,
-            held_up: row[HELD_UP] / total,
-            delay: ratio(row[DELAY], row[HELD_UP]),
+            delayed_or_paused: row[DELAYED_OR_PAUSED] / total,
+            delay: ratio(row[DELAY], row[DELAYED_OR_PAUSED]),
             square: ratio(row[SQUARE], total - row[DELAYED]),
             log_time: row[LOG_TIME] / total,
         }

@@ -1,10 +1,10 @@
 //! A fitted model beside its calls as they would be at one speed: what a move starts from.
 
-use super::model::Model;
-use super::sample::{FitSample, at_share};
-use super::scored::ScoredModel;
+use crate::recovery::exits::model::Model;
+use crate::recovery::exits::model::sample::{FitSample, at_share};
+use crate::recovery::exits::model::likelihood::ScoredModel;
 
-pub(super) struct Neighbourhood<'a> {
+pub(crate) struct Neighbourhood<'a> {
     pub fit: &'a ScoredModel,
     pub model: &'a Model,
     pub sample: &'a FitSample,
@@ -33,7 +33,7 @@ impl<'a> Neighbourhood<'a> {
 
 /// Sorted values, of which those within `reach` of a place are near it.
 #[derive(Clone, Copy)]
-pub(super) struct Clustered<'a> {
+pub(crate) struct Clustered<'a> {
     pub sorted: &'a [f64],
     pub reach: f64,
 }

@@ -1,9 +1,9 @@
 //! Small changes to a model's exits and pauses that are worth trying.
 
-use super::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
+use crate::recovery::exits::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
 use super::neighbourhood::Neighbourhood;
-use super::sample::FitSample;
-use super::scored::unlikeness;
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::likelihood::cost_prior_penalty;
 
 /// The share of calls that a new model takes to be delayed.
 const DELAYED_AT_FIRST: f64 = 0.06;
@@ -12,19 +12,19 @@ const DELAYED_AT_FIRST: f64 = 0.06;
 const FEWEST_USES: [f64; 2] = [1.5, 7.0];
 
 /// With some calls free to be delayed. EM does not bring back a delay that it has given up.
-pub(super) fn loosened(model: Model) -> Model {
+pub(crate) fn with_initial_delays(model: Model) -> Model {
     Model { delays: model.delays.plus(DELAYED_AT_FIRST), ..model }
 }
 
 /// Two costs closer than this are one, with noise that is not quite the assumed shape or that the
 /// timer has cut into ticks.
-pub(super) fn resolution(model: &Model, sample: &FitSample) -> f64 {
+pub(crate) fn resolution(model: &Model, sample: &FitSample) -> f64 {
     1.5 * model.noise.variance(1).sqrt().max(sample.timer.tick)
 }
 
 /// `model` without the steps that its sample cannot tell apart or hardly uses. `None` where it
 /// has none.
-pub(super) fn tidied(model: &Model, sample: &FitSample) -> Option<Model> {
+pub(crate) fn pruned(model: &Model, sample: &FitSample) -> Option<Model> {
     let resolution = resolution(model, sample);
     let tidy = |steps: &[Increment], least_share: f64| {
         let mut kept: Vec<Increment> = Vec::new();
@@ -73,7 +73,7 @@ impl Neighbourhood<'_> {
     /// Models with an exit or a pause fewer.
     pub fn simpler(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
-        let unpaused = |which| loosened(model.with_pauses(without(pauses, which)));
+        let unpaused = |which| with_initial_delays(model.with_pauses(without(pauses, which)));
         let mut models = Vec::from_iter((0..pauses.len()).map(unpaused));
         // The variance that joining two neighbours hands over to the noise.
         let lost = |left: &usize| {
@@ -86,7 +86,7 @@ impl Neighbourhood<'_> {
         merged[left] = joined(&exits[left], &exits[left + 1]);
         let mut merged = model.with_exits(merged);
         merged.noise.0[1] += lost(&left);
-        models.extend([merged, loosened(model.with_exits(without(exits, by_share(exits)[0])))]);
+        models.extend([merged, with_initial_delays(model.with_exits(without(exits, by_share(exits)[0])))]);
         let single = Vec::from_iter(exits.iter().copied().filter(|exit| !self.is_sum(exit.cost)));
         if (1..exits.len()).contains(&single.len()) {
             models.push(model.with_exits(single));
@@ -111,7 +111,7 @@ impl Neighbourhood<'_> {
     pub fn richer(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
         let mut models = self.with_rare_exits();
-        models.push(loosened(model.clone()));
+        models.push(with_initial_delays(model.clone()));
         let (calls, unpaused) = (self.clustered(), 1.0 - model.paused_share());
         for cost in self.crowded_clusters().into_iter().filter(|_| pauses.len() < MAX_PAUSES) {
             let [paused, plain] = [cost, 0.0].map(|excess| calls.near(model.base + excess) + 1.0);
@@ -136,7 +136,7 @@ impl Neighbourhood<'_> {
 
     /// Models in which a step plays another part: a pause is an exit, the rarest exit is a pause,
     /// or an exit gives way to its sum with another or their difference, if that is likelier.
-    pub fn recast(&self) -> Vec<Model> {
+    pub fn role_changes(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
         let mut models = Vec::from_iter(pauses.iter().enumerate().map(|(which, pause)| {
             // One exit is also a loop of its double, with itself as a pause.
@@ -159,9 +159,9 @@ impl Neighbourhood<'_> {
             }
             let costs =
                 rest.exits.iter().flat_map(|other| [own.cost + other.cost, own.cost - other.cost]);
-            for cost in costs.filter(|&cost| unlikeness(cost, &rest) < unlikeness(own.cost, &rest))
+            for cost in costs.filter(|&cost| cost_prior_penalty(cost, &rest) < cost_prior_penalty(own.cost, &rest))
             {
-                models.push(loosened(
+                models.push(with_initial_delays(
                     model.with_exits(with(&without(exits, which), Increment { cost, ..own })),
                 ));
             }

@@ -1,29 +1,29 @@
 //! The best explanation of the times that has no rejection loop.
 //!
 //! One rival is the fitted model with a Poisson count of steps, as interrupts have. The others are
-//! mixtures of a few fixed levels and a smooth density, gamma or lognormal. Each is given the
+//! mixtures of a few fixed times and a smooth density, gamma or lognormal. Each is given the
 //! loop's own speed and delays, and pays for its parameters as the loop does.
 
 use std::f64::consts::TAU;
 
-use super::model::{CountLaw, Kernel, Model};
-use super::sample::FitSample;
-use super::scored::{ScoredModel, price};
-use super::search::settle;
+use crate::recovery::exits::model::{CountLaw, Kernel, Model};
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::likelihood::{ScoredModel, occam_penalty};
+use crate::recovery::exits::search::local::fit_and_prune;
 use super::thresholds::{MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
 use crate::stats::dist::ln_gamma;
 
-const MOST_LEVELS: usize = 5;
+const MAX_FIXED_TIMES: usize = 5;
 const EM_STEPS: usize = 8;
-/// The least variance of ln x in a smooth density. Anything narrower is a level.
+/// The least variance of ln x in a smooth density. Anything narrower is a fixed time.
 const NARROWEST: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Loopless {
+pub(crate) enum Loopless {
     /// A smooth density, above a floor or not.
     Smooth,
-    /// This many fixed levels.
-    Levels(usize),
+    /// This many fixed times.
+    FixedTimes(usize),
     Interrupts,
 }
 
@@ -34,7 +34,7 @@ impl Loopless {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct LooplessLead {
+pub(crate) struct LooplessLead {
     /// The closest rival, and the loop's lead over it in nats.
     pub rival: Loopless,
     pub nats: f64,
@@ -42,12 +42,12 @@ pub(super) struct LooplessLead {
     pub contrast: f64,
 }
 
-pub(super) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> LooplessLead {
+pub(crate) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> LooplessLead {
     let interrupts = || {
         let poisson = Model { law: CountLaw::Poisson, ..fit.model.clone() };
         let starts = [poisson.with_pauses(Vec::new()), poisson];
         let starts = starts.into_iter().take(1 + fit.model.pauses.len());
-        let scores = starts.map(|start| settle(start, sample, fit.score() - MIN_LEAD).score());
+        let scores = starts.map(|start| fit_and_prune(start, sample, fit.score() - MIN_LEAD).score());
         (Loopless::Interrupts, scores.fold(f64::NEG_INFINITY, f64::max))
     };
     let (a, (b, contrast)) = rayon::join(interrupts, || best_mixture(fit, sample));
@@ -56,7 +56,7 @@ pub(super) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> LooplessLead 
 }
 
 #[derive(Clone, Copy)]
-struct FixedLevel {
+struct FixedTime {
     centre: f64,
     variance: f64,
     share: f64,
@@ -102,31 +102,31 @@ impl SmoothDensity {
 
 #[derive(Clone)]
 struct Mixture {
-    levels: Vec<FixedLevel>,
+    peaks: Vec<FixedTime>,
     smooth: SmoothDensity,
     score: f64,
 }
 
-/// With its score, and then the sites' contrast.
+/// The best mixture's kind and score, and the sites' contrast.
 fn best_mixture(fit: &ScoredModel, sample: &FitSample) -> ((Loopless, f64), f64) {
     let model = &fit.model;
-    let mut levels = Vec::new();
+    let mut peaks = Vec::new();
     for (layer, shares) in fit.layers.iter().zip(fit.responsibilities(sample)) {
-        levels.extend(layer.sites.iter().zip(shares).map(|(site, share)| FixedLevel {
+        peaks.extend(layer.sites.iter().zip(shares).map(|(site, share)| FixedTime {
             centre: site.time,
             variance: layer.variance(site),
             share: 0.9 * share.on_site / sample.size,
         }));
     }
     // The base first, and then the most crowded.
-    levels[1..].sort_by(|a, b| b.share.total_cmp(&a.share));
+    peaks[1..].sort_by(|a, b| b.share.total_cmp(&a.share));
 
     let mean = model.mean_time();
     let start = |count: usize, origin: f64, is_gamma: bool| {
         // The moments of an exponential density.
         let (x, log) = (mean - origin, (mean - origin).ln() - 0.577);
         let smooth = SmoothDensity::fitted(origin, is_gamma, [log, log * log + 1.645, x]);
-        climb(Mixture { levels: levels[..count].to_vec(), smooth, score: 0.0 }, fit, sample)
+        fit_mixture(Mixture { peaks: peaks[..count].to_vec(), smooth, score: 0.0 }, fit, sample)
     };
     let lowest = model.base - 3.0 * model.noise.variance(0).sqrt();
     let origins =
@@ -138,16 +138,16 @@ fn best_mixture(fit: &ScoredModel, sample: &FitSample) -> ((Loopless, f64), f64)
     let smooth = smooth.reduce(better).expect("there are origins");
     let contrast = (fit.score() - smooth.score) / sample.size;
     let SmoothDensity { origin, is_gamma, .. } = smooth.smooth;
-    let more = (2..=MOST_LEVELS.min(levels.len())).map(|count| start(count, origin, is_gamma));
+    let more = (2..=MAX_FIXED_TIMES.min(peaks.len())).map(|count| start(count, origin, is_gamma));
     let best = more.fold(smooth, better);
-    let is_stepped = best.levels.iter().skip(1).map(|level| level.share).sum::<f64>()
-        > 1.0 - best.levels.iter().map(|level| level.share).sum::<f64>();
-    let kind = if is_stepped { Loopless::Levels(best.levels.len()) } else { Loopless::Smooth };
+    let is_stepped = best.peaks.iter().skip(1).map(|peak| peak.share).sum::<f64>()
+        > 1.0 - best.peaks.iter().map(|peak| peak.share).sum::<f64>();
+    let kind = if is_stepped { Loopless::FixedTimes(best.peaks.len()) } else { Loopless::Smooth };
     ((kind, best.score), contrast)
 }
 
-/// EM, with what the loop puts off its sites left as it is.
-fn climb(mut mixture: Mixture, fit: &ScoredModel, sample: &FitSample) -> Mixture {
+/// Fits the mixture by EM. The density of delayed calls stays as the loop has it.
+fn fit_mixture(mut mixture: Mixture, fit: &ScoredModel, sample: &FitSample) -> Mixture {
     let (model, times, n) = (&fit.model, sample.times(), sample.size);
     let off_site =
         fit.layers.iter().zip(&fit.splits).map(|(layer, s)| layer.weight * (1.0 - s.on_site));
@@ -158,27 +158,27 @@ fn climb(mut mixture: Mixture, fit: &ScoredModel, sample: &FitSample) -> Mixture
     };
     let mut speed = model.speed.clone();
     for _ in 0..EM_STEPS {
-        let Mixture { levels, smooth, score } = &mut mixture;
-        let smooth_share = on_site * (1.0 - levels.iter().map(|level| level.share).sum::<f64>());
-        let kernels = levels.iter().map(|l| Kernel::new(l.centre, l.variance, on_site * l.share));
+        let Mixture { peaks, smooth, score } = &mut mixture;
+        let smooth_share = on_site * (1.0 - peaks.iter().map(|peak| peak.share).sum::<f64>());
+        let kernels = peaks.iter().map(|l| Kernel::new(l.centre, l.variance, on_site * l.share));
         let kernels = Vec::from_iter(kernels);
         let terms = Vec::from_iter(times.iter().map(|&time| smooth.at(time, least(time).sqrt())));
         let density = (times.iter().zip(&terms).zip(&fit.off_site)).map(|((&time, term), off)| {
             off + smooth_share * term.0 + kernels.iter().map(|k| k.at(time).0).sum::<f64>()
         });
-        let weighed = sample.weigh(&Vec::from_iter(density), speed.as_ref());
+        let expectation = sample.e_step(&Vec::from_iter(density), speed.as_ref());
 
-        // The base costs what the loop's does, and the smooth density what two rates do.
-        let price = |l: &FixedLevel| price(model.mean_cost() / l.variance.sqrt(), l.share * n, n);
-        let penalty = levels.iter().skip(1).map(price).sum::<f64>()
+        // The base is free, as the loop's is. The smooth density has two parameters: ln n by the BIC.
+        let occam_penalty = |l: &FixedTime| occam_penalty(model.mean_cost() / l.variance.sqrt(), l.share * n, n);
+        let penalty = peaks.iter().skip(1).map(occam_penalty).sum::<f64>()
             + n.ln()
             + model.delays.penalty(n)
             + speed.as_ref().map_or(0.0, |chain| chain.penalty);
-        *score = weighed.log_likelihood - penalty;
-        speed = weighed.next_speed;
+        *score = expectation.log_likelihood - penalty;
+        speed = expectation.next_speed;
 
         let (mut calls, mut sums) = (1e-9, [0.0; 3]);
-        for ((density, terms), weight) in terms.iter().zip(&weighed.weights) {
+        for ((density, terms), weight) in terms.iter().zip(&expectation.weights) {
             let own = smooth_share * density * weight;
             calls += own;
             sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += own * term);
@@ -187,24 +187,24 @@ fn climb(mut mixture: Mixture, fit: &ScoredModel, sample: &FitSample) -> Mixture
             *smooth =
                 SmoothDensity::fitted(smooth.origin, smooth.is_gamma, sums.map(|s| s / calls));
         }
-        for (level, kernel) in levels.iter_mut().zip(&kernels) {
+        for (peak, kernel) in peaks.iter_mut().zip(&kernels) {
             let (mut own, mut powers) = (1e-9, [1e-9, 0.0, 0.0]);
-            for (&time, weight) in times.iter().zip(&weighed.weights) {
-                let ((density, trust), residual) = (kernel.at(time), time - level.centre);
+            for (&time, weight) in times.iter().zip(&expectation.weights) {
+                let ((density, robust_weight), residual) = (kernel.at(time), time - peak.centre);
                 own += density * weight;
-                let trusted = density * weight * trust;
+                let weighted = density * weight * robust_weight;
                 powers = [
-                    powers[0] + trusted,
-                    powers[1] + trusted * residual,
-                    powers[2] + trusted * residual * residual,
+                    powers[0] + weighted,
+                    powers[1] + weighted * residual,
+                    powers[2] + weighted * residual * residual,
                 ];
             }
             let shift = powers[1] / powers[0];
-            let variance = ((powers[2] - shift * powers[1]) / own).max(least(level.centre));
-            *level = FixedLevel { centre: level.centre + shift, variance, share: own };
+            let variance = ((powers[2] - shift * powers[1]) / own).max(least(peak.centre));
+            *peak = FixedTime { centre: peak.centre + shift, variance, share: own };
             calls += own;
         }
-        levels.iter_mut().for_each(|level| level.share /= calls);
+        peaks.iter_mut().for_each(|peak| peak.share /= calls);
     }
     mixture
 }

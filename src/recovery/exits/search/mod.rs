@@ -1,20 +1,28 @@
 //! The best model of a run of times, at one speed or at a speed that varies.
 
-use super::assignment::{Assignment, along_the_run, at_one_speed};
-use super::log_grid::LogGrid;
-use super::loopless::{LooplessLead, best_rival};
+pub(crate) mod em;
+pub(crate) mod local;
+pub(crate) mod moves;
+pub(crate) mod neighbourhood;
+pub(crate) mod restarts;
+pub(crate) mod starts;
+pub(crate) mod unexplained;
+
+use super::estimate::assignment::{Assignment, along_the_run, at_one_speed};
+use super::machine::log_grid::LogGrid;
+use super::decision::loopless::{LooplessLead, best_rival};
 use super::model::{Model, Noise};
-use super::order::{has_serial_dependence, is_sorted};
-use super::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
-use super::scored::ScoredModel;
-use super::search::{Search, counts_otherwise};
-use super::speed::{SPEED_STEP, SpeedChain};
-use super::starts::{by_quantiles, by_ratio, climbed};
+use super::decision::order::{has_serial_dependence, is_sorted};
+use super::model::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
+use super::model::likelihood::ScoredModel;
+use self::local::{Search, differ_in_counts};
+use super::machine::speed::{SPEED_STEP, SpeedChain};
+use self::starts::{by_quantiles, by_ratio, fitted_starts};
 use crate::stats::sorted;
 
 /// How many calls the starts are chosen on, the exits searched for on, and the costs fitted to.
 /// All the rest are still counted.
-pub(super) const SIZES: [usize; 3] = [300, 1200, 20_000];
+pub(crate) const SIZES: [usize; 3] = [300, 1200, 20_000];
 /// The same where the speed varies. Neighbours say less each than evenly spaced ranks do.
 const SIZES_IN_ORDER: [usize; 3] = [1000, 2000, 10_000];
 /// EM steps from each start, at one speed and where it varies.
@@ -24,7 +32,7 @@ const FINENESS: (f64, f64) = (2.0, 16.0);
 /// The calls that the speed is followed through at a time when they are counted.
 const COUNTED_IN_A_ROW: usize = 4096;
 
-pub(super) struct BestModel {
+pub(crate) struct BestModel {
     pub fit: ScoredModel,
     pub sample: FitSample,
     /// In nats, over the best loop with other counts.
@@ -35,7 +43,7 @@ pub(super) struct BestModel {
 }
 
 /// The best model of one kind of machine.
-struct Contender {
+struct MachineFit {
     fit: ScoredModel,
     lead: f64,
     /// The calls that it was searched for on, and all that it was fitted to.
@@ -43,18 +51,18 @@ struct Contender {
     all: FitSample,
 }
 
-impl Contender {
+impl MachineFit {
     /// `rough` are fits of one exit, the best first.
     fn new(rough: Vec<Model>, some: FitSample, all: FitSample) -> Option<Self> {
         let search = Search::from_rough(rough, &some)?;
-        let (some, all) = (some.sharp(), all.sharp());
-        let (fit, lead) = search.sharpened(&some, &all);
+        let (some, all) = (some.with_final_floor(), all.with_final_floor());
+        let (fit, lead) = search.refined(&some, &all);
         Some(Self { fit, lead, some, all })
     }
 
     /// Allows for the other kind of machine, whose best `model` is `behind` by this many nats.
     fn beside(mut self, model: &Model, behind: f64) -> Self {
-        if counts_otherwise(&self.fit.model, model) {
+        if differ_in_counts(&self.fit.model, model) {
             self.lead = self.lead.min(behind);
         }
         self
@@ -64,7 +72,7 @@ impl Contender {
         let Self { lead, fit, some, all } = self;
         for (call, &time) in calls.iter_mut().zip(times) {
             if !all.timer.is_before_cutoff(time) {
-                call.posterior = call.posterior.cut_short(fit.model.acceptance);
+                call.posterior = call.posterior.censored(fit.model.acceptance);
             }
         }
         // More calls only widen a lead, so all are needed only where some leave it short.
@@ -78,9 +86,9 @@ impl Contender {
 
 /// `times` are in order, and `kept` is a sorted choice of those to fit. `None` where no start
 /// can be read from them.
-pub(super) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<BestModel> {
+pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<BestModel> {
     let [few, some, all] = SIZES.map(|size| FitSample::steady(thin(kept, size), timer));
-    let steady = Contender::new(climbed(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
+    let steady = MachineFit::new(fitted_starts(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
     let model = &steady.fit.model;
     let longest = times.iter().copied().fold(0.0, f64::max);
     let calls = at_one_speed(model, &fine_layers(model, times.len(), longest), times);
@@ -98,10 +106,10 @@ pub(super) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let fitted = Vec::from_iter(fitted.map(|time| time.clamp(range.0, range.1)));
     let [few, some, all] =
         SIZES_IN_ORDER.map(|size| FitSample::drifting(grid(&stretches(&fitted, size)), timer));
-    let mut rough = climbed(by_ratio(base, &few), &few, START_STEPS[1]);
+    let mut rough = fitted_starts(by_ratio(base, &few), &few, START_STEPS[1]);
     let same_loop = Model { speed: Some(SpeedChain::default()), ..model.with_pauses(Vec::new()) };
     rough.insert(1, same_loop.slowed(base / model.base.max(base)));
-    let varying = Contender::new(rough, some, all)?;
+    let varying = MachineFit::new(rough, some, all)?;
 
     let same_calls =
         FitSample::steady(sorted(&stretches(&fitted, SIZES_IN_ORDER[2]).concat()), timer);

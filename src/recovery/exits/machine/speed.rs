@@ -9,38 +9,38 @@ use std::array::from_fn;
 use super::flicker::{PerFlicker, laplace_filter};
 
 /// Speeds on the grid, from the slowest up.
-pub(super) const SPEEDS: usize = 128;
+pub(crate) const SPEEDS: usize = 128;
 /// Between neighbours, in ln(time). The grid spans a factor of four.
-pub(super) const SPEED_STEP: f64 = 0.011;
+pub(crate) const SPEED_STEP: f64 = 0.011;
 /// The lengths of a step, in grid points.
-pub(super) const STRIDES: [usize; 3] = [1, 3, 8];
-pub(super) const MARGIN: usize = STRIDES[2];
+pub(crate) const STRIDES: [usize; 3] = [1, 3, 8];
+pub(crate) const MARGIN: usize = STRIDES[2];
 
 /// For each regime, the prior chance of each stride, of a change of regime, and of a jump.
 const USUAL_MOVES: [Moves; 2] = [[0.05, 0.005, 0.001, 0.01, 0.003], [0.1, 0.02, 0.005, 0.1, 0.02]];
 const USUAL_FLICKER: [PerFlicker; 2] = [[0.8, 0.1, 0.025, 0.075, 0.0], [0.05, 0.2, 0.3, 0.15, 0.3]];
-/// How many calls those priors are worth.
+/// The weight of those priors, as a number of calls.
 const PRIOR_CALLS: f64 = 20.0;
 
-pub(super) const SWITCH: usize = STRIDES.len();
-pub(super) const JUMP: usize = SWITCH + 1;
-pub(super) type Moves = [f64; JUMP + 1];
+pub(crate) const SWITCH: usize = STRIDES.len();
+pub(crate) const JUMP: usize = SWITCH + 1;
+pub(crate) type Moves = [f64; JUMP + 1];
 /// A number for each speed, in the calm and the rough regime.
-pub(super) type PerState = [[f32; SPEEDS]; 2];
+pub(crate) type PerState = [[f32; SPEEDS]; 2];
 
 #[derive(Clone, Debug)]
 pub(crate) struct SpeedChain {
-    pub(super) moves: [Moves; 2],
+    pub(crate) moves: [Moves; 2],
     /// Where a jump lands, and where a run starts.
-    pub(super) arrivals: Box<PerState>,
-    pub(super) flicker: [PerFlicker; 2],
-    /// The price of what was fitted, in nats.
-    pub(super) penalty: f64,
+    pub(crate) arrivals: Box<PerState>,
+    pub(crate) flicker: [PerFlicker; 2],
+    /// The penalty for the fitted rates, in nats.
+    pub(crate) penalty: f64,
 }
 
 /// The expected number of each event in a run.
 #[derive(Clone)]
-pub(super) struct ChainCounts {
+pub(crate) struct ChainCounts {
     pub log_likelihood: f64,
     pub moves: [Moves; 2],
     pub arrivals: PerState,
@@ -74,7 +74,7 @@ impl Default for SpeedChain {
 
 impl SpeedChain {
     /// The M step, with the prior's calls added to those counted.
-    pub(super) fn fitted(counts: &ChainCounts, flickers: [PerFlicker; 2]) -> Self {
+    pub(crate) fn fitted(counts: &ChainCounts, flickers: [PerFlicker; 2]) -> Self {
         let rate = |regime: usize, events: f64, usual: f64| {
             let calls = f64::from(counts.visits[regime].iter().sum::<f32>());
             (events + PRIOR_CALLS * usual) / (calls + PRIOR_CALLS)
@@ -83,14 +83,15 @@ impl SpeedChain {
             .map(|at| from_fn(|kind| rate(at, counts.moves[at][kind], USUAL_MOVES[at][kind])));
         let flicker =
             [0, 1].map(|at| from_fn(|kind| rate(at, flickers[at][kind], USUAL_FLICKER[at][kind])));
-        // Spells tend to recur at about the same speed. Two jumps are taken to land anywhere.
+        // Spells tend to recur at about the same speed. The prior is two jumps, spread evenly.
         let mut arrivals = counts.arrivals.map(|landed| {
             let smoothed = laplace_filter(&landed.map(f64::from), MARGIN as f64);
             from_fn(|speed| smoothed[speed] as f32 + 1.0 / SPEEDS as f32)
         });
         let total: f32 = arrivals.as_flattened().iter().sum();
         arrivals.as_flattened_mut().iter_mut().for_each(|share| *share /= total);
-        // A rate costs what its events pin it down by. The landing places count as three.
+        // Each rate is penalised by ½·ln(1 + its events), as in the BIC. The distribution of
+        // arrivals counts as three rates.
         let events =
             (counts.moves.as_flattened().iter().chain(flickers.iter().flat_map(|f| &f[1..])))
                 .copied()
@@ -101,6 +102,6 @@ impl SpeedChain {
 }
 
 #[inline(never)]
-pub(super) fn add(sums: &mut [f32], terms: &[f32]) {
+pub(crate) fn add(sums: &mut [f32], terms: &[f32]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
