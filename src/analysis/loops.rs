@@ -1,6 +1,7 @@
 //! Which series a recovery is tried on, and whether a timeout cut one short.
 
 use crate::model::{Capture, Series};
+use crate::recovery::Abstention;
 use crate::recovery::cut::looks_cut;
 use crate::schemes::Looping;
 use crate::signing::is_spread_out;
@@ -9,20 +10,24 @@ use crate::stats::{Moments, sorted};
 /// A timeout that cut a capture short lies within this factor of its longest call.
 const NEAR_THE_LONGEST: f64 = 1.25;
 
-/// Says so where a loop's times stop short, and `cutoff` does not account for it.
-pub(super) fn cut_caution(series: &Series, cutoff: Option<f64>, is_loop: bool) -> Option<String> {
+/// The abstention for a loop whose times stop short, unless `cutoff` accounts for that.
+pub(super) fn cut(series: &Series, cutoff: Option<f64>, is_loop: bool) -> Option<Abstention> {
     let is_loop =
         is_loop || series.looping() == Looping::Yes && is_spread_out(&Moments::of(&series.values));
     let times = sorted(&series.values);
     let longest = times[times.len() - 1];
-    let is_told = cutoff.is_some_and(|cutoff| cutoff <= NEAR_THE_LONGEST * longest);
-    (is_loop && !is_told && looks_cut(&times)).then(|| {
-        format!(
-            "the times stop short at {}, as if a timeout had cut the longer calls. That would make \
-             E[k] and every deadline too low; if there was one, give it as --cutoff",
-            format!("{longest} {}", series.unit.label().unwrap_or_default()).trim_end()
-        )
-    })
+    let is_explained = cutoff.is_some_and(|cutoff| cutoff <= NEAR_THE_LONGEST * longest);
+    if !is_loop || is_explained || !looks_cut(&times) {
+        return None;
+    }
+    let finding = format!(
+        "the times stop short at {}, as if a timeout had cut the longer calls, so the loop's tail \
+         is longer than they show",
+        format!("{longest} {}", series.unit.label().unwrap_or_default()).trim_end()
+    );
+    Some(Abstention::new("cut", finding).with_remedy(
+        "Capture with no timeout, or give the timeout to `recover` or `deadline` as --cutoff",
+    ))
 }
 
 /// The signing series if there are any, else all. `every_series` takes all in any case.

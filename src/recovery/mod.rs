@@ -26,4 +26,14 @@ impl Abstention {
     pub(crate) fn new(check: &'static str, reason: impl Into<String>) -> Self {
         Self { check, reason: reason.into() }
     }
+
+    /// The same abstention, with a sentence on what would help.
+    pub(crate) fn with_remedy(self, remedy: &str) -> Self {
+        Self { reason: format!("{}. {remedy}", self.reason), ..self }
+    }
+
+    /// The same abstention, with the reason of another check that failed too.
+    pub(crate) fn and(self, other: &Self) -> Self {
+        self.with_remedy(&format!("Also, {other}"))
+    }
 }

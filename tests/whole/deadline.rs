@@ -70,6 +70,8 @@ fn no_deadline_is_given_from_a_capture_that_looks_cut() {
     let row = &json(&["deadline", &path])["series"][0];
     assert_eq!((&row["check"], &row["deadlines"]), (&"cut".into(), &serde_json::json!([])));
     assert!(row["reason"].to_string().contains("--cutoff"), "{row}");
+    let counted = &json(&["recover", &path])["series"][0]["mean_iterations_ci"];
+    assert!(counted[0].is_number() && counted[1].is_null(), "{counted}");
     let longest = (number(&row["sample_max"]) + 1.0).to_string();
     let told = &json(&["deadline", &path, "--cutoff", &longest, "--miss", "1e-6"])["series"][0];
     // The whole capture gives 1,591 ms.

@@ -7,7 +7,7 @@ use crate::schemes;
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::dist;
 
-/// A prediction is contradicted where the sample exceeds it more often than this likely.
+/// The p-value below which the number of samples over a predicted time contradicts it.
 const CONTRADICTION: f64 = 0.002;
 
 pub(super) fn assumptions(probabilities: Probabilities, set: Option<&ParameterSet>) -> Vec<String> {
@@ -35,7 +35,7 @@ pub(super) fn assumptions(probabilities: Probabilities, set: Option<&ParameterSe
     ]
 }
 
-/// The ML-DSA parameter set to predict with, and what to say of that choice.
+/// The ML-DSA parameter set to predict with, and any warning about that choice.
 pub(super) fn level(
     series: &Series,
     given: Option<u8>,
@@ -61,14 +61,14 @@ pub(super) fn level(
     (given.or(named).and_then(schemes::parameter_set), caution)
 }
 
-/// Says so where the sample itself overruns a predicted time too often.
+/// A warning where the sample overruns a predicted time too often, by the binomial test.
 pub(super) fn contradiction(sorted: &[f64], prediction: &Prediction) -> Option<String> {
     let quantiles = prediction.quantiles.iter().map(|quantile| (1.0 - quantile.q, quantile.value));
     let deadlines = prediction.deadlines.iter().map(|deadline| (deadline.miss, deadline.value));
     let n = sorted.len();
     quantiles.chain(deadlines).find_map(|(miss, time)| {
         let over = n - sorted.partition_point(|&sample| sample <= time);
-        // Half as many again allows for the model's own error, which a huge sample would show.
+        // The factor of 1.5 allows for the model's own error, which a huge sample would show.
         let chance = dist::binomial_at_least(over as u64, n as u64, (1.5 * miss).min(1.0));
         (chance < CONTRADICTION).then(|| {
             format!(

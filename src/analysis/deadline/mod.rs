@@ -26,8 +26,6 @@ use crate::stats::{DEFAULT_CONFIDENCE, Moments, quantile, sorted};
 
 /// The quantiles that a figure marks, where the sample reaches them.
 const MARKED: [f64; 5] = [0.5, 0.9, 0.99, 0.999, 0.9999];
-const LOOKS_CUT: &str = "the times stop short, as if a timeout had cut the longer calls, so any \
-                         deadline would be too low";
 
 /// Predicts how long to allow for a signature, from the fitted costs of its rejection loop.
 ///
@@ -63,13 +61,7 @@ pub fn deadline(
                 .into(),
         ));
     }
-    let mut result = of_each(capture, &series, options);
-    // A report has no such flag, so only here is it named.
-    let reasons = result.series.iter_mut().filter_map(|row| row.heading.reason.as_mut());
-    reasons
-        .filter(|reason| *reason == LOOKS_CUT)
-        .for_each(|reason| *reason += ". Give that timeout as --cutoff");
-    Ok(result)
+    Ok(of_each(capture, &series, options))
 }
 
 pub(crate) fn of_each(
@@ -83,14 +75,13 @@ pub(crate) fn of_each(
             Some(counts) => LoopFit::line(&series.values, counts, cutoff),
             None => LoopFit::of(series, &ExitOptions { confidence, seed, cutoff }),
         };
-        let cut = loops::cut_caution(series, cutoff, fit.is_ok());
-        // A cut can also be why there is no fit, so the caution is given either way.
-        let fit = fit.and_then(|fit| {
-            if cut.is_some() { Err(Abstention::new("cut", LOOKS_CUT)) } else { Ok(fit) }
-        });
-        let mut row = row(series, fit.as_ref(), options);
-        row.warnings.extend(cut.map(|caution| row.heading.caution(caution)));
-        row
+        let fit = match (loops::cut(series, cutoff, fit.is_ok()), fit) {
+            (None, fit) => fit,
+            (Some(cut), Ok(_)) => Err(cut),
+            // The cut may be why there is no fit.
+            (Some(cut), Err(abstention)) => Err(abstention.and(&cut)),
+        };
+        row(series, fit.as_ref(), options)
     };
     let series: Vec<SeriesDeadline> = series.par_iter().map(predicted).collect();
     let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();

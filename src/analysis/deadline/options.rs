@@ -2,7 +2,7 @@ use crate::model::{InvalidInput, validate};
 use crate::schemes;
 use crate::stats::{DEFAULT_CONFIDENCE, rng};
 
-/// The predicted tail is laid out, and tested, no further than this.
+/// The smallest miss rate that the predicted tail is computed and tested for.
 pub(crate) const RAREST_MISS: f64 = 1e-40;
 
 /// What to predict. Start from [`Default`].
@@ -17,13 +17,13 @@ pub struct DeadlineOptions {
     pub misses: Vec<f64>,
     /// The ML-DSA level, for series whose names do not give it.
     pub level: Option<u8>,
-    /// The level of every interval.
+    /// The confidence of every interval.
     pub confidence: f64,
     /// Affects the widths of intervals, slightly.
     pub seed: u64,
     /// How many calls a fleet makes in all. Each deadline then has its risk over them.
     pub calls: Option<f64>,
-    /// Adds the deadline that any of those `calls` overruns with this chance.
+    /// Adds a deadline for which this is the probability of any overrun in those `calls`.
     pub risk: Option<f64>,
     /// The timeout that the capture was made under, in the unit of its series.
     pub cutoff: Option<f64>,
@@ -50,7 +50,7 @@ impl DeadlineOptions {
             value.map(|value| validate::between(name, value, low, high)).transpose()?;
         }
         if self.risk.is_some() && self.calls.is_none() {
-            return Err(InvalidInput("a risk needs the number of calls that it is over".into()));
+            return Err(InvalidInput("a risk needs the number of calls that it applies to".into()));
         }
         if let Some(miss) =
             self.all_misses().into_iter().find(|miss| !(RAREST_MISS..1.0).contains(miss))

@@ -10,7 +10,7 @@ use crate::recovery::tail::{Latency, attempts_for};
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::{Interval, dist};
 
-/// Points of the predicted survival curve, between those of its interval's ends.
+/// Points on the survival curve: for the low end of its interval, the estimate and the high end.
 const CURVE_POINTS: [usize; 3] = [150, 400, 150];
 
 /// Fills in `row`'s prediction and its curves. `expected` is the expected time of a call.

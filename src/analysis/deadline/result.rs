@@ -40,7 +40,7 @@ pub struct SeriesDeadline {
     pub sample_quantiles: Vec<TailQuantile>,
     /// The longest of them.
     pub sample_max: f64,
-    /// The sample's own quantiles that a figure marks, with 95% intervals.
+    /// The sample quantiles that a figure marks, with 95% intervals.
     #[serde(skip)]
     pub(crate) marks: Vec<TailQuantile>,
     /// Times, each with the predicted probability of taking longer: the low end of its interval,
@@ -72,7 +72,7 @@ pub struct Prediction {
     pub probabilities: Option<Probabilities>,
     /// E\[k\] under those probabilities.
     pub mean_iterations: Option<f64>,
-    /// What must hold for the prediction to.
+    /// Assumptions behind the prediction.
     pub assumptions: Vec<String>,
     /// Where the counts of attempts come from.
     pub counts: Option<CountSource>,
@@ -118,13 +118,13 @@ pub struct TailQuantile {
 pub struct Deadline {
     /// The share of calls that may overrun.
     pub miss: f64,
-    /// The fewest attempts that at most that share of calls exceed.
+    /// The (1 − `miss`) quantile of the number of attempts.
     pub iterations: u32,
-    /// The time that that share of calls exceed.
+    /// The (1 − `miss`) quantile of the time.
     pub value: f64,
     /// Its interval. For a watchdog, take the upper end.
     pub ci: Interval,
-    /// The sample is too small to hold even one such call, on average.
+    /// Whether `miss` is below 1/n, so that the sample is not expected to hold such a call.
     pub extrapolated: bool,
     /// Where a number of calls was given, the chance that any of them overruns.
     #[serde(skip_serializing_if = "Option::is_none")]

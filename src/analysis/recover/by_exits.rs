@@ -2,6 +2,7 @@
 
 use super::options::RecoverOptions;
 use super::result::{Counts, Details, ExitDetails, ExitRow};
+use crate::analysis::loops;
 use crate::model::Series;
 use crate::recovery::Abstention;
 use crate::recovery::exits::{self, Exit, ExitOptions};
@@ -15,6 +16,16 @@ pub(super) fn recover(
     let &RecoverOptions { confidence, seed, bins, cutoff, .. } = options;
     let fit = require_loop(series)
         .and_then(|()| exits::recover(&series.values, &ExitOptions { confidence, seed, cutoff }));
+    let fit = match (loops::cut(series, cutoff, fit.is_ok()), fit) {
+        (None, fit) => fit,
+        // Each call's count still holds, but their mean is only a lower bound for the loop's.
+        (Some(cut), Ok(mut fit)) => {
+            fit.mean_iterations.ci.high = None;
+            fit.cautions.push(format!("E[k] is only a lower bound: {cut}"));
+            Ok(fit)
+        }
+        (Some(cut), Err(abstention)) => Err(abstention.and(&cut)),
+    };
     let counts = fit.as_ref().map_err(Abstention::clone).map(|fit| {
         Counts::new(series, &fit.iterations, &fit.fitted, fit.mean_iterations, fit.base.value, bins)
     });

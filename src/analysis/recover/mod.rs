@@ -63,7 +63,7 @@ pub(crate) fn recover_each(
     let rows: Vec<_> = series.par_iter().map(|series| recover_one(series, options)).collect();
     let mut warnings = provenance::warnings(capture);
     for (series, row) in series.iter().zip(&rows) {
-        warnings.extend(warnings_of(series, row, options.cutoff));
+        warnings.extend(warnings_of(series, row));
     }
     Recovery { series: rows, warnings, method: options.method, confidence: options.confidence }
 }
@@ -96,14 +96,13 @@ fn recover_one(series: &Series, options: &RecoverOptions) -> SeriesRecovery {
     }
 }
 
-fn warnings_of(series: &Series, row: &SeriesRecovery, cutoff: Option<f64>) -> Vec<Warning> {
+fn warnings_of(series: &Series, row: &SeriesRecovery) -> Vec<Warning> {
     let heading = &row.heading;
     let Some(fit) = row.exit_fit().map(Result::ok) else {
         let caution = heading.reason.is_none().then(|| by_lattice::caution(heading.n).into());
         return Vec::from_iter(caution.map(|caution| heading.caution(caution)));
     };
-    let cautions = loops::cut_caution(series, cutoff, fit.is_some()).into_iter();
-    let cautions = cautions.chain(fit.iter().flat_map(|fit| fit.cautions.clone()));
+    let cautions = fit.iter().flat_map(|fit| fit.cautions.clone());
     let set = series.parameter_set().filter(|_| series.is_signing());
     let off_standard = fit.zip(set).and_then(|(fit, set)| Rate::of(fit).against(set));
     let off_standard = off_standard

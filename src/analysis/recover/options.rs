@@ -31,7 +31,7 @@ pub struct RecoverOptions {
     pub bins: Option<usize>,
     /// Bootstrap repeats of the lattice selection.
     pub repeats: usize,
-    /// The level of every interval.
+    /// The confidence of every interval.
     pub confidence: f64,
     /// The seed of all resampling.
     pub seed: u64,
