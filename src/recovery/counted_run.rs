@@ -4,8 +4,9 @@
 //! median follows the slow spells, and what lies far above it is a delay.
 
 use super::counted::CountedFit;
+use super::exits::machine::delays::fit_by_length;
+use super::exits::machine::observed::MachineSeen;
 use super::exits::model::{Increment, Model, Noise};
-use super::machine::MachineSeen;
 use crate::stats::sampling::Sampling;
 use crate::stats::{Basis, Moments, quantile, sorted};
 
@@ -61,7 +62,11 @@ impl CountedRun {
             };
             let delays = calls().enumerate().map(delay).collect();
             let scatter = Moments::of(&Vec::from_iter(on_time().map(|at| errors[at]))).sd()?;
-            found = Some((line, scatter, MachineSeen::new(slowdowns, delays)));
+            let mean = Moments::of(&Vec::from_iter(calls().map(|(_, m)| base + m * cost))).mean;
+            let groups = (calls().zip(&errors))
+                .map(|((_, m), &error)| [(base + m * cost) / mean, 1.0, f64::from(error > limit)]);
+            let by_length = fit_by_length(&Vec::from_iter(groups), !slowdowns.is_empty(), false);
+            found = Some((line, scatter, MachineSeen::new(slowdowns, delays, by_length)));
         }
         let (line, scatter, machine) = found?;
 

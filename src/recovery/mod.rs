@@ -5,7 +5,6 @@ pub(crate) mod counted_run;
 pub(crate) mod cut;
 pub mod exits;
 pub(crate) mod lattice;
-pub(crate) mod machine;
 pub mod simulate;
 pub(crate) mod tail;
 

@@ -1,8 +1,8 @@
 //! The whole distribution of a call's time, far tail included, from its loop and its machine.
 
+use super::exits::machine::observed::MachineLaw;
 use super::exits::model::Model;
 use super::exits::model::sites::{Extent, layers};
-use super::machine::MachineLaw;
 use crate::stats::bisect;
 use crate::stats::dist::normal_sf;
 
@@ -19,15 +19,25 @@ const TABULATED: usize = 2048;
 const SURE: (f64, f64) = (-8.0, 15.0);
 
 /// The loop is a mixture of normal distributions, one a site. A call's time is
-/// slowdown · (that + delay), with the three independent.
+/// slowdown · (that + delays). A call that expects x delays meets ⌊x⌋ or ⌈x⌉ of them, as under a
+/// scheduler.
 pub(crate) struct Latency {
     /// From the most rejections down, so that small probabilities are added first.
     sites: Vec<NormalSite>,
     /// No call of the loop alone takes this long.
     end: f64,
     machine: MachineLaw,
-    /// The loop's survival at even steps from zero to `end`, unless the machine is quiet.
-    table: Vec<f64>,
+    mean: f64,
+    /// For no delay, one, two and so on. Empty where the machine is quiet.
+    by_delays: Vec<DelayedCalls>,
+}
+
+/// The calls that meet one number of delays.
+struct DelayedCalls {
+    /// The probability of being such a call and of a longer loop, at even steps from zero to `end`.
+    survival: Vec<f64>,
+    /// The distribution of their delays' sum.
+    delays: Vec<(f64, f64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,14 +73,33 @@ impl Latency {
             site.out_of_reach = reach;
         }
         let end = sites.iter().map(|site| site.time + 8.0 * site.sd).fold(0.0, f64::max);
-        Self { sites, end, machine: MachineLaw::quiet(), table: Vec::new() }
+        Self {
+            sites,
+            end,
+            mean: model.mean_time(),
+            machine: MachineLaw::quiet(),
+            by_delays: Vec::new(),
+        }
     }
 
     /// The same loop on `machine`.
     pub fn on(&self, machine: MachineLaw) -> Self {
-        let steps = (0..TABULATED).filter(|_| !machine.is_quiet());
-        let table = steps.map(|step| self.of_the_loop(self.end * step as f64 / TABULATED as f64));
-        Self { sites: self.sites.clone(), end: self.end, table: table.collect(), machine }
+        let time = |step: usize| self.end * step as f64 / TABULATED as f64;
+        let mut by_delays = Vec::new();
+        if !machine.is_quiet() {
+            let own = Vec::from_iter((0..=TABULATED).map(|step| self.of_the_loop(time(step))));
+            let most = machine.delays_met(self.end / self.mean).ceil() as usize;
+            for (count, delays) in machine.delay_sums().take(most + 1).enumerate() {
+                let mut survival = vec![0.0; TABULATED + 1];
+                for step in (0..TABULATED).rev() {
+                    let expected = machine.delays_met(time(step) / self.mean);
+                    let chance = (1.0 - (expected - count as f64).abs()).max(0.0);
+                    survival[step] = survival[step + 1] + chance * (own[step] - own[step + 1]);
+                }
+                by_delays.push(DelayedCalls { survival, delays });
+            }
+        }
+        Self { sites: self.sites.clone(), machine, by_delays, ..*self }
     }
 
     fn of_the_loop(&self, time: f64) -> f64 {
@@ -87,25 +116,28 @@ impl Latency {
 
     /// P(T > `time`).
     pub fn survival(&self, time: f64) -> f64 {
-        if self.table.is_empty() {
+        if self.by_delays.is_empty() {
             return self.of_the_loop(time);
         }
-        let interpolated = |time: f64| {
+        let interpolated = |table: &[f64], time: f64| {
             let place = (time / self.end * TABULATED as f64).clamp(0.0, TABULATED as f64);
-            let at = |step: usize| self.table.get(step).copied().unwrap_or(0.0);
+            let at = |step: usize| table.get(step).copied().unwrap_or(0.0);
             at(place as usize) * (1.0 - place.fract()) + at(place as usize + 1) * place.fract()
         };
-        let at_speed = |&(slowdown, share): &(f64, f64)| {
-            let delays = self.machine.delays.iter();
-            share * delays.map(|(delay, p)| p * interpolated(time / slowdown - delay)).sum::<f64>()
+        let beyond = |time: f64| -> f64 {
+            let each = self.by_delays.iter().flat_map(|DelayedCalls { survival, delays }| {
+                delays.iter().map(move |(delay, p)| p * interpolated(survival, time - delay))
+            });
+            each.sum()
         };
-        self.machine.slowdowns.iter().map(at_speed).sum()
+        self.machine.slowdowns.iter().map(|(slowdown, share)| share * beyond(time / slowdown)).sum()
     }
 
     /// The (1 − `miss`) quantile.
     pub fn exceeded(&self, miss: f64) -> f64 {
         let most = |law: &[(f64, f64)]| law.iter().map(|one| one.0).fold(0.0, f64::max);
-        let high = most(&self.machine.slowdowns) * (self.end + most(&self.machine.delays));
+        let delay = self.by_delays.last().map_or(0.0, |calls| most(&calls.delays));
+        let high = most(&self.machine.slowdowns) * (self.end + delay);
         // On the logarithm, since a delay may be of any size.
         bisect((1e-9 * self.end).ln(), high.ln(), 44, |log| self.survival(log.exp()) <= miss).exp()
     }
@@ -138,14 +170,25 @@ mod tests {
 
     #[test]
     fn slow_spells_and_delays_mix_the_loops_own_tail() {
-        let (slowdowns, delays) = (vec![(1.0, 0.9), (2.0, 0.1)], vec![(0.0, 0.98), (6e5, 0.02)]);
+        let (slowdowns, delays) = (vec![(1.0, 0.9), (2.0, 0.1)], vec![(6e5, 0.02), (0.0, 0.98)]);
         let own = Latency::new(&two_exits(), 1e-9);
-        let mixed = own.on(MachineLaw { slowdowns, delays });
+        let mixed = own.on(MachineLaw { slowdowns, delays, by_length: 0.0 });
         for miss in [1e-2, 1e-5, 1e-9] {
             let time = mixed.exceeded(miss);
             let at = |time: f64| 0.98 * own.survival(time) + 0.02 * own.survival(time - 6e5);
             crate::testing::assert_near(0.9 * at(time) + 0.1 * at(time / 2.0), miss, 0.02 * miss);
         }
+    }
+
+    #[test]
+    fn a_long_call_meets_a_delay_in_each_time_slice() {
+        let (model, slice) = (two_exits(), 4e5);
+        let share = model.mean_time() / slice;
+        let (slowdowns, delays) = (vec![(1.0, 1.0)], vec![(slice, share), (0.0, 1.0 - share)]);
+        let shared =
+            Latency::new(&model, 1e-9).on(MachineLaw { slowdowns, delays, by_length: 1.0 });
+        // The loop takes 2.26e6 at 1e-9, and so waits for five or six slices.
+        assert!((4.2e6..4.7e6).contains(&shared.exceeded(1e-9)), "{}", shared.exceeded(1e-9));
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! What goes with an answer: reasons to trust it less, or to read it with care.
 
-use super::{divergence, long_delays};
-use crate::recovery::exits::search::BestModel;
+use super::divergence;
 use super::thresholds::{ENOUGH_SAMPLES, REJECTING_P, SURE_ENOUGH};
+use crate::recovery::exits::estimate::assignment::long_delays;
+use crate::recovery::exits::search::BestModel;
 
 /// `times` are scaled as the model is.
 pub(crate) fn of(best: &BestModel, times: &[f64]) -> Vec<String> {

@@ -6,11 +6,11 @@
 
 use std::f64::consts::TAU;
 
-use crate::recovery::exits::model::{CountLaw, Kernel, Model};
-use crate::recovery::exits::model::sample::FitSample;
-use crate::recovery::exits::model::likelihood::{ScoredModel, occam_penalty};
-use crate::recovery::exits::search::local::fit_and_prune;
 use super::thresholds::{MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
+use crate::recovery::exits::model::likelihood::{ScoredModel, occam_penalty};
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::{CountLaw, Kernel, Model};
+use crate::recovery::exits::search::local::fit_and_prune;
 use crate::stats::dist::ln_gamma;
 
 const MAX_FIXED_TIMES: usize = 5;
@@ -47,7 +47,8 @@ pub(crate) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> LooplessLead 
         let poisson = Model { law: CountLaw::Poisson, ..fit.model.clone() };
         let starts = [poisson.with_pauses(Vec::new()), poisson];
         let starts = starts.into_iter().take(1 + fit.model.pauses.len());
-        let scores = starts.map(|start| fit_and_prune(start, sample, fit.score() - MIN_LEAD).score());
+        let scores =
+            starts.map(|start| fit_and_prune(start, sample, fit.score() - MIN_LEAD).score());
         (Loopless::Interrupts, scores.fold(f64::NEG_INFINITY, f64::max))
     };
     let (a, (b, contrast)) = rayon::join(interrupts, || best_mixture(fit, sample));
@@ -169,7 +170,8 @@ fn fit_mixture(mut mixture: Mixture, fit: &ScoredModel, sample: &FitSample) -> M
         let expectation = sample.e_step(&Vec::from_iter(density), speed.as_ref());
 
         // The base is free, as the loop's is. The smooth density has two parameters: ln n by the BIC.
-        let occam_penalty = |l: &FixedTime| occam_penalty(model.mean_cost() / l.variance.sqrt(), l.share * n, n);
+        let occam_penalty =
+            |l: &FixedTime| occam_penalty(model.mean_cost() / l.variance.sqrt(), l.share * n, n);
         let penalty = peaks.iter().skip(1).map(occam_penalty).sum::<f64>()
             + n.ln()
             + model.delays.penalty(n)

@@ -9,11 +9,10 @@ pub(crate) mod loopless;
 pub(crate) mod order;
 pub(crate) mod thresholds;
 
-use super::estimate::assignment::Assignment;
-use super::search::BestModel;
 use self::loopless::{Loopless, LooplessLead};
-use super::model::Model;
 use self::thresholds::*;
+use super::estimate::assignment::{Assignment, long_delays};
+use super::search::BestModel;
 use crate::recovery::Abstention;
 use crate::stats::dist;
 
@@ -80,6 +79,7 @@ pub(crate) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> 
          one kind of call, and capture more samples"
             .into()
     })?;
+    enough_for_the_noise(best)?;
     let error = expected_error(best);
     require(error <= MAX_ERROR, "ambiguous", || {
         format!(
@@ -87,6 +87,23 @@ pub(crate) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> 
              allowed. {QUIETER}",
             100.0 * error,
             100.0 * MAX_ERROR
+        )
+    })
+}
+
+/// A second kind of call passes for more rejections where its extra time is a sum of costs, to
+/// within the noise. No fit can find such a rival, so the sample must be large enough to exclude
+/// it: the sites give about ln(sharpness) nats against it, and the counts a little with each call.
+fn enough_for_the_noise(best: &BestModel) -> Result<(), Abstention> {
+    let sharpness = best.fit.model.sharpness();
+    let needed = CALLS_A_NAT * (SHARP_ENOUGH / sharpness).ln();
+    require(best.sample.size >= needed, "few_samples", || {
+        format!(
+            "the noise is {:.0}% of a rejection, so {} calls are too few to tell attempts from a \
+             second kind of call, such as a longer message. Capture {} or more",
+            100.0 / sharpness,
+            best.calls.len(),
+            100.0 * (needed / 100.0 + 0.5).ceil()
         )
     })
 }
@@ -119,11 +136,12 @@ fn no_rival_without_a_loop(best: &BestModel) -> Result<(), Abstention> {
 
 fn fits(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
     let (long, n) = (long_delays(&best.fit.model, &best.calls), best.calls.len() as f64);
-    require(long <= MAX_LONG_DELAYS * n, "outliers", || {
+    let most = MAX_LONG_DELAYS[usize::from(best.fit.model.speed.is_some())];
+    require(long <= most * n, "outliers", || {
         format!(
             "about {long:.0} of the {n} times fit no sum of exit costs, and at most {:.0}% may. \
              Check that the series holds one kind of call. {QUIETER}",
-            100.0 * MAX_LONG_DELAYS
+            100.0 * most
         )
     })?;
     let correlation = order::count_correlation(&best.calls, REJECTING_P);
@@ -143,12 +161,6 @@ fn fits(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
     })
 }
 
-/// The expected number of calls, the first aside, that are delayed by a rejection or more.
-pub(crate) fn long_delays(model: &Model, calls: &[Assignment]) -> f64 {
-    let long = calls[1..].iter().filter(|call| call.posterior.delay >= model.cheapest());
-    long.map(|call| call.posterior.delayed).sum()
-}
-
 /// The G-test of the calls at each site against the model's prior, with the sites in order of time
 /// pooled into about √n bins. Gives the divergence in nats a call, less its mean by chance, and p.
 pub(crate) fn divergence(best: &BestModel) -> (f64, f64) {
@@ -157,7 +169,7 @@ pub(crate) fn divergence(best: &BestModel) -> (f64, f64) {
     let mut bins = vec![(0.0, 0.0)];
     for &(_, layer, site) in &fit.ascending {
         let (layer, calls) = (&fit.layers[layer], responsibilities[layer][site].calls());
-        let exposure = fit.calls_made().map_or(n, |_| fit.exposure(layer, site));
+        let exposure = fit.calls_made().map_or(n, |_| fit.calls_seen_at(layer, site));
         let (seen, expected) = bins.last_mut().expect("there is a bin");
         *seen += calls;
         *expected += exposure * layer.weight * layer.sites[site].share;
@@ -176,9 +188,17 @@ pub(crate) fn divergence(best: &BestModel) -> (f64, f64) {
 /// The standard error of the mean count, as a share of it. The errors of single counts are
 /// independent if the model is right. As it never quite is, a part of them is taken to be shared.
 /// That part grows as the sites fade, since only they can show that the model is wrong.
-pub(crate) fn expected_error(BestModel { calls, loopless, .. }: &BestModel) -> f64 {
-    let sum = |of: fn(&Assignment) -> f64| calls.iter().map(of).sum::<f64>();
+///
+/// On a host, a delayed call's count is drawn from the loop's own, so those errors are not shared.
+/// On a board they are, since it is not known how the chance of a delay depends on the count.
+pub(crate) fn expected_error(BestModel { calls, loopless, fit, .. }: &BestModel) -> f64 {
+    let sum = |of: &dyn Fn(&Assignment) -> f64| calls.iter().map(of).sum::<f64>();
     let share = (SHARED_ERROR * CLEAR_CONTRAST / loopless.contrast).clamp(SHARED_ERROR, 1.0);
-    let shared = share * sum(|call| call.posterior.deviation);
-    sum(|call| call.posterior.variance).sqrt().hypot(shared) / sum(|call| 1.0 + call.posterior.mean)
+    let independent = |call: &Assignment| match fit.model.speed {
+        Some(_) => call.posterior.delayed_or_paused.min(1.0),
+        None => 0.0,
+    };
+    let shared = share * sum(&|call| call.posterior.deviation * (1.0 - independent(call)));
+    sum(&|call| call.posterior.variance).sqrt().hypot(shared)
+        / sum(&|call| 1.0 + call.posterior.mean)
 }

@@ -14,17 +14,19 @@ const FASTEST: f64 = 0.2;
 /// The p-value below which a test of dependence starts the search for a varying speed.
 const DEPENDENCE_P: f64 = 0.01;
 
-/// The one-sided p-value of the mean autocorrelation over the first lags. Variation with a
-/// variance under `unresolved` counts for little.
+/// The one-sided p-value of Σ rₗ / l over the first lags l, where rₗ is the autocorrelation.
+/// Variation with a variance under `unresolved` counts for little.
 fn neighbours_p(values: &[f64], unresolved: f64) -> f64 {
     let moments = Moments::of(values);
     let centred = Vec::from_iter(values.iter().map(|value| value - moments.mean));
     let products =
         |lag: usize| centred.iter().zip(centred.iter().skip(lag)).map(|(a, b)| a * b).sum::<f64>();
-    let (n, lags) = (values.len() as f64, NEIGHBOURS as f64);
+    let n = values.len() as f64;
     let variation = (moments.squares() + n * unresolved).max(f64::MIN_POSITIVE);
-    let mean = (1..=NEIGHBOURS).map(products).sum::<f64>() / lags / variation;
-    dist::normal_sf((mean + 1.0 / n) * (n * lags).sqrt())
+    // With no dependence, each rₗ has mean −1/n and variance 1/n.
+    let terms = (1..=NEIGHBOURS).map(|lag| (products(lag) / variation + 1.0 / n) / lag as f64);
+    let variance = (1..=NEIGHBOURS).map(|lag| 1.0 / (n * (lag * lag) as f64)).sum::<f64>();
+    dist::normal_sf(terms.sum::<f64>() / variance.sqrt())
 }
 
 fn log_counts(calls: &[Assignment]) -> Vec<f64> {
@@ -42,7 +44,8 @@ pub(crate) fn count_correlation(calls: &[Assignment], alpha: f64) -> f64 {
 /// times or the counts. If not, a model whose speed varies cannot fit better.
 pub(crate) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool {
     let residuals = times.iter().zip(calls).map(|(time, call)| {
-        let paused = call.posterior.delay * (call.posterior.delayed_or_paused - call.posterior.delayed);
+        let paused =
+            call.posterior.delay * (call.posterior.delayed_or_paused - call.posterior.delayed);
         ((time - call.fitted + paused) / call.fitted).clamp(-LARGEST_RESIDUAL, LARGEST_RESIDUAL)
     });
     let residuals = Vec::from_iter(residuals);

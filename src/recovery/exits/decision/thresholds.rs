@@ -1,5 +1,5 @@
-//! Every number that decides whether to answer. docs/recovery.md lists them, and says how they
-//! were set.
+//! The numbers that decide whether to answer. Those of the model and the search stand beside
+//! their use.
 
 // What the input must offer.
 
@@ -23,6 +23,10 @@ pub(crate) const MIN_LEAD_OVER_INTERRUPTS: f64 = 2.0;
 pub(crate) const OTHER_COUNTS: f64 = 0.08;
 /// The least share of the calls that makes a rival's pause a second kind of call.
 pub(crate) const MIN_SECOND_KIND: f64 = 0.12;
+/// The sharpness at which the sites alone rule out a second kind of call.
+pub(crate) const SHARP_ENOUGH: f64 = 80.0;
+/// Below that, it takes this many calls for each factor of e.
+pub(crate) const CALLS_A_NAT: f64 = 100.0;
 
 // Ground 2: the times do not look like draws from the model.
 
@@ -33,8 +37,9 @@ pub(crate) const REJECTING_P: f64 = 1e-4;
 pub(crate) const MAX_DIVERGENCE: f64 = 0.02;
 /// The correlation of a call's count with those of its neighbours.
 pub(crate) const MAX_CORRELATION: f64 = 0.04;
-/// The share of calls that are delayed by as much as a rejection.
-pub(crate) const MAX_LONG_DELAYS: f64 = 0.1;
+/// The share of calls that are delayed by as much as a rejection: at one speed, and on a host,
+/// whose scheduler explains them.
+pub(crate) const MAX_LONG_DELAYS: [f64; 2] = [0.1, 0.4];
 
 // Ground 3: the expected error is too large.
 

@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::posterior::{CallPosterior, FIRST_LAYER, rows};
 use crate::recovery::exits::machine::flicker;
 use crate::recovery::exits::machine::log_grid::{self, LogGrid, log_slowdown};
-use crate::recovery::exits::model::Model;
-use super::posterior::{CallPosterior, FIRST_LAYER, rows};
-use crate::recovery::exits::model::sites::SiteLayer;
 use crate::recovery::exits::machine::speed::{SPEEDS, SpeedChain};
+use crate::recovery::exits::model::Model;
+use crate::recovery::exits::model::sample::fine_layers;
+use crate::recovery::exits::model::sites::SiteLayer;
 
 /// Calls that one thread counts at a time.
 const BLOCK: usize = 2048;
@@ -35,8 +36,15 @@ impl Assignment {
     }
 }
 
+/// The expected number of calls, the first aside, that are delayed by a rejection or more.
+pub(crate) fn long_delays(model: &Model, calls: &[Assignment]) -> f64 {
+    let long = calls[1..].iter().filter(|call| call.posterior.delay >= model.cheapest());
+    long.map(|call| call.posterior.delayed).sum()
+}
+
 /// For a machine of one speed. Equal times have one posterior.
-pub(crate) fn at_one_speed(model: &Model, layers: &[SiteLayer], times: &[f64]) -> Vec<Assignment> {
+pub(crate) fn at_one_speed(model: &Model, times: &[f64]) -> Vec<Assignment> {
+    let layers = &fine_layers(model, times.len(), times.iter().copied().fold(0.0, f64::max));
     let assign = |delays, times: &[f64]| {
         let rows = rows(layers, delays, times.to_vec());
         let rows = rows.chunks(FIRST_LAYER + layers.len()).zip(times);

@@ -1,10 +1,10 @@
 //! How much delay could have passed for rejections. Where the sites of long calls run together, a
 //! long delay shows only in the shape of the tail.
 
-use crate::recovery::exits::machine::delays::{PerScale, SCALES, mean_delay};
-use crate::recovery::exits::model::sample::FitSample;
-use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::decision::thresholds::MAX_LONG_DELAYS;
+use crate::recovery::exits::machine::delays::{PerScale, SCALES, mean_delay};
+use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::model::sample::FitSample;
 
 /// One standard error of the mean number of rejections, at the scale of delay where it is largest.
 ///
@@ -14,7 +14,7 @@ use crate::recovery::exits::decision::thresholds::MAX_LONG_DELAYS;
 pub(crate) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
     let (times, calls) = (sample.times(), Vec::from_iter(fit.calls()));
     // Calls that lie on no site are seen for what they are, and hide nothing.
-    let on_site = |at: usize| calls[at] * (1.0 - fit.off_site[at] / fit.density[at]);
+    let on_site = |at: usize| calls[at] * (1.0 - fit.off_site_share(at));
     let n: f64 = (0..times.len()).map(on_site).sum();
     let mean = |of: &dyn Fn(usize) -> f64| {
         (0..times.len()).map(|at| on_site(at) * of(at)).sum::<f64>() / n
@@ -35,7 +35,7 @@ pub(crate) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
             n * (mean(&|at| (ratios[at] - hidden).powi(2)) - with_time * with_time / spread);
         let slope = n * (1.0 - hidden);
         let root = (slope * slope + 4.0 * information.max(1.0)).sqrt();
-        let share = (4.0 / (slope + root)).min(MAX_LONG_DELAYS) / 2.0;
+        let share = (4.0 / (slope + root)).min(MAX_LONG_DELAYS[0]) / 2.0;
         // A call hides no more delay than it took beyond the base.
         let length = |at: usize| mean_delay(scale).min(times[at] - fit.model.base).max(0.0);
         share * mean(&|at| ratios[at] * length(at)) / fit.model.mean_cost()

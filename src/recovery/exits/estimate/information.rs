@@ -7,8 +7,8 @@
 use rand_distr::{Distribution, StudentT};
 
 use crate::recovery::exits::model::linear::Symmetric;
-use crate::recovery::exits::model::{DOF, Increment, Model};
 use crate::recovery::exits::model::sites::SiteLayer;
+use crate::recovery::exits::model::{DOF, Increment, Model};
 use crate::stats::rng::stream;
 
 /// Times drawn from the model to average the information over.

@@ -6,13 +6,13 @@ pub(crate) mod information;
 pub(crate) mod posterior;
 
 use self::assignment::Assignment;
-use super::decision::expected_error;
-use super::search::BestModel;
 use self::information::{FisherInformation, Gradient};
-use super::model::{Model, Noise};
-use super::model::sample::fine_layers;
 use super::decision::cautions;
-use crate::recovery::machine::MachineSeen;
+use super::decision::expected_error;
+use super::machine::observed::MachineSeen;
+use super::model::sample::fine_layers;
+use super::model::{Model, Noise};
+use super::search::BestModel;
 use crate::stats::{Estimate, Interval, Moments, dist, quantile, sorted};
 
 /// One way for an attempt to be rejected.
@@ -49,7 +49,7 @@ pub struct ExitFit {
     pub slowdown: Option<Vec<f64>>,
     /// The root mean square of time minus site, without the outliers and the first call. Each
     /// time is weighted over all the sites it may belong to, so that crowded sites do not
-    /// flatter it.
+    /// make it too small.
     pub residual_sd: f64,
     /// How many samples, the first call aside, more likely than not belong to no site.
     pub outliers: usize,
@@ -136,7 +136,11 @@ impl ExitFit {
             iterations: calls.iter().map(|call| call.posterior.rejections as u32 + 1).collect(),
             probability: each(|call| call.posterior.probability),
             fitted: calls.iter().map(|call| call.fitted * scale).collect(),
-            machine: MachineSeen::new(slowdown.clone().unwrap_or_default(), delays.collect()),
+            machine: MachineSeen::new(
+                slowdown.clone().unwrap_or_default(),
+                delays.collect(),
+                model.delays.by_length,
+            ),
             slowdown,
             residual_sd: Moments::of(&squares).mean.sqrt() * scale,
             outliers: calls.len() - 1 - squares.len(),
@@ -158,19 +162,19 @@ impl ExitFit {
 fn rate(best @ BestModel { fit, sample, calls, .. }: &BestModel, times: &[f64]) -> (f64, f64) {
     let whole = calls.iter().zip(times).filter(|call| sample.timer.is_before_cutoff(*call.1));
     let rejections = Moments::of(&Vec::from_iter(whole.map(|call| call.0.posterior.mean)));
-    // A geometric count has variance μ(μ − 1). Doubt about each count takes from what it tells,
-    // and so does a cutoff, under which only the calls seen can tell anything.
-    let (mean, told) = match sample.timer.cutoff {
+    // A geometric count has variance μ(μ − 1). The posterior variance of each count is missing
+    // information (Louis). Under a cutoff, only the spread of the counts seen is information.
+    let (mean, information) = match sample.timer.cutoff {
         None => {
             let (mean, n) = (1.0 + rejections.mean, calls.len() as f64);
-            let doubt: f64 = calls.iter().map(|call| call.posterior.variance).sum();
-            (mean, n * mean * (mean - 1.0) - doubt)
+            let uncertainty: f64 = calls.iter().map(|call| call.posterior.variance).sum();
+            (mean, n * mean * (mean - 1.0) - uncertainty)
         }
         Some(_) => (1.0 / fit.model.acceptance, rejections.squares()),
     };
     let miscounted =
         (expected_error(best) * mean).hypot(hidden_delays::standard_error(fit, sample));
-    (mean, (mean / told.max(1.0).sqrt()).hypot(miscounted / (mean - 1.0)))
+    (mean, (mean / information.max(1.0).sqrt()).hypot(miscounted / (mean - 1.0)))
 }
 
 /// The noise has a shape as well as a size, and any one cost rests on only part of the sample.

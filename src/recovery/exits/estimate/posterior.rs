@@ -44,7 +44,9 @@ pub(crate) fn rows(layers: &[SiteLayer], delays: &Delays, times: Vec<f64>) -> Ve
         };
         let mut add_delayed = |at: usize, density: f64, delay: f64| {
             let row = &mut rows[at * width..];
-            [column, DELAYED, DELAYED_OR_PAUSED].into_iter().for_each(|column| row[column] += density);
+            [column, DELAYED, DELAYED_OR_PAUSED]
+                .into_iter()
+                .for_each(|column| row[column] += density);
             row[DELAY] += density * delay;
         };
         filter.spread(sources(false), |at, density| add_delayed(at, density, times[at]));

@@ -3,18 +3,64 @@
 //! Their density is a mixture of Erlang densities λ²·d·exp(−λd), whose means are a factor of three
 //! apart. Convolving the sites with these is a recursive filter, so it takes one pass over the
 //! sorted sites and times.
+//!
+//! Some delays come once in so many calls, and some once in so much time, as a scheduler's do. So
+//! a call's chance of one is the mean call's times its [`exposure`].
 
-pub(crate) const SCALES: usize = 8;
-/// The mean of the longest, in scaled time. The shortest is about a twentieth of a rejection.
-const LONGEST_MEAN: f64 = 27.0;
-/// The delayed calls that each scale is taken to hold where none is seen.
+pub(crate) const SCALES: usize = 10;
+/// The mean of the longest scale, in scaled time: about 1,000 rejections, or a few time slices
+/// of a fast host. The shortest is about a twentieth of a rejection.
+const LONGEST_MEAN: f64 = 243.0;
+/// The least number of delayed calls at each scale, so that no time has a density of zero.
 const UNSEEN: f64 = 0.01;
-/// This many delayed calls of about one length, or fewer, count as none.
-const LONE: f64 = 1.3;
-/// The scales of one to a few rejections.
-const LIKE_BURSTS: std::ops::Range<usize> = 3..5;
-/// The most calls that may be delayed, as a share.
-const MOST_DELAYED: f64 = 0.8;
+/// The largest share of calls that may be delayed.
+pub(crate) const MOST_DELAYED: f64 = 0.95;
+/// The weight of the prior on `by_length`, as a number of delayed calls.
+const PRIOR_DELAYS: f64 = 10.0;
+
+/// How the expected numbers of delayed calls become shares. The number c at one scale, of a at
+/// that scale and its two neighbours, becomes (c + `prior` · c/a) · (1 − (`lone`/a)²). The last
+/// factor is Breiman's garrote: without it, each long run of rejections would be fitted by a delay
+/// of its own.
+#[derive(Clone, Copy)]
+pub(crate) struct DelayShrinkage {
+    prior: f64,
+    lone: f64,
+}
+
+impl DelayShrinkage {
+    /// Towards no delays.
+    pub const SPARSE: Self = Self { prior: 0.0, lone: 1.3 };
+    /// For a machine that is known to delay calls. Long delays hide among long runs of rejections,
+    /// and maximum likelihood finds only about half of them. The prior makes up for that.
+    pub const EXPECTING_DELAYS: Self = Self { prior: 2.0, lone: 2.0 };
+}
+
+/// A call's chance of a delay, as a multiple of the mean call's. `length` is its time as a multiple
+/// of the mean call's, and `by_length` the share of delays that come in proportion to time.
+pub(crate) fn exposure(by_length: f64, length: f64) -> f64 {
+    1.0 + by_length * (length - 1.0)
+}
+
+/// Estimates `by_length` from groups of calls, each as its length, its number of calls and how many
+/// were delayed. Delayed calls are longer than the mean by `by_length` · Var(length).
+///
+/// The times seldom show it, so the prior matters. It is 1 on a host, whose speed varies. On a
+/// board it is ½, or 0 where there are pauses, which are mostly a second kind of call.
+pub(crate) fn fit_by_length(groups: &[[f64; 3]], is_host: bool, has_pauses: bool) -> f64 {
+    let sum = |of: &dyn Fn(&[f64; 3]) -> f64| groups.iter().map(of).sum::<f64>();
+    let calls = sum(&|[_, calls, _]| *calls).max(f64::MIN_POSITIVE);
+    let mean = sum(&|[length, calls, _]| length * calls) / calls;
+    let variance = sum(&|[length, calls, _]| (length - mean).powi(2) * calls) / calls;
+    let excess = sum(&|[length, _, delayed]| (length - mean) * delayed) / variance.max(1e-9);
+    let prior = match (is_host, has_pauses) {
+        (true, _) => 1.0,
+        (false, false) => 0.5,
+        (false, true) => 0.0,
+    };
+    let delayed = sum(&|[_, _, delayed]| *delayed);
+    ((excess + PRIOR_DELAYS * prior) / (delayed + PRIOR_DELAYS)).clamp(0.0, 1.0)
+}
 
 /// One number for each scale of delay, from the longest down.
 pub(crate) type PerScale = [f64; SCALES];
@@ -34,17 +80,17 @@ pub(crate) fn mean_delay(scale: usize) -> f64 {
     2.0 / RATES[scale]
 }
 
-/// The shares of calls that are delayed.
+/// The shares of calls of the mean length that are delayed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Delays {
     by_scale: PerScale,
     /// Times that no delay explains: below the base, or absurdly long.
     strays: f64,
-    /// A call's chance of a delay is in proportion to its length, and the shares are the mean call's.
-    by_length: bool,
+    /// The share of delays and pauses that come in proportion to a call's time.
+    pub by_length: f64,
 }
 
-/// What becomes of the calls of one layer, as shares.
+/// The shares of one layer's calls that lie on their site, and that are delayed at each scale.
 #[derive(Clone, Debug)]
 pub(crate) struct DelaySplit {
     pub on_site: f64,
@@ -70,9 +116,9 @@ impl Delays {
 
     /// A delay much shorter than the noise is part of the noise, and leaves its call on its site.
     ///
-    /// `noise` is the layer's squared scale, and `length` its time over that of the mean call.
+    /// `noise` is the layer's squared scale, and `length` its time as a multiple of the mean call's.
     pub(crate) fn split(&self, noise: f64, length: f64) -> DelaySplit {
-        let exposure = if self.by_length { length } else { 1.0 };
+        let exposure = exposure(self.by_length, length);
         let own = Self { by_scale: self.by_scale.map(|share| share * exposure), ..*self }.capped();
         let delayed: PerScale = std::array::from_fn(|scale| {
             own.by_scale[scale] / (1.0 + (RATES[scale] * RATES[scale] * noise).powi(2))
@@ -86,34 +132,28 @@ impl Delays {
         0.5 * self.strays * reach / (reach + excess.abs()).powi(2)
     }
 
-    /// From the expected numbers of such calls among `n`. A long run of rejections must not vouch
-    /// for a delay of its own length, so the calls of each length shrink by Breiman's garrote.
-    pub(crate) fn fitted(delayed: PerScale, strays: f64, n: f64) -> Self {
-        let share =
-            |calls: f64, alike: f64| (calls * (1.0 - (LONE / alike).powi(2))).max(UNSEEN) / n;
+    /// The M step, from the expected numbers of such calls among `n`.
+    pub(crate) fn fitted(
+        (delayed, strays): (PerScale, f64),
+        n: f64,
+        by_length: f64,
+        DelayShrinkage { prior, lone }: DelayShrinkage,
+    ) -> Self {
+        let share = |calls: f64, alike: f64| {
+            (calls * (1.0 + prior / alike) * (1.0 - (lone / alike).powi(2))).max(UNSEEN) / n
+        };
         let by_scale = std::array::from_fn(|at| {
             share(delayed[at], delayed[at.saturating_sub(1)..SCALES.min(at + 2)].iter().sum())
         });
-        Self { by_scale, strays: share(strays, strays), by_length: false }.capped()
+        Self { by_scale, strays: share(strays, strays), by_length }.capped()
     }
 
-    /// As they are where the speed varies. There a delay is another process's turn, which a long
-    /// call is likelier to meet. Bursts stand for the delays of one to a few rejections, and the
-    /// two together would smooth the clusters away.
-    pub(crate) fn on_a_host(mut self, n: f64) -> Self {
-        self.by_scale[LIKE_BURSTS].fill(UNSEEN / n);
-        Self { by_length: true, ..self }
+    /// No delays, at the same `by_length`.
+    pub(crate) fn cleared(self) -> Self {
+        Self { by_length: self.by_length, ..Self::default() }
     }
 
-    /// Without the delays that are long enough to pass for rejections, if a call has one.
-    pub(crate) fn only_short(mut self, n: f64) -> Option<Self> {
-        let long = &mut self.by_scale[..LIKE_BURSTS.end];
-        let calls = n * long.iter().sum::<f64>();
-        long.fill(UNSEEN / n);
-        (calls > LONE / 2.0).then_some(self)
-    }
-
-    /// The price of the scales that are in use, in nats.
+    /// The penalty for the scales that are in use, in nats.
     pub(crate) fn penalty(&self, n: f64) -> f64 {
         self.by_scale.iter().chain([&self.strays]).map(|share| (n * share).ln_1p()).sum()
     }

@@ -4,4 +4,5 @@ pub(crate) mod delays;
 pub(crate) mod flicker;
 mod forward_backward;
 pub(crate) mod log_grid;
+pub(crate) mod observed;
 pub(crate) mod speed;

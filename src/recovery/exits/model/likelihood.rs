@@ -1,9 +1,9 @@
 //! How well a model explains a sample: the E step of expectation-maximisation (EM).
 
-use crate::recovery::exits::machine::delays::{DelaySplit, PerScale};
-use super::{Increment, Model};
-use super::sample::{FitSample, Expectation};
+use super::sample::{Expectation, FitSample};
 use super::sites::{Site, SiteLayer, layers};
+use super::{Increment, Model};
+use crate::recovery::exits::machine::delays::{DelaySplit, PerScale};
 use crate::stats::dist::normal_cdf;
 
 /// The prior sd of ln(cost) among the exits of a loop, since every attempt does much the same work.
@@ -24,7 +24,7 @@ pub(crate) struct ScoredModel {
     pub expectation: Expectation,
     /// For each cutoff, how many calls were made, those past it included.
     made: Vec<f64>,
-    /// The price of the model's freedom, in nats.
+    /// The penalty for the model's parameters, in nats.
     pub penalty: f64,
 }
 
@@ -80,13 +80,18 @@ impl ScoredModel {
         self.expectation.weights.iter().zip(&self.density).map(|(weight, density)| weight * density)
     }
 
+    /// The probability that a call at `point` lies on no site.
+    pub fn off_site_share(&self, point: usize) -> f64 {
+        self.off_site[point] / self.density[point]
+    }
+
     /// How many calls were made in all, where some were lost past a cutoff.
     pub fn calls_made(&self) -> Option<f64> {
         (!self.made.is_empty()).then(|| self.made.iter().sum())
     }
 
-    /// How many of those would be seen if all lay on one site.
-    pub fn exposure(&self, layer: &SiteLayer, site: usize) -> f64 {
+    /// How many of those would end before the cutoff if all lay on one site.
+    pub fn calls_seen_at(&self, layer: &SiteLayer, site: usize) -> f64 {
         let site = &layer.sites[site];
         let seen = |cutoff: f64| normal_cdf((cutoff - site.time) / layer.variance(site).sqrt());
         self.expectation.cutoffs.iter().zip(&self.made).map(|(at, made)| made * seen(at.0)).sum()
@@ -102,12 +107,12 @@ impl ScoredModel {
                 let (kernel, centre) = (layer.kernel(&layer.sites[index]), layer.sites[index].time);
                 let (mut calls, mut powers) = (0.0, [0.0; 3]);
                 for (&time, weight) in times[range.clone()].iter().zip(&weights[range]) {
-                    let (density, trust) = kernel.at(time);
+                    let (density, robust_weight) = kernel.at(time);
                     let (posterior, residual) = (density * weight, time - centre);
                     calls += posterior;
-                    powers[0] += posterior * trust;
-                    powers[1] += posterior * trust * residual;
-                    powers[2] += posterior * trust * residual * residual;
+                    powers[0] += posterior * robust_weight;
+                    powers[1] += posterior * robust_weight * residual;
+                    powers[2] += posterior * robust_weight * residual * residual;
                 }
                 sites[index].on_site = on_site * calls;
                 sites[index].powers = powers.map(|power| on_site * power);
@@ -130,7 +135,7 @@ impl ScoredModel {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Responsibility {
     pub on_site: f64,
-    /// Their residuals to the powers 0, 1 and 2, with far ones trusted less.
+    /// Their residuals to the powers 0, 1 and 2, weighted as Student's t has it.
     pub powers: [f64; 3],
     pub delayed: PerScale,
 }
@@ -150,21 +155,22 @@ pub(crate) fn share_below(layers: &[SiteLayer], time: f64) -> f64 {
     layers.iter().map(of_layer).sum()
 }
 
-/// Occam's factor for a cluster of `uses` calls among `n`: how closely its place and its share
-/// had to be chosen. `sharpness` is a rejection's cost over the noise.
+/// −ln of Occam's factor for a cluster of `uses` calls among `n`: ln(`sharpness` · √uses) for its
+/// place, and ½·ln n for its share. `sharpness` is the place's prior range over the noise.
 pub(crate) fn occam_penalty(sharpness: f64, uses: f64, n: f64) -> f64 {
     (sharpness * uses.max(1.0).sqrt()).max(1.0).ln() + 0.5 * n.ln()
 }
 
-/// In nats, the prior against an exit that costs much more or less than the mean.
+/// −ln of the lognormal prior on an exit's cost, whose centre is the mean cost.
 pub(crate) fn cost_prior_penalty(cost: f64, model: &Model) -> f64 {
     0.5 * ((cost / model.mean_cost()).ln() / EXIT_SPREAD).powi(2)
 }
 
 fn penalty(model: &Model, n: f64) -> f64 {
-    let sharpness = model.mean_cost() / model.noise.variance(1).sqrt();
+    let sharpness = model.sharpness();
     let exit = |exit: &Increment| {
-        occam_penalty(sharpness, exit.share * model.mean_rejections() * n, n) + cost_prior_penalty(exit.cost, model)
+        occam_penalty(sharpness, exit.share * model.mean_rejections() * n, n)
+            + cost_prior_penalty(exit.cost, model)
     };
     let pause = |pause: &Increment| occam_penalty(PAUSE_RANGE * sharpness, pause.share * n, n);
     model.exits.iter().map(exit).chain(model.pauses.iter().map(pause)).sum::<f64>()

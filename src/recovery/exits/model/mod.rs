@@ -120,6 +120,11 @@ impl Model {
         self.pauses.iter().map(|pause| pause.share).sum()
     }
 
+    /// The mean cost of a rejection, as a multiple of the noise on a call with one.
+    pub fn sharpness(&self) -> f64 {
+        self.mean_cost() / self.noise.variance(1).sqrt()
+    }
+
     pub fn cheapest(&self) -> f64 {
         self.exits[0].cost
     }
@@ -140,6 +145,12 @@ impl Model {
         let lowest = pauses.remove(0).cost;
         pauses.iter_mut().for_each(|pause| pause.cost -= lowest);
         Self { base: self.base + lowest, pauses, ..self.clone() }
+    }
+
+    /// The same loop at a speed that varies, with a scheduler's delays.
+    pub fn on_a_host(mut self) -> Self {
+        self.delays.by_length = 1.0;
+        Self { speed: Some(SpeedChain::default()), ..self }
     }
 
     /// The same loop on a machine that takes `factor` times as long.

@@ -1,10 +1,10 @@
 //! The times as the fit sees them: scaled so that the unit does not matter, and either sorted, for
 //! a machine of one speed, or in order on a grid.
 
+use super::sites::{Extent, SiteLayer, layers};
+use super::{Model, Noise};
 use crate::recovery::exits::machine::delays::DelayFilter;
 use crate::recovery::exits::machine::log_grid::{LogGrid, log_slowdown};
-use super::{Model, Noise};
-use super::sites::{Extent, SiteLayer, layers};
 use crate::recovery::exits::machine::speed::SpeedChain;
 
 /// The most rejections that one sample is ever given.
@@ -13,18 +13,14 @@ const MAX_DEPTH: f64 = 500.0;
 const STRETCH: usize = 500;
 
 /// The least scale of the noise while models are compared: about 0.7% of a rejection. Real costs
-/// add up only nearly, and noise has shapes of its own, so anything finer would let a step at the
-/// sum of others win, and change many counts.
-const SEARCH_FLOOR: NoiseFloor = NoiseFloor { time: 2e-3, ticks: 0.7 };
+/// add up only nearly, and real noise is not Student's t, so with anything finer an exit at the
+/// sum of two others could win, and change many counts.
+const SEARCH_FLOOR: f64 = 2e-3;
 /// The same once the model is chosen.
-const FINAL_FLOOR: NoiseFloor = NoiseFloor { time: 5e-5, ticks: 0.35 };
-
-/// The larger of a scaled time and a number of the timer's ticks.
-#[derive(Clone, Copy, Debug)]
-struct NoiseFloor {
-    time: f64,
-    ticks: f64,
-}
+const FINAL_FLOOR: f64 = 5e-5;
+/// The same in ticks of the timer. The calls on a site share one rounding error, so with anything
+/// finer a model could win by fitting those errors.
+const FLOOR_IN_TICKS: f64 = 0.7;
 
 /// How the times were measured, in scaled time.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +45,7 @@ pub(crate) struct FitSample {
     pub size: f64,
     pub timer: Timer,
     /// The least scale of the noise.
-    floor: NoiseFloor,
+    floor: f64,
 }
 
 /// The E step's result, for a density at the sample's points.
@@ -138,7 +134,7 @@ impl FitSample {
     /// The least that the noise may be. Below it one tick of the timer, one node of the grid or
     /// one lone sample would pass for a sharp site.
     pub fn noise_floor(&self, model: &Model) -> Noise {
-        let flat = (self.floor.ticks * self.timer.tick).max(self.floor.time).powi(2);
+        let flat = (FLOOR_IN_TICKS * self.timer.tick).max(self.floor).powi(2);
         let spacing = self.grid.as_ref().map_or(0.0, LogGrid::spacing);
         Noise::relative(model, 0.6 * spacing).plus(Noise([flat, 0.0, 0.0]))
     }

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::{Kernel, Model, WINDOW};
+use crate::recovery::exits::machine::delays::{MOST_DELAYED, exposure};
 
 /// The most bins that a layer's sites are sorted into.
 const MAX_BINS: f64 = 4096.0;
@@ -65,6 +66,17 @@ impl SiteLayer {
         let shares = &self.counts(site)[self.columns - paused.len()..];
         let added = shares.iter().zip(paused).map(|(share, site)| share * (site.time - base.time));
         (shares.iter().sum(), added.sum())
+    }
+
+    /// Scales the shares of the paused sites by this layer's exposure, and the others to match.
+    fn expose_to_pauses(&mut self, model: &Model) {
+        let mean = model.paused_share().clamp(1e-9, 1.0 - 1e-9);
+        let own =
+            (mean * exposure(model.delays.by_length, self.length)).min(mean.max(MOST_DELAYED));
+        for (site, counts) in self.sites.iter_mut().zip(self.counts.chunks_exact(self.columns)) {
+            let paused = counts[model.exits.len()..].iter().sum::<f64>().min(1.0);
+            site.share *= paused * own / mean + (1.0 - paused) * (1.0 - own) / (1.0 - mean);
+        }
     }
 
     /// The most probable site for a call that took `time`, or where it was `delayed`, the most
@@ -141,6 +153,9 @@ pub(crate) fn layers(model: &Model, extent: &Extent) -> Vec<SiteLayer> {
         }
         layers.push(layer);
         allowance *= extent.taper;
+    }
+    if !model.pauses.is_empty() {
+        layers.iter_mut().for_each(|layer| layer.expose_to_pauses(model));
     }
     layers
 }

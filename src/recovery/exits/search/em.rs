@@ -3,15 +3,15 @@
 //! The E step shares each time among the sites, in proportion to prior · density. The M step fits
 //! base and costs by least squares weighted by those shares, and every rate by its expected count.
 
-use crate::recovery::exits::machine::delays::{Delays, PerScale};
-use crate::recovery::exits::model::linear::Symmetric;
-use crate::recovery::exits::model::{Increment, Model, Noise};
-use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::machine::delays::{DelayShrinkage, Delays, PerScale, fit_by_length};
 use crate::recovery::exits::model::likelihood::{Responsibility, ScoredModel};
+use crate::recovery::exits::model::linear::Symmetric;
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::{Increment, Model, Noise};
 
-/// In nats. A step that gains less ends the climb.
+/// In nats. A step that gains less ends EM.
 const CONVERGED: f64 = 0.05;
-/// A climb is given up where this many more steps like the last would not reach its target.
+/// EM stops where this many more steps like the last would not reach its target.
 const PATIENCE: f64 = 6.0;
 
 /// Takes EM steps until one gains little, the score is clearly not going to reach `target`, or
@@ -19,7 +19,7 @@ const PATIENCE: f64 = 6.0;
 pub(crate) fn run_em(model: Model, sample: &FitSample, steps: usize, target: f64) -> ScoredModel {
     let mut best = ScoredModel::new(model, sample);
     for step in 0..steps {
-        let next = ScoredModel::new(maximise(&best, sample), sample);
+        let next = ScoredModel::new(maximise(&best, sample, DelayShrinkage::SPARSE), sample);
         let gain = next.score() - best.score();
         // Merging sites makes the likelihood slightly rough, so a step can lose a little.
         if gain > -1.0 {
@@ -33,7 +33,12 @@ pub(crate) fn run_em(model: Model, sample: &FitSample, steps: usize, target: f64
     best
 }
 
-fn maximise(current: &ScoredModel, sample: &FitSample) -> Model {
+/// The M step.
+pub(crate) fn maximise(
+    current: &ScoredModel,
+    sample: &FitSample,
+    shrinkage: DelayShrinkage,
+) -> Model {
     let model = &current.model;
     let (exit_count, columns) = (model.exits.len(), model.exits.len() + model.pauses.len());
     let responsibilities = current.responsibilities(sample);
@@ -76,12 +81,16 @@ fn maximise(current: &ScoredModel, sample: &FitSample) -> Model {
     let mut calls = made.unwrap_or(0.0);
     let mut uses = Vec::from_iter(each_call.map(|uses| uses * calls));
     let mut delayed = PerScale::default();
+    let mut by_layer = Vec::from_iter(current.layers.iter().map(|layer| [layer.length, 0.0, 0.0]));
     for (layer, site, share) in sites() {
         let prior = layer.weight * layer.sites[site].share;
-        let own = share.calls() - made.map_or(0.0, |_| prior * current.exposure(layer, site));
+        let own = share.calls() - made.map_or(0.0, |_| prior * current.calls_seen_at(layer, site));
         calls += own;
         uses.iter_mut().zip(layer.counts(site)).for_each(|(uses, count)| *uses += count * own);
         delayed.iter_mut().zip(share.delayed).for_each(|(sum, more)| *sum += more);
+        let paused: f64 = layer.counts(site)[exit_count..].iter().sum();
+        by_layer[layer.rejections][1] += share.calls();
+        by_layer[layer.rejections][2] += share.calls() * (1.0 + paused) - share.on_site;
     }
     let strays = (sample.times().iter().zip(&current.expectation.weights))
         .map(|(time, weight)| weight * model.delays.stray_density(time - model.base));
@@ -92,7 +101,7 @@ fn maximise(current: &ScoredModel, sample: &FitSample) -> Model {
             share: (uses.max(0.0) + 1e-3) / (calls + 1e-2),
         },
     );
-    let delays = Delays::fitted(delayed, strays.sum(), sample.size);
+    let by_length = fit_by_length(&by_layer, model.speed.is_some(), !model.pauses.is_empty());
     let mut exits = Vec::from_iter(steps);
     let pauses = exits.split_off(exit_count);
     let rejections: f64 = exits.iter().map(|exit| exit.share).sum();
@@ -100,7 +109,7 @@ fn maximise(current: &ScoredModel, sample: &FitSample) -> Model {
         base: model.base + change[0],
         acceptance: (1.0 / (1.0 + rejections)).clamp(0.02, 0.98),
         noise: fit_noise(model.noise, &scatter, sample.noise_floor(model)),
-        delays: if model.speed.is_some() { delays.on_a_host(sample.size) } else { delays },
+        delays: Delays::fitted((delayed, strays.sum()), sample.size, by_length, shrinkage),
         speed: current.expectation.next_speed.clone(),
         ..model.with_exits(exits)
     }

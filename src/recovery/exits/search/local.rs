@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use super::em::run_em;
-use crate::recovery::exits::model::Model;
-use super::moves::{with_initial_delays, pruned};
+use super::moves::{pruned, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
-use crate::recovery::exits::model::sample::FitSample;
-use crate::recovery::exits::model::likelihood::ScoredModel;
 use super::starts::from_clusters;
 use crate::recovery::exits::decision::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
+use crate::recovery::exits::model::Model;
+use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::model::sample::FitSample;
 
 /// The most changes in one search, and the most EM steps after each.
 const MAX_MOVES: usize = 24;
@@ -24,8 +24,12 @@ const WITHIN_REACH: f64 = 12.0;
 
 type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
 /// Each is tried only where those before it found nothing.
-const EVERY_KIND: [MoveKind; 4] =
-    [|near| near.simpler(), |near| near.richer(), |near| near.role_changes(), |near| near.restarts()];
+const EVERY_KIND: [MoveKind; 4] = [
+    |near| near.simpler(),
+    |near| near.richer(),
+    |near| near.role_changes(),
+    |near| near.restarts(),
+];
 
 /// The best model so far, and every other that was tried, with its score.
 pub(crate) struct Search {
@@ -67,12 +71,7 @@ impl Search {
 
         let whole =
             if all.size > some.size { Self::from_start(sharp.best.model, all) } else { sharp };
-        (
-            whole
-                .improved(&[|near| near.with_rare_exits(), |near| near.without_long_delays()], all)
-                .best,
-            lead,
-        )
+        (whole.improved(&[|near| near.with_rare_exits()], all).best, lead)
     }
 
     /// Makes moves for as long as one raises the score.

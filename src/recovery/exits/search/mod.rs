@@ -1,5 +1,6 @@
 //! The best model of a run of times, at one speed or at a speed that varies.
 
+mod delay_refit;
 pub(crate) mod em;
 pub(crate) mod local;
 pub(crate) mod moves;
@@ -8,16 +9,20 @@ pub(crate) mod restarts;
 pub(crate) mod starts;
 pub(crate) mod unexplained;
 
-use super::estimate::assignment::{Assignment, along_the_run, at_one_speed};
-use super::machine::log_grid::LogGrid;
-use super::decision::loopless::{LooplessLead, best_rival};
-use super::model::{Model, Noise};
-use super::decision::order::{has_serial_dependence, is_sorted};
-use super::model::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
-use super::model::likelihood::ScoredModel;
+use self::delay_refit::refit_delays;
+use self::em::run_em;
 use self::local::{Search, differ_in_counts};
-use super::machine::speed::{SPEED_STEP, SpeedChain};
+use self::moves::with_initial_delays;
 use self::starts::{by_quantiles, by_ratio, fitted_starts};
+use super::decision::loopless::{LooplessLead, best_rival};
+use super::decision::order::{has_serial_dependence, is_sorted};
+use super::decision::thresholds::{MAX_LONG_DELAYS, MIN_SECOND_KIND};
+use super::estimate::assignment::{Assignment, along_the_run, at_one_speed, long_delays};
+use super::machine::log_grid::LogGrid;
+use super::machine::speed::SPEED_STEP;
+use super::model::likelihood::ScoredModel;
+use super::model::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
+use super::model::{Model, Noise};
 use crate::stats::sorted;
 
 /// How many calls the starts are chosen on, the exits searched for on, and the costs fitted to.
@@ -68,6 +73,14 @@ impl MachineFit {
         self
     }
 
+    /// `calls` are the assignments before the delays are refitted.
+    fn at_one_speed(mut self, times: &[f64], mut calls: Vec<Assignment>) -> BestModel {
+        if let Some(fit) = refit_delays(&self.fit, &self.all) {
+            (calls, self.fit) = (at_one_speed(&fit.model, times), fit);
+        }
+        self.with_calls(times, calls)
+    }
+
     fn with_calls(self, times: &[f64], mut calls: Vec<Assignment>) -> BestModel {
         let Self { lead, fit, some, all } = self;
         for (call, &time) in calls.iter_mut().zip(times) {
@@ -84,46 +97,67 @@ impl MachineFit {
     }
 }
 
+/// How many nats better `varying` explains its calls than `steady`, which has one speed, does.
+fn gain_over_one_speed(varying: &MachineFit, steady: &Model, same_calls: &FitSample) -> f64 {
+    // A spell between two of the grid's speeds blurs the sites, which is no fault of the machine.
+    let (blur, steps) =
+        (varying.fit.model.noise.0, steady.mean_cost() / varying.fit.model.mean_cost());
+    let noise =
+        Noise([0, 1, 2].map(|term| steady.noise.0[term].max(blur[term] * steps.powi(term as i32))));
+    // A time slice is as long at any speed, so only `steady` could fit it as a pause.
+    let without_rare_pauses = |model: &Model, sample: &FitSample| {
+        let common = model.pauses.iter().copied().filter(|pause| pause.share >= MIN_SECOND_KIND);
+        let common = Vec::from_iter(common);
+        (common.len() < model.pauses.len()).then(|| {
+            let start = with_initial_delays(model.with_pauses(common));
+            run_em(start, sample, START_STEPS[0], f64::NEG_INFINITY)
+        })
+    };
+    let steady = without_rare_pauses(steady, same_calls).map_or(steady.clone(), |fit| fit.model);
+    let own = without_rare_pauses(&varying.fit.model, &varying.all);
+    own.as_ref().unwrap_or(&varying.fit).score()
+        - ScoredModel::new(Model { noise, ..steady }, same_calls).score()
+}
+
 /// `times` are in order, and `kept` is a sorted choice of those to fit. `None` where no start
 /// can be read from them.
 pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<BestModel> {
     let [few, some, all] = SIZES.map(|size| FitSample::steady(thin(kept, size), timer));
-    let steady = MachineFit::new(fitted_starts(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
+    let steady =
+        MachineFit::new(fitted_starts(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
     let model = &steady.fit.model;
-    let longest = times.iter().copied().fold(0.0, f64::max);
-    let calls = at_one_speed(model, &fine_layers(model, times.len(), longest), times);
+    let calls = at_one_speed(model, times);
     if is_sorted(times) || !has_serial_dependence(&times[1..], &calls[1..]) {
-        return Some(steady.with_calls(times, calls));
+        return Some(steady.at_one_speed(times, calls));
     }
 
     // The fastest calls set the model's own speed, and the grid need be no finer than the noise.
     let base = at_share(kept, 0.005).max(at_share(kept, 0.9) / 50.0);
     let fineness =
         (SPEED_STEP * base / model.noise.variance(0).sqrt()).clamp(FINENESS.0, FINENESS.1);
-    let range = (base / 2.0, 100.0 * at_share(kept, 0.9));
+    let range = (base / 2.0, 1000.0 * at_share(kept, 0.9));
     let grid = |stretches: &[&[f64]]| LogGrid::new(stretches, range, fineness.round() as usize);
     let fitted = times[1..].iter().filter(|&&time| timer.is_before_cutoff(time));
     let fitted = Vec::from_iter(fitted.map(|time| time.clamp(range.0, range.1)));
     let [few, some, all] =
         SIZES_IN_ORDER.map(|size| FitSample::drifting(grid(&stretches(&fitted, size)), timer));
     let mut rough = fitted_starts(by_ratio(base, &few), &few, START_STEPS[1]);
-    let same_loop = Model { speed: Some(SpeedChain::default()), ..model.with_pauses(Vec::new()) };
+    let same_loop = model.with_pauses(Vec::new()).on_a_host();
     rough.insert(1, same_loop.slowed(base / model.base.max(base)));
     let varying = MachineFit::new(rough, some, all)?;
 
     let same_calls =
         FitSample::steady(sorted(&stretches(&fitted, SIZES_IN_ORDER[2]).concat()), timer);
-    // A spell between two of the grid's speeds blurs the sites, which is no fault of the machine.
-    let (blur, steps) =
-        (varying.fit.model.noise.0, model.mean_cost() / varying.fit.model.mean_cost());
-    let noise =
-        Noise([0, 1, 2].map(|term| model.noise.0[term].max(blur[term] * steps.powi(term as i32))));
-    let as_blurred = ScoredModel::new(Model { noise, ..model.clone() }, &same_calls);
-    let gain = varying.fit.score() - as_blurred.score();
+    // So many delays mean a scheduler, and only the model of a host allows for one.
+    let gain = match long_delays(model, &calls) > MAX_LONG_DELAYS[0] * times.len() as f64 {
+        true => f64::INFINITY,
+        false => gain_over_one_speed(&varying, model, &same_calls),
+    };
     if gain <= 0.0 {
-        return Some(steady.beside(&varying.fit.model, -gain).with_calls(times, calls));
+        return Some(steady.beside(&varying.fit.model, -gain).at_one_speed(times, calls));
     }
-    let varying = varying.beside(model, gain);
+    let mut varying = varying.beside(model, gain);
+    varying.fit = refit_delays(&varying.fit, &varying.all).unwrap_or(varying.fit);
     let (model, run) = (&varying.fit.model, grid(&Vec::from_iter(times.chunks(COUNTED_IN_A_ROW))));
     let layers = fine_layers(model, times.len(), run.times().pop()?);
     let calls = along_the_run(model, model.speed.as_ref()?, &layers, &run, times);

@@ -1,9 +1,9 @@
 //! Small changes to a model's exits and pauses that are worth trying.
 
-use crate::recovery::exits::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
 use super::neighbourhood::Neighbourhood;
-use crate::recovery::exits::model::sample::FitSample;
 use crate::recovery::exits::model::likelihood::cost_prior_penalty;
+use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
 
 /// The share of calls that a new model takes to be delayed.
 const DELAYED_AT_FIRST: f64 = 0.06;
@@ -86,18 +86,15 @@ impl Neighbourhood<'_> {
         merged[left] = joined(&exits[left], &exits[left + 1]);
         let mut merged = model.with_exits(merged);
         merged.noise.0[1] += lost(&left);
-        models.extend([merged, with_initial_delays(model.with_exits(without(exits, by_share(exits)[0])))]);
+        models.extend([
+            merged,
+            with_initial_delays(model.with_exits(without(exits, by_share(exits)[0]))),
+        ]);
         let single = Vec::from_iter(exits.iter().copied().filter(|exit| !self.is_sum(exit.cost)));
         if (1..exits.len()).contains(&single.len()) {
             models.push(model.with_exits(single));
         }
         models
-    }
-
-    /// The model with every long call a run of rejections, unless it has that already.
-    pub fn without_long_delays(&self) -> Vec<Model> {
-        let delays = self.model.delays.only_short(self.sample.size);
-        Vec::from_iter(delays.map(|delays| Model { delays, ..self.model.clone() }))
     }
 
     /// Models with an exit more, where the calls that lie on no site want one.
@@ -159,8 +156,9 @@ impl Neighbourhood<'_> {
             }
             let costs =
                 rest.exits.iter().flat_map(|other| [own.cost + other.cost, own.cost - other.cost]);
-            for cost in costs.filter(|&cost| cost_prior_penalty(cost, &rest) < cost_prior_penalty(own.cost, &rest))
-            {
+            for cost in costs.filter(|&cost| {
+                cost_prior_penalty(cost, &rest) < cost_prior_penalty(own.cost, &rest)
+            }) {
                 models.push(with_initial_delays(
                     model.with_exits(with(&without(exits, which), Increment { cost, ..own })),
                 ));

@@ -1,8 +1,8 @@
 //! A fitted model beside its calls as they would be at one speed: what a move starts from.
 
 use crate::recovery::exits::model::Model;
-use crate::recovery::exits::model::sample::{FitSample, at_share};
 use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::model::sample::{FitSample, at_share};
 
 pub(crate) struct Neighbourhood<'a> {
     pub fit: &'a ScoredModel,

@@ -7,12 +7,11 @@
 
 use rayon::prelude::*;
 
-use crate::recovery::exits::machine::delays::Delays;
-use crate::recovery::exits::model::{Increment, Model, Noise};
 use super::moves::with_initial_delays;
 use super::neighbourhood::{Clustered, Neighbourhood};
-use crate::recovery::exits::model::sample::{FitSample, thin};
 use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::model::sample::{FitSample, thin};
+use crate::recovery::exits::model::{Increment, Model, Noise};
 
 /// The clusters that may be an exit, the gaps that may, and the clusters that may be a second base.
 const EXIT_CLUSTERS: usize = 6;
@@ -50,7 +49,7 @@ impl Neighbourhood<'_> {
             let pauses = Vec::from_iter(pause.map(|cost| Increment { cost, share: share(cost) }));
             let excess = mean - base - pauses.iter().map(|p| p.cost * p.share).sum::<f64>();
             let acceptance = (1.0 / (1.0 + excess / like.mean_cost())).max(0.02);
-            let (delays, speed) = (Delays::default(), None);
+            let (delays, speed) = (model.delays.cleared(), None);
             let cast = Model { base, acceptance, pauses, delays, speed, ..like.clone() };
             (excess > 0.0).then(|| with_initial_delays(cast))
         };

@@ -2,13 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::recovery::exits::machine::delays::Delays;
 use super::em::run_em;
-use crate::recovery::exits::model::{Increment, MAX_EXITS, Model, Noise};
 use super::moves::with_initial_delays;
-use crate::recovery::exits::model::sample::{FitSample, at_share};
 use crate::recovery::exits::model::likelihood::ScoredModel;
-use crate::recovery::exits::machine::speed::SpeedChain;
+use crate::recovery::exits::model::sample::{FitSample, at_share};
+use crate::recovery::exits::model::{Increment, MAX_EXITS, Model, Noise};
 
 /// Two fits are one where their costs differ by less than this share.
 const ALIKE: f64 = 0.07;
@@ -35,10 +33,7 @@ pub(crate) fn by_quantiles(sample: &FitSample) -> Vec<Model> {
 
 /// Loops of one exit at a speed that varies. Only cost over base shows then, so that is scanned.
 pub(crate) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
-    let start = |ratio: f64| Model {
-        speed: Some(SpeedChain::default()),
-        ..one_exit(base, ratio * base, 0.25, sample)
-    };
+    let start = |ratio: f64| one_exit(base, ratio * base, 0.25, sample).on_a_host();
     (0..24).map(|step| start(2.0 * 0.87_f64.powi(step))).collect()
 }
 
@@ -88,7 +83,11 @@ pub(crate) fn from_clusters(rough: &Model, sorted: &[f64]) -> Option<Model> {
     // Noise that grows fast keeps the long times from misleading costs that are still rough.
     let growth = flat.max((width / 8.0).powi(2));
     let noise = Noise([flat, growth / 2.0, growth / 8.0]);
-    Some(with_initial_delays(Model { noise, delays: Delays::default(), ..rough.with_exits(exits.collect()) }))
+    Some(with_initial_delays(Model {
+        noise,
+        delays: rough.delays.cleared(),
+        ..rough.with_exits(exits.collect())
+    }))
 }
 
 /// Cuts `sorted` at gaps of over half of `width`, and then any long run into pieces.

@@ -1,9 +1,9 @@
 //! Where the times that a model explains worst point to an exit or a pause that it lacks.
 
-use crate::recovery::exits::model::{Increment, Kernel};
 use super::moves::resolution;
 use super::neighbourhood::Neighbourhood;
 use crate::recovery::exits::model::likelihood::cost_prior_penalty;
+use crate::recovery::exits::model::{Increment, Kernel};
 
 /// The calls that vote for a new exit.
 const VOTERS: usize = 64;
@@ -35,7 +35,7 @@ impl Neighbourhood<'_> {
     /// The new exits that would add most to the likelihood of the calls furthest off their sites.
     pub fn wanted_exits(&self) -> impl Iterator<Item = Increment> {
         let (fit, model) = (self.fit, self.model);
-        let off_site = |&point: &usize| (point, fit.off_site[point] / fit.density[point]);
+        let off_site = |&point: &usize| (point, fit.off_site_share(point));
         let mut voters = Vec::from_iter(self.points.iter().map(off_site));
         voters.sort_by(|a, b| b.1.total_cmp(&a.1));
         voters.truncate(VOTERS.min(self.points.len() / 4));
@@ -52,7 +52,8 @@ impl Neighbourhood<'_> {
             gain.fill(0.0);
             for layer in &fit.layers {
                 let rejections = layer.rejections + 1;
-                let weight = share * rejections as f64 * layer.weight * model.probability_ratio(rejections);
+                let weight =
+                    share * rejections as f64 * layer.weight * model.probability_ratio(rejections);
                 for (_, site) in layer.between(time - high, time - low).filter(|s| s.1.share > 1e-3)
                 {
                     let variance =

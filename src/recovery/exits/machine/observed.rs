@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::delays::exposure;
 use crate::stats::Moments;
 use crate::stats::sampling::Sampling;
 
@@ -18,17 +19,21 @@ pub(crate) struct MachineSeen {
     slowdowns: Vec<f64>,
     /// The probability of a delay, and its length at the median speed.
     delays: Vec<(f64, f64)>,
+    /// The share of delays that come in proportion to a call's time.
+    by_length: f64,
 }
 
 /// The distributions of a call's slowdown and of its delay, as values with their shares.
 #[derive(Clone, Debug)]
 pub(crate) struct MachineLaw {
     pub slowdowns: Vec<(f64, f64)>,
+    /// For a call of the mean length. The last is no delay.
     pub delays: Vec<(f64, f64)>,
+    pub by_length: f64,
 }
 
 impl MachineSeen {
-    pub fn new(slowdowns: Vec<f64>, mut delays: Vec<(f64, f64)>) -> Self {
+    pub fn new(slowdowns: Vec<f64>, mut delays: Vec<(f64, f64)>, by_length: f64) -> Self {
         // Any long call has some small chance of having been delayed. That is no delay seen.
         let octave = |length: f64| length.log2().floor() as i32;
         let mut calls: BTreeMap<i32, f64> = BTreeMap::new();
@@ -38,7 +43,7 @@ impl MachineSeen {
         for (chance, length) in &mut delays {
             *chance *= f64::from(*length > 0.0 && calls[&octave(*length)] >= SEEN);
         }
-        Self { slowdowns, delays }
+        Self { slowdowns, delays, by_length }
     }
 
     /// The mean slowdown, and its textbook standard error.
@@ -88,18 +93,34 @@ impl MachineSeen {
         let each = self.delays.iter().filter(|delay| delay.0 > 0.0);
         let mut delays = binned(each.map(|&(chance, length)| (chance * factor, length)), DELAY_BIN);
         delays.push((0.0, 1.0 - delays.iter().map(|delay| delay.1).sum::<f64>()));
-        MachineLaw { slowdowns, delays }
+        MachineLaw { slowdowns, delays, by_length: self.by_length }
     }
 }
 
 impl MachineLaw {
     /// One speed, and no delays.
     pub fn quiet() -> Self {
-        Self { slowdowns: vec![(1.0, 1.0)], delays: vec![(0.0, 1.0)] }
+        Self { slowdowns: vec![(1.0, 1.0)], delays: vec![(0.0, 1.0)], by_length: 0.0 }
     }
 
     pub fn is_quiet(&self) -> bool {
         self.slowdowns == [(1.0, 1.0)] && self.delays.len() == 1
+    }
+
+    /// The expected number of delays in a call that is `length` times as long as the mean call.
+    pub fn delays_met(&self, length: f64) -> f64 {
+        (1.0 - self.delays[self.delays.len() - 1].1) * exposure(self.by_length, length)
+    }
+
+    /// The distributions of the sum of no delay, one delay, two and so on.
+    pub fn delay_sums(&self) -> impl Iterator<Item = Vec<(f64, f64)>> {
+        let (one, delayed) = (&self.delays[..self.delays.len() - 1], self.delays_met(1.0));
+        std::iter::successors(Some(vec![(0.0, 1.0)]), move |sums| {
+            let plus_one = sums.iter().flat_map(|(sum, p)| {
+                one.iter().map(move |(delay, share)| (p * share / delayed, sum + delay))
+            });
+            Some(binned(plus_one.filter(|term| term.0 > 0.0), DELAY_BIN))
+        })
     }
 
     /// The mean time of a call whose loop takes `time` on average.
