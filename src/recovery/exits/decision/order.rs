@@ -5,8 +5,8 @@ use crate::recovery::exits::machine::speed::SPEED_STEP;
 use crate::stats::dependence::RunOrder;
 use crate::stats::{Moments, dist, quantile, sorted};
 
-/// The lags of the autocorrelation.
-const NEIGHBOURS: usize = 8;
+/// The autocorrelation is averaged over this many lags: for brief changes of speed, and for spells.
+const LAGS: [usize; 2] = [1, 8];
 /// A relative residual is clipped to this, so that a few long delays do not dominate.
 const LARGEST_RESIDUAL: f64 = 0.1;
 /// The share of the calls that most likely had no rejection.
@@ -14,19 +14,17 @@ const FASTEST: f64 = 0.2;
 /// The p-value below which a test of dependence starts the search for a varying speed.
 const DEPENDENCE_P: f64 = 0.01;
 
-/// The one-sided p-value of Σ rₗ / l over the first lags l, where rₗ is the autocorrelation.
-/// Variation with a variance under `unresolved` counts for little.
-fn neighbours_p(values: &[f64], unresolved: f64) -> f64 {
+/// The one-sided p-value of the mean autocorrelation over the first `lags`. Variation with a
+/// variance under `unresolved` counts for little.
+fn neighbours_p(values: &[f64], lags: usize, unresolved: f64) -> f64 {
     let moments = Moments::of(values);
     let centred = Vec::from_iter(values.iter().map(|value| value - moments.mean));
     let products =
         |lag: usize| centred.iter().zip(centred.iter().skip(lag)).map(|(a, b)| a * b).sum::<f64>();
     let n = values.len() as f64;
     let variation = (moments.squares() + n * unresolved).max(f64::MIN_POSITIVE);
-    // With no dependence, each rₗ has mean −1/n and variance 1/n.
-    let terms = (1..=NEIGHBOURS).map(|lag| (products(lag) / variation + 1.0 / n) / lag as f64);
-    let variance = (1..=NEIGHBOURS).map(|lag| 1.0 / (n * (lag * lag) as f64)).sum::<f64>();
-    dist::normal_sf(terms.sum::<f64>() / variance.sqrt())
+    let mean = (1..=lags).map(products).sum::<f64>() / lags as f64 / variation;
+    dist::normal_sf((mean + 1.0 / n) * (n * lags as f64).sqrt())
 }
 
 fn log_counts(calls: &[Assignment]) -> Vec<f64> {
@@ -55,7 +53,9 @@ pub(crate) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool
     let fastest = Vec::from_iter(times.iter().filter(|&&time| time <= low).map(|time| time / low));
     let unresolved = (SPEED_STEP / 2.0).powi(2);
     let signs = [residuals, sizes, fastest, log_counts(calls)];
-    signs.iter().any(|values| neighbours_p(values, unresolved) < DEPENDENCE_P)
+    signs.iter().any(|values| {
+        LAGS.iter().any(|&lags| neighbours_p(values, lags, unresolved) < DEPENDENCE_P)
+    })
 }
 
 /// Sorted times have lost their order, and say nothing of the speed.

@@ -148,6 +148,15 @@ impl Delays {
         Self { by_scale, strays: share(strays, strays), by_length }.capped()
     }
 
+    /// Without the scales whose mean is over `length`, among `n` calls. `None` where they hold
+    /// less than half a call.
+    pub(crate) fn shorter_than(mut self, length: f64, n: f64) -> Option<Self> {
+        let count = (0..SCALES).filter(|&scale| mean_delay(scale) > length).count();
+        let calls = n * self.by_scale[..count].iter().sum::<f64>();
+        self.by_scale[..count].fill(UNSEEN / n);
+        (calls > 0.5).then_some(self)
+    }
+
     /// No delays, at the same `by_length`.
     pub(crate) fn cleared(self) -> Self {
         Self { by_length: self.by_length, ..Self::default() }

@@ -20,7 +20,7 @@ const BETTER: f64 = 0.5;
 /// The rivals that are fitted again once the noise may be as small as it is, and how many nats
 /// behind they may be for that.
 const RIVALS: usize = 3;
-const WITHIN_REACH: f64 = 12.0;
+const WITHIN_REACH: f64 = 7.0;
 
 type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
 /// Each is tried only where those before it found nothing.

@@ -34,6 +34,8 @@ const SIZES_IN_ORDER: [usize; 3] = [1000, 2000, 10_000];
 const START_STEPS: [usize; 2] = [10, 3];
 /// The fewest and the most nodes of the grid from one speed to the next.
 const FINENESS: (f64, f64) = (2.0, 16.0);
+/// A share of delayed calls that suggests a host, even with no serial dependence.
+const DELAYED_ON_A_HOST: f64 = 0.05;
 /// The calls that the speed is followed through at a time when they are counted.
 const COUNTED_IN_A_ROW: usize = 4096;
 
@@ -127,7 +129,9 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
         MachineFit::new(fitted_starts(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
     let model = &steady.fit.model;
     let calls = at_one_speed(model, times);
-    if is_sorted(times) || !has_serial_dependence(&times[1..], &calls[1..]) {
+    let is_dependent = has_serial_dependence(&times[1..], &calls[1..]);
+    let delayed = long_delays(model, &calls) / times.len() as f64;
+    if is_sorted(times) || !(is_dependent || delayed > DELAYED_ON_A_HOST) {
         return Some(steady.at_one_speed(times, calls));
     }
 
@@ -149,7 +153,7 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let same_calls =
         FitSample::steady(sorted(&stretches(&fitted, SIZES_IN_ORDER[2]).concat()), timer);
     // So many delays mean a scheduler, and only the model of a host allows for one.
-    let gain = match long_delays(model, &calls) > MAX_LONG_DELAYS[0] * times.len() as f64 {
+    let gain = match is_dependent && delayed > MAX_LONG_DELAYS[0] {
         true => f64::INFINITY,
         false => gain_over_one_speed(&varying, model, &same_calls),
     };
