@@ -103,6 +103,19 @@ fn eight_in_ten_blocks_of_thirty_get_an_answer() {
 }
 
 #[test]
+#[cfg_attr(not(published_data), ignore = "set PQSTAT_PUBLISHED")]
+fn the_instrumented_runs_are_counted_by_a_millisecond_timer() {
+    for (level, ..) in INSTRUMENTED {
+        let [times, truth] = [1, 2].map(|index| column(&instrumented(level), "", index));
+        let rounded = Vec::from_iter(times.iter().map(|time| 1000.0 * (time / 1000.0).round()));
+        let row = &on_blocks(&["recover", "--per-sample"], &rounded, 1000)[0];
+        assert!(exact_share(row, &truth) >= 0.99);
+        let blocks = on_blocks(&["recover"], &rounded, 100);
+        assert!(blocks.iter().filter(|row| row["status"] == "recovered").count() >= 9);
+    }
+}
+
+#[test]
 fn the_bundled_signature_of_49_attempts_is_counted() {
     let result =
         json(&["recover", &crate::support::in_repository("tests/released/e74ed16/captures/run-1")]);

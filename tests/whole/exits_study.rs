@@ -1,5 +1,5 @@
-//! A seeded study of `recovery::exits` on simulated loops. The full grid prints its tables with
-//! `cargo test --test whole full_study -- --ignored --nocapture`.
+//! A seeded study of `recovery::exits` on simulated loops. With `--nocapture`, the long tests print
+//! the figures of docs/recovery.md.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +15,7 @@ const FAULTS: [&str; 6] = ["none", "2% spikes", "1 ms timer", "drift", "slow fir
 const HOSTS: [&str; 2] = ["slow spell", "wandering speed"];
 /// The full study's seeds start here, away from all that the thresholds were set on.
 const HELD_OUT: u64 = 1 << 45;
+const JITTERS: [f64; 8] = [0.02, 0.2, 1.0, 2.0, 4.0, 10.0, 20.0, 40.0];
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
@@ -94,6 +95,7 @@ impl Case {
         tally.answers = 1;
         tally.worst_error = 100.0 * (fit.mean_iterations.value / mean - 1.0).abs();
         tally.wrong = usize::from(tally.worst_error > 5.0);
+        tally.far_off = usize::from(tally.worst_error > 10.0);
         if tally.wrong > 0 {
             println!("wrong by {:.1}%: {self:?}", tally.worst_error);
         }
@@ -115,6 +117,8 @@ struct Tally {
     answers: usize,
     /// Answers whose E[k] is over 5% from the sample's true mean.
     wrong: usize,
+    /// The same, over 10%.
+    far_off: usize,
     worst_error: f64,
     covered: usize,
     counts: usize,
@@ -129,6 +133,7 @@ impl Tally {
         self.runs += other.runs;
         self.answers += other.answers;
         self.wrong += other.wrong;
+        self.far_off += other.far_off;
         self.worst_error = self.worst_error.max(other.worst_error);
         self.covered += other.covered;
         self.counts += other.counts;
@@ -215,19 +220,30 @@ fn print_table(results: &[(Case, Tally)], title: &str, row: impl Fn(&Case) -> Op
 }
 
 #[test]
+fn a_few_loops_with_each_fault_keep_the_promises() {
+    assert_promises(&study(&[300], &[0.2, 4.0, 40.0], &[2], &FAULTS, 0));
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn a_slice_of_the_study_keeps_the_promises() {
     assert_promises(&study(&[300], &[0.2, 4.0, 20.0, 40.0], &[1, 2, 3, 8], &FAULTS, 0));
 }
 
 #[test]
-#[ignore = "takes minutes"]
-fn full_study() {
-    let jitters = [0.02, 0.2, 1.0, 2.0, 4.0, 10.0, 20.0, 40.0];
-    let boards = study(&[30, 100, 300, 3000], &jitters, &[1, 2, 3, 8], &FAULTS, HELD_OUT);
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn held_out_loops_are_seldom_far_off_and_their_intervals_cover() {
+    let sizes = [30, 100, 300, 3000];
+    let boards = study(&sizes, &JITTERS, &[1, 2, 3, 8], &FAULTS, HELD_OUT);
     let large = |case: &Case, row: String| (case.n >= 300).then_some(row);
     print_table(&boards, "n", |case| Some(format!("{:6}", case.n)));
     print_table(&boards, "jitter", |case| large(case, format!("{:5.2}%", case.jitter)));
     print_table(&boards, "fault", |case| large(case, case.fault.into()));
-    let hosts = study(&[100, 1000], &jitters[1..6], &[1, 2, 3, 8], &HOSTS, 2 * HELD_OUT);
-    print_table(&hosts, "machine", |case| Some(format!("{}, n = {}", case.fault, case.n)));
+    let hosts = study(&[100, 1000], &JITTERS[1..6], &[1, 2, 3, 8], &HOSTS, 2 * HELD_OUT);
+    print_table(&hosts, "n, at a speed that varies", |case| Some(format!("{:6}", case.n)));
+    let by_size = sizes.map(|n| total(&boards, |case| case.n == n));
+    for tally in by_size.into_iter().chain([total(&hosts, |_| true)]) {
+        assert!(20 * tally.far_off <= tally.answers && tally.worst_error <= 30.0, "{tally:?}");
+        assert!(tally.answers > 0 && 10 * tally.covered >= 9 * tally.answers, "{tally:?}");
+    }
 }

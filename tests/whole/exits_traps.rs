@@ -1,8 +1,10 @@
-//! Simulated times that look like a clean loop and are not one. With `PQSTAT_TRIALS=200` and
-//! `--nocapture` it prints the figures of docs/recovery.md, from seeds that CI does not use.
+//! Simulated times that look like a clean loop and are not one. The long tests use seeds that
+//! nothing was tuned on, and with `--nocapture` they print the figures of docs/recovery.md.
 
-use pqstat::recovery::exits::{ExitFit, ExitOptions, recover};
-use pqstat::recovery::simulate::Simulation;
+use std::ops::Range;
+
+use pqstat::recovery::exits::{ExitOptions, recover};
+use pqstat::recovery::simulate::{Simulated, Simulation};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, Normal, Poisson};
@@ -12,127 +14,197 @@ use crate::support::{EXIT_RATES, signer};
 
 type Rng = Xoshiro256PlusPlus;
 
+const HELD_OUT: Range<u64> = 1 << 44..(1 << 44) + 100;
+/// The mean cost of a rejection on `board`.
+const REJECTION: f64 = 27_800.0;
+
 fn board(jitter: f64) -> Simulation {
     let mut board = signer([71_000.0, 25_600.0, 31_000.0]);
     (board.jitter, board.tick) = (jitter, 1.0);
     board
 }
 
-/// How many trials there were, and each answer with its error against the true mean count.
-fn trials(
-    usual: u64,
-    draw: impl Fn(u64, &mut Rng) -> (Vec<f64>, Vec<u32>) + Sync,
-) -> (usize, Vec<(ExitFit, f64)>) {
-    let asked = std::env::var("PQSTAT_TRIALS").ok().map(|count| count.parse::<u64>().unwrap());
-    let seeds = asked.map_or(0..usual, |count| 1 << 44..(1 << 44) + count);
-    let trial = |seed: u64| {
-        let (times, counts) = draw(seed, &mut Rng::seed_from_u64(seed));
-        let fit = recover(&times, &ExitOptions::default()).ok()?;
-        let truth = f64::from(counts.iter().sum::<u32>()) / counts.len() as f64;
-        let error = (fit.mean_iterations.value / truth - 1.0).abs();
-        Some((fit, error))
-    };
-    (seeds.clone().count(), seeds.into_par_iter().filter_map(trial).collect())
+struct Trials {
+    runs: usize,
+    /// Of each answer's E[k], as a share of the true mean count.
+    errors: Vec<f64>,
+    /// The answers whose interval covers the loop's E[k].
+    covered: usize,
 }
 
-fn off_by(answers: &[(ExitFit, f64)], share: f64) -> usize {
-    answers.iter().filter(|answer| answer.1 > share).count()
+impl Trials {
+    fn run(
+        name: &str,
+        seeds: Range<u64>,
+        draw: impl Fn(u64, &mut Rng) -> Simulated + Sync,
+    ) -> Self {
+        let rate = 1.0 / (1.0 - EXIT_RATES.iter().sum::<f64>());
+        let trial = |seed: u64| {
+            let run = draw(seed, &mut Rng::seed_from_u64(seed));
+            let found = recover(&run.times, &ExitOptions::default()).ok()?.mean_iterations;
+            let truth = f64::from(run.iterations.iter().sum::<u32>()) / run.times.len() as f64;
+            Some((found.value / truth - 1.0, usize::from(found.ci.contains(rate))))
+        };
+        let runs = seeds.clone().count();
+        let (errors, covered): (_, Vec<usize>) = seeds.into_par_iter().filter_map(trial).unzip();
+        let trials = Self { runs, errors, covered: covered.iter().sum() };
+        println!(
+            "{name}: {} of {runs} answered, bias {:+.1}%, {} over 3% off, {} over 10%, {} cover",
+            trials.errors.len(),
+            100.0 * trials.bias(),
+            trials.off_by(0.03),
+            trials.off_by(0.1),
+            trials.covered
+        );
+        trials
+    }
+
+    fn answered(&self) -> f64 {
+        self.errors.len() as f64 / self.runs as f64
+    }
+
+    fn coverage(&self) -> f64 {
+        self.covered as f64 / self.runs as f64
+    }
+
+    fn bias(&self) -> f64 {
+        self.errors.iter().sum::<f64>() / self.errors.len().max(1) as f64
+    }
+
+    fn off_by(&self, share: f64) -> usize {
+        self.errors.iter().filter(|error| error.abs() > share).count()
+    }
+
+    #[track_caller]
+    fn assert_seldom_far_off(&self) {
+        assert!(20 * self.off_by(0.1) <= self.errors.len() && self.off_by(0.3) == 0);
+    }
 }
 
-fn two_sizes(jitter: f64) -> usize {
-    let (runs, answers) = trials(60, |seed, rng| {
-        let mut run = board(jitter).run(100, seed);
+fn two_sizes(n: usize, jitter: f64, seeds: Range<u64>) -> Trials {
+    Trials::run(&format!("two sizes, n = {n}, noise {jitter}"), seeds, |seed, rng| {
+        let mut run = board(jitter).run(n, seed);
         let (longer, share) = (rng.random_range(3_000.0..150_000.0), rng.random_range(0.2..0.8));
         run.times.iter_mut().for_each(|time| *time += longer * f64::from(rng.random_bool(share)));
-        (run.times, run.iterations)
-    });
-    let wrong = off_by(&answers, 0.1);
-    println!(
-        "two sizes, jitter {jitter}: {} of {runs} answered, {wrong} over 10% off",
-        answers.len()
-    );
-    wrong
+        run
+    })
 }
 
 #[test]
 fn two_message_sizes_get_no_answer_that_is_far_off() {
-    assert_eq!(two_sizes(50.0), 0);
+    let sharp = two_sizes(100, 50.0, 0..12);
+    assert!(sharp.off_by(0.1) == 0 && sharp.answered() > 0.5);
+    assert_eq!(two_sizes(100, 1500.0, 0..12).off_by(0.1), 0);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn two_message_sizes_are_seldom_far_off_at_any_noise() {
+    assert_eq!(two_sizes(100, 50.0, 0..60).off_by(0.1), 0);
+    for (n, jitter) in [(100, 50.0), (100, 500.0), (30, 1500.0), (100, 1500.0), (300, 1500.0)] {
+        two_sizes(n, jitter, HELD_OUT).assert_seldom_far_off();
+    }
 }
 
 /// The share of runs of 100 that are answered, where `steps` draws a call's time above its base.
 fn answered<Steps: Fn(&mut Rng) -> f64>(
     name: &str,
+    seeds: Range<u64>,
     steps: impl Fn(&mut Rng) -> Steps + Sync,
 ) -> f64 {
-    let (runs, answers) = trials(30, |_, rng| {
+    let draw = |seed, rng: &mut Rng| {
         let (steps, noise) =
             (steps(rng), Normal::new(70_000.0, rng.random_range(50.0..500.0)).unwrap());
-        ((0..100).map(|_| (noise.sample(rng) + steps(rng)).round()).collect(), vec![1])
-    });
-    println!("{name}: {} of {runs} answered", answers.len());
-    answers.len() as f64 / runs as f64
+        let mut run = Simulation::new(0.0, &[]).run(100, seed);
+        run.times.fill_with(|| (noise.sample(rng) + steps(rng)).round());
+        run
+    };
+    Trials::run(name, seeds, draw).answered()
 }
 
-#[test]
-fn interrupts_and_fixed_levels_are_no_loop() {
-    let interrupts = answered("Poisson interrupts", |rng| {
+fn assert_no_loop_is_found(seeds: Range<u64>) {
+    let interrupts = answered("Poisson interrupts", seeds.clone(), |rng| {
         let count = Poisson::<f64>::new(rng.random_range(0.5..4.0)).unwrap();
         let cost = rng.random_range(5_000.0..40_000.0);
         move |rng| cost * count.sample(rng)
     });
-    let levels = answered("three levels", |rng| {
+    let fixed = answered("three fixed times", seeds, |rng| {
         let (step, chances) = (rng.random_range(8_000.0..40_000.0), [0.3..0.7, 0.2..0.6]);
-        // Evenly spaced levels are the most like a loop.
+        // Evenly spaced times are the most like a loop.
         let next = if rng.random() { step } else { rng.random_range(8_000.0..60_000.0) };
         let [second, third] = chances.map(|range| rng.random_range(range));
         move |rng| {
             f64::from(rng.random_bool(second)) * (step + next * f64::from(rng.random_bool(third)))
         }
     });
-    assert!(interrupts <= 0.1 && levels <= 0.1);
-}
-
-/// The answers over 3% off, and the share of all runs whose interval covers.
-fn long_delays(jitter: f64) -> (usize, f64) {
-    let mut delayed = board(jitter);
-    (delayed.spikes, delayed.longest_spike) = (0.02, 25.0 * 27_800.0);
-    let (runs, answers) = trials(20, |seed, _| {
-        let run = delayed.run(1000, seed);
-        (run.times, run.iterations)
-    });
-    let rate = 1.0 / (1.0 - EXIT_RATES.iter().sum::<f64>());
-    let covered =
-        answers.iter().filter(|answer| answer.0.mean_iterations.ci.contains(rate)).count();
-    let (wrong, answered) = (off_by(&answers, 0.03), answers.len());
-    println!(
-        "delays, jitter {jitter}: {answered} of {runs} answered, {wrong} over 3% off, {covered} cover"
-    );
-    (wrong, covered as f64 / runs as f64)
+    assert!(interrupts <= 0.1 && fixed <= 0.1);
 }
 
 #[test]
-fn delays_as_long_as_honest_runs_leave_the_mean_within_3_percent() {
-    let (wrong, covered) = long_delays(50.0);
-    assert!(wrong == 0 && covered >= 0.9);
+fn interrupts_and_fixed_times_are_no_loop() {
+    assert_no_loop_is_found(0..10);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn interrupts_and_fixed_times_are_no_loop_in_a_hundred_trials() {
+    assert_no_loop_is_found(HELD_OUT);
+}
+
+/// `share` of 1,000 calls are delayed by up to 25 rejections.
+fn long_delays(share: f64, jitter: f64, seeds: Range<u64>) -> Trials {
+    let mut delayed = board(jitter);
+    (delayed.spikes, delayed.longest_spike) = (share, 25.0 * REJECTION);
+    Trials::run(&format!("{share} delayed, noise {jitter}"), seeds, |seed, _| {
+        delayed.run(1000, seed)
+    })
+}
+
+#[test]
+fn delays_as_long_as_honest_runs_are_not_counted() {
+    assert_eq!(long_delays(0.02, 50.0, 0..4).off_by(0.03), 0);
+    // Counted as rejections, they would add 5.7%.
+    assert!(long_delays(0.02, 1000.0, 0..8).bias().abs() < 0.03);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn long_delays_leave_a_bias_under_2_percent_and_an_interval_that_covers() {
+    let sharp = long_delays(0.02, 50.0, 0..20);
+    assert!(sharp.off_by(0.03) == 0 && sharp.coverage() >= 0.9);
+    for (share, jitter) in [(0.02, 50.0), (0.02, 250.0), (0.02, 1000.0), (0.0, 1000.0)] {
+        let trials = long_delays(share, jitter, HELD_OUT);
+        assert!(trials.answered() >= 0.8 && trials.bias().abs() < 0.02 && trials.coverage() >= 0.9);
+    }
+}
+
+#[test]
+fn a_schedulers_slices_add_no_attempts_though_long_calls_meet_more() {
+    let trials = Trials::run("a scheduler", 0..3, |seed, _| {
+        let (mut run, slice, mut used) = (board(250.0).run(1000, seed), 40.3 * REJECTION, 0.0);
+        for time in &mut run.times {
+            used += *time;
+            *time += slice * (used / slice).floor();
+            used %= slice;
+        }
+        run
+    });
+    assert!(trials.answered() == 1.0 && trials.off_by(0.03) == 0);
+}
+
+fn thirty_clean_calls(seeds: Range<u64>) {
+    let trials = Trials::run("n = 30", seeds, |seed, _| board(50.0).run(30, seed));
+    assert!(trials.answered() >= 0.8);
+    trials.assert_seldom_far_off();
 }
 
 #[test]
 fn thirty_clean_signatures_are_answered_eight_times_in_ten() {
-    let (runs, answers) = trials(100, |seed, _| {
-        let run = board(50.0).run(30, seed);
-        (run.times, run.iterations)
-    });
-    println!(
-        "n = 30: {} of {runs} answered, {} over 10% off",
-        answers.len(),
-        off_by(&answers, 0.1)
-    );
-    assert!(10 * answers.len() >= 8 * runs);
+    thirty_clean_calls(0..30);
 }
 
 #[test]
-#[ignore = "shows the limits, and takes a minute"]
-fn noise_hides_a_second_size_and_long_delays() {
-    assert!(two_sizes(500.0) <= two_sizes(1500.0));
-    assert!(long_delays(250.0).0 <= long_delays(1000.0).0);
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn thirty_clean_signatures_are_answered_in_eighty_trials_of_a_hundred() {
+    thirty_clean_calls(HELD_OUT);
 }

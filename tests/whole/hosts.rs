@@ -32,46 +32,69 @@ fn times_alone(scratch: &Scratch, folder: &str, times: &[f64]) -> String {
     scratch.file(&format!("{folder}/mldsa.csv"), "sign_ns\n".to_string() + &rows)
 }
 
+/// Fails unless E[k] is within 5%, and the counts given 0.9 or more are right at least `sure` of
+/// the time. Returns the share of all counts that are right.
+#[track_caller]
+fn assert_counted(name: &str, sure: f64) -> f64 {
+    let (result, truth) =
+        (json(&["recover", "--per-sample", &path(name)]), column(&path(name), "", 1));
+    let row = &each(&result)[0];
+    let (exact, found) = (exact_share(row, &truth), number(&row["mean_iterations"]));
+    let likely = (0..truth.len()).filter(|&at| number(&row["probability"][at]) >= 0.9);
+    let likely = mean(&Vec::from_iter(
+        likely.map(|at| f64::from(number(&row["iterations"][at]) == truth[at])),
+    ));
+    println!("{name}: E[k] {found:.2} for {:.2}; {exact} right, {likely:.3} at 0.9", mean(&truth));
+    assert_near(found / mean(&truth), 1.0, 0.05);
+    assert!(likely >= sure && number(&row["slowdown_range"][1]) > 1.1, "{name}");
+    exact
+}
+
 #[test]
+fn a_loaded_capture_is_counted() {
+    assert!(assert_counted("mldsa44-loaded", 0.93) >= 0.85);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn every_idle_and_loaded_capture_is_counted() {
-    println!(
-        "| capture | true mean k | E[k] | counts right | right at 0.9 |\n|---|---|---|---|---|"
-    );
-    let mut shares = CAPTURES.map(|name| {
-        let (result, truth) =
-            (json(&["recover", "--per-sample", &path(name)]), column(&path(name), "", 1));
-        let row = &each(&result)[0];
-        let (exact, found) = (exact_share(row, &truth), number(&row["mean_iterations"]));
-        let sure = (0..truth.len()).filter(|&at| number(&row["probability"][at]) >= 0.9);
-        let sure = mean(&Vec::from_iter(
-            sure.map(|at| f64::from(number(&row["iterations"][at]) == truth[at])),
-        ));
-        let [exact_pct, sure_pct] = [exact, sure].map(|share| 100.0 * share);
-        println!(
-            "| {name} | {:.2} | {found:.2} | {exact_pct:.0}% | {sure_pct:.1}% |",
-            mean(&truth)
-        );
-        assert_near(found / mean(&truth), 1.0, 0.05);
-        assert!(sure >= 0.93 && number(&row["slowdown_range"][1]) > 1.1, "{name}");
-        exact
-    });
+    let mut shares = CAPTURES.map(|name| assert_counted(name, 0.93));
     shares.sort_by(f64::total_cmp);
     assert!(shares[4] >= 0.85);
 }
 
 #[test]
-fn a_speed_that_changes_from_call_to_call_gets_no_wrong_answer() {
+fn captures_with_more_threads_than_cores_are_counted() {
+    assert_counted("mldsa44-preempted", 0.93);
+    assert_counted("mldsa65-avx2-preempted", 0.85);
+}
+
+/// The capture's speed changes from call to call.
+fn assert_no_wrong_answer(calls: usize, block: usize) {
     let path = &host_capture("mldsa44_sign_x86.csv");
     let (times, truth) = (column(path, "", 1), column(path, "", 2));
-    for block in [3000, 1000, 600, 500, 375, 300, 100] {
-        for (row, truth) in on_blocks(&["recover"], &times, block).iter().zip(truth.chunks(block)) {
-            match row["mean_iterations"].as_f64() {
-                Some(found) => assert_near(found / mean(truth), 1.0, 0.05),
-                None => assert_eq!(row["status"], "abstained"),
-            }
+    let rows = on_blocks(&["recover"], &times[..calls], block);
+    for (row, truth) in rows.iter().zip(truth.chunks(block)) {
+        match row["mean_iterations"].as_f64() {
+            Some(found) => assert_near(found / mean(truth), 1.0, 0.05),
+            None => assert_eq!(row["status"], "abstained"),
         }
     }
-    assert_eq!(json(&["deadline", path])["series"][0]["counts"], "counted");
+}
+
+#[test]
+fn a_speed_that_changes_from_call_to_call_gets_no_wrong_answer() {
+    assert_no_wrong_answer(1000, 500);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn a_speed_that_changes_from_call_to_call_gets_no_wrong_answer_at_any_size() {
+    for block in [3000, 1000, 600, 500, 375, 300, 100] {
+        assert_no_wrong_answer(3000, block);
+    }
+    let result = json(&["deadline", &host_capture("mldsa44_sign_x86.csv")]);
+    assert_eq!(result["series"][0]["counts"], "counted");
 }
 
 /// The model's p99 and mean against the sample's own.
@@ -89,7 +112,11 @@ fn assert_agrees_with_its_sample(row: &Value) {
 
 #[test]
 fn a_file_with_counts_always_gets_deadlines_that_its_sample_bears_out() {
-    for name in CAPTURES.into_iter().chain(["mldsa44_sign_x86"]) {
+    for name in CAPTURES.into_iter().chain([
+        "mldsa44_sign_x86",
+        "mldsa44-preempted",
+        "mldsa65-avx2-preempted",
+    ]) {
         let result = json(&["deadline", "--use-counts", &path(name)]);
         assert_eq!(each(&result)[0]["counts"], "counted");
         assert_agrees_with_its_sample(&each(&result)[0]);
@@ -122,22 +149,22 @@ fn a_raspberry_pi_5_gets_a_p99_inside_its_samples_interval() {
 }
 
 #[test]
-fn compare_and_table_see_a_faster_build_through_the_drift_and_take_no_drift_for_one() {
-    let scratch = Scratch::new();
-    let [clean, avx2, loaded] = ["mldsa65-idle", "mldsa65-avx2-idle", "mldsa44-loaded"]
-        .map(|name| column(&path(name), "", 0));
-    let [plain, vectorised, spell, after] = [
-        ("plain", &clean[..]),
-        ("avx2", &avx2),
-        ("spell", &loaded[..1000]),
-        ("after", &loaded[1000..]),
-    ]
-    .map(|(folder, times)| times_alone(&scratch, folder, times));
-    let adjusted = |base: &str, new: &str| each(&json(&["compare", base, new]))[0].clone();
-    let faster = adjusted(&plain, &vectorised);
-    assert!(faster["verdict"] == "different" && number(&faster["ratio"]) < 0.25, "{faster}");
+fn compare_takes_no_slow_spell_for_a_change() {
+    let (scratch, loaded) = (Scratch::new(), column(&path("mldsa44-loaded"), "", 0));
     // One run's two halves, of which the first has a slow spell.
-    assert_eq!(adjusted(&spell, &after)["verdict"], "inconclusive");
+    let [spell, after] = [("spell", &loaded[..1000]), ("after", &loaded[1000..])]
+        .map(|(folder, times)| times_alone(&scratch, folder, times));
+    assert_eq!(each(&json(&["compare", &spell, &after]))[0]["verdict"], "inconclusive");
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn compare_and_table_see_a_faster_build_through_the_drift() {
+    let scratch = Scratch::new();
+    let [plain, vectorised] = [("plain", "mldsa65-idle"), ("avx2", "mldsa65-avx2-idle")]
+        .map(|(folder, name)| times_alone(&scratch, folder, &column(&path(name), "", 0)));
+    let faster = &json(&["compare", &plain, &vectorised])["series"][0];
+    assert!(faster["verdict"] == "different" && number(&faster["ratio"]) < 0.25, "{faster}");
 
     let table = json(&[
         "table",

@@ -43,15 +43,26 @@ fn the_standard_is_used_only_where_it_is_named_and_fits() {
     assert_eq!(used(&row("ML-DSA-44", times(w0_first), None)), Probabilities::StandardAcceptance);
 }
 
+/// In how many of `trials` the interval from 100 samples covers the p99.9 of `population` calls.
+fn p999_covered(level: Option<u8>, trials: u64, population: usize) -> usize {
+    let truth = quantile::nearest_rank(&sorted(&signer(1.0).run(population, 999).times), 0.999);
+    let covers = |&seed: &u64| {
+        let row = row("mine", signer(1.0).run(100, seed).times, level);
+        row.prediction.quantiles.get(1).is_some_and(|p999| p999.ci.contains(truth))
+    };
+    (0..trials).into_par_iter().filter(covers).count()
+}
+
 #[test]
+fn intervals_from_a_hundred_samples_mostly_cover_a_far_quantile() {
+    assert!(p999_covered(None, 5, 200_000) >= 4);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn intervals_from_a_hundred_samples_cover_the_quantile_of_a_million() {
-    let truth = quantile::nearest_rank(&sorted(&signer(1.0).run(1_000_000, 999).times), 0.999);
     for (level, least) in [(None, 90), (Some(44), 98)] {
-        let covers = |&seed: &u64| {
-            let row = row("mine", signer(1.0).run(100, seed).times, level);
-            row.prediction.quantiles.get(1).is_some_and(|p999| p999.ci.contains(truth))
-        };
-        let hits = (0..100).into_par_iter().filter(covers).count();
+        let hits = p999_covered(level, 100, 1_000_000);
         assert!(hits >= least, "{level:?}: {hits}");
     }
 }

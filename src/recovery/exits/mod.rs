@@ -6,15 +6,13 @@
 //! sites, so the likelihood identifies the costs where the residual alone cannot. The same
 //! penalised likelihood chooses the exits, the pauses, and whether the speed varies.
 //!
-//! | step | files |
+//! | folder | job |
 //! |---|---|
-//! | the model | `model`, its `sites` and `delays`; `speed` and `flicker` |
-//! | weigh it | `scored` on a `sample`; `log_grid` and `forward_backward` where the speed varies |
-//! | find the best | `fitting` runs a `search` from `starts`; `em` climbs |
-//! | propose others | `moves`, `unexplained` and `rebuilt`, from a `neighbourhood` |
-//! | count each call | `assignment`, from its `posterior` |
-//! | abstain or warn | `decision`, by `loopless`, `order` and the `thresholds`; `cautions` |
-//! | give intervals | `fit`, by `information`, `linear` and `hidden_delays` |
+//! | `model` | the loop's parameters, its sites, and their likelihood on a sample |
+//! | `machine` | delays, and the speed as a hidden Markov chain |
+//! | `search` | the best model, by EM from several starts and by local moves |
+//! | `decision` | whether to abstain, and what to warn of |
+//! | `estimate` | each call's count, E\[k\], and the intervals |
 
 mod decision;
 mod estimate;
@@ -29,14 +27,14 @@ use super::Abstention;
 use crate::stats::{DEFAULT_CONFIDENCE, rng::DEFAULT_SEED, sorted, tick};
 use model::sample::{Timer, at_share, thin};
 
-/// Scaled times are held to this, so that their squares stay finite.
+/// Scaled times are clipped to this, so that their squares stay finite.
 const LONGEST: f64 = 1e12;
 
 /// Settings of [`recover`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ExitOptions {
-    /// The level of every interval, between 0 and 1.
+    /// The confidence of every interval, between 0 and 1.
     pub confidence: f64,
     /// Affects the widths of intervals, slightly, and nothing else.
     pub seed: u64,

@@ -47,10 +47,12 @@ const LOOPLESS: [(&str, Draw); 10] = [
     }),
 ];
 
-fn loopless_answers(sizes: &[usize], seeds: u64) -> Vec<String> {
+const TICKS: [f64; 5] = [1.0, 1000.0, 10_000.0, 15_625.0 / 2.0, 30_000.0];
+
+fn loopless_answers(sizes: &[usize], ticks: &[f64], seeds: u64) -> Vec<String> {
     let mut cases = Vec::new();
     for (name, draw) in LOOPLESS {
-        for tick in [1.0, 1000.0, 10_000.0, 15_625.0 / 2.0, 30_000.0] {
+        for &tick in ticks {
             for &n in sizes {
                 cases.extend((0..seeds).map(|seed| (name, draw, tick, n, seed)));
             }
@@ -68,13 +70,13 @@ fn loopless_answers(sizes: &[usize], seeds: u64) -> Vec<String> {
 
 #[test]
 fn abstains_where_there_is_no_loop() {
-    assert_eq!(loopless_answers(&[30, 300], 1), [""; 0]);
+    assert_eq!(loopless_answers(&[30, 300], &[TICKS[0], TICKS[3]], 1), [""; 0]);
 }
 
 #[test]
-#[ignore = "takes a minute"]
-fn abstains_on_thousands_of_loopless_samples() {
-    assert_eq!(loopless_answers(&[30, 50, 100, 300, 1000, 10_000], 10), [""; 0]);
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn abstains_on_hundreds_of_loopless_samples() {
+    assert_eq!(loopless_answers(&[30, 50, 100, 300, 1000, 10_000], &TICKS, 3), [""; 0]);
 }
 
 #[test]
@@ -82,6 +84,8 @@ fn names_the_check_that_failed() {
     let check = |times: &[f64]| fit(times).unwrap_err().check;
     let run = |simulation: Simulation| simulation.run(1000, 1).times;
     assert_eq!(check(&run(two_exits())[..29]), "few_samples");
+    let blurred = Simulation { jitter: 1500.0, ..two_exits() }.run(100, 1).times;
+    assert_eq!(check(&blurred), "few_samples");
     assert_eq!(check(&[f64::NAN; 40]), "input");
     assert_eq!(check(&[7.0; 40]), "no_loop");
     assert_eq!(check(&run(Simulation { tick: 10_000.0, ..two_exits() })), "timer");
@@ -130,10 +134,9 @@ fn an_absurd_time_spoils_only_its_own_count() {
     }
 }
 
-#[test]
-fn strange_values_end_without_a_panic() {
+fn fit_strange_values(seeds: u64) {
     let strange = [0.0, 5e-324, 1e-300, 1.0, 2.0, 3.0, 1e9, 1e300, f64::MAX];
-    (0..300).into_par_iter().for_each(|seed| {
+    (0..seeds).into_par_iter().for_each(|seed| {
         let mut rng = stream(seed, 0);
         let pool: Vec<f64> = (0..1 + seed % 5).map(|_| strange[rng.random_range(0..9)]).collect();
         let blur = [0.0, 1e-15, 1e-3, 1.0][seed as usize % 4];
@@ -144,6 +147,17 @@ fn strange_values_end_without_a_panic() {
             assert!(fit.mean_iterations.value.is_finite() && fit.residual_sd.is_finite(), "{seed}");
         }
     });
+}
+
+#[test]
+fn strange_values_end_without_a_panic() {
+    fit_strange_values(60);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn hundreds_of_strange_samples_end_without_a_panic() {
+    fit_strange_values(300);
 }
 
 #[test]
@@ -211,10 +225,10 @@ fn a_pause_of_fixed_length_is_not_an_exit() {
     assert!(counts.filter(|((a, b), p)| a != b && **p >= 0.99).count() < 10);
 }
 
-#[test]
-fn intervals_cover_about_as_often_as_they_claim() {
+/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover.
+fn coverage(trials: u64) -> [usize; 4] {
     let simulation = Simulation { attempt_jitter: 80.0, ..two_exits() };
-    let covered: Vec<[bool; 4]> = (0..200)
+    let covered: Vec<[bool; 4]> = (0..trials)
         .into_par_iter()
         .map(|seed| {
             let fit = fit(&simulation.run(150, seed).times).unwrap();
@@ -226,10 +240,20 @@ fn intervals_cover_about_as_often_as_they_claim() {
             ]
         })
         .collect();
-    for which in 0..4 {
-        let hits = covered.iter().filter(|run| run[which]).count();
-        assert!((180..=198).contains(&hits), "interval {which}: {hits} of 200");
-    }
+    std::array::from_fn(|which| covered.iter().filter(|run| run[which]).count())
+}
+
+#[test]
+fn intervals_mostly_cover() {
+    let hits = coverage(20);
+    assert!(hits.iter().all(|&hits| hits >= 16), "{hits:?} of 20");
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn intervals_cover_about_as_often_as_they_claim() {
+    let hits = coverage(200);
+    assert!(hits.iter().all(|hits| (180..=198).contains(hits)), "{hits:?} of 200");
 }
 
 fn true_mean(counts: &[u32]) -> f64 {

@@ -33,7 +33,7 @@ impl DelayShrinkage {
     pub const SPARSE: Self = Self { prior: 0.0, lone: 1.3 };
     /// For a machine that is known to delay calls. Long delays hide among long runs of rejections,
     /// and maximum likelihood finds only about half of them. The prior makes up for that.
-    pub const EXPECTING_DELAYS: Self = Self { prior: 2.0, lone: 2.0 };
+    pub const EXPECTING_DELAYS: Self = Self { prior: 2.5, lone: 2.0 };
 }
 
 /// A call's chance of a delay, as a multiple of the mean call's. `length` is its time as a multiple

@@ -12,8 +12,8 @@ use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::FitSample;
 
 /// Delays are evident if more than this many calls are likelier delayed than not. A loop with no
-/// delays often has one or two such calls: its longest.
-const BY_CHANCE: f64 = 2.5;
+/// delays often has one such call: its longest.
+const BY_CHANCE: f64 = 1.5;
 /// The number is fixed, since the likelihood is too flat along the delays to show convergence.
 const EM_STEPS: usize = 8;
 

@@ -17,9 +17,7 @@ const MAX_STEPS: usize = 20;
 /// In nats. A smaller gain is within what EM leaves unconverged.
 const BETTER: f64 = 0.5;
 
-/// The rivals that are fitted again once the noise may be as small as it is, and how many nats
-/// behind they may be for that.
-const RIVALS: usize = 3;
+/// A rival within this many nats of the best model is fitted again under the final noise floor.
 const WITHIN_REACH: f64 = 7.0;
 
 type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
@@ -38,8 +36,8 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// From the first of `rough`, the best of the fits of one exit; from the next two; and from
-    /// the clusters that they show.
+    /// Starts from the first three of `rough`, which are fits of one exit, and from the clusters
+    /// of times that each of them shows.
     pub fn from_rough(rough: Vec<Model>, sample: &FitSample) -> Option<Self> {
         let mut rough = rough.into_iter();
         let mut search = Self::from_start(rough.next()?, sample);
@@ -55,22 +53,20 @@ impl Search {
         Self { best: fit_and_prune(start, sample, f64::NEG_INFINITY), tried: Vec::new() }
     }
 
-    /// The best model on `some` calls and then on `all`, with noise as small as the times show,
-    /// which can bring out a rare exit. With it, its lead in nats over the loops with other counts.
+    /// The best model on `some` calls and then on `all`, under the final noise floor, which can
+    /// reveal a rare exit. Also returns its lead in nats over the loops with other counts.
     pub fn refined(mut self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
-        let sharpen = |model: &Model| Self::from_start(with_initial_delays(model.clone()), some);
-        let (sharp, close) = (sharpen(&self.best.model), self.best.score() - WITHIN_REACH);
+        let refit = |model: &Model| Self::from_start(with_initial_delays(model.clone()), some);
+        let (refined, close) = (refit(&self.best.model), self.best.score() - WITHIN_REACH);
         self.tried
             .retain(|(score, model)| *score > close && differ_in_counts(&self.best.model, model));
-        self.tried.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.tried.dedup_by(|a, b| b.0 - a.0 < BETTER && !differ_in_counts(&a.1, &b.1));
-        let rivals = self.tried.par_iter().take(RIVALS).map(|tried| sharpen(&tried.1).best);
-        let rivals = rivals.filter(|rival| is_rival(&sharp.best.model, &rival.model));
-        let lead = sharp.best.score()
+        let rivals = self.tried.par_iter().map(|tried| refit(&tried.1).best);
+        let rivals = rivals.filter(|rival| is_rival(&refined.best.model, &rival.model));
+        let lead = refined.best.score()
             - rivals.map(|rival| rival.score()).reduce(|| f64::NEG_INFINITY, f64::max);
 
         let whole =
-            if all.size > some.size { Self::from_start(sharp.best.model, all) } else { sharp };
+            if all.size > some.size { Self::from_start(refined.best.model, all) } else { refined };
         (whole.improved(&[|near| near.with_rare_exits()], all).best, lead)
     }
 
@@ -91,13 +87,13 @@ impl Search {
     /// Whether any of `starts` led to a better model.
     fn try_all(&mut self, starts: Vec<Model>, sample: &FitSample) -> bool {
         let before = self.best.score();
-        let climb = |start: Model| {
+        let fit_from = |start: Model| {
             // A rival matters while it is close. Any other model matters only if it wins.
             let target = before
                 - if differ_in_counts(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
             fit_and_prune(start, sample, target)
         };
-        for fit in starts.into_par_iter().map(climb).collect::<Vec<_>>() {
+        for fit in starts.into_par_iter().map(fit_from).collect::<Vec<_>>() {
             let beaten = match fit.score() > self.best.score().max(before + BETTER) {
                 true => std::mem::replace(&mut self.best, fit),
                 false => fit,

@@ -25,10 +25,10 @@ use super::model::sample::{FitSample, Timer, at_share, fine_layers, stretches, t
 use super::model::{Model, Noise};
 use crate::stats::sorted;
 
-/// How many calls the starts are chosen on, the exits searched for on, and the costs fitted to.
-/// All the rest are still counted.
+/// The sample sizes for choosing the starts, for the search, and for the final fit. All other calls
+/// are still counted.
 pub(crate) const SIZES: [usize; 3] = [300, 1200, 20_000];
-/// The same where the speed varies. Neighbours say less each than evenly spaced ranks do.
+/// The same where the speed varies. Consecutive calls hold less information than evenly spaced ranks.
 const SIZES_IN_ORDER: [usize; 3] = [1000, 2000, 10_000];
 /// EM steps from each start, at one speed and where it varies.
 const START_STEPS: [usize; 2] = [10, 3];
@@ -36,7 +36,7 @@ const START_STEPS: [usize; 2] = [10, 3];
 const FINENESS: (f64, f64) = (2.0, 16.0);
 /// A share of delayed calls that suggests a host, even with no serial dependence.
 const DELAYED_ON_A_HOST: f64 = 0.05;
-/// The calls that the speed is followed through at a time when they are counted.
+/// The length of the stretches over which the speed is followed when calls are counted.
 const COUNTED_IN_A_ROW: usize = 4096;
 
 pub(crate) struct BestModel {
@@ -53,7 +53,7 @@ pub(crate) struct BestModel {
 struct MachineFit {
     fit: ScoredModel,
     lead: f64,
-    /// The calls that it was searched for on, and all that it was fitted to.
+    /// The sample of the search, and that of the final fit.
     some: FitSample,
     all: FitSample,
 }

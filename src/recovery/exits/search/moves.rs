@@ -7,17 +7,17 @@ use crate::recovery::exits::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
 
 /// The share of calls that a new model takes to be delayed.
 const DELAYED_AT_FIRST: f64 = 0.06;
-/// The uses that an exit needs, or one odd time would make one. A pause needs more, since any few
-/// long calls lie a sum of costs apart.
+/// The fewest uses of an exit and of a pause. One odd time must not make an exit, and a pause needs
+/// more, since any few long calls differ by about a sum of costs.
 const FEWEST_USES: [f64; 2] = [1.5, 7.0];
 
-/// With some calls free to be delayed. EM does not bring back a delay that it has given up.
+/// With a share of delayed calls added at every scale, since EM cannot raise a share from zero.
 pub(crate) fn with_initial_delays(model: Model) -> Model {
     Model { delays: model.delays.plus(DELAYED_AT_FIRST), ..model }
 }
 
-/// Two costs closer than this are one, with noise that is not quite the assumed shape or that the
-/// timer has cut into ticks.
+/// Two costs closer than this are merged. Noise of another shape, or a timer's ticks, could have
+/// split one cost so.
 pub(crate) fn resolution(model: &Model, sample: &FitSample) -> f64 {
     1.5 * model.noise.variance(1).sqrt().max(sample.timer.tick)
 }
@@ -64,51 +64,34 @@ fn by_share(exits: &[Increment]) -> Vec<usize> {
 }
 
 impl Neighbourhood<'_> {
-    /// Whether two rejections together cost about `cost`.
-    pub fn is_sum(&self, cost: f64) -> bool {
-        let (exits, allowed) = (&self.model.exits, 2.0 * self.model.noise.variance(2).sqrt());
-        exits.iter().any(|a| exits.iter().any(|b| (a.cost + b.cost - cost).abs() < allowed))
-    }
-
-    /// Models with an exit or a pause fewer.
+    /// Models with an exit fewer: the closest two joined, or the rarest left out.
     pub fn simpler(&self) -> Vec<Model> {
-        let (model, Model { exits, pauses, .. }) = (self.model, self.model);
-        let unpaused = |which| with_initial_delays(model.with_pauses(without(pauses, which)));
-        let mut models = Vec::from_iter((0..pauses.len()).map(unpaused));
+        let (model, exits) = (self.model, &self.model.exits);
         // The variance that joining two neighbours hands over to the noise.
         let lost = |left: &usize| {
             let (a, b) = (exits[*left], exits[left + 1]);
             a.share * b.share / (a.share + b.share) * (b.cost - a.cost).powi(2)
         };
         let closest = (0..exits.len() - 1).min_by(|a, b| lost(a).total_cmp(&lost(b)));
-        let Some(left) = closest else { return models };
+        let Some(left) = closest else { return Vec::new() };
         let mut merged = without(exits, left);
         merged[left] = joined(&exits[left], &exits[left + 1]);
         let mut merged = model.with_exits(merged);
         merged.noise.0[1] += lost(&left);
-        models.extend([
-            merged,
-            with_initial_delays(model.with_exits(without(exits, by_share(exits)[0]))),
-        ]);
-        let single = Vec::from_iter(exits.iter().copied().filter(|exit| !self.is_sum(exit.cost)));
-        if (1..exits.len()).contains(&single.len()) {
-            models.push(model.with_exits(single));
-        }
-        models
+        vec![merged, with_initial_delays(model.with_exits(without(exits, by_share(exits)[0])))]
     }
 
-    /// Models with an exit more, where the calls that lie on no site want one.
+    /// Models with an exit more, where the calls that lie on no site suggest one.
     pub fn with_rare_exits(&self) -> Vec<Model> {
         let (model, exits) = (self.model, &self.model.exits);
-        let wanted = self.wanted_exits().filter(|_| exits.len() < MAX_EXITS);
+        let wanted = self.proposed_exits().filter(|_| exits.len() < MAX_EXITS);
         wanted.map(|exit| model.with_exits(with(exits, exit))).collect()
     }
 
-    /// Models with an exit, a pause or a kind of delay more.
+    /// Models with an exit or a pause more.
     pub fn richer(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
         let mut models = self.with_rare_exits();
-        models.push(with_initial_delays(model.clone()));
         let (calls, unpaused) = (self.clustered(), 1.0 - model.paused_share());
         for cost in self.crowded_clusters().into_iter().filter(|_| pauses.len() < MAX_PAUSES) {
             let [paused, plain] = [cost, 0.0].map(|excess| calls.near(model.base + excess) + 1.0);
@@ -131,21 +114,13 @@ impl Neighbourhood<'_> {
         models
     }
 
-    /// Models in which a step plays another part: a pause is an exit, the rarest exit is a pause,
-    /// or an exit gives way to its sum with another or their difference, if that is likelier.
+    /// Models in which a pause becomes an exit, the rarest exit becomes a pause, or an exit is
+    /// replaced by its sum with another or their difference, if that is likelier.
     pub fn role_changes(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
         let mut models = Vec::from_iter(pauses.iter().enumerate().map(|(which, pause)| {
-            // One exit is also a loop of its double, with itself as a pause.
-            let is_double = |exit: &&Increment| {
-                (exit.cost - 2.0 * pause.cost).abs() < 2.0 * resolution(model, self.sample)
-            };
-            let (doubles, rest): (Vec<&Increment>, Vec<&Increment>) =
-                exits.iter().partition(is_double);
-            let share = pause.share / model.mean_rejections()
-                + doubles.iter().map(|exit| exit.share).sum::<f64>();
-            let exits = rest.into_iter().copied().chain([Increment { share, ..*pause }]).collect();
-            model.with_exits(exits).with_pauses(without(pauses, which))
+            let exit = Increment { share: pause.share / model.mean_rejections(), ..*pause };
+            model.with_exits(with(exits, exit)).with_pauses(without(pauses, which))
         }));
         for (rank, which) in by_share(exits).into_iter().enumerate().filter(|_| exits.len() > 1) {
             let (own, rest) = (exits[which], model.with_exits(without(exits, which)));

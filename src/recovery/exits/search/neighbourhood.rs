@@ -1,4 +1,4 @@
-//! A fitted model beside its calls as they would be at one speed: what a move starts from.
+//! What a move starts from: a fitted model, and its calls with their speed taken out.
 
 use crate::recovery::exits::model::Model;
 use crate::recovery::exits::model::likelihood::ScoredModel;

@@ -1,9 +1,10 @@
-//! Loops read afresh from the most crowded clusters of times.
+//! Restarts of the search, from the largest clusters of times.
 //!
-//! Small changes seldom lead from one lattice to another that has much the same sites, such as one
+//! Small changes seldom lead from one loop to another that has much the same sites, such as one
 //! with half the step, or with a second kind of call. But the base, each common exit alone and a
-//! second base are all among the largest clusters, so every way to cast those is screened. In a
-//! small sample an exit may never be taken alone, and show only as a gap that recurs.
+//! second base are all among the largest clusters. So every assignment of clusters to those roles
+//! is scored on a few calls, and the best are kept. In a small sample an exit may never be taken
+//! alone, and show only as a gap between clusters that recurs.
 
 use rayon::prelude::*;
 
@@ -13,11 +14,11 @@ use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, thin};
 use crate::recovery::exits::model::{Increment, Model, Noise};
 
-/// The clusters that may be an exit, the gaps that may, and the clusters that may be a second base.
+/// The largest clusters that are looked at.
+const CLUSTERS: usize = 32;
+/// How many clusters are tried as an exit, how many gaps are, and how many clusters as a second base.
 const EXIT_CLUSTERS: usize = 6;
 const EXIT_GAPS: usize = 5;
-const PAUSE_CLUSTERS: usize = 16;
-/// The largest of those, from which exits are read too.
 const SECOND_BASES: usize = 2;
 /// The calls that the loops are screened on, and the loops of each kind that pass.
 const SCREENED_ON: usize = 100;
@@ -34,32 +35,28 @@ impl Neighbourhood<'_> {
         let (model, noise) = (self.model, self.model.noise.variance(0));
         let few = FitSample::steady(thin(&self.times, SCREENED_ON), self.sample.timer);
         let times = self.clustered();
-        let clusters = times.most_crowded(few.times(), 2 * PAUSE_CLUSTERS);
+        let clusters = times.most_crowded(few.times(), CLUSTERS);
         let gaps = clusters.iter().flat_map(|a| clusters.iter().map(move |b| a - b));
         let gaps =
             crate::stats::sorted(&Vec::from_iter(gaps.filter(|&gap| gap > 2.0 * times.reach)));
         let gaps = Clustered { sorted: &gaps, ..times }.most_crowded(&gaps, EXIT_GAPS);
 
-        // Shares follow from the clusters, and E[k] from the mean, which no long delay may carry off.
+        // Shares follow from the clusters, and E[k] from the mean, which is winsorised against long delays.
         let longest = few.times()[few.times().len() * 49 / 50];
         let mean = few.times().iter().map(|time| time.min(longest)).sum::<f64>() / few.size;
-        let cast = |base: f64, like: &Model, pause: Option<f64>| {
+        let start = |base: f64, like: &Model, pause: Option<f64>| {
             let share =
                 |cost| times.near(base + cost) / (times.near(base + cost) + times.near(base));
             let pauses = Vec::from_iter(pause.map(|cost| Increment { cost, share: share(cost) }));
             let excess = mean - base - pauses.iter().map(|p| p.cost * p.share).sum::<f64>();
             let acceptance = (1.0 / (1.0 + excess / like.mean_cost())).max(0.02);
             let (delays, speed) = (model.delays.cleared(), None);
-            let cast = Model { base, acceptance, pauses, delays, speed, ..like.clone() };
-            (excess > 0.0).then(|| with_initial_delays(cast))
+            let start = Model { base, acceptance, pauses, delays, speed, ..like.clone() };
+            (excess > 0.0).then(|| with_initial_delays(start))
         };
         // The fastest call may be the only one that was accepted at once.
         let fastest = Some(self.times[0]).filter(|&time| time < model.base - 2.0 * times.reach);
-        // The model's own exits fit better at first sight, so each kind is screened by itself.
-        let (mut own, mut paused, mut plain) = (Vec::new(), Vec::new(), Vec::new());
-        let mut common = model.exits.clone();
-        common.sort_by(|a, b| b.share.total_cmp(&a.share));
-        common.truncate(2);
+        let (mut paused, mut plain) = (Vec::new(), Vec::new());
         for base in [model.base].into_iter().chain(fastest) {
             let with_exits = |costs: &[f64], from: f64| {
                 let exit = |&cost: &f64| Increment { cost, share: times.near(from + cost) + 1.0 };
@@ -68,32 +65,25 @@ impl Neighbourhood<'_> {
             };
             let above = clusters.iter().map(|time| time - base);
             let above = Vec::from_iter(above.filter(|&cost| cost > 2.0 * times.reach));
-            let pauses = above.iter().take(PAUSE_CLUSTERS).copied().map(Some);
-            let pauses = pauses.chain((base < model.base).then_some(None));
-            own.extend(pauses.filter_map(|pause| cast(base, model, pause)));
-            // A rare exit may be standing in for a pause.
-            let common = with_exits(&Vec::from_iter(common.iter().map(|exit| exit.cost)), base);
-            let pauses = above.iter().take(PAUSE_CLUSTERS).filter(|_| model.exits.len() > 2);
-            paused.extend(pauses.filter_map(|&pause| cast(base, &common, Some(pause))));
             let crowded = &above[..above.len().min(EXIT_CLUSTERS)];
             for costs in ones_and_twos(crowded) {
                 let pauses = crowded.iter().filter(|cost| !costs.contains(cost));
                 paused.extend(
-                    pauses.filter_map(|&pause| cast(base, &with_exits(&costs, base), Some(pause))),
+                    pauses.filter_map(|&pause| start(base, &with_exits(&costs, base), Some(pause))),
                 );
             }
             // Where the slower kind of call is the commoner, its clusters show the exits.
             for &pause in crowded.iter().take(SECOND_BASES) {
                 let beyond = above.iter().map(|cost| cost - pause).filter(|&cost| cost > 0.0);
                 for costs in ones_and_twos(&Vec::from_iter(beyond.take(EXIT_CLUSTERS))) {
-                    paused.extend(cast(base, &with_exits(&costs, base + pause), Some(pause)));
+                    paused.extend(start(base, &with_exits(&costs, base + pause), Some(pause)));
                 }
             }
             let is_new = |gap: &&f64| crowded.iter().all(|cost| (cost - *gap).abs() > times.reach);
             let steps = Vec::from_iter(crowded.iter().chain(gaps.iter().filter(is_new)).copied());
             plain.extend(
                 ones_and_twos(&steps)
-                    .filter_map(|costs| cast(base, &with_exits(&costs, base), None)),
+                    .filter_map(|costs| start(base, &with_exits(&costs, base), None)),
             );
         }
 
@@ -106,6 +96,6 @@ impl Neighbourhood<'_> {
             screened.sort_by(|a, b| b.0.total_cmp(&a.0));
             screened.into_iter().take(PASSED).map(|one| one.1)
         };
-        [own, paused, plain].into_iter().flat_map(passed).collect()
+        [paused, plain].into_iter().flat_map(passed).collect()
     }
 }

@@ -39,8 +39,8 @@ pub(crate) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
 
 /// The distinct fits that `starts` lead to, best first.
 pub(crate) fn fitted_starts(starts: Vec<Model>, sample: &FitSample, steps: usize) -> Vec<Model> {
-    let climb = |start| run_em(start, sample, steps, f64::NEG_INFINITY);
-    let mut fits: Vec<ScoredModel> = starts.into_par_iter().map(climb).collect();
+    let fit = |start| run_em(start, sample, steps, f64::NEG_INFINITY);
+    let mut fits: Vec<ScoredModel> = starts.into_par_iter().map(fit).collect();
     fits.sort_by(|a, b| b.score().total_cmp(&a.score()));
     distinct(fits.into_iter().map(|fit| fit.model))
 }

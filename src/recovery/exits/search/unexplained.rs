@@ -1,4 +1,4 @@
-//! Where the times that a model explains worst point to an exit or a pause that it lacks.
+//! New exits and pauses, proposed from the times that a model explains worst.
 
 use super::moves::resolution;
 use super::neighbourhood::Neighbourhood;
@@ -9,17 +9,17 @@ use crate::recovery::exits::model::{Increment, Kernel};
 const VOTERS: usize = 64;
 /// The most costs that they vote on.
 const CANDIDATES: f64 = 1500.0;
-/// Exits or pauses to propose at a time, and the nats that each must promise.
+/// Exits or pauses to propose at a time, and the least expected gain of each, in nats.
 const PROPOSALS: usize = 2;
-const PROMISE: f64 = 3.0;
+const MIN_GAIN: f64 = 3.0;
 
-/// The most promising of `scored` costs, of those that `is_new` allows, no two within `apart`.
-fn most_promising(
+/// The best of `scored` costs, of those that `is_new` allows, no two within `apart`.
+fn best_proposals(
     mut scored: Vec<(f64, f64)>,
     apart: f64,
     is_new: impl Fn(f64) -> bool,
 ) -> Vec<f64> {
-    scored.retain(|&(_, gain)| gain > PROMISE);
+    scored.retain(|&(_, gain)| gain > MIN_GAIN);
     scored.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut chosen: Vec<f64> = Vec::new();
     for (cost, _) in scored {
@@ -33,7 +33,7 @@ fn most_promising(
 
 impl Neighbourhood<'_> {
     /// The new exits that would add most to the likelihood of the calls furthest off their sites.
-    pub fn wanted_exits(&self) -> impl Iterator<Item = Increment> {
+    pub fn proposed_exits(&self) -> impl Iterator<Item = Increment> {
         let (fit, model) = (self.fit, self.model);
         let off_site = |&point: &usize| (point, fit.off_site_share(point));
         let mut voters = Vec::from_iter(self.points.iter().map(off_site));
@@ -72,10 +72,14 @@ impl Neighbourhood<'_> {
             }
         }
         let apart = resolution(model, self.sample);
-        let is_new = |cost: f64| {
-            model.exits.iter().all(|exit| (exit.cost - cost).abs() > apart) && !self.is_sum(cost)
+        let is_sum = |cost: f64| {
+            let (exits, allowed) = (&model.exits, 2.0 * model.noise.variance(2).sqrt());
+            exits.iter().any(|a| exits.iter().any(|b| (a.cost + b.cost - cost).abs() < allowed))
         };
-        most_promising(votes, apart, is_new).into_iter().map(move |cost| Increment { cost, share })
+        let is_new = |cost: f64| {
+            model.exits.iter().all(|exit| (exit.cost - cost).abs() > apart) && !is_sum(cost)
+        };
+        best_proposals(votes, apart, is_new).into_iter().map(move |cost| Increment { cost, share })
     }
 
     /// How far above the base lie the clusters that hold most calls beyond what the model expects,
@@ -93,6 +97,6 @@ impl Neighbourhood<'_> {
             (time - model.base, seen * (seen / expected).ln() - seen + expected)
         };
         let scored = self.points.iter().zip(times).map(deviance).collect();
-        most_promising(scored, 2.0 * noise, |cost| cost.abs() > noise)
+        best_proposals(scored, 2.0 * noise, |cost| cost.abs() > noise)
     }
 }
