@@ -65,7 +65,7 @@ impl CountedRun {
             let mean = Moments::of(&Vec::from_iter(calls().map(|(_, m)| base + m * cost))).mean;
             let groups = (calls().zip(&errors))
                 .map(|((_, m), &error)| [(base + m * cost) / mean, 1.0, f64::from(error > limit)]);
-            let by_length = fit_by_length(&Vec::from_iter(groups), !slowdowns.is_empty(), false);
+            let by_length = fit_by_length(&Vec::from_iter(groups), !slowdowns.is_empty());
             found = Some((line, scatter, MachineSeen::new(slowdowns, delays, by_length)));
         }
         let (line, scatter, machine) = found?;

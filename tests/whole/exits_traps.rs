@@ -181,7 +181,7 @@ fn long_delays_leave_a_bias_under_2_percent_and_an_interval_that_covers() {
 #[test]
 fn a_schedulers_slices_add_no_attempts_though_long_calls_meet_more() {
     let trials = Trials::run("a scheduler", 0..3, |seed, _| {
-        let (mut run, slice, mut used) = (board(250.0).run(1000, seed), 40.3 * REJECTION, 0.0);
+        let (mut run, slice, mut used) = (board(250.0).run(1000, seed), 80.3 * REJECTION, 0.0);
         for time in &mut run.times {
             used += *time;
             *time += slice * (used / slice).floor();

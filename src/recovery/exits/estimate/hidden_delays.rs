@@ -1,10 +1,20 @@
-//! How much delay could have passed for rejections. Where the sites of long calls run together, a
+//! What delays add to the error of E\[k\]. Where the sites of long calls run together, a
 //! long delay shows only in the shape of the tail.
 
 use crate::recovery::exits::decision::thresholds::MAX_LONG_DELAYS;
 use crate::recovery::exits::machine::delays::{PerScale, SCALES, mean_delay};
+use crate::recovery::exits::model::Model;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::FitSample;
+
+/// One standard error of the mean number of rejections m, from not knowing which calls meet delays.
+/// If all came in proportion to time, a delayed call would have Var(m) · cost / mean time more
+/// rejections than the mean call. Whatever of that the model leaves out is taken as two errors.
+pub(crate) fn exposure_error(model: &Model, delayed_share: f64) -> f64 {
+    let variance = model.mean_rejections() / model.acceptance;
+    let more = variance * model.mean_cost() / model.mean_time();
+    delayed_share * (1.0 - model.delays.by_length) * more / 2.0
+}
 
 /// One standard error of the mean number of rejections, at the scale of delay where it is largest.
 ///

@@ -5,7 +5,7 @@ pub(crate) mod hidden_delays;
 pub(crate) mod information;
 pub(crate) mod posterior;
 
-use self::assignment::Assignment;
+use self::assignment::{Assignment, long_delays};
 use self::information::{FisherInformation, Gradient};
 use super::decision::cautions;
 use super::decision::expected_error;
@@ -172,8 +172,10 @@ fn rate(best @ BestModel { fit, sample, calls, .. }: &BestModel, times: &[f64]) 
         }
         Some(_) => (1.0 / fit.model.acceptance, rejections.squares()),
     };
-    let miscounted =
-        (expected_error(best) * mean).hypot(hidden_delays::standard_error(fit, sample));
+    let delayed = long_delays(&fit.model, calls) / calls.len() as f64;
+    let miscounted = (expected_error(best) * mean)
+        .hypot(hidden_delays::standard_error(fit, sample))
+        .hypot(hidden_delays::exposure_error(&fit.model, delayed));
     (mean, (mean / information.max(1.0).sqrt()).hypot(miscounted / (mean - 1.0)))
 }
 

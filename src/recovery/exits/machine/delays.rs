@@ -45,21 +45,16 @@ pub(crate) fn exposure(by_length: f64, length: f64) -> f64 {
 /// Estimates `by_length` from groups of calls, each as its length, its number of calls and how many
 /// were delayed. Delayed calls are longer than the mean by `by_length` · Var(length).
 ///
-/// The times seldom show it, so the prior matters. It is 1 on a host, whose speed varies. On a
-/// board it is ½, or 0 where there are pauses, which are mostly a second kind of call.
-pub(crate) fn fit_by_length(groups: &[[f64; 3]], is_host: bool, has_pauses: bool) -> f64 {
+/// The times seldom show it well, so it is shrunk towards 1 on a host, whose speed varies, and
+/// towards 0 on a board.
+pub(crate) fn fit_by_length(groups: &[[f64; 3]], is_host: bool) -> f64 {
     let sum = |of: &dyn Fn(&[f64; 3]) -> f64| groups.iter().map(of).sum::<f64>();
     let calls = sum(&|[_, calls, _]| *calls).max(f64::MIN_POSITIVE);
     let mean = sum(&|[length, calls, _]| length * calls) / calls;
     let variance = sum(&|[length, calls, _]| (length - mean).powi(2) * calls) / calls;
     let excess = sum(&|[length, _, delayed]| (length - mean) * delayed) / variance.max(1e-9);
-    let prior = match (is_host, has_pauses) {
-        (true, _) => 1.0,
-        (false, false) => 0.5,
-        (false, true) => 0.0,
-    };
     let delayed = sum(&|[_, _, delayed]| *delayed);
-    ((excess + PRIOR_DELAYS * prior) / (delayed + PRIOR_DELAYS)).clamp(0.0, 1.0)
+    ((excess + PRIOR_DELAYS * f64::from(is_host)) / (delayed + PRIOR_DELAYS)).clamp(0.0, 1.0)
 }
 
 /// One number for each scale of delay, from the longest down.
@@ -170,9 +165,11 @@ impl Delays {
 
 /// exp(−λ·`distance`) for each λ.
 fn decay(distance: f64) -> PerScale {
-    let mut factor = (-RATES[0] * distance).exp();
-    std::array::from_fn(|_| {
-        let own = factor;
+    let mut factor = 1.0;
+    std::array::from_fn(|scale| {
+        // Each is the cube of the last. Cubing triples the rounding error, so it starts twice.
+        let own =
+            if scale % 5 == 0 { (-RATES[scale] * distance).max(-200.0).exp() } else { factor };
         // Subnormal numbers are slow.
         factor = if own > 1e-30 { own * own * own } else { 0.0 };
         own

@@ -101,7 +101,7 @@ pub(crate) fn maximise(
             share: (uses.max(0.0) + 1e-3) / (calls + 1e-2),
         },
     );
-    let by_length = fit_by_length(&by_layer, model.speed.is_some(), !model.pauses.is_empty());
+    let by_length = fit_by_length(&by_layer, model.speed.is_some());
     let mut exits = Vec::from_iter(steps);
     let pauses = exits.split_off(exit_count);
     let rejections: f64 = exits.iter().map(|exit| exit.share).sum();
