@@ -14,7 +14,7 @@ const FAULTS: [&str; 6] = ["none", "2% spikes", "1 ms timer", "drift", "slow fir
 /// Machines whose speed varies.
 const HOSTS: [&str; 2] = ["slow spell", "wandering speed"];
 /// The full study's seeds start here, away from all that the thresholds were set on.
-const HELD_OUT: u64 = 1 << 45;
+const HELD_OUT: u64 = 1 << 48;
 const JITTERS: [f64; 8] = [0.02, 0.2, 1.0, 2.0, 4.0, 10.0, 20.0, 40.0];
 
 #[derive(Clone, Copy, Debug)]

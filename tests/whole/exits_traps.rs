@@ -14,7 +14,7 @@ use crate::support::{EXIT_RATES, signer};
 
 type Rng = Xoshiro256PlusPlus;
 
-const HELD_OUT: Range<u64> = 1 << 44..(1 << 44) + 100;
+const HELD_OUT: Range<u64> = 1 << 47..(1 << 47) + 100;
 /// The mean cost of a rejection on `board`.
 const REJECTION: f64 = 27_800.0;
 

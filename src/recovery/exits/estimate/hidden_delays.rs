@@ -20,7 +20,8 @@ pub(crate) fn exposure_error(model: &Model, delayed_share: f64) -> f64 {
 ///
 /// With a share δ more of the calls delayed, the log-likelihood changes by about δ·Σs − δ²·I/2.
 /// Here s is a call's score for δ, and I its sum of squares once the part is taken out that a
-/// change of E\[k\], whose score is linear in the time, would absorb. A loss of 2 is at two errors.
+/// change of E\[k\], whose score is linear in the time, would absorb. The δ
+/// that loses 2 nats is taken as 1.5 errors, not 2, since this error only ever raises E\[k\].
 pub(crate) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
     let (times, calls) = (sample.times(), Vec::from_iter(fit.calls()));
     // Calls that lie on no site are seen for what they are, and hide nothing.
@@ -45,7 +46,7 @@ pub(crate) fn standard_error(fit: &ScoredModel, sample: &FitSample) -> f64 {
             n * (mean(&|at| (ratios[at] - hidden).powi(2)) - with_time * with_time / spread);
         let slope = n * (1.0 - hidden);
         let root = (slope * slope + 4.0 * information.max(1.0)).sqrt();
-        let share = (4.0 / (slope + root)).min(MAX_LONG_DELAYS[0]) / 2.0;
+        let share = (4.0 / (slope + root)).min(MAX_LONG_DELAYS[0]) / 1.5;
         // A call hides no more delay than it took beyond the base.
         let length = |at: usize| mean_delay(scale).min(times[at] - fit.model.base).max(0.0);
         share * mean(&|at| ratios[at] * length(at)) / fit.model.mean_cost()

@@ -15,6 +15,8 @@ const LONGEST_MEAN: f64 = 243.0;
 const UNSEEN: f64 = 0.01;
 /// The largest share of calls that may be delayed.
 pub(crate) const MOST_DELAYED: f64 = 0.95;
+/// In a smaller sample than this, the prior on delays shrinks in proportion, or it would dominate.
+const FULL_PRIOR_FROM: f64 = 1000.0;
 /// The weight of the prior on `by_length`, as a number of delayed calls.
 const PRIOR_DELAYS: f64 = 10.0;
 
@@ -33,7 +35,7 @@ impl DelayShrinkage {
     pub const SPARSE: Self = Self { prior: 0.0, lone: 1.3 };
     /// For a machine that is known to delay calls. Long delays hide among long runs of rejections,
     /// and maximum likelihood finds only about half of them. The prior makes up for that.
-    pub const EXPECTING_DELAYS: Self = Self { prior: 2.5, lone: 2.0 };
+    pub const EXPECTING_DELAYS: Self = Self { prior: 2.0, lone: 2.0 };
 }
 
 /// A call's chance of a delay, as a multiple of the mean call's. `length` is its time as a multiple
@@ -134,6 +136,7 @@ impl Delays {
         by_length: f64,
         DelayShrinkage { prior, lone }: DelayShrinkage,
     ) -> Self {
+        let prior = prior * (n / FULL_PRIOR_FROM).min(1.0);
         let share = |calls: f64, alike: f64| {
             (calls * (1.0 + prior / alike) * (1.0 - (lone / alike).powi(2))).max(UNSEEN) / n
         };

@@ -18,7 +18,7 @@ const MAX_STEPS: usize = 20;
 const BETTER: f64 = 0.5;
 
 /// A rival within this many nats of the best model is fitted again under the final noise floor.
-const WITHIN_REACH: f64 = 7.0;
+const WITHIN_REACH: f64 = 9.0;
 
 type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
 /// Each is tried only where those before it found nothing.
@@ -67,7 +67,12 @@ impl Search {
 
         let whole =
             if all.size > some.size { Self::from_start(refined.best.model, all) } else { refined };
-        (whole.improved(&[|near| near.with_rare_exits()], all).best, lead)
+        (
+            whole
+                .improved(&[|near| near.with_rare_exits(), |near| near.pauses_as_exits()], all)
+                .best,
+            lead,
+        )
     }
 
     /// Makes moves for as long as one raises the score.

@@ -114,14 +114,23 @@ impl Neighbourhood<'_> {
         models
     }
 
-    /// Models in which a pause becomes an exit, the rarest exit becomes a pause, or an exit is
-    /// replaced by its sum with another or their difference, if that is likelier.
+    /// Models in which a pause becomes an exit.
+    pub fn pauses_as_exits(&self) -> Vec<Model> {
+        let (model, Model { exits, pauses, .. }) = (self.model, self.model);
+        let as_exit = |(which, pause): (usize, &Increment)| {
+            let exit = Increment { share: pause.share / model.mean_rejections(), ..*pause };
+            let acceptance = 1.0 / (1.0 / model.acceptance + pause.share);
+            let model = model.with_exits(with(exits, exit)).with_pauses(without(pauses, which));
+            Model { acceptance, ..model }
+        };
+        pauses.iter().enumerate().map(as_exit).collect()
+    }
+
+    /// Those, and models in which the rarest exit becomes a pause, or an exit is replaced by its
+    /// sum with another or their difference, if that is likelier.
     pub fn role_changes(&self) -> Vec<Model> {
         let (model, Model { exits, pauses, .. }) = (self.model, self.model);
-        let mut models = Vec::from_iter(pauses.iter().enumerate().map(|(which, pause)| {
-            let exit = Increment { share: pause.share / model.mean_rejections(), ..*pause };
-            model.with_exits(with(exits, exit)).with_pauses(without(pauses, which))
-        }));
+        let mut models = self.pauses_as_exits();
         for (rank, which) in by_share(exits).into_iter().enumerate().filter(|_| exits.len() > 1) {
             let (own, rest) = (exits[which], model.with_exits(without(exits, which)));
             if rank == 0 && pauses.len() < MAX_PAUSES {
