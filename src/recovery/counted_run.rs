@@ -1,17 +1,18 @@
 //! A loop and its machine, from calls whose attempts the device counted.
 //!
-//! With the counts known, each time over the loop's own is a reading of the speed. Their running
+//! With the counts known, each time divided by the loop's own measures the speed. Their running
 //! median follows the slow spells, and what lies far above it is a delay.
 
 use super::counted::CountedFit;
+use super::exits::machine::delays::fit_by_length;
+use super::exits::machine::observed::MachineSeen;
 use super::exits::model::{Increment, Model, Noise};
-use super::machine::MachineSeen;
 use crate::stats::sampling::Sampling;
 use crate::stats::{Basis, Moments, quantile, sorted};
 
-/// The running median reaches this many calls to each side.
+/// The half-width of the running median, in calls.
 const REACH: usize = 7;
-/// A time this many median absolute deviations above its own is delayed: about five sd.
+/// A time this many median absolute deviations above its fitted value is delayed: about five sd.
 const DELAY_DEVIATIONS: f64 = 7.5;
 /// The line and the speeds are fitted in turn, this often.
 const ROUNDS: usize = 3;
@@ -61,7 +62,11 @@ impl CountedRun {
             };
             let delays = calls().enumerate().map(delay).collect();
             let scatter = Moments::of(&Vec::from_iter(on_time().map(|at| errors[at]))).sd()?;
-            found = Some((line, scatter, MachineSeen::new(slowdowns, delays)));
+            let mean = Moments::of(&Vec::from_iter(calls().map(|(_, m)| base + m * cost))).mean;
+            let groups = (calls().zip(&errors))
+                .map(|((_, m), &error)| [(base + m * cost) / mean, 1.0, f64::from(error > limit)]);
+            let by_length = fit_by_length(&Vec::from_iter(groups), !slowdowns.is_empty());
+            found = Some((line, scatter, MachineSeen::new(slowdowns, delays, by_length)));
         }
         let (line, scatter, machine) = found?;
 
@@ -82,7 +87,7 @@ impl CountedRun {
     }
 }
 
-/// The running median of `ratios` over its own median. Empty where neighbours are not alike.
+/// The running median of `ratios`, divided by its own median. Empty where they are independent.
 fn slowdowns(ratios: &[f64]) -> Vec<f64> {
     if Sampling::of(ratios, Vec::new()).basis() == Basis::Independent {
         return Vec::new();

@@ -5,7 +5,6 @@ pub(crate) mod counted_run;
 pub(crate) mod cut;
 pub mod exits;
 pub(crate) mod lattice;
-pub(crate) mod machine;
 pub mod simulate;
 pub(crate) mod tail;
 
@@ -25,5 +24,15 @@ pub struct Abstention {
 impl Abstention {
     pub(crate) fn new(check: &'static str, reason: impl Into<String>) -> Self {
         Self { check, reason: reason.into() }
+    }
+
+    /// The same abstention, with a sentence on what would help.
+    pub(crate) fn with_remedy(self, remedy: &str) -> Self {
+        Self { reason: format!("{}. {remedy}", self.reason), ..self }
+    }
+
+    /// The same abstention, with the reason of another check that failed too.
+    pub(crate) fn and(self, other: &Self) -> Self {
+        self.with_remedy(&format!("Also, {other}"))
     }
 }

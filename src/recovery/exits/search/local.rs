@@ -1,0 +1,131 @@
+//! The search over a model's exits and pauses, by penalised likelihood.
+
+use rayon::prelude::*;
+
+use super::em::run_em;
+use super::moves::{pruned, with_initial_delays};
+use super::neighbourhood::Neighbourhood;
+use super::starts::from_clusters;
+use crate::recovery::exits::decision::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
+use crate::recovery::exits::model::Model;
+use crate::recovery::exits::model::likelihood::ScoredModel;
+use crate::recovery::exits::model::sample::FitSample;
+
+/// The most changes in one search, and the most EM steps after each.
+const MAX_MOVES: usize = 24;
+const MAX_STEPS: usize = 20;
+/// In nats. A smaller gain is within what EM leaves unconverged.
+const BETTER: f64 = 0.5;
+
+/// A rival within this many nats of the best model is fitted again under the final noise floor.
+const WITHIN_REACH: f64 = 9.0;
+
+type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
+/// Each is tried only where those before it found nothing.
+const EVERY_KIND: [MoveKind; 4] = [
+    |near| near.simpler(),
+    |near| near.richer(),
+    |near| near.role_changes(),
+    |near| near.restarts(),
+];
+
+/// The best model so far, and every other that was tried, with its score.
+pub(crate) struct Search {
+    best: ScoredModel,
+    tried: Vec<(f64, Model)>,
+}
+
+impl Search {
+    /// Starts from the first three of `rough`, which are fits of one exit, and from the clusters
+    /// of times that each of them shows.
+    pub fn from_rough(rough: Vec<Model>, sample: &FitSample) -> Option<Self> {
+        let mut rough = rough.into_iter();
+        let mut search = Self::from_start(rough.next()?, sample);
+        let near = Neighbourhood::new(&search.best, sample);
+        let mut starts = Vec::from_iter(rough.take(2));
+        let all = [near.model].into_iter().chain(&starts);
+        starts.extend(Vec::from_iter(all.filter_map(|one| from_clusters(one, &near.times))));
+        search.try_all(starts, sample);
+        Some(search.improved(&EVERY_KIND, sample))
+    }
+
+    fn from_start(start: Model, sample: &FitSample) -> Self {
+        Self { best: fit_and_prune(start, sample, f64::NEG_INFINITY), tried: Vec::new() }
+    }
+
+    /// The best model on `some` calls and then on `all`, under the final noise floor, which can
+    /// reveal a rare exit. Also returns its lead in nats over the loops with other counts.
+    pub fn refined(mut self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
+        let refit = |model: &Model| Self::from_start(with_initial_delays(model.clone()), some);
+        let (refined, close) = (refit(&self.best.model), self.best.score() - WITHIN_REACH);
+        self.tried
+            .retain(|(score, model)| *score > close && differ_in_counts(&self.best.model, model));
+        let rivals = self.tried.par_iter().map(|tried| refit(&tried.1).best);
+        let rivals = rivals.filter(|rival| is_rival(&refined.best.model, &rival.model));
+        let lead = refined.best.score()
+            - rivals.map(|rival| rival.score()).reduce(|| f64::NEG_INFINITY, f64::max);
+
+        let whole =
+            if all.size > some.size { Self::from_start(refined.best.model, all) } else { refined };
+        (
+            whole
+                .improved(&[|near| near.with_rare_exits(), |near| near.pauses_as_exits()], all)
+                .best,
+            lead,
+        )
+    }
+
+    /// Makes moves for as long as one raises the score.
+    fn improved(mut self, kinds: &[MoveKind], sample: &FitSample) -> Self {
+        for _ in 0..MAX_MOVES {
+            let is_better = |kind: &MoveKind| {
+                let starts = kind(&Neighbourhood::new(&self.best, sample));
+                self.try_all(starts, sample)
+            };
+            if !kinds.iter().any(is_better) {
+                break;
+            }
+        }
+        self
+    }
+
+    /// Whether any of `starts` led to a better model.
+    fn try_all(&mut self, starts: Vec<Model>, sample: &FitSample) -> bool {
+        let before = self.best.score();
+        let fit_from = |start: Model| {
+            // A rival matters while it is close. Any other model matters only if it wins.
+            let target = before
+                - if differ_in_counts(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
+            fit_and_prune(start, sample, target)
+        };
+        for fit in starts.into_par_iter().map(fit_from).collect::<Vec<_>>() {
+            let beaten = match fit.score() > self.best.score().max(before + BETTER) {
+                true => std::mem::replace(&mut self.best, fit),
+                false => fit,
+            };
+            self.tried.push((beaten.score(), beaten.model));
+        }
+        self.best.score() > before
+    }
+}
+
+pub(crate) fn differ_in_counts(a: &Model, b: &Model) -> bool {
+    (a.acceptance / b.acceptance).ln().abs() > OTHER_COUNTS
+}
+
+/// Whether `other` gives other counts, and not just by taking a few long calls for paused. Those
+/// are delays, which the interval of E\[k\] allows for.
+fn is_rival(best: &Model, other: &Model) -> bool {
+    let is_a_few = other.pauses.len() > best.pauses.len()
+        && other.paused_share() - best.paused_share() < MIN_SECOND_KIND;
+    differ_in_counts(best, other) && !is_a_few
+}
+
+/// Runs EM, dropping what the times turn out not to support.
+pub(crate) fn fit_and_prune(start: Model, sample: &FitSample, target: f64) -> ScoredModel {
+    let mut fit = run_em(start, sample, MAX_STEPS, target);
+    while let Some(model) = pruned(&fit.model, sample) {
+        fit = run_em(model, sample, MAX_STEPS, target);
+    }
+    fit
+}
