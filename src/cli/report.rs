@@ -89,6 +89,7 @@ fn is_pressing(kind: WarningKind) -> bool {
             | SummaryMismatch
             | MixedBoards
             | ZeroCounter
+            | Caution
     )
 }
 

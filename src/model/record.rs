@@ -51,8 +51,8 @@ pub(crate) struct PointRecord {
     pub name: String,
     /// The date of its first row, as it is written.
     pub date: Option<String>,
-    /// Whether a damaged row is at this point, or may be.
-    pub has_bad_row: bool,
+    /// Whether any damage that its file has may lie at this point.
+    pub may_hold_damage: bool,
 }
 
 /// The only row of its name, in a file where other names have many.

@@ -40,39 +40,29 @@ fn a_study_is_verified_and_its_report_replaces_a_stored_one() {
 }
 
 #[test]
-fn a_study_of_format_1_keeps_its_series_and_says_what_it_pools_over() {
+fn a_study_of_format_1_keeps_its_pools_and_its_names_but_no_wrong_result() {
     let (folder, scratch) = (stored("67cc151/study"), Scratch::new());
-    let verify = |study: &str| {
-        run(&[
-            "report",
-            "--study",
-            study,
-            "--data",
-            &folder,
-            "--verify",
-            "--out",
-            &scratch.path("out"),
-        ])
+    let verify = |name: &str, text: &str| {
+        let (study, out) = (scratch.file(name, text), scratch.path("out"));
+        run(&["report", "--study", &study, "--data", &folder, "--verify", "--out", &out])
     };
-    let said = verify(&format!("{folder}/study.toml")).succeeded().stderr;
-    for doubt in
-        ["`rig_note` looks like a setting", "`simd` looks like a setting", "a count of calls"]
-    {
-        assert!(said.contains(doubt), "{said}");
-    }
+    // Its times may be totals of 100 calls, and its claim on `mixed` is the mean of two settings.
+    let text = fs::read_to_string(format!("{folder}/study.toml")).unwrap();
+    let refused = verify("stored.toml", &text);
+    assert!(refused.code == Some(2) && refused.stderr.contains("--per iterations"));
+    let text = text.replace("id = \"batches\"", "id = \"batches\"\ntime_column = 'time_us'");
+    assert_eq!(verify("merged.toml", &text).code, Some(1));
+    let text = (text.replace("keygen/mean_ms\" = 1.5", "keygen [on]/mean_ms\" = 1"))
+        .replace("\"batches/ML-KEM-512 keygen/p50_ms", "\"batches/ML-KEM-512 keygen/mean_ms");
+    let said = verify("apart.toml", &text).succeeded().stderr;
+    assert!(said.contains("the pooled files differ in `rig_note`"), "{said}");
     let results: Value =
         serde_json::from_slice(&fs::read(scratch.path("out/results.json")).unwrap()).unwrap();
     assert_eq!(results["tables_across"][0]["result"]["series"][1]["ratio"], 2.0);
 
     // In format 2 the same study must say what it pools over.
-    let text = fs::read_to_string(format!("{folder}/study.toml")).unwrap();
-    let text = (text.replace("format = 1", "format = 2").replace("named/", "named/HAETAE-2 "))
-        .replace("id = \"batches\"", "id = \"batches\"\nignore = ['iterations']")
-        .replace(
-            "mixed/ML-KEM-512 keygen/mean_ms\" = 1.5",
-            "mixed/ML-KEM-512 keygen [on]/mean_ms\" = 1",
-        );
-    assert_eq!(verify(&scratch.file("apart.toml", &text)).code, Some(1));
+    let text = text.replace("format = 1", "format = 2").replace("named/", "named/HAETAE-2 ");
+    assert_eq!(verify("unpooled.toml", &text).code, Some(1));
     let text = text.replace("pool = true", "pool = true\nignore = ['rig_note']");
-    assert!(!verify(&scratch.file("pooled.toml", text)).succeeded().stderr.contains("format 1"));
+    assert!(!verify("pooled.toml", &text).succeeded().stderr.contains("format = 2"));
 }

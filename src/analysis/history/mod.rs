@@ -101,6 +101,7 @@ impl HistoryOptions {
 pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, InvalidInput> {
     let (decision, alpha) = (options.decision(), options.alpha);
     decision.validate()?;
+    let capture = &*capture.at_finest_resolution();
     let along = points_label(capture, &options.along)?;
     let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
     let mut lines = project(&place(&capture.series, &along, &mut warnings), &along, &[]);

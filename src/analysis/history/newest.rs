@@ -93,7 +93,7 @@ impl<'a> NewestPoints<'a> {
             // A file that names no point has only its place among the files.
             match points.peek().is_some() {
                 true => points.any(|point| {
-                    self.newest.contains(&*point.name) && (point.has_bad_row || !is_placed)
+                    self.newest.contains(&*point.name) && (point.may_hold_damage || !is_placed)
                 }),
                 false => chronology.is_reordered || Some(at) >= last_sound_file,
             }

@@ -109,7 +109,7 @@ impl<'a> SeriesPoints<'a> {
                 Some(at) => drop(wrong.insert(*at)),
                 None if records.len() < 2 => is_all_wrong = true,
                 None => {
-                    wrong.extend(records.iter().filter(|it| it.has_bad_row).map(|it| &*it.name))
+                    wrong.extend(records.iter().filter(|it| it.may_hold_damage).map(|it| &*it.name))
                 }
             }
         }
@@ -174,7 +174,7 @@ pub(super) fn measure(
     let (measured, logs) = points.iter().map(measure).unzip();
     let warning = raw.first().map(|(at, why)| {
         let message = format!(
-            "{} of {} points have their raw mean, luck included: {}. At {at}, {why}",
+            "{} of {} points have their raw mean, with its rejection noise: {}. At {at}, {why}",
             raw.len(),
             points.len(),
             listed(&Vec::from_iter(raw.iter().map(|one| &*one.0)))

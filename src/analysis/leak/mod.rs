@@ -61,6 +61,7 @@ impl Default for LeakOptions {
 pub fn leak(capture: &Capture, options: &LeakOptions) -> Result<LeakResult, InvalidInput> {
     let alpha = options.alpha;
     validate::between("alpha", alpha, 0.0, 0.5)?;
+    let capture = &*capture.at_finest_resolution();
     let classes = label_named(capture, &options.classes).map_err(|_| {
         InvalidInput(format!(
             "no series has a label `{}`. Give each call's row a column of that name, with the \

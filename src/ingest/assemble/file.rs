@@ -118,10 +118,14 @@ fn points(file: &mut FileDrafts, of_path: Option<String>) -> Vec<PointRecord> {
     let (date, mut points) = (timeline.first_date.take(), timeline.into_points(&file.lines));
     if of_path.is_some() || points.is_empty() && date.is_some() {
         let date = points.into_iter().find_map(|point| point.date).or(date);
-        return vec![PointRecord { name: of_path.unwrap_or_default(), date, has_bad_row: true }];
+        return vec![PointRecord {
+            name: of_path.unwrap_or_default(),
+            date,
+            may_hold_damage: true,
+        }];
     }
     let is_anywhere = damage.contains(&None);
-    points.iter_mut().for_each(|point| point.has_bad_row |= is_anywhere);
+    points.iter_mut().for_each(|point| point.may_hold_damage |= is_anywhere);
     points
 }
 

@@ -61,7 +61,8 @@ pub(super) fn explain(file: &mut FileDrafts) {
     }
 }
 
-/// A study of format 1 has only the labels that pqstat knows by name, or that the study names.
+/// In a study of format 1, an unknown column with one value in each file is no label, so that the
+/// files that it pools stay pooled.
 #[derive(Default)]
 pub(super) struct PooledSettings {
     /// The first value of each setting in each series.
@@ -71,30 +72,26 @@ pub(super) struct PooledSettings {
 }
 
 impl PooledSettings {
-    /// Pools over the settings of `file`, but for `kept`. `is_pooled` says that it joins the files
-    /// before it.
+    /// Takes such labels off `file`, except `kept`. `is_pooled` says that it joins earlier files.
     pub fn take(&mut self, file: &mut FileDrafts, kept: Option<&str>, is_pooled: bool) {
         if !is_pooled {
             self.seen.clear();
         }
         for Draft { key, .. } in &mut file.drafts {
-            let is_setting = |label: &mut Label| {
-                matches!(label.shown, Shown::Inferred | Shown::Constant)
-                    && !is_any(kept, &label.name)
-            };
+            let is_setting =
+                |label: &mut Label| label.shown == Shown::Constant && !is_any(kept, &label.name);
             for Label { name, value, .. } in Vec::from_iter(key.labels.extract_if(.., is_setting)) {
                 let first = self.seen.entry((key.folded(), name.clone())).or_insert(value.clone());
                 self.mixed.extend((*first != value).then_some(name));
             }
         }
-        rejoin(file);
     }
 
     pub fn warnings(self) -> impl Iterator<Item = Warning> {
         self.mixed.into_iter().map(|name| {
             let message = format!(
-                "{} looks like a setting, and a study of format 1 pools over it; write format = 2 \
-                 to keep its values apart, or list it in the capture's `ignore`",
+                "the pooled files differ in {}, which may be a setting; write format = 2 to keep \
+                 them apart, or list it in the capture's `ignore`",
                 excerpt(&name)
             );
             Warning::new(WarningKind::Inferred, message)

@@ -49,7 +49,7 @@ impl Timeline {
         if place.point.is_some() {
             let index = self.index_of(place);
             let (first_line, point) = &mut self.points[index];
-            (*first_line, point.has_bad_row) = (line.min(*first_line), true);
+            (*first_line, point.may_hold_damage) = (line.min(*first_line), true);
         } else {
             // Where a format has no lines, it may be the last row.
             self.unplaced.push(if line == NO_LINE { u64::MAX } else { line });
@@ -64,7 +64,7 @@ impl Timeline {
             for sample in next.saturating_sub(usize::from(!was_a_sample))..=next {
                 let passed = self.changes.partition_point(|change| change.0 as usize <= sample);
                 if let Some(&(_, point)) = self.changes[..passed].last() {
-                    self.points[point as usize].1.has_bad_row = true;
+                    self.points[point as usize].1.may_hold_damage = true;
                 }
             }
         }

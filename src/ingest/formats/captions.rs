@@ -107,9 +107,9 @@ fn settings_in(head: &str, out: &Sink) -> Result<HashSet<String>, ReadError> {
     {
         let own =
             counts.iter().filter(|(count, all)| all.len() == *n && counts_for(count, operation));
-        if let Some((count, _)) = own.min().filter(|_| {
-            options.per.is_none() && options.time_column.is_none() && !options.follows_format_1
-        }) {
+        if let Some((count, _)) =
+            own.min().filter(|_| options.per.is_none() && options.time_column.is_none())
+        {
             let word = words(count).pop().map(|word| word.text).unwrap_or_default();
             return Err(out.ambiguous(format!(
                 "{} stands beside {}, a count of calls; if it is their total, pass --per {word}, and \

@@ -35,17 +35,13 @@ pub(super) fn settle(columns: &mut Columns, durations: &[DurationColumn]) -> Res
     let (count, is_per_call) =
         (excerpt(&columns.names[at]), times.iter().all(|it| is_per_call(it)));
     if per.is_none() && !is_per_call && columns.options.time_column.is_none() {
-        let doubt = format!(
+        return Err(columns.ambiguous(format!(
             "{} stands beside {count}, a count of calls; if it is their total, pass --per {}, and if \
              it is the time of one call, {}",
             listed(times),
             shell_word(&columns.names[at]),
             advice::choices(columns, durations.iter().map(|column| column.index))
-        );
-        if !columns.options.follows_format_1 {
-            return Err(columns.ambiguous(doubt));
-        }
-        columns.note(format!("{doubt}. A study of format 1 takes the latter"));
+        )));
     } else if columns.values(at).iter().any(|&calls| calls > 1.0) {
         let message = format!("each sample stands for {count} calls, and batch means hide tails");
         columns.warn(WarningKind::BatchMeans, message);
