@@ -10,8 +10,20 @@ use crate::stats::{Moments, sorted};
 /// A timeout that cut a capture short lies within this factor of its longest call.
 const NEAR_THE_LONGEST: f64 = 1.25;
 
+/// Who reads a result. A report cannot be told a capture's timeout, so its remedy names no flag.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    Command,
+    Report,
+}
+
 /// The abstention for a loop whose times stop short, unless `cutoff` accounts for that.
-pub(super) fn cut(series: &Series, cutoff: Option<f64>, is_loop: bool) -> Option<Abstention> {
+pub(super) fn cut(
+    series: &Series,
+    cutoff: Option<f64>,
+    is_loop: bool,
+    audience: Audience,
+) -> Option<Abstention> {
     let is_loop =
         is_loop || series.looping() == Looping::Yes && is_spread_out(&Moments::of(&series.values));
     let times = sorted(&series.values);
@@ -25,9 +37,10 @@ pub(super) fn cut(series: &Series, cutoff: Option<f64>, is_loop: bool) -> Option
          is longer than they show",
         format!("{longest} {}", series.unit.label().unwrap_or_default()).trim_end()
     );
-    Some(Abstention::new("cut", finding).with_remedy(
-        "Capture with no timeout, or give the timeout to `recover` or `deadline` as --cutoff",
-    ))
+    Some(Abstention::new("cut", finding).with_remedy(match audience {
+        Audience::Command => "Give that timeout as --cutoff, or capture with none",
+        Audience::Report => "Capture with no timeout",
+    }))
 }
 
 /// The signing series if there are any, else all. `every_series` takes all in any case.

@@ -6,6 +6,7 @@ use super::error::ReportError;
 use super::load::StudyCapture;
 use super::study::{Role, Study};
 use crate::analysis::deadline::{self, DeadlineOptions, DeadlineResult};
+use crate::analysis::loops::Audience;
 use crate::analysis::precision::{MeanPrecision, of_steady_series};
 use crate::analysis::recover::{Method, RecoverOptions, Recovery, recover_each};
 use crate::analysis::scheme_totals::{self, SchemeTotals};
@@ -125,13 +126,14 @@ pub(super) fn analyse(
         ..by_exits.clone()
     };
     let (exits, lattice) = rayon::join(
-        || recover_each(&capture, &series, &by_exits),
-        || recover_each(&capture, &series, &by_lattice),
+        || recover_each(&capture, &series, &by_exits, Audience::Report),
+        || recover_each(&capture, &series, &by_lattice, Audience::Report),
     );
     let deadlines = deadline::of_each(
         &capture,
         &series,
         &DeadlineOptions { seed, ..DeadlineOptions::default() },
+        Audience::Report,
     );
     let precision =
         roles.contains(&Role::Main).then(|| of_steady_series(&capture, &summary, &options));

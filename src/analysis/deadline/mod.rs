@@ -17,7 +17,8 @@ pub use self::result::{
     Deadline, DeadlineResult, MachineEffects, Prediction, SeriesDeadline, TailQuantile,
 };
 use super::heading::Heading;
-use super::{check, loops, provenance};
+use super::loops::{self, Audience};
+use super::{check, provenance};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
 use crate::recovery::Abstention;
 use crate::recovery::exits::ExitOptions;
@@ -61,13 +62,14 @@ pub fn deadline(
                 .into(),
         ));
     }
-    Ok(of_each(capture, &series, options))
+    Ok(of_each(capture, &series, options, Audience::Command))
 }
 
 pub(crate) fn of_each(
     capture: &Capture,
     series: &[&Series],
     options: &DeadlineOptions,
+    audience: Audience,
 ) -> DeadlineResult {
     let &DeadlineOptions { confidence, seed, calls, cutoff, .. } = options;
     let predicted = |series: &&Series| {
@@ -75,7 +77,7 @@ pub(crate) fn of_each(
             Some(counts) => LoopFit::line(&series.values, counts, cutoff),
             None => LoopFit::of(series, &ExitOptions { confidence, seed, cutoff }),
         };
-        let fit = match (loops::cut(series, cutoff, fit.is_ok()), fit) {
+        let fit = match (loops::cut(series, cutoff, fit.is_ok(), audience), fit) {
             (None, fit) => fit,
             (Some(cut), Ok(_)) => Err(cut),
             // The cut may be why there is no fit.

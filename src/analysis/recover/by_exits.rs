@@ -2,7 +2,7 @@
 
 use super::options::RecoverOptions;
 use super::result::{Counts, Details, ExitDetails, ExitRow};
-use crate::analysis::loops;
+use crate::analysis::loops::{self, Audience};
 use crate::model::Series;
 use crate::recovery::Abstention;
 use crate::recovery::exits::{self, Exit, ExitOptions};
@@ -12,11 +12,12 @@ use crate::stats::{Interval, Moments};
 pub(super) fn recover(
     series: &Series,
     options: &RecoverOptions,
+    audience: Audience,
 ) -> (Result<Counts, Abstention>, Details) {
     let &RecoverOptions { confidence, seed, bins, cutoff, .. } = options;
     let fit = require_loop(series)
         .and_then(|()| exits::recover(&series.values, &ExitOptions { confidence, seed, cutoff }));
-    let fit = match (loops::cut(series, cutoff, fit.is_ok()), fit) {
+    let fit = match (loops::cut(series, cutoff, fit.is_ok(), audience), fit) {
         (None, fit) => fit,
         // Each call's count still holds, but their mean is only a lower bound for the loop's.
         (Some(cut), Ok(mut fit)) => {

@@ -15,7 +15,8 @@ pub use self::result::{
 };
 pub(crate) use self::result::{LeastSquaresFit, PlacedSample};
 use super::heading::Heading;
-use super::{loops, provenance};
+use super::loops::{self, Audience};
+use super::provenance;
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind, validate};
 pub use crate::recovery::lattice::Grid;
 use crate::signing::Rate;
@@ -52,15 +53,22 @@ pub fn recover(capture: &Capture, options: &RecoverOptions) -> Result<Recovery, 
         .cutoff
         .map(|cutoff| validate::between("the cutoff", cutoff, 0.0, f64::INFINITY))
         .transpose()?;
-    Ok(recover_each(capture, &loops::chosen(capture, options.every_series), options))
+    Ok(recover_each(
+        capture,
+        &loops::chosen(capture, options.every_series),
+        options,
+        Audience::Command,
+    ))
 }
 
 pub(crate) fn recover_each(
     capture: &Capture,
     series: &[&Series],
     options: &RecoverOptions,
+    audience: Audience,
 ) -> Recovery {
-    let rows: Vec<_> = series.par_iter().map(|series| recover_one(series, options)).collect();
+    let rows: Vec<_> =
+        series.par_iter().map(|series| recover_one(series, options, audience)).collect();
     let mut warnings = provenance::warnings(capture);
     for (series, row) in series.iter().zip(&rows) {
         warnings.extend(warnings_of(series, row));
@@ -68,9 +76,9 @@ pub(crate) fn recover_each(
     Recovery { series: rows, warnings, method: options.method, confidence: options.confidence }
 }
 
-fn recover_one(series: &Series, options: &RecoverOptions) -> SeriesRecovery {
+fn recover_one(series: &Series, options: &RecoverOptions, audience: Audience) -> SeriesRecovery {
     let (counts, details) = match options.method {
-        Method::Exits => by_exits::recover(series, options),
+        Method::Exits => by_exits::recover(series, options, audience),
         Method::Lattice => by_lattice::recover(series, options),
     };
     let fit = match &details {
