@@ -30,8 +30,6 @@ mod record;
 pub(crate) mod schema;
 mod sidecar;
 mod source;
-#[cfg(test)]
-mod tests;
 mod units;
 mod variation;
 
@@ -127,22 +125,10 @@ pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Captur
     Drafted { options: options.clone(), files: vec![file] }.assemble(Grouping::ByLabels)
 }
 
-/// Reads one file that is in memory.
-pub(crate) fn read_bytes(
-    name: &str,
-    bytes: Vec<u8>,
-    options: &ReadOptions,
-) -> Result<Capture, ReadError> {
-    read_from(Location::File(&(name, &bytes)), options, Grouping::ByLabels)
-}
-
-/// Reads named files in memory as one folder.
-#[cfg(test)]
-pub(crate) fn read_embedded(
-    files: &[(&str, &[u8])],
-    options: &ReadOptions,
-) -> Result<Capture, ReadError> {
-    read_from(Location::Folder(files), options, Grouping::ByLabels)
+/// Reads one file that is in memory. Its `name` appears in messages, and supplies what a file's
+/// name would, such as a missing scheme.
+pub fn from_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Capture, ReadError> {
+    read_from(Location::File(&(name, bytes)), options, Grouping::ByLabels)
 }
 
 fn read_from(

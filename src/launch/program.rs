@@ -106,7 +106,7 @@ impl Program {
                 series.and_then(|series| Capture::new([series])).map_err(|error| error.to_string())
             }
             (ProcessEnd::Exited(..), Some(reading)) => {
-                ingest::read_bytes("output", output, reading).map_err(|error| match error {
+                ingest::from_bytes("output", &output, reading).map_err(|error| match error {
                     ReadError::NoSamples { reason, .. } => {
                         format!(
                             "printed no samples: {reason}. To time the launch itself, pass --whole"

@@ -58,11 +58,17 @@ fn evidence(series: &SeriesLeak, critical_z: f64) -> Panel {
 
 #[test]
 fn no_two_classes_or_tests_share_a_colour() {
-    let text = String::from_iter((0..200_u32).map(|call| {
-        format!("{},{}\n", ["a", "b"][(call.pow(3) % 1009 % 2) as usize], 100 + call * call % 17)
-    }));
-    let bytes = format!("class,cycles\n{text}").into_bytes();
-    let capture = crate::ingest::read_bytes("calls.csv", bytes, &Default::default()).unwrap();
+    use crate::model::{Capture, Series, Unit};
+    let class = |call: u32| ["a", "b"][(call.pow(3) % 1009 % 2) as usize];
+    let of_class = |name: &str| {
+        let mut series =
+            Series::new("calls", Unit::Cycles, &[0.0]).unwrap().with_label("class", name);
+        series.positions = (0..200).filter(|&call| class(call) == name).collect();
+        series.values =
+            series.positions.iter().map(|call| f64::from(100 + call * call % 17)).collect();
+        series
+    };
+    let capture = Capture { series: vec![of_class("a"), of_class("b")], ..Capture::default() };
     let figure = leaks(&crate::analysis::leak::leak(&capture, &Default::default()).unwrap());
     let layers = figure.panels.iter().flat_map(|panel| &panel.layers);
     let lines = layers.filter(|layer| matches!(layer.mark, Mark::Line(_)));

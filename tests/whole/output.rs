@@ -22,7 +22,7 @@ fn a_summary_in_each_dialect() {
             .succeeded()
             .stdout
     });
-    insta::assert_snapshot!(texts[..3].join("\n"));
+    assert_eq!(texts[..3].join("\n"), include_str!("../expected/summary.txt"));
 
     let mut reader = csv::Reader::from_reader(texts[3].as_bytes());
     let first: std::collections::HashMap<String, String> =

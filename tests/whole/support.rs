@@ -1,16 +1,23 @@
 //! Runs the program as a user would.
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
 use serde_json::Value;
 use tempfile::TempDir;
 
 #[path = "../../src/testing.rs"]
 mod testing;
-pub use testing::{assert_near, published};
+pub use testing::assert_near;
 
 pub const HEADER: &str = "algorithm,operation,security_level,time_us,run_number\n";
+
+/// A generator for one case of a seeded test.
+pub fn seeded(seed: u64, case: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed << 32 | case)
+}
 
 pub fn pqstat() -> assert_cmd::Command {
     assert_cmd::Command::new(env!("CARGO_BIN_EXE_pqstat"))
@@ -88,6 +95,14 @@ pub fn host_capture(name: &str) -> String {
 /// `n` times whose mean is near `mean`, and whose order shows nothing.
 pub fn around(mean: f64, n: u32) -> Vec<f64> {
     (0..n).map(|run| mean + f64::from(run * 7 % 11) - 5.0).collect()
+}
+
+/// A path under the folder of published measurements. Fails if it is missing.
+pub fn published(path: &str) -> PathBuf {
+    let root = std::env::var_os("PQSTAT_PUBLISHED").expect("PQSTAT_PUBLISHED is not set");
+    let path = PathBuf::from(root).join(path);
+    assert!(path.exists(), "PQSTAT_PUBLISHED is set, but {} is missing", path.display());
+    path
 }
 
 /// A path in the paper's `results` folder.

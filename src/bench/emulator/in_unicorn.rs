@@ -57,7 +57,7 @@ impl Target for UnicornTarget<'_> {
 }
 
 #[test]
-#[ignore = "needs ARM's gcc and python3-unicorn"]
+#[ignore = "needs python3-unicorn"]
 fn every_bundled_implementation_gives_what_unicorn_gives() {
     let mut unicorn = Unicorn::start();
     let (conditions, counts) =

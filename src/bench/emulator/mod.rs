@@ -2,7 +2,7 @@
 
 mod faults;
 mod hashing;
-#[cfg(test)]
+#[cfg(all(test, arm_gcc))]
 mod in_unicorn;
 mod rounds;
 mod target;

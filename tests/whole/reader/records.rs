@@ -1,7 +1,9 @@
 //! Rows that name their own fields: pairs, JSON objects, and the groups of `--pattern`.
 
-use super::{assert_reads, read_bytes};
-use crate::ingest::{InputUnit, ReadOptions};
+use super::changed;
+use super::flags;
+use super::{assert_reads, from_bytes};
+use pqstat::ingest::{InputUnit, ReadOptions};
 
 #[test]
 fn pairs_read_in_any_punctuation() {
@@ -84,7 +86,7 @@ fn a_damaged_record_is_reported_by_line() {
         for line in damaged {
             let text = [row, row, line, row, row, ""].join("\n");
             assert_reads(&ReadOptions::default(), &[(&text, "sign = 7 7 7 7 us; bad line 3")]);
-            let strict = ReadOptions { strict: true, ..ReadOptions::default() };
+            let strict = flags(|it| it.strict = true);
             assert_reads(&strict, &[(&text, "error: run.txt:3: ")]);
         }
     }
@@ -94,9 +96,9 @@ fn a_damaged_record_is_reported_by_line() {
 fn a_kind_may_begin_anywhere_and_keeps_its_positions() {
     for first in [999, 1000, 1999, 2000] {
         let text = "a_us=7\n".repeat(first) + &"b_us=9\na_us=7\n".repeat(3);
-        let capture = read_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
-        assert_eq!(capture.series[1].positions, [0, 2, 4].map(|at| at + first as u32));
-        assert_eq!(capture.series[0].values.len(), first + 3);
+        let capture = from_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
+        assert_eq!(super::positions(&capture.series()[1]), [0, 2, 4].map(|at| at + first as u32));
+        assert_eq!(capture.series()[0].values().len(), first + 3);
     }
 }
 
@@ -143,8 +145,7 @@ fn an_array_of_times_is_a_column() {
 
 #[test]
 fn a_pattern_names_the_columns_of_any_log() {
-    let by =
-        |pattern: &str| ReadOptions { pattern: Some(pattern.into()), ..ReadOptions::default() };
+    let by = |pattern: &str| flags(|it| it.pattern = Some(pattern.into()));
     let log = "boot\n[09:15:10] sign done in 7.5\nheap 440\n[09:15:11] verify done in 2\n";
     for pattern in
         [r"^(?<op>\w+) done in (?<time_ms>\S+)$", r"^\[.*\] (?P<op>\w+) \D+(?P<ms>[\d.]+)"]
@@ -160,6 +161,6 @@ fn a_pattern_names_the_columns_of_any_log() {
     ] {
         assert_reads(&by(pattern), &[(log, expected)]);
     }
-    let cycles = ReadOptions { unit: Some(InputUnit::Cycles), ..by(r"(?<value>\d+)!") };
+    let cycles = changed(by(r"(?<value>\d+)!"), |it| it.unit = Some(InputUnit::Cycles));
     assert_reads(&cycles, &[("a 7!\nb 8!\n", "run = 7 8 cycles")]);
 }

@@ -1,16 +1,20 @@
 //! Classes of input, in a column or side by side.
 
-use super::{assert_reads, read_bytes};
-use crate::ingest::{InputUnit, ReadOptions};
+use super::changed;
+use super::flags;
+use super::{assert_reads, from_bytes};
+use pqstat::ingest::{InputUnit, ReadOptions};
 
 fn by(label: &str) -> ReadOptions {
-    ReadOptions { classes: Some(label.into()), ..ReadOptions::default() }
+    flags(|it| it.classes = Some(label.into()))
 }
 
 /// The value of `label` and the positions, for each series.
 fn classes(text: &str, options: &ReadOptions, label: &str) -> Vec<(String, Vec<u32>)> {
-    let all = read_bytes("run.csv", text.as_bytes(), options).unwrap().series.into_iter();
-    all.map(|series| (series.labels.get(label).unwrap().into(), series.positions)).collect()
+    let capture = from_bytes("run.csv", text.as_bytes(), options).unwrap();
+    let all = capture.series().iter();
+    all.map(|series| (series.labels().get(label).unwrap().into(), super::positions(series)))
+        .collect()
 }
 
 #[test]
@@ -56,7 +60,7 @@ fn a_table_without_it_has_a_column_a_class() {
             ("mean,min,max\n7,6,9\n", "error: aggregates only"),
         ],
     );
-    let seconds = ReadOptions { unit: Some(InputUnit::Seconds), ..by("class") };
+    let seconds = changed(by("class"), |it| it.unit = Some(InputUnit::Seconds));
     assert_reads(&seconds, &[("a,b\n7e-6,9e-6\n", "run [a] = 7 us; run [b] = 9 us")]);
 }
 

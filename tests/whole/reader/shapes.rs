@@ -1,7 +1,8 @@
 //! One small text for each rule of docs/formats.md.
 
-use super::{assert_reads, read_bytes, shown};
-use crate::ingest::{DecimalMark, InputUnit, ReadOptions};
+use super::flags;
+use super::{assert_reads, from_bytes, shown};
+use pqstat::ingest::{DecimalMark, InputUnit, ReadOptions};
 
 #[test]
 fn headers_are_found() {
@@ -114,7 +115,7 @@ fn marks_in_numbers_are_never_guessed() {
             ("9,935\n9,947\n", "error: --decimal"),
         ],
     );
-    let comma = ReadOptions { decimal: Some(DecimalMark::Comma), ..ReadOptions::default() };
+    let comma = flags(|it| it.decimal = Some(DecimalMark::Comma));
     assert_reads(
         &comma,
         &[("9,935\n9,947\n", "run = 9.935 9.947"), ("op;t_us\nb;9.935\n", "b = 9935 us")],
@@ -142,12 +143,12 @@ fn damaged_rows_are_reported_by_line() {
             &ReadOptions::default(),
             &[(&around(line), "A keygen = 7 8 7 8 us; bad line 4")],
         );
-        let strict = ReadOptions { strict: true, ..ReadOptions::default() };
+        let strict = flags(|it| it.strict = true);
         assert_reads(&strict, &[(&around(line), "error: run.txt:4: ")]);
     }
     for (scheme, operation) in [("A", "kegen"), ("AA", "keygen"), ("end of a cell\"", "keygen")] {
         let expected = format!("A keygen = 7 8 7 8 us; {scheme} {operation} = 7 us; lone line 4");
-        let strict = ReadOptions { strict: true, ..ReadOptions::default() };
+        let strict = flags(|it| it.strict = true);
         assert_reads(&strict, &[(&around(&format!("{scheme},{operation},7")), &expected)]);
     }
     for line in ["", ",,", "Total,,30", "load:0x3fff0030,len:1184", "# note", "alg,op,time_us"] {
@@ -167,12 +168,11 @@ fn damaged_rows_are_reported_by_line() {
 
 #[test]
 fn flags_settle_what_a_file_leaves_open() {
-    let options = ReadOptions {
-        time_column: Some("X".into()),
-        unit: Some(InputUnit::Milliseconds),
-        group_by: vec!["who".into()],
-        ..ReadOptions::default()
-    };
+    let options = flags(|it| {
+        it.time_column = Some("X".into());
+        it.unit = Some(InputUnit::Milliseconds);
+        it.group_by = vec!["who".into()];
+    });
     assert_reads(
         &options,
         &[
@@ -182,15 +182,17 @@ fn flags_settle_what_a_file_leaves_open() {
             ("x,y\n1,1\n", "error: no column `who` for --group-by"),
         ],
     );
-    let unit = ReadOptions { unit: Some(InputUnit::Cycles), ..ReadOptions::default() };
+    let unit = flags(|it| it.unit = Some(InputUnit::Cycles));
     assert_reads(
         &unit,
         &[("t_us,cycles\n8,1000\n", "run = 1000 cycles"), ("t_us\n8\n", "error: --unit")],
     );
-    let columns =
-        ReadOptions { columns: vec!["op".into(), "t_us".into()], ..ReadOptions::default() };
+    let columns = flags(|it| it.columns = vec!["op".into(), "t_us".into()]);
     assert_reads(&columns, &[("a b\nc 7\n", "c = 7 us"), ("a,b,7\n", "error: 3 fields")]);
-    let chosen = ReadOptions { select: vec!["K*".into()], skip_first: 1, ..ReadOptions::default() };
+    let chosen = flags(|it| {
+        it.select = vec!["K*".into()];
+        it.skip_first = 1;
+    });
     assert_reads(
         &chosen,
         &[
@@ -200,11 +202,11 @@ fn flags_settle_what_a_file_leaves_open() {
         ],
     );
     let noisy = b"\xff\xfeop,t_us\nb,7\n";
-    assert!(shown(read_bytes("a", noisy, &ReadOptions::default())).contains("--encoding utf-8"));
-    let utf8 = ReadOptions { encoding: Some("utf-8".into()), ..ReadOptions::default() };
-    assert_eq!(shown(read_bytes("a", noisy, &utf8)), "b = 7 us");
-    let windows = ReadOptions { encoding: Some("windows-1252".into()), ..ReadOptions::default() };
-    assert_eq!(shown(read_bytes("a", b"op;t_us\ncl\xe9;9\xa0935\n", &windows)), "clé = 9935 us");
+    assert!(shown(from_bytes("a", noisy, &ReadOptions::default())).contains("--encoding utf-8"));
+    let utf8 = flags(|it| it.encoding = Some("utf-8".into()));
+    assert_eq!(shown(from_bytes("a", noisy, &utf8)), "b = 7 us");
+    let windows = flags(|it| it.encoding = Some("windows-1252".into()));
+    assert_eq!(shown(from_bytes("a", b"op;t_us\ncl\xe9;9\xa0935\n", &windows)), "clé = 9935 us");
 }
 
 #[test]
@@ -293,12 +295,12 @@ fn lines_are_counted_across_blocks() {
     let text = format!(
         "algorithm,operation,security_level,time_us,run_number\r\n{rows}op,t_ms\r\nb,7\r\n"
     );
-    let capture = read_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
+    let capture = from_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
     let expected = (1..=80_000).filter(|&run| run != 70_000).map(f64::from);
-    assert!(capture.series[0].values.iter().copied().eq(expected));
-    assert_eq!(capture.series[1].values, [7000.0]);
+    assert!(capture.series()[0].values().iter().copied().eq(expected));
+    assert_eq!(capture.series()[1].values(), [7000.0]);
     assert_eq!(
-        capture.warnings.iter().filter_map(|warning| warning.line).collect::<Vec<_>>(),
+        capture.warnings().iter().filter_map(|warning| warning.line).collect::<Vec<_>>(),
         [70_001, 80_003]
     );
 }

@@ -1,7 +1,8 @@
 //! The kinds of misreading that the rules of docs/formats.md rule out, each in several forms.
 
-use super::{assert_reads, read_bytes, shown};
-use crate::ingest::ReadOptions;
+use super::flags;
+use super::{assert_reads, from_bytes, shown};
+use pqstat::ingest::ReadOptions;
 
 const LOW: [u32; 5] = [71, 74, 72, 75, 73];
 const HIGH: [u32; 5] = [91, 94, 92, 95, 93];
@@ -13,7 +14,7 @@ fn rows(form: &str, times: [u32; 5]) -> String {
 
 /// The name and size of each series, then the lines that were left out or stand alone.
 fn sizes(text: &str, options: &ReadOptions) -> String {
-    let read = shown(read_bytes("run.txt", text.as_bytes(), options));
+    let read = shown(from_bytes("run.txt", text.as_bytes(), options));
     let size = |part: &str| match part.split_once(" = ") {
         Some((name, values)) => {
             format!("{name}: {}", values.split(' ').filter(|v| v.parse::<f64>().is_ok()).count())
@@ -67,8 +68,7 @@ fn titles_that_are_alike_tell_series_apart_whatever_the_times() {
 #[test]
 fn any_heading_ends_its_section_whatever_the_times() {
     let apart = "sign [reference]: 5; sign [optimised]: 5";
-    let [none, told] = ["none", "*e*"]
-        .map(|glob| ReadOptions { titles: vec![glob.into()], ..ReadOptions::default() });
+    let [none, told] = ["none", "*e*"].map(|glob| flags(|it| it.titles = vec![glob.into()]));
     for log in
         [[LOW, HIGH], [LOW, LOW]].map(|times| logs(["reference", "optimised"], times)).concat()
     {

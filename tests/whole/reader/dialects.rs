@@ -3,8 +3,10 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::ingest::{DecimalMark, ReadError, ReadOptions, read_embedded};
-use crate::model::{Capture, WarningKind};
+use pqstat::ingest::{DecimalMark, ReadError, ReadOptions, from_bytes};
+use pqstat::model::{Capture, WarningKind};
+
+use super::flags;
 
 const OPERATIONS: [&str; 3] = ["keygen", "encaps", "decaps"];
 
@@ -41,7 +43,7 @@ impl Saving {
             "utf-16be" => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             _ => encoding_rs::WINDOWS_1252.encode(&text).0.into(),
         };
-        read_embedded(&[("capture.txt", &bytes)], options)
+        from_bytes("capture.txt", &bytes, options)
     }
 }
 
@@ -55,9 +57,9 @@ fn assert_holds(capture: &Capture, rows: &[Timing], name: impl Fn(&str) -> Strin
         }
     }
     let read: Vec<_> =
-        capture.series.iter().map(|series| (series.name(), series.values.clone())).collect();
+        capture.series().iter().map(|series| (series.name(), series.values().to_vec())).collect();
     assert_eq!(read, expected);
-    assert!(capture.warnings.iter().all(|warning| warning.kind != WarningKind::BadRow));
+    assert!(capture.warnings().iter().all(|warning| warning.kind != WarningKind::BadRow));
 }
 
 fn prefix() -> impl Strategy<Value = &'static str> {
@@ -122,7 +124,7 @@ proptest! {
             lines.extend((repeats_header && time % 5 == 0).then(|| header.clone()));
         }
         let mark = if decimal == '.' { DecimalMark::Point } else { DecimalMark::Comma };
-        let told = ReadOptions { decimal: Some(mark), ..ReadOptions::default() };
+        let told = flags(|it| it.decimal = Some(mark));
         let name = |operation: &str| format!("ML-KEM-512 {operation}");
         assert_holds(&saving.read(&lines, &told).unwrap(), &rows, name);
 
@@ -191,7 +193,7 @@ proptest! {
             }
         };
         let lines: Vec<String> = text.lines().map(String::from).collect();
-        let options = ReadOptions { clock_mhz: Some(1.0), ..ReadOptions::default() };
+        let options = flags(|it| it.clock_mhz = Some(1.0));
         assert_holds(&saving.read(&lines, &options).unwrap(), &rows, str::to_owned);
     }
 
@@ -209,15 +211,15 @@ proptest! {
         let text = "algorithm,operation,security_level,time_us,run_number\n".to_owned()
             + &(0..12).map(cut).collect::<String>();
         let capture =
-            read_embedded(&[("a.log", text.as_bytes())], &ReadOptions::default()).unwrap();
-        let values: Vec<f64> = capture.series.iter().flat_map(|one| one.values.clone()).collect();
-        let lone = capture.warnings.iter().filter(|warning| warning.kind == WarningKind::LoneRow);
-        prop_assert_eq!(capture.series.len(), 1 + lone.count());
+            from_bytes("a.log", text.as_bytes(), &ReadOptions::default()).unwrap();
+        let values: Vec<f64> = capture.series().iter().flat_map(|one| one.values().to_vec()).collect();
+        let lone = capture.warnings().iter().filter(|warning| warning.kind == WarningKind::LoneRow);
+        prop_assert_eq!(capture.series().len(), 1 + lone.count());
         prop_assert!(
             values.len() >= 10 && values.iter().all(|value| (9900.0..9930.0).contains(value))
         );
         let is_reported =
-            capture.warnings.iter().any(|warning| warning.line.is_some());
-        prop_assert!(is_reported || values.len() == 12 || from == 0, "{:?}", capture.warnings);
+            capture.warnings().iter().any(|warning| warning.line.is_some());
+        prop_assert!(is_reported || values.len() == 12 || from == 0, "{:?}", capture.warnings());
     }
 }

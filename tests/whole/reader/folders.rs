@@ -1,13 +1,11 @@
 //! Several files as one capture, and what is known about each.
 
-use super::shown;
-use crate::ingest::{ReadError, ReadOptions, read_embedded};
-use crate::model::{Capture, Origin};
+use super::flags;
+use super::{read_files, shown};
+use pqstat::ingest::ReadOptions;
+use pqstat::model::Origin;
 
-fn read(files: &[(&str, &str)], options: &ReadOptions) -> Result<Capture, ReadError> {
-    let files: Vec<_> = files.iter().map(|(name, text)| (*name, text.as_bytes())).collect();
-    read_embedded(&files, options)
-}
+use crate::support::{Scratch, run, summary};
 
 const CSV: &str = "op,cycles\nb,100\nb,300\nb,200\nb,500\nb,400\n";
 
@@ -16,9 +14,11 @@ fn a_log_beside_its_csv_adds_metadata_and_no_rows() {
     let log = format!(
         "# origin: emulated\n# clock_measured_hz: 100000000\n# --- B ---\n# PK=8 bytes\n{CSV}"
     );
-    let capture = read(&[("a.csv", CSV), ("a.log", &log)], &ReadOptions::default()).unwrap();
-    assert_eq!(capture.series[0].origin, Some(Origin::Emulated));
-    assert_eq!(capture.sources[1].metadata.size_bytes["B"]["pk"], 8);
+    let capture = read_files(&[("a.csv", CSV), ("a.log", &log)], &ReadOptions::default()).unwrap();
+    assert_eq!(capture.series()[0].origin(), Some(Origin::Emulated));
+    let scratch = Scratch::new();
+    let both = summary(&scratch.file("a.csv", CSV), &[&scratch.file("a.log", log)]);
+    assert_eq!(both["sources"][1]["size_bytes"]["B"]["pk"], 8);
     assert_eq!(shown(Ok(capture)), "b = 1 3 2 5 4 us");
 }
 
@@ -26,7 +26,7 @@ fn a_log_beside_its_csv_adds_metadata_and_no_rows() {
 fn a_stated_clock_converts_nothing() {
     let log = format!("# Platform: Pico @ 133MHz\n{CSV}");
     assert_eq!(
-        shown(read(&[("a.log", &log)], &ReadOptions::default())),
+        shown(read_files(&[("a.log", &log)], &ReadOptions::default())),
         "b = 100 300 200 500 400 cycles"
     );
 }
@@ -34,18 +34,21 @@ fn a_stated_clock_converts_nothing() {
 #[test]
 fn the_fuller_copy_is_kept() {
     let files = [("a.csv", &*CSV.replace("b,200\n", "")), ("a.log", CSV)];
-    assert_eq!(shown(read(&files, &ReadOptions::default())), "b = 100 300 200 500 400 cycles");
+    assert_eq!(
+        shown(read_files(&files, &ReadOptions::default())),
+        "b = 100 300 200 500 400 cycles"
+    );
 }
 
 #[test]
 fn two_runs_stay_apart_unless_pooled() {
     let files =
         [("one.csv", "op,t_us\nb,1\n"), ("two.csv", "op,t_us\nb,2\n"), ("notes.txt", "hello")];
-    assert_eq!(shown(read(&files, &ReadOptions::default())), "b [one] = 1 us; b [two] = 2 us");
     assert_eq!(
-        shown(read(&files, &ReadOptions { pool: true, ..ReadOptions::default() })),
-        "b = 1 2 us"
+        shown(read_files(&files, &ReadOptions::default())),
+        "b [one] = 1 us; b [two] = 2 us"
     );
+    assert_eq!(shown(read_files(&files, &flags(|it| it.pool = true))), "b = 1 2 us");
 }
 
 #[test]
@@ -54,22 +57,25 @@ fn two_boards_stay_apart_even_with_equal_rows() {
         ("x/a.log", "# board_id: A\nop,t_us\nb,1\n"),
         ("y/a.log", "# board_id: B\nop,t_us\nb,1\n"),
     ];
-    assert_eq!(shown(read(&files, &ReadOptions::default())), "b [x] = 1 us; b [y] = 1 us");
+    assert_eq!(shown(read_files(&files, &ReadOptions::default())), "b [x] = 1 us; b [y] = 1 us");
 }
 
 #[test]
 fn a_sidecar_is_a_source_with_a_hash() {
-    let files = [("a.csv", CSV), ("a_meta.json", "{}")];
-    let capture = read(&files, &ReadOptions { hash: true, ..ReadOptions::default() }).unwrap();
+    let scratch = Scratch::new();
+    scratch.file("a_meta.json", "{}");
+    run(&["report", &scratch.file("a.csv", CSV), "--out", &scratch.path("out")]).succeeded();
     let sha256_of_braces = "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a";
-    assert_eq!(capture.sources[1].sha256.as_deref(), Some(sha256_of_braces));
+    let results = std::fs::read_to_string(scratch.path("out/results.json")).unwrap();
+    assert!(results.contains(sha256_of_braces));
 }
 
 #[test]
 fn loop_counts_are_kept_only_where_every_row_has_one() {
     let counts = |text| {
-        let capture = read(&[("a.csv", text)], &ReadOptions::default()).unwrap();
-        capture.series.into_iter().map(|series| series.true_iterations).collect::<Vec<_>>()
+        let capture = read_files(&[("a.csv", text)], &ReadOptions::default()).unwrap();
+        let of = |series: &pqstat::Series| series.samples().map(|it| it.true_iterations).collect();
+        capture.series().iter().map(of).collect::<Vec<Option<Vec<u32>>>>()
     };
     assert_eq!(
         counts("op,t_us,iterations\nkeygen,1,\nsign,9,3\nsign,4,1\n"),
@@ -86,7 +92,7 @@ fn paths_name_what_other_tools_leave_unnamed() {
         ("speed/crypto_kem/ml-kem-512/m4fspeed/250101", "encaps cycles:\n7\n"),
     ];
     assert_eq!(
-        shown(read(&files, &ReadOptions::default())),
+        shown(read_files(&files, &ReadOptions::default())),
         "kem/keygen = 2 us; ML-KEM-512 encaps = 7 cycles"
     );
 }
@@ -94,8 +100,8 @@ fn paths_name_what_other_tools_leave_unnamed() {
 #[test]
 fn equal_files_are_copies_only_where_chance_cannot_explain_it() {
     let pooled = |files: &[(&str, &str)]| {
-        let capture = read(files, &ReadOptions { pool: true, ..ReadOptions::default() }).unwrap();
-        capture.series[0].values.len()
+        let capture = read_files(files, &flags(|it| it.pool = true)).unwrap();
+        capture.series()[0].values().len()
     };
     let steady = "op,cycles\nb,7\nb,7\nb,7\nb,7\nb,8\n";
     assert_eq!(pooled(&[("one.csv", steady), ("two.csv", steady)]), 10);

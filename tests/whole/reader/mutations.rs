@@ -8,9 +8,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::read_bytes;
-use crate::ingest::{DecimalMark, ReadOptions};
-use crate::stats::rng;
+use super::flags;
+use super::from_bytes;
+use crate::support::seeded;
+use pqstat::ingest::DecimalMark;
 
 const TOKENS: [&str; 34] = [
     "=",
@@ -68,34 +69,28 @@ fn mutated(seeds: &[Vec<u8>], rng: &mut impl RngExt) -> Vec<u8> {
 }
 
 fn assert_sound(bytes: &[u8], case: u64) {
-    let options = ReadOptions {
-        decimal: (case % 5 == 1).then_some(DecimalMark::Comma),
-        columns: ["op", "run", "t_us"]
-            .map(String::from)
-            .into_iter()
-            .filter(|_| case % 7 == 1)
-            .collect(),
-        classes: (case % 3 == 1).then(|| "class".into()),
-        ..ReadOptions::default()
-    };
-    match read_bytes("case.txt", bytes, &options) {
+    let options = flags(|it| {
+        it.decimal = (case % 5 == 1).then_some(DecimalMark::Comma);
+        it.columns =
+            ["op", "run", "t_us"].map(String::from).into_iter().filter(|_| case % 7 == 1).collect();
+        it.classes = (case % 3 == 1).then(|| "class".into());
+    });
+    match from_bytes("case.txt", bytes, &options) {
         Err(error) => assert!(error.to_string().starts_with("case.txt")),
         Ok(capture) => {
-            assert!(!capture.series.is_empty());
-            for series in &capture.series {
-                assert!(!series.values.is_empty() && !series.name().is_empty());
-                assert!(
-                    series.values.iter().all(|value| value.is_finite() && value.is_sign_positive())
-                );
+            assert!(!capture.series().is_empty());
+            for series in capture.series() {
+                assert!(!series.values().is_empty() && !series.name().is_empty());
                 assert!(
                     series
-                        .true_iterations
-                        .as_ref()
-                        .is_none_or(|counts| counts.len() == series.values.len())
+                        .values()
+                        .iter()
+                        .all(|value| value.is_finite() && value.is_sign_positive())
                 );
-                assert!(
-                    series.positions.is_sorted() && series.positions.len() == series.values.len()
-                );
+                let samples = Vec::from_iter(series.samples());
+                assert!(samples.is_sorted_by_key(|sample| sample.position));
+                let counted = samples.iter().filter(|it| it.true_iterations.is_some()).count();
+                assert!([0, samples.len()].contains(&counted));
                 assert!(!series.name().contains(char::is_control));
             }
         }
@@ -113,7 +108,7 @@ fn damaged_files_never_panic() {
     let seeds: Vec<Vec<u8>> = paths.iter().map(|path| std::fs::read(path).unwrap()).collect();
     let cases = std::env::var("PQSTAT_FUZZ_CASES").map_or(500, |cases| cases.parse().unwrap());
     (0..cases).into_par_iter().for_each(|case| {
-        let bytes = mutated(&seeds, &mut rng::stream(0, case));
+        let bytes = mutated(&seeds, &mut seeded(0, case));
         let outcome = std::panic::catch_unwind(|| assert_sound(&bytes, case));
         assert!(outcome.is_ok(), "case {case}: b\"{}\"", bytes.escape_ascii());
     });

@@ -1,12 +1,13 @@
 //! What other benchmark tools write.
 
-use super::{assert_reads, read_bytes};
-use crate::ingest::{InputUnit, ReadOptions};
-use crate::model::WarningKind;
+use super::flags;
+use super::{assert_reads, from_bytes};
+use pqstat::ingest::{InputUnit, ReadOptions};
+use pqstat::model::WarningKind;
 
 fn is_batched(text: &str) -> bool {
-    let capture = read_bytes("run.txt", text.as_bytes(), &ReadOptions::default()).unwrap();
-    capture.warnings.iter().any(|warning| warning.kind == WarningKind::BatchMeans)
+    let capture = from_bytes("run.txt", text.as_bytes(), &ReadOptions::default()).unwrap();
+    capture.warnings().iter().any(|warning| warning.kind == WarningKind::BatchMeans)
 }
 
 #[test]
@@ -93,7 +94,7 @@ fn google_benchmarks_tables_hold_batch_means_and_aggregates() {
         [console(rows), csv("\"f<a, 2>\",1000,7,6,us,,1\n\"f<a, 2>\",1000,8000,7000,ns,,1\n")];
     for (text, cpu) in texts.iter().zip(["CPU", "cpu_time"]) {
         assert_reads(&ReadOptions::default(), &[(text, "f<a, 2> = 7 8 us")]);
-        let cpu = ReadOptions { time_column: Some(cpu.into()), ..ReadOptions::default() };
+        let cpu = flags(|it| it.time_column = Some(cpu.into()));
         assert_reads(&cpu, &[(text, "f<a, 2> = 6 7 us")]);
         assert!(is_batched(text));
     }
@@ -109,7 +110,7 @@ fn google_benchmarks_tables_hold_batch_means_and_aggregates() {
 
 #[test]
 fn criterion_may_have_counted_cycles() {
-    let cycles = ReadOptions { unit: Some(InputUnit::Cycles), ..ReadOptions::default() };
+    let cycles = flags(|it| it.unit = Some(InputUnit::Cycles));
     assert_reads(&cycles, &[(r#"{"iters": [2], "times": [4000]}"#, "run = 2000 cycles")]);
 }
 
@@ -151,7 +152,7 @@ fn a_start_and_an_end_give_a_duration() {
             ),
         ],
     );
-    let in_ms = ReadOptions { unit: Some(InputUnit::Milliseconds), ..ReadOptions::default() };
+    let in_ms = flags(|it| it.unit = Some(InputUnit::Milliseconds));
     assert_reads(&in_ms, &[("start,end,value\n10,17,5\n", "run = 5000 us")]);
 }
 

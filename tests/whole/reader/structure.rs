@@ -2,23 +2,20 @@
 
 use rand::RngExt;
 
-use super::{assert_reads, read_bytes, shown};
-use crate::ingest::{InputUnit, ReadOptions};
-use crate::model::WarningKind;
-use crate::stats::rng;
-
-fn flags(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
-    let mut options = ReadOptions::default();
-    change(&mut options);
-    options
-}
+use super::flags;
+use super::{assert_reads, from_bytes, shown};
+use crate::support::seeded;
+use pqstat::ingest::{InputUnit, ReadOptions};
+use pqstat::model::WarningKind;
 
 /// The name and size of each series.
 fn sizes(text: &str, options: &ReadOptions) -> String {
-    match read_bytes("run.txt", text.as_bytes(), options) {
+    match from_bytes("run.txt", text.as_bytes(), options) {
         Ok(capture) => {
-            let sizes =
-                capture.series.iter().map(|one| format!("{}: {}", one.name(), one.values.len()));
+            let sizes = capture
+                .series()
+                .iter()
+                .map(|one| format!("{}: {}", one.name(), one.values().len()));
             Vec::from_iter(sizes).join("; ")
         }
         Err(error) => format!("error: {error}"),
@@ -52,7 +49,7 @@ fn other_plausible_times_give_the_same_series() {
         section("keypair cycles:\n@\nsign cycles:\n@"),
     ];
     for (file, stream) in files.iter().zip(0..) {
-        let mut rng = rng::stream(27, stream);
+        let mut rng = seeded(27, stream);
         let mut read = |_| {
             // Times that are steady, or scattered, and that may step up or down part of the way.
             let spread = [0.001, 0.05, 1.0][rng.random_range(0..3)];
@@ -121,16 +118,16 @@ fn the_whole_file_settles_what_its_first_rows_leave_open() {
         "b [x=0]: 1500; b [x=1]: 1500"
     );
     let rare = late(|at| usize::from(at > 1500 && at % 97 == 0));
-    let capture = read_bytes("a", rare.as_bytes(), &ReadOptions::default()).unwrap();
-    assert!(capture.series[0].positions.iter().copied().eq(0..3000));
-    assert_eq!(capture.sources[0].record.totals[0].run_numbers, Default::default());
+    let capture = from_bytes("a", rare.as_bytes(), &ReadOptions::default()).unwrap();
+    assert!(super::positions(&capture.series()[0]).into_iter().eq(0..3000));
+    assert!(!pqstat::check(&capture, &Default::default()).unwrap().has_damage());
 }
 
 #[test]
 fn files_with_one_setting_each_are_not_pooled() {
     let [on, off] = ["on", "off"].map(|simd| format!("op,simd,t_us\nb,{simd},7\nb,{simd},8\n"));
-    let files = [("1.csv", on.as_bytes()), ("2.csv", off.as_bytes())];
-    let pooled = crate::ingest::read_embedded(&files, &flags(|it| it.pool = true));
+    let files = [("1.csv", &*on), ("2.csv", &*off)];
+    let pooled = super::read_files(&files, &flags(|it| it.pool = true));
     assert_eq!(shown(pooled), "b [on] = 7 8 us; b [off] = 7 8 us");
 }
 
@@ -206,7 +203,10 @@ fn any_quoted_cell_may_span_lines_and_a_stray_quote_joins_none() {
 #[test]
 fn a_clean_table_gets_no_note_and_a_logs_caution_is_a_warning() {
     let warnings = |text: &str| {
-        read_bytes("mlkem512.csv", text.as_bytes(), &ReadOptions::default()).unwrap().warnings
+        from_bytes("mlkem512.csv", text.as_bytes(), &ReadOptions::default())
+            .unwrap()
+            .warnings()
+            .to_vec()
     };
     for text in [
         "time_us\n9.935\n9.947\n",
@@ -234,8 +234,8 @@ fn a_name_above_several_columns_is_refused_and_nested_records_are_named() {
     );
     let run = r#"{"total_us": 9, "steps": [{"name": "sign", "us": 7}]}"#;
     let capture =
-        read_bytes("run.json", format!("[{run}, {run}]").as_bytes(), &ReadOptions::default());
-    assert!(capture.unwrap().warnings[0].message.contains("inside `steps` are not read"));
+        from_bytes("run.json", format!("[{run}, {run}]").as_bytes(), &ReadOptions::default());
+    assert!(capture.unwrap().warnings()[0].message.contains("inside `steps` are not read"));
 }
 
 #[test]

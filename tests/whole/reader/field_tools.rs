@@ -1,10 +1,11 @@
 //! What the benchmarks of cryptographic libraries print. The figures are made up.
 
-use super::{assert_reads, read_bytes};
-use crate::ingest::{InputUnit, ReadOptions};
+use super::flags;
+use super::{assert_reads, from_bytes};
+use pqstat::ingest::{InputUnit, ReadOptions};
 
 fn in_cycles() -> ReadOptions {
-    ReadOptions { unit: Some(InputUnit::Cycles), ..ReadOptions::default() }
+    flags(|it| it.unit = Some(InputUnit::Cycles))
 }
 
 #[test]
@@ -78,10 +79,10 @@ fn outputs_that_name_no_scheme_are_not_joined() {
                 (&titled, "Kyber512 keypair = 75 cycles; Kyber768 keypair = 75 cycles"),
             ],
         );
-        let joined = ReadOptions { ignore: vec!["occurrence".into()], ..ReadOptions::default() };
+        let joined = flags(|it| it.ignore = vec!["occurrence".into()]);
         assert_reads(&joined, &[(&run.repeat(2), "keypair = 75 75 cycles")]);
     }
-    let median = ReadOptions { time_column: Some("median".into()), ..ReadOptions::default() };
+    let median = flags(|it| it.time_column = Some("median".into()));
     assert_reads(&median, &[(crystals, "keypair = 70 cycles")]);
     let cut = format!("{crystals}sign:\nmedian: 170 cycles/ticks\n");
     assert_reads(
@@ -117,9 +118,9 @@ fn supercop_gives_each_call_and_not_their_median() {
     let expected = "Dilithium2 keypair = 9 8 7 6 cycles; Dilithium2 sign [bytes=59] = 18 20 50 cycles; \
         Dilithium2 sign [bytes=74] = 21 22 cycles; bad line 8";
     assert_reads(&ReadOptions::default(), &[(&text, expected)]);
-    let capture = read_bytes("data", text.as_bytes(), &ReadOptions::default()).unwrap();
-    assert_eq!(capture.series[0].replicates(), 2);
-    assert_eq!(capture.series[0].labels.get("implementation"), Some("avx2"));
+    let capture = from_bytes("data", text.as_bytes(), &ReadOptions::default()).unwrap();
+    assert_eq!(capture.series()[0].replicates(), 2);
+    assert_eq!(capture.series()[0].labels().get("implementation"), Some("avx2"));
 }
 
 #[test]
@@ -134,16 +135,15 @@ fn pqm4s_table_gives_each_implementation_its_own_stack_and_code() {
     assert_reads(&ReadOptions::default(), &[(text, expected), (&text.replace(',', ";"), expected)]);
     let resaved = text.replace("Sign [cycles] (min)", "Verify\u{a0}[cycles] (mean)");
     assert_eq!(
-        read_bytes("a", resaved.as_bytes(), &ReadOptions::default()).unwrap().series.len(),
+        from_bytes("a", resaved.as_bytes(), &ReadOptions::default()).unwrap().series().len(),
         4
     );
-    let capture = read_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
-    let sizes = capture
-        .series
-        .iter()
-        .map(|it| (capture.stack_bytes(it), capture.own_footprint(it).code.map(|it| it.own)));
+    let capture = from_bytes("a", text.as_bytes(), &ReadOptions::default()).unwrap();
+    let across = pqstat::TableOptions::across("implementation");
+    let cells = pqstat::table(&capture, &across).unwrap().series;
+    let sizes = cells.iter().map(|cell| (cell.stack_bytes, cell.flash_bytes));
     assert_eq!(Vec::from_iter(sizes), [(Some(510), None), (Some(440), Some(198))]);
-    let shares = capture.series.iter().map(|it| capture.hashing_pct(it).map(f64::round));
+    let shares = cells.iter().map(|cell| cell.hashing_pct.map(f64::round));
     assert_eq!(Vec::from_iter(shares), [None, Some(65.0)]);
 }
 
@@ -166,7 +166,7 @@ fn hyperfine_2_has_names_parameters_metrics_and_exit_codes() {
         &ReadOptions::default(),
         &[(&text, "sign [n=0] = 7 2 us; sign [n=1] = 7 us; bad line 0")],
     );
-    let user = ReadOptions { time_column: Some("time_user".into()), ..ReadOptions::default() };
+    let user = flags(|it| it.time_column = Some("time_user".into()));
     assert_reads(&user, &[(&text, "sign [n=0] = 1 1 us; sign [n=1] = 1 us; bad line 0")]);
 }
 
