@@ -29,6 +29,8 @@
 //! ```
 
 // Data flows down this list: a module uses only those above it.
+mod parallel;
+
 pub mod cortex;
 
 mod schemes;

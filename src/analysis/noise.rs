@@ -1,10 +1,10 @@
 //! A simulation study: the accuracy of both recovery methods as the noise increases.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::recover::TruthScore;
 use crate::model::Origin;
+use crate::parallel;
 use crate::recovery::exits::{self, ExitFit, ExitOptions};
 use crate::recovery::simulate::{Simulated, Simulation};
 use crate::recovery::{Abstention, lattice};
@@ -64,7 +64,7 @@ pub(crate) fn noise_study(fit: &ExitFit, seed: u64) -> NoiseStudy {
         origin: Origin::Simulated,
         runs: RUNS,
         n: SAMPLES,
-        levels: JITTERS_PCT.par_iter().enumerate().map(level).collect(),
+        levels: parallel::map(JITTERS_PCT.iter().enumerate(), level).collect(),
     }
 }
 
@@ -78,7 +78,7 @@ fn accuracy(
         let score = TruthScore::of(&counts, &run.iterations);
         Some((score.exact_pct, 100.0 * (mean / score.true_mean_iterations - 1.0).abs()))
     };
-    let scores: Vec<(f64, f64)> = runs.par_iter().filter_map(score).collect();
+    let scores: Vec<(f64, f64)> = parallel::map(runs, score).flatten().collect();
     MethodScore {
         answered: scores.len(),
         exact_pct: (!scores.is_empty())

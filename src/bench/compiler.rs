@@ -8,11 +8,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::board::Board;
 use super::{cache, tools};
+use crate::parallel;
 
 /// For the project's own C and the libraries that it pins.
 pub(super) const STRICT: [&str; 3] = ["-Wall", "-Wextra", "-Werror"];
@@ -161,8 +161,7 @@ impl Compiler {
 
     /// The error is that of the first file in the list.
     pub fn compile_all(&self, sources: &[PathBuf], flags: &GccFlags) -> Result<Vec<ObjectFile>> {
-        let results: Vec<_> = sources.par_iter().map(|file| self.compile(file, flags)).collect();
-        results.into_iter().collect()
+        parallel::map(sources, |file| self.compile(file, flags)).collect()
     }
 
     /// A `.o` or `.a` file is taken as it is.

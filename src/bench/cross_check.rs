@@ -5,13 +5,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use ml_kem::{Decapsulate, ExpandedKeyEncoding, KeyExport};
-use rayon::prelude::*;
 
 use super::compiled::MESSAGE_BYTES;
 use super::log_text::note;
 use super::names;
 use super::suite::scheme::{Counts, Kind, Step};
 use super::suite::stream::{self, CRC_64, Generator, Purpose, Rng, SCHEDULE, SeedableRng};
+use crate::parallel;
 
 /// Fills bytes with what a step draws for a purpose.
 type RandomSource<'a> = &'a mut dyn FnMut(Purpose, &mut [u8]);
@@ -70,9 +70,8 @@ pub(crate) fn check(log: &str) -> Result<Vec<CrossChecked>> {
     let seed = note(log, "seed").and_then(|seed| seed.parse().ok());
     let seed = seed.context("no `# seed:` line: give a whole log of `emulate` or of an image")?;
     ensure!(note(log, "classes").is_none(), "a log made with --leak has no outputs to check");
-    let each = (0..CHECKED.len()).into_par_iter().map(|index| check_scheme(log, seed, index));
-    let each: Vec<_> = each.collect();
-    let all = Vec::from_iter(each.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    let each = parallel::map(0..CHECKED.len(), |index| check_scheme(log, seed, index));
+    let all = Vec::from_iter(each.collect::<Result<Vec<_>>>()?.into_iter().flatten());
     ensure!(!all.is_empty(), "the log has no ML-KEM or ML-DSA series to check");
     Ok(all)
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use rayon::prelude::*;
 
 use super::board::{self, Board, RAM_START};
 use super::compiled::{CompiledCode, CompiledScheme, api_symbol};
@@ -19,6 +18,7 @@ use super::source_lines::{self, SourceFrame};
 use super::suite::scheme::{Api, Counts, Kind};
 use super::{baselines, tools};
 use crate::cortex::Core;
+use crate::parallel;
 
 /// RAM that a flashable image's harness takes, which the model leaves unused so that the same
 /// code fits both.
@@ -86,9 +86,9 @@ impl Executable {
         let sources = Vec::from_iter(sources.iter().map(|file| firmware.join(file)));
         let runtime = compiler.compile_all(&sources, &flags)?;
         let services = compiler.compile(&firmware.join("runtime/emulated.s"), &flags)?;
-        let system_libraries = (["c", "m", "gcc", "nosys"].par_iter())
-            .map(|name| compiler.system_library(name))
-            .collect::<Result<Vec<_>>>()?;
+        let system_libraries =
+            parallel::map(["c", "m", "gcc", "nosys"], |name| compiler.system_library(name))
+                .collect::<Result<Vec<_>>>()?;
         let mut inputs = Vec::from_iter(runtime.into_iter().map(|object| object.path));
         inputs.extend(code.schemes.iter().map(|scheme| scheme.archive.clone()));
         inputs.extend(code.libraries.iter().map(|library| library.archive.clone()));

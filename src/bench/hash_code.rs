@@ -6,13 +6,13 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::cache;
 use super::functions::Functions;
 use super::source_lines::{self, SourceFrame};
+use crate::parallel;
 
 /// Bounds the memory that the frames of deeply inlined code take.
 const ADDRESSES_AT_ONCE: usize = 16_384;
@@ -57,7 +57,8 @@ impl HashAddresses {
     fn among(sections: &[&Range<u32>], elf: &Path, functions: &Functions) -> Result<Self> {
         let addresses_in = |section: &Range<u32>| section.clone().step_by(2);
         let all = Vec::from_iter(sections.iter().flat_map(|section| addresses_in(section)));
-        let chunks = all.par_chunks(ADDRESSES_AT_ONCE).map(|chunk| by_source_lines(elf, chunk));
+        let chunks =
+            parallel::map(all.chunks(ADDRESSES_AT_ONCE), |chunk| by_source_lines(elf, chunk));
         let mut answers = chunks.collect::<Result<Vec<_>>>()?.into_iter().flatten();
         let mut halfwords = Vec::new();
         for section in sections {

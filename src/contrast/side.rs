@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rayon::prelude::*;
-
 use super::conditions::{Conditions, RunNoise, is_quiet, machine_of};
 use super::decision::Decision;
 use super::effect::Doubt;
 use crate::model::{Capture, Series, Warning, WarningKind};
+use crate::parallel;
 use crate::signing::{Attempts, attempts_of};
 use crate::stats::sampling::Sampling;
 
@@ -57,7 +56,7 @@ pub(crate) fn sides<'a>(
     let mut attempts = attempts_of(&all[..fitted], decision.seed);
     attempts.resize_with(all.len(), || Attempts::NoLoop);
 
-    let runs = members.par_iter().zip(are_quiet).map(|(run, is_quiet)| {
+    let runs = parallel::map(members.iter().zip(are_quiet), |(run, is_quiet)| {
         let run = Vec::from_iter(run.iter().map(|&at| (all[at], &attempts[at])));
         RunNoise::of(&run, is_quiet, decision.run_noise)
     });
@@ -74,7 +73,7 @@ pub(crate) fn sides<'a>(
         let is_replicated = !decision.independent && series.replicates() > 1;
         Side { series, sampling, is_replicated, attempts, conditions, fault }
     };
-    compared.par_iter().zip(attempts).zip(run_at).map(side).collect()
+    parallel::map(compared.iter().zip(attempts).zip(run_at), side).collect()
 }
 
 /// The series of `capture` that are not among `compared`, with those that `--select` left out.

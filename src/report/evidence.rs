@@ -1,6 +1,5 @@
 //! The analyses of a study's captures, and the comparisons between them. Each is computed once.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::error::ReportError;
@@ -11,6 +10,7 @@ use crate::analysis::compare::{CompareOptions, Comparison, SeriesComparison, com
 use crate::analysis::noise::{NoiseStudy, noise_study};
 use crate::analysis::recover::{LeastSquaresFit, least_squares};
 use crate::model::{Warning, WarningKind};
+use crate::parallel;
 
 #[derive(Serialize)]
 pub(super) struct Evidence {
@@ -48,9 +48,7 @@ impl Evidence {
         step: &(dyn Fn(&str) + Sync),
     ) -> Result<Self, ReportError> {
         step("analysing the captures");
-        let captures = captures
-            .into_par_iter()
-            .map(|capture| analyse(capture, study, settings))
+        let captures = parallel::map(captures, |capture| analyse(capture, study, settings))
             .collect::<Result<Vec<_>, _>>()?;
         step("comparing the captures");
         let with_role = |role| {
@@ -101,7 +99,7 @@ impl Evidence {
                 Some(noise_study(fit, settings.seed))
             };
             (evidence.least_squares, evidence.noise) =
-                rayon::join(fit_by_least_squares, simulate_noise);
+                parallel::join(fit_by_least_squares, simulate_noise);
         }
         Ok(evidence)
     }

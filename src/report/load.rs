@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use rayon::prelude::*;
 
 use super::error::ReportError;
 use super::study::{CaptureEntry, Role, Study};
 use crate::ingest::{self, Drafted, Grouping, Location, ReadOptions};
 use crate::model::{Capture, InvalidInput, Source, Warning, WarningKind};
+use crate::parallel;
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
 
@@ -144,9 +144,8 @@ impl Shelf<'_> {
             }
             Ok((own, kept))
         };
-        // Collected first, so that the error is of the first capture that has one, on any thread count.
-        let all: Vec<Result<_, ReportError>> = entries.into_par_iter().map(read).collect();
-        let (captures, kept): (Vec<_>, Vec<_>) = all.into_iter().collect::<Result<_, _>>()?;
+        let all = parallel::map(entries, read);
+        let (captures, kept): (Vec<_>, Vec<_>) = all.collect::<Result<_, ReportError>>()?;
         self.read.extend(kept.into_iter().flatten());
         Ok(captures.into_iter().flatten().collect())
     }

@@ -15,8 +15,6 @@ mod values;
 
 use std::collections::{BTreeMap, HashSet};
 
-use rayon::prelude::*;
-
 use self::claims::Verification;
 use self::error::ReportError;
 use self::evidence::Evidence;
@@ -28,6 +26,7 @@ use self::run::Settings;
 use self::values::Values;
 use crate::analysis::compare::CompareOptions;
 use crate::ingest::ReadOptions;
+use crate::parallel;
 use crate::plot::{self, Image, ImageFormat, PlotError};
 use crate::render::{self, Cell, Print, Table};
 use crate::stats::rng::DEFAULT_SEED;
@@ -94,11 +93,8 @@ pub(crate) fn build(
             .iter()
             .filter_map(|exhibit| Some((exhibit.id.as_str(), exhibit.outcome.as_ref().ok()?)))
     };
-    let rendered: Vec<_> = made()
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .map(|(id, made)| files_of(id, made, print))
-        .collect::<Result<_, _>>()?;
+    let rendered: Vec<_> =
+        parallel::map(made(), |(id, made)| files_of(id, made, print)).collect::<Result<_, _>>()?;
     let mut files: BTreeMap<String, Vec<u8>> = rendered.into_iter().flatten().collect();
     // The page is for a screen, whatever the files are set for.
     let for_screen = Print::default();
@@ -140,7 +136,7 @@ pub(crate) fn build(
         projections,
     };
     let (page, json) =
-        rayon::join(|| page::html(&results, &sections, &drawings), || render::json(&results));
+        parallel::join(|| page::html(&results, &sections, &drawings), || render::json(&results));
     files.extend([(PAGE.into(), page?.into_bytes()), (RESULTS.into(), json?.into_bytes())]);
     Ok(Report { files, results })
 }

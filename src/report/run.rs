@@ -13,6 +13,7 @@ use crate::analysis::scheme_totals::{self, SchemeTotals};
 use crate::analysis::summary::{SeriesSummary, Statistics, Summary, SummaryOptions, summarize};
 use crate::model::record::CodeSize;
 use crate::model::{Capture, Origin, Series};
+use crate::parallel;
 use crate::schemes::Looping;
 
 const QUANTILES: [f64; 4] = [0.5, 0.95, 0.99, 0.999];
@@ -125,7 +126,7 @@ pub(super) fn analyse(
         confidence: LATTICE_CONFIDENCE,
         ..by_exits.clone()
     };
-    let (exits, lattice) = rayon::join(
+    let (exits, lattice) = parallel::join(
         || recover_each(&capture, &series, &by_exits, Audience::Report),
         || recover_each(&capture, &series, &by_lattice, Audience::Report),
     );

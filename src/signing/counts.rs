@@ -3,13 +3,13 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::loop_time::deviations;
 use super::rate::Rate;
 use super::rejection_noise::{is_spread_out, repeats_its_messages, varies_from_call_to_call};
 use crate::model::Series;
+use crate::parallel;
 use crate::recovery::Abstention;
 use crate::recovery::counted::CountedFit;
 use crate::recovery::counted_run::CountedRun;
@@ -191,5 +191,5 @@ pub(crate) fn attempts_of(all: &[&Series], seed: u64) -> Vec<Attempts> {
         true if series.looping() == Looping::Unknown => Attempts::NoLoop,
         _ => Attempts::of(series, seed),
     };
-    all.par_iter().map(of_one).collect()
+    parallel::map(all, of_one).collect()
 }

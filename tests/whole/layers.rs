@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
-const LAYERS: [(&str, &[&str]); 17] = [
+const LAYERS: [(&str, &[&str]); 18] = [
+    ("parallel", &[]),
     ("cortex", &[]),
     ("schemes", &[]),
     ("model", &[]),
@@ -73,8 +75,11 @@ fn modules() -> Modules {
 
 /// The paths in `code`, with each group of a `use` written out.
 fn paths(code: &str) -> Vec<Vec<String>> {
-    let uses = Regex::new(r"(?m)^\s*(?:pub\S* )?use ([^;]+);").unwrap();
-    let group = Regex::new(r"([\w:]*)\{([^{}]*)\}").unwrap();
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [r"(?m)^\s*(?:pub\S* )?use ([^;]+);", r"([\w:]*)\{([^{}]*)\}", r"\w+(?:::\w+)+"]
+            .map(|pattern| Regex::new(pattern).unwrap())
+    });
+    let [uses, group, path] = &*PATTERNS;
     let mut text = code.to_owned();
     for found in uses.captures_iter(code) {
         let mut tree = found[1].to_owned();
@@ -85,7 +90,6 @@ fn paths(code: &str) -> Vec<Vec<String>> {
         }
         text = text.replace(&found[0], &format!("\n{tree}\n"));
     }
-    let path = Regex::new(r"\w+(?:::\w+)+").unwrap();
     path.find_iter(&text)
         .map(|path| path.as_str().split("::").map(String::from).collect())
         .collect()

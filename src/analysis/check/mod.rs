@@ -12,11 +12,11 @@ mod tests;
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::finding::{Finding, Severity};
 use crate::model::{Capture, InvalidInput, Labels, Origin, Unit, Warning, WarningKind, validate};
+use crate::parallel;
 use crate::stats::DEFAULT_CONFIDENCE;
 
 /// How the capture will be analysed. Start from [`Default`].
@@ -162,6 +162,6 @@ pub(crate) fn damage_footnotes(capture: &Capture) -> Vec<Warning> {
 fn general_findings(capture: &Capture, clock_mhz: Option<f64>) -> Vec<Finding> {
     let mut findings = damage::find(capture);
     findings.extend(advice::clocks(capture, clock_mhz));
-    findings.par_extend(capture.series.par_iter().flat_map_iter(advice::on_samples));
+    findings.extend(parallel::map(&capture.series, advice::on_samples).flatten());
     findings
 }

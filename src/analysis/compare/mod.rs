@@ -10,8 +10,6 @@ mod result;
 mod rounds_tests;
 mod series_result;
 
-use rayon::prelude::*;
-
 pub use self::options::CompareOptions;
 use self::pair::PairTests;
 use self::pairing::unmatched;
@@ -21,6 +19,7 @@ use super::{check, provenance};
 pub use crate::contrast::{FailOn, Gate};
 use crate::contrast::{bystanders, holm_adjust, shared_model_error_pct, sides};
 use crate::model::{Capture, InvalidInput, Series, Warning, validate};
+use crate::parallel;
 pub use crate::stats::Verdict;
 
 /// Tests each series of `new` against its partner in `base`: its mean and its quantiles.
@@ -72,20 +71,19 @@ pub fn compare(
         sides(capture, compared, &bystanders(capture, compared), |_| None, &decision)
     };
     let (old_sides, new_sides) =
-        rayon::join(|| of_capture(base, &in_base), || of_capture(new, &in_new));
+        parallel::join(|| of_capture(base, &in_base), || of_capture(new, &in_new));
     for (name, sides) in [("base", &old_sides), ("new", &new_sides)] {
         warnings.extend(sides.iter().filter_map(|side| Some(sided(name, side.off_standard()?))));
     }
-    let tests = old_sides
-        .par_iter()
-        .zip(&new_sides)
-        .map(|(old, fresh)| PairTests::run([old, fresh], [base, new], options));
+    let tests = parallel::map(old_sides.iter().zip(&new_sides), |(old, fresh)| {
+        PairTests::run([old, fresh], [base, new], options)
+    });
     // Collected first, so that the error is of the first series that has one, on any thread count.
     let mut tests = tests.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
     let threshold = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);
     let quantiles = tests.iter_mut().flat_map(|pair| &mut pair.quantiles);
     let quantile_threshold = holm_adjust(quantiles.map(|quantile| &mut quantile.effect), alpha);
-    let series: Vec<_> = tests.par_iter().map(|pair| pair.result(threshold, options)).collect();
+    let series: Vec<_> = parallel::map(&tests, |pair| pair.result(threshold, options)).collect();
 
     warnings.extend(
         tests.iter().zip(&series).flat_map(|(pair, row)| pair.mean.warnings(&row.name, alpha)),

@@ -6,8 +6,6 @@ mod options;
 mod predict;
 mod result;
 
-use rayon::prelude::*;
-
 use self::assumptions::contradiction;
 pub use self::basis::Probabilities;
 use self::basis::TailModels;
@@ -20,6 +18,7 @@ use super::heading::Heading;
 use super::loops::{self, Audience};
 use super::{check, provenance};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
+use crate::parallel;
 use crate::recovery::Abstention;
 use crate::recovery::exits::ExitOptions;
 use crate::signing::{ExpectedTime, LoopFit};
@@ -85,7 +84,7 @@ pub(crate) fn of_each(
         };
         row(series, fit.as_ref(), options)
     };
-    let series: Vec<SeriesDeadline> = series.par_iter().map(predicted).collect();
+    let series: Vec<SeriesDeadline> = parallel::map(series, predicted).collect();
     let mut warnings = [provenance::warnings(capture), check::damage_footnotes(capture)].concat();
     warnings.extend(series.iter().flat_map(|row| row.warnings.iter().cloned()));
     DeadlineResult { series, warnings, confidence, calls, cutoff }

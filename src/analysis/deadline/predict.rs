@@ -1,11 +1,10 @@
 //! Deadlines and quantiles from a loop and its machine.
 
-use rayon::prelude::*;
-
 use super::assumptions::assumptions;
 use super::basis::{SIDES, TailModels};
 use super::options::DeadlineOptions;
 use super::result::{Deadline, MachineEffects, Prediction, SeriesDeadline, TailQuantile};
+use crate::parallel;
 use crate::recovery::tail::{Latency, attempts_for};
 use crate::schemes::mldsa::ParameterSet;
 use crate::stats::{Interval, dist};
@@ -26,8 +25,8 @@ pub(super) fn predict(
     let rarest = shares.fold(0.1 / n, f64::min);
     let critical = dist::normal_isf((1.0 - options.confidence) / 2.0);
     let laws = SIDES.map(|side| machine.law(side * critical));
-    let (alone, seen): (Vec<Latency>, Vec<Latency>) = (models.par_iter().zip(&laws))
-        .map(|(model, law)| {
+    let (alone, seen): (Vec<Latency>, Vec<Latency>) =
+        parallel::map(models.iter().zip(&laws), |(model, law)| {
             let alone = Latency::new(model, rarest);
             let seen = alone.on(law.clone());
             (alone, seen)

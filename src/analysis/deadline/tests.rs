@@ -46,11 +46,11 @@ fn the_standard_is_used_only_where_it_is_named_and_fits() {
 /// In how many of `trials` the interval from 100 samples covers the p99.9 of `population` calls.
 fn p999_covered(level: Option<u8>, trials: u64, population: usize) -> usize {
     let truth = quantile::nearest_rank(&sorted(&signer(1.0).run(population, 999).times), 0.999);
-    let covers = |&seed: &u64| {
+    let covers = |seed: u64| {
         let row = row("mine", signer(1.0).run(100, seed).times, level);
         row.prediction.quantiles.get(1).is_some_and(|p999| p999.ci.contains(truth))
     };
-    (0..trials).into_par_iter().filter(covers).count()
+    parallel::map(0..trials, covers).filter(|&is_covered| is_covered).count()
 }
 
 #[test]

@@ -6,8 +6,6 @@ mod order;
 mod points;
 mod result;
 
-use rayon::prelude::*;
-
 use self::follow::{Followed, follow, is_young};
 use self::newest::{NewestPoints, Reach};
 use self::order::Chronology;
@@ -21,6 +19,7 @@ use super::projection::{Placed, Projected, label_named, project};
 use super::{check, provenance};
 use crate::contrast::{Decision, FailOn, Findings, holm_adjust, sides};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
+use crate::parallel;
 use crate::schemes::spelling::normalised;
 
 /// What to follow. Start from [`along`](Self::along).
@@ -109,8 +108,8 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
     lines.extend(project(&place(&capture.unselected, &along, &mut Vec::new()), &along, &[]));
     let chronology =
         Chronology::of(capture, capture.series.iter().filter_map(|one| one.labels.get(&along)));
-    let points = lines.par_iter().map(|line| SeriesPoints::of(capture, line, &along, &chronology));
-    let points = points.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let points = parallel::map(&lines, |line| SeriesPoints::of(capture, line, &along, &chronology));
+    let points = points.collect::<Result<Vec<_>, _>>()?;
     let ends =
         Vec::from_iter(lines.iter().zip(&points).map(|(line, own)| (&line.labels, &own.names[..])));
     let newest = NewestPoints::of(&ends, &chronology);
@@ -132,7 +131,7 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
         Vec::from_iter(points.iter().filter_map(|own| rest.split_off(..own.captures.len())));
     let doubts = Vec::from_iter(points.iter().map(|own| chronology.doubt(&own.names)));
     let follow = |at: usize| follow(&lines[at], &points[at], by_line[at], doubts[at], &decision);
-    let mut followed: Vec<Followed> = (0..selected).into_par_iter().map(follow).collect();
+    let mut followed: Vec<Followed> = parallel::map(0..selected, follow).collect();
 
     let reach =
         |own: &SeriesPoints| newest.reach(&own.names, own.sound.last().map(|point| point.at));

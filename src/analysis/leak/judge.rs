@@ -4,6 +4,7 @@ use super::pair::{ClassPair, FEWEST_CALLS};
 use super::result::{LeakEvidence, LeakVerdict, SeriesLeak};
 use super::signing::{Rejections, attempts};
 use crate::model::{Series, Unit};
+use crate::parallel;
 use crate::stats::leak::{
     Calls, Differences, Order, differences, is_sorted, order, order_of_columns,
 };
@@ -127,7 +128,7 @@ fn of_random_order(pair: &ClassPair, calls: &Calls, bonferroni: Level) -> Series
 
 fn tested(pair: &ClassPair, calls: &Calls, Level { alpha, tests }: Level) -> SeriesLeak {
     let (found, Differences { shift, mean }) =
-        rayon::join(|| LeakTest::ALL.map(|test| test.run(calls)), || differences(calls, alpha));
+        parallel::join(|| LeakTest::ALL.map(|test| test.run(calls)), || differences(calls, alpha));
     let tests =
         Vec::from_iter(LeakTest::ALL.into_iter().zip(found).map(|(test, (found, by_class))| {
             let p = (found.p * tests).min(1.0);

@@ -5,8 +5,6 @@ mod pair;
 mod result;
 mod signing;
 
-use rayon::prelude::*;
-
 use self::judge::{Level, judge};
 use self::pair::ClassPair;
 pub use self::result::{LeakEvidence, LeakResult, LeakVerdict, SeriesLeak};
@@ -14,6 +12,7 @@ use super::projection::{Placed, label_named, project};
 use super::{check, provenance};
 use crate::contrast::{Findings, Gate};
 use crate::model::{Capture, InvalidInput, Warning, WarningKind, validate};
+use crate::parallel;
 pub use crate::stats::LeakTest;
 use crate::stats::dist;
 
@@ -81,7 +80,7 @@ pub fn leak(capture: &Capture, options: &LeakOptions) -> Result<LeakResult, Inva
     let pairs = Vec::from_iter(operations.iter().flat_map(|one| ClassPair::all_of(capture, one)));
     // Bonferroni's correction.
     let level = Level { alpha, tests: (pairs.len() * LeakTest::ALL.len()) as f64 };
-    let series: Vec<_> = pairs.par_iter().map(|pair| judge(pair, level)).collect();
+    let series: Vec<_> = parallel::map(&pairs, |pair| judge(pair, level)).collect();
     let gate = (!options.fail_on.is_empty()).then(|| gate(capture, &pairs, &series, options));
     let critical_z = dist::normal_isf(alpha / level.tests / 2.0);
     Ok(LeakResult { series, warnings, classes, alpha, critical_z, gate })

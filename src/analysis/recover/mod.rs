@@ -5,8 +5,6 @@ mod by_lattice;
 mod options;
 mod result;
 
-use rayon::prelude::*;
-
 pub(crate) use self::by_lattice::least_squares;
 pub use self::options::{Method, RecoverOptions};
 pub use self::result::{
@@ -18,6 +16,7 @@ use super::heading::Heading;
 use super::loops::{self, Audience};
 use super::provenance;
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind, validate};
+use crate::parallel;
 pub use crate::recovery::lattice::Grid;
 use crate::signing::Rate;
 pub use crate::stats::geometric::GeometricFit;
@@ -68,7 +67,7 @@ pub(crate) fn recover_each(
     audience: Audience,
 ) -> Recovery {
     let rows: Vec<_> =
-        series.par_iter().map(|series| recover_one(series, options, audience)).collect();
+        parallel::map(series, |series| recover_one(series, options, audience)).collect();
     let mut warnings = provenance::warnings(capture);
     for (series, row) in series.iter().zip(&rows) {
         warnings.extend(warnings_of(series, row));

@@ -3,7 +3,6 @@
 mod caveats;
 mod statistics;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub(crate) use self::statistics::describe;
@@ -11,6 +10,7 @@ pub use self::statistics::{IntervalMethod, Quantile, Statistics, SummaryOptions,
 use super::{check, provenance};
 use crate::model::InvalidInput;
 use crate::model::{Capture, Labels, Origin, Series, Source, Unit, Warning, WarningKind};
+use crate::parallel;
 
 /// The summary of one series.
 #[derive(Clone, Debug, Serialize)]
@@ -77,8 +77,8 @@ pub fn summarize(capture: &Capture, options: &SummaryOptions) -> Result<Summary,
             statistics,
         }
     };
-    let (series, footnotes): (Vec<_>, _) = rayon::join(
-        || capture.series.par_iter().map(summarize_one).collect(),
+    let (series, footnotes): (Vec<_>, _) = parallel::join(
+        || parallel::map(&capture.series, summarize_one).collect(),
         || check::footnotes(capture),
     );
     let mut warnings = provenance::warnings(capture);

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::model::{InvalidInput, validate};
+use crate::parallel;
 use crate::stats::sampling::{Replicate, Sampling};
 use crate::stats::{
     Basis, DEFAULT_CONFIDENCE, Interval, Moments, bootstrap, dist, quantile, rng, sorted, tick,
@@ -208,7 +209,7 @@ pub(crate) fn describe(
         false => Sampling::of(values, replicates),
     };
     let (ascending, (moments, sampling)) =
-        rayon::join(|| sorted(values), || (Moments::of(values), drawn()));
+        parallel::join(|| sorted(values), || (Moments::of(values), drawn()));
     let confidence = options.confidence;
     let (basis, mean) = (sampling.basis(), moments.mean);
     let method = options.method_for(&moments, basis);

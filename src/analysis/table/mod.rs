@@ -7,8 +7,6 @@ mod row;
 
 use std::borrow::Cow;
 
-use rayon::prelude::*;
-
 use self::layout::Arrangement;
 pub use self::options::{Statistic, TableOptions};
 pub use self::result::{ColumnMean, TableCell, TableResult};
@@ -17,6 +15,7 @@ use super::projection::label_named;
 use super::{check, provenance};
 use crate::contrast::{Side, holm_adjust, shared_model_error_pct, sides};
 use crate::model::{Capture, InvalidInput, Series, Unit};
+use crate::parallel;
 use crate::stats::{Interval, Verdict};
 
 /// A column for each value of one label, and a row for each combination of the others. Each cell
@@ -62,10 +61,9 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
     let by_row = Vec::from_iter(
         rows.iter().map(|row| Vec::from_iter(rest.by_ref().take(row.members.len()))),
     );
-    let cells = rows
-        .par_iter()
-        .zip(&by_row)
-        .map(|(row, sides)| row::cells(capture, row, sides, columns[0], options));
+    let cells = parallel::map(rows.iter().zip(&by_row), |(row, sides)| {
+        row::cells(capture, row, sides, columns[0], options)
+    });
     // Collected first, so that the error is of the first row that has one, on any thread count.
     let cells = cells.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut cells = Vec::from_iter(cells.into_iter().flatten());

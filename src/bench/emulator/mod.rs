@@ -11,7 +11,6 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 pub(super) use self::faults::Crash;
 use self::rounds::{SchemeRun, run_scheme};
@@ -21,6 +20,7 @@ use super::executable::Executable;
 use super::log_text::{LogNotes, one_line};
 use super::suite::log::{self, BANNER, END_MARKER, Shape};
 use super::suite::scheme::{Conditions, Counts};
+use crate::parallel;
 
 pub(crate) struct EmulatedLog {
     pub text: String,
@@ -67,9 +67,10 @@ pub(crate) fn emulate(
     let total = schemes().map(|scheme| u64::from(scheme.counts.rounds())).sum();
     let done = AtomicU64::new(0);
     let on_round = || on_progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-    let runs: Vec<_> = (planned.par_iter())
-        .map(|(index, scheme)| run_scheme(&emulator, *index, scheme, conditions, shape, &on_round))
-        .collect();
+    let runs: Vec<_> = parallel::map(&planned, |(index, scheme)| {
+        run_scheme(&emulator, *index, scheme, conditions, shape, &on_round)
+    })
+    .collect();
     let mut cautions = Vec::new();
     for run in runs {
         let SchemeRun { lines, caution, has_faulted } = run?;

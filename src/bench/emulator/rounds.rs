@@ -8,7 +8,6 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::faults::Crash;
 use super::target::{Emulator, MemoryUse};
@@ -16,6 +15,7 @@ use crate::bench::suite::log::{Section, Shape};
 use crate::bench::suite::round::{self, Failure, Measurements};
 use crate::bench::suite::scheme::{Conditions, Scheme, Step};
 use crate::cortex::Machine;
+use crate::parallel;
 
 /// The most rounds in a batch, for each thread. Each holds a copy of the static data.
 const ROUNDS_A_THREAD: u32 = 8;
@@ -110,8 +110,7 @@ fn run_batch(
         }
         Some(round)
     };
-    let rounds: Vec<_> = numbers.into_par_iter().with_max_len(1).map(attempt).collect();
-    rounds.into_iter().map_while(|round| round)
+    parallel::map(numbers, attempt).map_while(|round| round)
 }
 
 /// The machine that every round starts from. A flash cache is as a round leaves it, which is how

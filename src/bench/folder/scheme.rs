@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 use regex::Regex;
 
 use super::api::NistApi;
@@ -16,6 +15,7 @@ use crate::bench::compiled::{AssemblyFile, CompiledCode, CompiledScheme, api_sym
 use crate::bench::compiler::{Compiler, GccFlags, ObjectFile, has_extension, text_of};
 use crate::bench::names::{same_name, standard_spelling};
 use crate::bench::symbols::Symbols;
+use crate::parallel;
 
 /// What the schemes of one implementation are compiled with, and into.
 pub(super) struct SchemeCompiler<'a> {
@@ -108,7 +108,7 @@ impl SchemeCompiler<'_> {
         flags: &GccFlags,
     ) -> Result<Vec<ObjectFile>> {
         let compiler = self.compiler;
-        let results: Vec<_> = sources.par_iter().map(|it| compiler.compile(it, flags)).collect();
+        let results: Vec<_> = parallel::map(sources, |it| compiler.compile(it, flags)).collect();
         let main = Regex::new(r"(?m)^(?:(?:int|void)\s+)?main\s*\(")?;
         let (mut objects, mut set_aside) = (Vec::new(), Vec::new());
         for (source, result) in sources.iter().zip(results) {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::call_tree::CallTree;
 use super::series::{SeriesProfile, Symbolizer};
@@ -18,6 +17,7 @@ use crate::bench::suite::log::{Section, Shape};
 use crate::bench::suite::round::{self, Failure, Measurement, Target};
 use crate::bench::suite::scheme::{Buffer, Conditions, Counts, Scheme, Step};
 use crate::bench::suite::stream::{CRC_64, Generator};
+use crate::parallel;
 
 pub(crate) struct ProfiledBuild {
     pub(super) board: &'static Board,
@@ -60,9 +60,9 @@ pub(crate) fn profile(
     let functions = &executable.functions;
     let conditions = Conditions { seed, leak: None };
     let schemes = notes.schemes(executable, counts);
-    let runs: Vec<_> = (schemes.par_iter())
-        .map(|(_, scheme)| run_scheme(&emulator, functions, scheme, conditions))
-        .collect();
+    let runs: Vec<_> =
+        parallel::map(&schemes, |(_, scheme)| run_scheme(&emulator, functions, scheme, conditions))
+            .collect();
     let runs = runs.into_iter().collect::<Result<Vec<_>>>()?;
 
     let nodes = || runs.iter().flatten().flat_map(|(tree, _)| &tree.nodes);

@@ -8,7 +8,6 @@ mod usual;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use self::places::Locator;
 pub(crate) use self::places::{Place, Routine, SourceSite};
@@ -17,6 +16,7 @@ use super::emulator::Emulator;
 use super::executable::Executable;
 use super::log_text::LogNotes;
 use super::suite::scheme::{Counts, Step};
+use crate::parallel;
 
 /// What was found in one executable.
 pub(crate) struct TracedBuild {
@@ -57,9 +57,8 @@ pub(crate) fn trace(
     let counts = Vec::from_iter(counts.iter().zip(executable.schemes()).map(only_traced));
     let schemes = notes.schemes(executable, &counts);
     ensure!(!schemes.is_empty(), "verification has no secret to trace: select keygen or sign");
-    let runs: Vec<_> =
-        schemes.par_iter().map(|(_, scheme)| run_scheme(&emulator, scheme, seed)).collect();
-    let runs = runs.into_iter().collect::<Result<Vec<_>>>()?;
+    let runs = parallel::map(&schemes, |(_, scheme)| run_scheme(&emulator, scheme, seed));
+    let runs = runs.collect::<Result<Vec<_>>>()?;
 
     let all_sites = runs.iter().flat_map(|run| &run.steps).flat_map(|step| step.sites.iter());
     let locator = Locator::new(&emulator, all_sites)?;

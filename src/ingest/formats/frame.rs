@@ -9,11 +9,11 @@ use polars::prelude::*;
 use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray};
 use polars_arrow::bitmap::utils::ZipValidity;
 use polars_arrow::types::NativeType;
-use rayon::prelude::*;
 
 use crate::ingest::schema::rows::{self, Batch, Field, KeyCache, RowFault};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
 use crate::ingest::{InputUnit, ReadError, Sink};
+use crate::parallel;
 
 /// Rows are numbered as in a spreadsheet, under a header.
 const FIRST_LINE: u64 = 2;
@@ -59,7 +59,7 @@ pub fn read([height, width]: [usize; 2], slice: &Slicer, out: &mut Sink) -> Resu
     for starts in starts.chunks(SLICES_AT_ONCE).chain([&[][..]]) {
         let ready: Vec<PolarsResult<_>> = std::mem::take(&mut parsed);
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| parsed = starts.par_iter().copied().map(parse).collect());
+            scope.spawn(|_| parsed = parallel::map(starts.iter().copied(), parse).collect());
             ready.into_iter().try_for_each(|slice| {
                 let (mut batch, faults): ParsedSlice = slice.map_err(invalid)?;
                 batch.hand_over(0, u64::MAX, &schema, &mut keys, out)?;

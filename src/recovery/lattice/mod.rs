@@ -6,8 +6,6 @@ mod residuals;
 mod scan;
 mod sites;
 
-use rayon::prelude::*;
-
 use distinct::Distinct;
 pub use grid::Grid;
 pub(crate) use grid::microseconds;
@@ -17,6 +15,7 @@ use scan::{ADMISSIBLE_P, Scanner, WINDOW};
 pub(crate) use sites::Lattice;
 
 use super::Abstention;
+use crate::parallel;
 use crate::stats::{Interval, Moments, quantile, sorted};
 
 pub(crate) const PAPER_BINS: usize = 12;
@@ -53,7 +52,7 @@ impl Scan {
             let mut residuals = Residuals::new(&self.distinct, step);
             Lattice::family(step).map(|lattice| residuals.rms(lattice))
         };
-        Vec::from_iter(self.grid.points()).into_par_iter().flat_map_iter(of_family).collect()
+        parallel::map(self.grid.points(), of_family).flatten().collect()
     }
 }
 
@@ -87,7 +86,7 @@ pub(crate) fn recover(
         Err(abstention) => return (Err(abstention), None),
     };
     let scanner = Scanner::new(&distinct, grid.points(), options.bins);
-    let (scores, lowest) = rayon::join(
+    let (scores, lowest) = parallel::join(
         || scanner.score_sample(),
         || residuals::lowest(&distinct, &Vec::from_iter(grid.points()), Lattice::family),
     );

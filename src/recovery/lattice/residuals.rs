@@ -1,9 +1,8 @@
 //! How far the times lie from a lattice's sites.
 
-use rayon::prelude::*;
-
 use super::distinct::Distinct;
 use super::sites::{Lattice, divide};
+use crate::parallel;
 
 /// Separate sums, so that no addition waits for the last.
 const LANES: usize = 8;
@@ -73,8 +72,7 @@ pub(super) fn lowest<Lattices: IntoIterator<Item = Lattice>>(
             let lattices = lattices_at(step).into_iter().step_by(stride);
             lattices.map(|lattice| (lattice, residuals.rms_up_to(lattice, ceiling))).min_by(lower)
         };
-        let each: Vec<_> = steps.par_iter().step_by(stride).filter_map(best_at).collect();
-        each.into_iter().min_by(lower)
+        parallel::map(steps.iter().step_by(stride), best_at).flatten().min_by(lower)
     };
     best(1, best(FIRST_STRIDE, f64::INFINITY)?.1)
 }

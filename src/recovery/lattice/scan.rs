@@ -8,10 +8,10 @@ use std::array::from_fn;
 use std::sync::OnceLock;
 
 use rand::distr::{Distribution, Uniform};
-use rayon::prelude::*;
 
 use super::distinct::{Carry, Distinct, Rises};
 use super::sites::{FINE_STEPS, Lattice, NEVER_CARRIED};
+use crate::parallel;
 use crate::stats::{dist, rng};
 
 pub(super) const ADMISSIBLE_P: f64 = 0.05;
@@ -101,7 +101,7 @@ impl<'a> Scanner<'a> {
             }
             self.select(&counts)
         };
-        (0..repeats as u64).into_par_iter().map(repeat).collect()
+        parallel::map(0..repeats as u64, repeat).collect()
     }
 
     /// The lowest χ² within the window above the smallest admissible c. Of equals, the first: the

@@ -8,9 +8,8 @@
 //! Unlike the normal approximation, this is accurate in the far tail and for skewed scores. It
 //! needs no simulation.
 
-use rayon::prelude::*;
-
 use super::scores::{CHUNK, WINDOW};
+use crate::parallel;
 use crate::stats::dist;
 
 /// Within this many standard deviations of zero, r* is ill-conditioned and the normal approximation
@@ -133,6 +132,7 @@ fn cumulants(scores: &[f64], share: f64, theta: f64) -> [f64; 3] {
     };
     let add = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
     // Fixed chunks, added in order, give the same sums at any thread count.
-    let chunks = scores.par_chunks(CHUNK).map(|own| own.iter().map(of_call).fold([0.0; 3], add));
-    chunks.collect::<Vec<_>>().into_iter().fold([0.0; 3], add)
+    let chunks =
+        parallel::map(scores.chunks(CHUNK), |own| own.iter().map(of_call).fold([0.0; 3], add));
+    chunks.fold([0.0; 3], add)
 }

@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::header::Header;
 use crate::ingest::instant::is_instant;
 use crate::ingest::log_line::{LogLine, classify};
@@ -14,6 +12,7 @@ use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
 use crate::ingest::source::cells::{Delimiter, Splitter};
 use crate::ingest::source::text::Block;
 use crate::ingest::{DecimalMark, ReadError, Sink, clean, lines};
+use crate::parallel;
 
 /// Each thread parses this much at a time.
 const CHUNK_BYTES: usize = 1 << 18;
@@ -62,10 +61,7 @@ impl OpenTable {
 
     /// Parses about `bytes` of a block from `start` on, on all cores.
     pub fn parse_all(&self, block: &Block, start: usize, bytes: usize) -> Vec<Parsed> {
-        block
-            .chunks(start, bytes, CHUNK_BYTES)
-            .into_par_iter()
-            .map(|chunk| self.parse(block, chunk))
+        parallel::map(block.chunks(start, bytes, CHUNK_BYTES), |chunk| self.parse(block, chunk))
             .collect()
     }
 

@@ -7,6 +7,7 @@
 use std::f64::consts::TAU;
 
 use super::thresholds::{MIN_LEAD, MIN_LEAD_OVER_INTERRUPTS};
+use crate::parallel;
 use crate::recovery::exits::model::likelihood::{ScoredModel, occam_penalty};
 use crate::recovery::exits::model::sample::FitSample;
 use crate::recovery::exits::model::{CountLaw, Kernel, Model};
@@ -51,7 +52,7 @@ pub(crate) fn best_rival(fit: &ScoredModel, sample: &FitSample) -> LooplessLead 
             starts.map(|start| fit_and_prune(start, sample, fit.score() - MIN_LEAD).score());
         (Loopless::Interrupts, scores.fold(f64::NEG_INFINITY, f64::max))
     };
-    let (a, (b, contrast)) = rayon::join(interrupts, || best_mixture(fit, sample));
+    let (a, (b, contrast)) = parallel::join(interrupts, || best_mixture(fit, sample));
     let (rival, score) = if a.1 + a.0.lead_needed() > b.1 + b.0.lead_needed() { a } else { b };
     LooplessLead { rival, nats: fit.score() - score, contrast }
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::posterior::{CallPosterior, FIRST_LAYER, rows};
+use crate::parallel;
 use crate::recovery::exits::machine::flicker;
 use crate::recovery::exits::machine::log_grid::{self, LogGrid, log_slowdown};
 use crate::recovery::exits::machine::speed::{SPEEDS, SpeedChain};
@@ -54,8 +55,9 @@ pub(crate) fn at_one_speed(model: &Model, times: &[f64]) -> Vec<Assignment> {
     };
     let mut distinct = crate::stats::sorted(&times[1..]);
     distinct.dedup();
-    let each: Vec<_> =
-        distinct.par_chunks(BLOCK).flat_map_iter(|block| assign(&model.delays, block)).collect();
+    let each: Vec<_> = parallel::map(distinct.chunks(BLOCK), |block| assign(&model.delays, block))
+        .flatten()
+        .collect();
     let cold = model.delays.plus(COLD_START);
     let mut all = assign(&cold, &times[..1]);
     all.par_extend(
@@ -87,7 +89,7 @@ pub(crate) fn along_the_run(
     });
     let tables = grid.tables(&totals);
 
-    let times = times.par_chunks(grid.stretches[0].len());
+    let times = times.chunks(grid.stretches[0].len());
     let of_stretch = |(calls, times): (&Vec<usize>, &[f64])| {
         let mut assignments = Vec::with_capacity(calls.len());
         grid.smooth(chain, &tables, calls, |call, posterior| {
@@ -117,5 +119,5 @@ pub(crate) fn along_the_run(
         });
         assignments.into_iter().rev()
     };
-    grid.stretches.par_iter().zip(times).flat_map_iter(of_stretch).collect()
+    parallel::map(grid.stretches.iter().zip(times), of_stretch).flatten().collect()
 }

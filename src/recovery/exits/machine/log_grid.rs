@@ -3,10 +3,9 @@
 //! A call's density at each speed is then a slice of one table, and the rest of the fit sees only
 //! how many calls are expected at each node once their speed is taken out.
 
-use rayon::prelude::*;
-
 use super::flicker::{FLICKERS, flickered, unflickered};
 use super::speed::{ChainCounts, PerState, SPEED_STEP, SPEEDS, SpeedChain, add};
+use crate::parallel;
 
 /// How many of the speeds are faster than the model's own. The rest are slower.
 const FASTER_SPEEDS: usize = 10;
@@ -120,7 +119,7 @@ impl LogGrid {
         let by_flicker = self.by_flicker(times, density);
         let tables = self.tables(&by_regime(&by_flicker, chain));
         let none = || (ChainCounts::default(), [0, 1].map(|_| vec![0.0_f32; self.nodes]));
-        let each = self.stretches.par_iter().map(|calls| {
+        let each = parallel::map(&self.stretches, |calls| {
             let (_, mut seen) = none();
             let counts = self.smooth(chain, &tables, calls, |call, posterior| {
                 let slot = self.slot(calls[call]);

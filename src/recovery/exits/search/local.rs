@@ -1,11 +1,10 @@
 //! The search over a model's exits and pauses, by penalised likelihood.
 
-use rayon::prelude::*;
-
 use super::em::run_em;
 use super::moves::{pruned, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
 use super::starts::from_clusters;
+use crate::parallel;
 use crate::recovery::exits::decision::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
 use crate::recovery::exits::model::Model;
 use crate::recovery::exits::model::likelihood::ScoredModel;
@@ -60,10 +59,10 @@ impl Search {
         let (refined, close) = (refit(&self.best.model), self.best.score() - WITHIN_REACH);
         self.tried
             .retain(|(score, model)| *score > close && differ_in_counts(&self.best.model, model));
-        let rivals = self.tried.par_iter().map(|tried| refit(&tried.1).best);
+        let rivals = parallel::map(&self.tried, |tried| refit(&tried.1).best);
         let rivals = rivals.filter(|rival| is_rival(&refined.best.model, &rival.model));
         let lead = refined.best.score()
-            - rivals.map(|rival| rival.score()).reduce(|| f64::NEG_INFINITY, f64::max);
+            - rivals.map(|rival| rival.score()).fold(f64::NEG_INFINITY, f64::max);
 
         let whole =
             if all.size > some.size { Self::from_start(refined.best.model, all) } else { refined };
@@ -98,7 +97,7 @@ impl Search {
                 - if differ_in_counts(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
             fit_and_prune(start, sample, target)
         };
-        for fit in starts.into_par_iter().map(fit_from).collect::<Vec<_>>() {
+        for fit in Vec::from_iter(parallel::map(starts, fit_from)) {
             let beaten = match fit.score() > self.best.score().max(before + BETTER) {
                 true => std::mem::replace(&mut self.best, fit),
                 false => fit,

@@ -6,10 +6,9 @@
 //! is scored on a few calls, and the best are kept. In a small sample an exit may never be taken
 //! alone, and show only as a gap between clusters that recurs.
 
-use rayon::prelude::*;
-
 use super::moves::with_initial_delays;
 use super::neighbourhood::{Clustered, Neighbourhood};
+use crate::parallel;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, thin};
 use crate::recovery::exits::model::{Increment, Model, Noise};
@@ -96,7 +95,7 @@ impl Neighbourhood<'_> {
             (fit.score(), Model { speed: model.speed.clone(), ..fit.model })
         };
         let passed = |loops: Vec<Model>| {
-            let mut screened: Vec<_> = loops.into_par_iter().map(screen).collect();
+            let mut screened: Vec<_> = parallel::map(loops, screen).collect();
             screened.sort_by(|a, b| b.0.total_cmp(&a.0));
             screened.into_iter().take(PASSED).map(|one| one.1)
         };

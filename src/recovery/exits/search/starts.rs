@@ -1,9 +1,8 @@
 //! Where the search starts.
 
-use rayon::prelude::*;
-
 use super::em::run_em;
 use super::moves::with_initial_delays;
+use crate::parallel;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, at_share};
 use crate::recovery::exits::model::{Increment, MAX_EXITS, Model, Noise};
@@ -40,7 +39,7 @@ pub(crate) fn by_ratio(base: f64, sample: &FitSample) -> Vec<Model> {
 /// The distinct fits that `starts` lead to, best first.
 pub(crate) fn fitted_starts(starts: Vec<Model>, sample: &FitSample, steps: usize) -> Vec<Model> {
     let fit = |start| run_em(start, sample, steps, f64::NEG_INFINITY);
-    let mut fits: Vec<ScoredModel> = starts.into_par_iter().map(fit).collect();
+    let mut fits: Vec<ScoredModel> = parallel::map(starts, fit).collect();
     fits.sort_by(|a, b| b.score().total_cmp(&a.score()));
     distinct(fits.into_iter().map(|fit| fit.model))
 }
