@@ -64,9 +64,19 @@ fn every_idle_and_loaded_capture_is_counted() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn captures_with_more_threads_than_cores_are_counted() {
     assert_counted("mldsa44-preempted", 0.93);
     assert_counted("mldsa65-avx2-preempted", 0.85);
+}
+
+/// A slice is 4 ms in a slow spell too. Fitted as a delay that scales, E[k] was 8% low.
+#[test]
+fn time_slices_are_subtracted_whatever_the_speed_and_stay_in_the_deadline() {
+    assert!(assert_counted("mldsa44-sliced", 0.93) >= 0.85);
+    let scratch = Scratch::new();
+    let times = times_alone(&scratch, "sliced", &column(&path("mldsa44-sliced"), "", 0));
+    assert_agrees_with_its_sample(&each(&json(&["deadline", &times]))[0]);
 }
 
 /// The capture's speed changes from call to call.

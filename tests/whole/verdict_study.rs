@@ -200,6 +200,7 @@ fn launches(chosen: &[u32], factor: f64) -> Capture {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn one_real_launch_against_the_next_fails_only_when_it_is_far_slower() {
     let [unchanged, slower] = [1.0, 3.0].map(|factor| {
         let outcome = |launch| {
@@ -235,6 +236,7 @@ fn ten_real_launches_differ_only_when_they_are_made_slower() {
 }
 
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn a_dependent_mean_is_covered() {
     for (n, lag_one, least) in
         [(100, 0.0, 93.0), (30, 0.5, 83.0), (100, 0.5, 91.0), (1000, 0.9, 91.0)]

@@ -9,7 +9,7 @@
 //! | folder | job |
 //! |---|---|
 //! | `model` | the loop's parameters, its sites, and their likelihood on a sample |
-//! | `machine` | delays, and the speed as a hidden Markov chain |
+//! | `machine` | delays, time slices, and the speed as a hidden Markov chain |
 //! | `search` | the best model, by EM from several starts and by local moves |
 //! | `decision` | whether to abstain, and what to warn of |
 //! | `estimate` | each call's count, E\[k\], and the intervals |
@@ -84,8 +84,14 @@ pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstenti
     let times = scaled(times);
     let best =
         search::best_model(&times, &scaled(&kept), timer).ok_or_else(decision::no_clusters)?;
-    decision::decide(&best, &times)?;
-    Ok(ExitFit::new(best, &times, scale, (options.confidence, options.seed)))
+    let fitted = |best, times: &[f64]| {
+        decision::decide(&best, times)?;
+        Ok(ExitFit::new(best, times, scale, (options.confidence, options.seed)))
+    };
+    match search::without_time_slices(&best, &times) {
+        Some((best, own_times, waits)) => Ok(fitted(best, &own_times)?.with_waits(&waits)),
+        None => fitted(best, &times),
+    }
 }
 
 #[cfg(test)]

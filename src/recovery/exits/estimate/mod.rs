@@ -10,6 +10,7 @@ use self::information::{FisherInformation, Gradient};
 use super::decision::cautions;
 use super::decision::expected_error;
 use super::machine::observed::MachineSeen;
+use super::machine::time_slices::Wait;
 use super::model::sample::fine_layers;
 use super::model::{Model, Noise};
 use super::search::BestModel;
@@ -150,6 +151,22 @@ impl ExitFit {
             information,
             log_rejections_se,
         }
+    }
+
+    /// The same fit, for calls that also waited for time slices. `waits` are in scaled time.
+    pub(crate) fn with_waits(mut self, waits: &[Wait]) -> Self {
+        for (at, wait) in waits.iter().enumerate() {
+            self.fitted[at] += wait.time * self.scale;
+            self.probability[at] *= wait.probability;
+        }
+        self.machine.add_time_slices(waits.iter().map(|wait| wait.time * self.scale));
+        let waited = waits.iter().filter(|wait| wait.time > 0.0).count();
+        self.cautions.push(format!(
+            "about {waited} of the {} calls waited for a scheduler's time slice. Those waits are not \
+             counted as attempts",
+            waits.len()
+        ));
+        self
     }
 
     /// The degrees of freedom of the costs' standard errors.

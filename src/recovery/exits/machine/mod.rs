@@ -6,3 +6,4 @@ mod forward_backward;
 pub(crate) mod log_grid;
 pub(crate) mod observed;
 pub(crate) mod speed;
+pub(crate) mod time_slices;

@@ -46,6 +46,15 @@ impl MachineSeen {
         Self { slowdowns, delays, by_length }
     }
 
+    /// Adds what each call waited for a scheduler, whose slices come in proportion to time.
+    pub fn add_time_slices(&mut self, waits: impl Iterator<Item = f64>) {
+        for (at, wait) in waits.enumerate().filter(|(_, wait)| *wait > 0.0) {
+            let ((chance, length), slowdown) = (self.delays[at], self.slowdowns.get(at));
+            self.delays[at] = (1.0, chance * length + wait / slowdown.unwrap_or(&1.0));
+        }
+        self.by_length = 1.0;
+    }
+
     /// The mean slowdown, and its textbook standard error.
     pub fn mean_slowdown(&self) -> (f64, f64) {
         if self.slowdowns.is_empty() { (1.0, 0.0) } else { mean_and_error(&self.slowdowns) }

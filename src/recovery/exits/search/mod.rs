@@ -20,6 +20,7 @@ use super::decision::thresholds::{MAX_LONG_DELAYS, MIN_SECOND_KIND};
 use super::estimate::assignment::{Assignment, along_the_run, at_one_speed, long_delays};
 use super::machine::log_grid::LogGrid;
 use super::machine::speed::SPEED_STEP;
+use super::machine::time_slices::{self, Wait};
 use super::model::likelihood::ScoredModel;
 use super::model::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
 use super::model::{Model, Noise};
@@ -36,6 +37,8 @@ const START_STEPS: [usize; 2] = [10, 3];
 const FINENESS: (f64, f64) = (2.0, 16.0);
 /// A share of delayed calls that suggests a host, even with no serial dependence.
 const DELAYED_ON_A_HOST: f64 = 0.05;
+/// The most long delays that time slices may leave, as a share of the calls that met one.
+const LEFT_UNEXPLAINED: f64 = 0.25;
 /// The length of the stretches over which the speed is followed when calls are counted.
 const COUNTED_IN_A_ROW: usize = 4096;
 
@@ -166,4 +169,21 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let layers = fine_layers(model, times.len(), run.times().pop()?);
     let calls = along_the_run(model, model.speed.as_ref()?, &layers, &run, times);
     Some(varying.with_calls(times, calls))
+}
+
+/// On a host that made calls wait for time slices: the best model of the times without those
+/// waits, those times, and the waits. `best` is the model of the whole `times`.
+pub(crate) fn without_time_slices(
+    best: &BestModel,
+    times: &[f64],
+) -> Option<(BestModel, Vec<f64>, Vec<Wait>)> {
+    let timer = best.sample.timer;
+    best.fit.model.speed.as_ref().filter(|_| timer.cutoff.is_none())?;
+    let waits = time_slices::waits(times)?;
+    let own = Vec::from_iter(times.iter().zip(&waits).map(|(time, wait)| time - wait.time));
+    let model = best_model(&own, &thin(&sorted(&own[1..]), SIZES[2]), timer)?;
+    // Where waits have many lengths, subtracting one length only makes them harder to see.
+    let waited = waits.iter().filter(|wait| wait.time > 0.0).count() as f64;
+    (long_delays(&model.fit.model, &model.calls) < LEFT_UNEXPLAINED * waited)
+        .then_some((model, own, waits))
 }
