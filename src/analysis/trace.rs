@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::leak::LeakVerdict;
 use crate::bench::trace::{Routine, SourceSite, TracedBuild};
-use crate::contrast::{Findings, Gate};
+use crate::contrast::{Gate, GateFindings};
 use crate::model::{Origin, Warning, WarningKind};
 
 /// What `pqstat trace` prints.
@@ -100,7 +100,7 @@ impl TraceResult {
 }
 
 fn gate(all: &[SeriesTrace]) -> Gate {
-    let mut findings = Findings::default();
+    let mut findings = GateFindings::default();
     for series in all {
         let name = format!("{} on {}", series.name, series.target.label());
         let varying = series.open_sites().find(|site| site.varies);

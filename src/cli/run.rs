@@ -12,7 +12,7 @@ use super::output::{self, OutputArgs};
 use super::{files, interrupt, progress, status};
 use crate::analysis::compare::{CompareOptions, FailOn, Verdict, compare};
 use crate::analysis::table::{TableOptions, TableResult, table};
-use crate::contrast::Findings;
+use crate::contrast::GateFindings;
 use crate::export::LaunchLog;
 use crate::launch::{LaunchError, Launched, Observer, Plan, Program, Stop, in_turns};
 use crate::model::{Capture, SIDE, Sample};
@@ -219,7 +219,7 @@ fn of_failed_launch(
     let Some(fail_on) = fail_on else { return Err(error.into()) };
     let is_regression =
         error.side > 0 && error.damage.iter().any(|found| found.kind.is_code_failure());
-    let mut findings = Findings::default();
+    let mut findings = GateFindings::default();
     match fail_on == FailOn::Regression && is_regression {
         true => findings.fail(error.to_string()),
         false => findings.obstacle("a launch gave no sound capture", error.to_string()),

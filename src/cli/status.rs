@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::output::{self, OutputArgs};
-use crate::contrast::{Findings, Gate, GateOutcome};
+use crate::contrast::{Gate, GateFindings, GateOutcome};
 use crate::ingest::ReadError;
 use crate::render::Unread;
 
@@ -45,7 +45,7 @@ pub(super) fn of_unread(
 ) -> anyhow::Result<ExitCode> {
     let is_damage = matches!(error, ReadError::NoSamples { .. } | ReadError::Malformed { .. });
     let Some(fail_on) = fail_on.filter(|_| is_damage) else { return Err(error.into()) };
-    let mut findings = Findings::default();
+    let mut findings = GateFindings::default();
     findings.obstacle("the input cannot be read", error.to_string());
     with_no_result(findings.close(fail_on), output)
 }

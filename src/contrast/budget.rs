@@ -3,7 +3,7 @@
 //! By the delta method, the variance of ln(new / base) is the sum over both sides of variance /
 //! mean². So every variance in this file is relative: divided by the squared mean.
 
-use super::effect::Doubt;
+use super::effect::InconclusiveReason;
 use super::side::Side;
 use crate::stats::sampling::MeanError;
 use crate::stats::welch::Difference;
@@ -111,12 +111,12 @@ impl ErrorBudget {
 
     /// The largest of the errors, unless it is the sampling error. More samples would not shrink
     /// it.
-    pub fn dominant_error(&self) -> Option<Doubt> {
+    pub fn dominant_error(&self) -> Option<InconclusiveReason> {
         let errors = [
-            (self.run[0].0 + self.run[1].0, Some(Doubt::OneRun)),
-            (self.timer, Some(Doubt::Timer)),
-            (self.model, Some(Doubt::Model)),
-            (self.repeated_messages, Some(Doubt::RepeatedMessages)),
+            (self.run[0].0 + self.run[1].0, Some(InconclusiveReason::OneRun)),
+            (self.timer, Some(InconclusiveReason::Timer)),
+            (self.model, Some(InconclusiveReason::Model)),
+            (self.repeated_messages, Some(InconclusiveReason::RepeatedMessages)),
             (self.sampling[0].variance + self.sampling[1].variance, None),
         ];
         errors.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1

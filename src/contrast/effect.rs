@@ -5,7 +5,7 @@ use crate::stats::{Interval, Verdict, holm};
 
 /// Why a comparison is inconclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub(crate) enum InconclusiveReason {
     FailedSelfCheck,
     Zero,
     /// The baseline of a table failed its self-check or read zero.
@@ -33,7 +33,7 @@ pub(crate) enum Doubt {
     TooFewToConfirm,
 }
 
-impl Doubt {
+impl InconclusiveReason {
     pub fn explain(self) -> &'static str {
         match self {
             Self::FailedSelfCheck => {
@@ -93,9 +93,9 @@ pub(crate) struct Effect {
     /// False if the sample is small and its logarithms do not confirm the difference.
     pub is_confirmed: bool,
     /// A reason that makes it inconclusive whatever its interval is.
-    pub objection: Option<Doubt>,
+    pub objection: Option<InconclusiveReason>,
     /// The reason to report if it is inconclusive, where more samples would not help.
-    pub dominant_error: Option<Doubt>,
+    pub dominant_error: Option<InconclusiveReason>,
 }
 
 /// ln(1 − margin) and ln(1 + margin), for a margin in percent.
@@ -122,13 +122,13 @@ impl Effect {
     pub fn exact(base: f64, new: f64, margin: f64) -> Self {
         let ratio = new / base;
         if !ratio.is_normal() {
-            return Self::untested(None, margin, Doubt::Zero);
+            return Self::untested(None, margin, InconclusiveReason::Zero);
         }
         let effect = Self::of(Difference::exact(ratio.ln()), margin, 0.25);
         Self { ratio: Some(ratio), interval: Interval::new(ratio, ratio), ..effect }
     }
 
-    pub fn untested(ratio: Option<f64>, margin: f64, why: Doubt) -> Self {
+    pub fn untested(ratio: Option<f64>, margin: f64, why: InconclusiveReason) -> Self {
         let (interval, dominant_error) = (Interval::OPEN, Some(why));
         Self {
             ratio,
@@ -143,7 +143,7 @@ impl Effect {
 
     /// Equivalent by two one-sided tests, or different by a minimum-effect test. `p` must already
     /// have been through [`holm_adjust`].
-    pub fn outcome(&self, alpha: f64) -> Result<Verdict, Doubt> {
+    pub fn outcome(&self, alpha: f64) -> Result<Verdict, InconclusiveReason> {
         let Interval { low, high } = self.interval.as_percent();
         // An exact ratio that equals the margin counts as beyond it, despite floating-point error.
         let margin = self.margin * (1.0 - 1e-10);
@@ -155,16 +155,16 @@ impl Effect {
         } else if !is_beyond {
             let is_open = self.interval.bounds().is_none();
             Err(self.dominant_error.unwrap_or(if is_open {
-                Doubt::Unbounded
+                InconclusiveReason::Unbounded
             } else {
-                Doubt::CrossesMargin
+                InconclusiveReason::CrossesMargin
             }))
         } else if !self.is_confirmed {
-            Err(Doubt::TooFewToConfirm)
+            Err(InconclusiveReason::TooFewToConfirm)
         } else if self.p.is_some_and(|p| p < alpha) {
             Ok(Verdict::Different)
         } else {
-            Err(self.dominant_error.unwrap_or(Doubt::NotSignificant))
+            Err(self.dominant_error.unwrap_or(InconclusiveReason::NotSignificant))
         }
     }
 
@@ -173,7 +173,7 @@ impl Effect {
     }
 
     pub fn reason(&self, alpha: f64) -> Option<&'static str> {
-        self.outcome(alpha).err().map(Doubt::explain)
+        self.outcome(alpha).err().map(InconclusiveReason::explain)
     }
 
     pub fn is_slower(&self, alpha: f64) -> bool {

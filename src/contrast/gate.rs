@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::effect::{Doubt, Effect};
+use super::effect::{Effect, InconclusiveReason};
 use crate::model::{Warning, shell_quoted};
 use crate::stats::Verdict;
 
@@ -78,9 +78,9 @@ struct Obstacle {
     how_to_skip: String,
 }
 
-/// Collects failures and obstacles, from which [`Findings::close`] makes a [`Gate`].
+/// Collects failures and obstacles, from which [`GateFindings::close`] makes a [`Gate`].
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct GateFindings {
     failures: Vec<String>,
     /// Series that `not-equivalent` needed to be equivalent, and that were inconclusive. They fail
     /// the gate only if there is no obstacle, which could be their cause.
@@ -90,7 +90,7 @@ pub(crate) struct Findings {
     judged: usize,
 }
 
-impl Findings {
+impl GateFindings {
     pub fn fail(&mut self, reason: String) {
         self.failures.push(reason);
     }
@@ -137,7 +137,7 @@ impl Findings {
     }
 
     /// Whether `effect` is inconclusive, and may be far slower than its margin allows.
-    pub fn is_blind_to(effect: &Effect, alpha: f64) -> bool {
+    pub fn may_be_far_slower(effect: &Effect, alpha: f64) -> bool {
         let allowed = 1.0 + effect.margin / 100.0;
         effect.outcome(alpha).is_err()
             && effect.interval.high.is_none_or(|high| high >= UNJUDGED_FACTOR * allowed)
@@ -154,7 +154,7 @@ impl Findings {
     ) {
         let fails_either_way = matches!(when, FailOn::Different | FailOn::NotEquivalent);
         match effect.outcome(alpha) {
-            Err(doubt) if Self::is_blind_to(effect, alpha) => {
+            Err(doubt) if Self::may_be_far_slower(effect, alpha) => {
                 return self.too_uncertain(name, selected_as, effect, doubt);
             }
             Ok(verdict @ Verdict::Different) if fails_either_way || effect.is_slower(alpha) => {
@@ -171,7 +171,13 @@ impl Findings {
         self.judged();
     }
 
-    fn too_uncertain(&mut self, name: &str, selected_as: &[String], effect: &Effect, doubt: Doubt) {
+    fn too_uncertain(
+        &mut self,
+        name: &str,
+        selected_as: &[String],
+        effect: &Effect,
+        doubt: InconclusiveReason,
+    ) {
         let Some(high) = effect.interval.high else {
             return self.blind("a series could not be tested", name, doubt.explain(), selected_as);
         };

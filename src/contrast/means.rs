@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::budget::{ErrorBudget, RelativeVariance};
 use super::decision::Decision;
-use super::effect::{Doubt, Effect, log_margins};
+use super::effect::{Effect, InconclusiveReason, log_margins};
 use super::estimate::MeanEstimate;
 use super::rounds::Rounds;
 use super::samples::{TwoSamples, uncorrelated_pairs};
@@ -68,7 +68,7 @@ impl MeanTest {
         let (sides, values) = (estimates.map(|one| one.side), estimates.map(|one| one.value));
         let (samples, ratio) = (TwoSamples::of(estimates, decision)?, values[1] / values[0]);
         let mut test = Self {
-            effect: Effect::untested(Some(ratio), margin, Doubt::OneFigure),
+            effect: Effect::untested(Some(ratio), margin, InconclusiveReason::OneFigure),
             values,
             raw: None,
             basis: samples.sampling.each_ref().map(Sampling::basis),
@@ -194,8 +194,9 @@ impl MeanTest {
 
     /// The warnings about the series `name`. Call it after [`holm_adjust`](super::holm_adjust).
     pub fn warnings(&self, name: &str, alpha: f64) -> impl Iterator<Item = Warning> + use<> {
-        let one_run = (self.effect.outcome(alpha) == Err(Doubt::OneRun))
-            .then(|| Warning::new(WarningKind::SingleRun, Doubt::OneRun.explain()).about(name));
+        let one_run = (self.effect.outcome(alpha) == Err(InconclusiveReason::OneRun)).then(|| {
+            Warning::new(WarningKind::SingleRun, InconclusiveReason::OneRun.explain()).about(name)
+        });
         self.uncorrelated_pairs.clone().into_iter().chain(one_run)
     }
 

@@ -24,11 +24,11 @@ mod samples;
 mod side;
 
 pub(crate) use decision::Decision;
-pub(crate) use effect::{Doubt, Effect, holm_adjust};
+pub(crate) use effect::{Effect, InconclusiveReason, holm_adjust};
 pub(crate) use estimate::{MeanEstimate, estimates};
-pub(crate) use gate::Findings;
+pub(crate) use gate::GateFindings;
 pub use gate::{FailOn, Gate, GateOutcome};
 pub(crate) use means::MeanTest;
 pub use means::RawRatio;
 pub(crate) use quantiles::{QuantileTest, quantile_estimate};
-pub(crate) use side::{Side, bystanders, shared_model_error_pct, sides};
+pub(crate) use side::{Side, shared_model_error_pct, sides, uncompared};

@@ -8,7 +8,7 @@
 //! Quantiles are tested at α / 2, since a `regression` gate fails on either a mean or a quantile.
 
 use super::budget::{ErrorBudget, RelativeVariance};
-use super::effect::{Doubt, Effect, log_margins};
+use super::effect::{Effect, InconclusiveReason, log_margins};
 use super::side::Side;
 use crate::stats::sampling::{Replicate, Sampling, samples_of};
 use crate::stats::welch::Difference;
@@ -48,7 +48,7 @@ impl QuantileTest {
         let untested =
             |ratio, why| Self { q, effect: Effect::untested(ratio, margin, why), smallest_p: 1.0 };
         let fault = sides.iter().find_map(|side| side.fault);
-        if let Some(fault) = fault.or((!ratio.is_normal()).then_some(Doubt::Zero)) {
+        if let Some(fault) = fault.or((!ratio.is_normal()).then_some(InconclusiveReason::Zero)) {
             return untested(None, fault);
         }
         // A quantile is a single reading, so the timer's error does not average out.
@@ -60,14 +60,14 @@ impl QuantileTest {
                 let logs = [(base, sides[0]), (new, sides[1])]
                     .map(|(replicates, side)| log_quantiles(replicates, &side.series.values, q));
                 let Some(log_ratio) = by_replicates(&logs, conditions) else {
-                    return untested(Some(ratio), Doubt::Unbounded);
+                    return untested(Some(ratio), InconclusiveReason::Unbounded);
                 };
                 let effect = Effect::of(log_ratio, margin, alpha);
                 let p = effect.p.map(|p| (2.0 * p).min(1.0));
                 Self { q, effect: Effect { p, ..effect }, smallest_p: 0.0 }
             }
             (Sampling::Replicates(_), _) | (_, Sampling::Replicates(_)) => {
-                untested(Some(ratio), Doubt::ReplicatesOnOneSide)
+                untested(Some(ratio), InconclusiveReason::ReplicatesOnOneSide)
             }
             _ => {
                 // A tail has few samples, so one side may not show that they cluster. Both sides

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use super::effect::{Doubt, Effect};
+use super::effect::{Effect, InconclusiveReason};
 use super::estimate::MeanEstimate;
 use crate::signing::{launch_times, repeated_messages_variance};
 use crate::stats::sequential::sign_test;
@@ -40,7 +40,7 @@ impl Rounds {
         estimates: [&MeanEstimate; 2],
         margin: f64,
         alpha: f64,
-    ) -> Option<Result<Self, Doubt>> {
+    ) -> Option<Result<Self, InconclusiveReason>> {
         let series = estimates.map(|one| one.side.series);
         series.iter().all(|side| side.is_in_rounds).then_some(())?;
         let costs = estimates[0].signing.cost().zip(estimates[1].signing.cost());
@@ -50,7 +50,7 @@ impl Rounds {
         let pairs = base.into_iter().filter_map(|(round, time)| Some([time, *new.get(round)?]));
         let pairs = Vec::from_iter(pairs);
         if pairs.iter().flatten().any(|&time| time <= 0.0) {
-            return Some(Err(Doubt::Zero));
+            return Some(Err(InconclusiveReason::Zero));
         }
         let repeated_messages = repeated_messages_variance(series);
         (pairs.len() > 1)
@@ -95,7 +95,7 @@ impl Rounds {
 
     /// Objects to a verdict that unseen slow launches could overturn. It never objects to "slower",
     /// which lets no regression through.
-    pub fn objection(&self, effect: &Effect, alpha: f64) -> Option<Doubt> {
+    pub fn objection(&self, effect: &Effect, alpha: f64) -> Option<InconclusiveReason> {
         let verdict = effect.outcome(alpha).ok().filter(|_| !effect.is_slower(alpha))?;
         let [of_base, of_new] =
             self.slow_share.map(|share| if share < RARE_SHARE { 1.0 } else { 1.0 + share });
@@ -103,7 +103,7 @@ impl Rounds {
         let low = low.map(|low| if verdict == Verdict::Equivalent { low / of_base } else { low });
         let interval = Interval { low, high: high.map(|high| high * of_new) };
         (Effect { interval, ..*effect }.outcome(alpha) != Ok(verdict))
-            .then_some(Doubt::RareLaunches)
+            .then_some(InconclusiveReason::RareLaunches)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::conditions::{Conditions, RunNoise, is_quiet, machine_of};
 use super::decision::Decision;
-use super::effect::Doubt;
+use super::effect::InconclusiveReason;
 use crate::model::{Capture, Series, Warning, WarningKind};
 use crate::parallel;
 use crate::signing::{Attempts, attempts_of};
@@ -19,20 +19,20 @@ pub(crate) struct Side<'a> {
     /// All zero under `--independent`.
     pub conditions: Conditions,
     /// Why its times are invalid, if they are.
-    pub fault: Option<Doubt>,
+    pub fault: Option<InconclusiveReason>,
 }
 
 /// Makes a side of each of `compared`. Series with the same `run_of` were measured together, so
-/// they share their run noise and their timer. `bystanders` are series that are not compared, and
+/// they share their run noise and their timer. `uncompared` are series that are not compared, and
 /// only help to estimate those two.
 pub(crate) fn sides<'a>(
     capture: &Capture,
     compared: &[&'a Series],
-    bystanders: &[&Series],
+    uncompared: &[&Series],
     run_of: impl Fn(&Series) -> Option<&str>,
     decision: &Decision,
 ) -> Vec<Side<'a>> {
-    let all = Vec::from_iter(compared.iter().chain(bystanders).copied());
+    let all = Vec::from_iter(compared.iter().chain(uncompared).copied());
     let mut places = HashMap::new();
     let run_at = Vec::from_iter(all.iter().map(|series| {
         let next = places.len();
@@ -77,7 +77,7 @@ pub(crate) fn sides<'a>(
 }
 
 /// The series of `capture` that are not among `compared`, with those that `--select` left out.
-pub(crate) fn bystanders<'a>(capture: &'a Capture, compared: &[&Series]) -> Vec<&'a Series> {
+pub(crate) fn uncompared<'a>(capture: &'a Capture, compared: &[&Series]) -> Vec<&'a Series> {
     let compared =
         HashSet::<_>::from_iter(compared.iter().map(|&series| std::ptr::from_ref(series)));
     let others =
@@ -97,12 +97,13 @@ pub(crate) fn shared_model_error_pct<'a>(
         .reduce(f64::max)
 }
 
-fn fault(capture: &Capture, series: &Series) -> Option<Doubt> {
+fn fault(capture: &Capture, series: &Series) -> Option<InconclusiveReason> {
     let mut runs = series.parts.iter().filter_map(|&part| capture.rows_of(part));
     if capture.failed_self_check(series) {
-        Some(Doubt::FailedSelfCheck)
+        Some(InconclusiveReason::FailedSelfCheck)
     } else {
-        (series.reads_only_zero() || runs.any(|rows| rows.max == 0.0)).then_some(Doubt::Zero)
+        (series.reads_only_zero() || runs.any(|rows| rows.max == 0.0))
+            .then_some(InconclusiveReason::Zero)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::recovery::counted::CountedFit;
 use crate::recovery::counted_run::CountedRun;
 use crate::recovery::exits::{self, ExitFit, ExitOptions};
 use crate::schemes::Looping;
-use crate::stats::Moments;
+use crate::stats::{Moments, is_sorted};
 
 /// A recovered fit is used in place of the device's counts if it gets this proportion of the
 /// attempts right.
@@ -159,11 +159,20 @@ impl Attempts {
         if has_none || series.values.len() == 1 || series.are_batch_means {
             return Self::NoLoop;
         }
-        let fit = match is_spread_out(&Moments::of(&series.values)) {
+        let times = &series.values;
+        // Sorting hides how calls vary from one to the next, and counts need no search.
+        let may_show_attempts = || {
+            varies_from_call_to_call(times)
+                || is_sorted(times.iter().copied())
+                || series.true_iterations.is_some()
+        };
+        let fit = match is_spread_out(&Moments::of(times)) {
             true if series.is_in_rounds => LoopFit::of_launches(series),
-            true => LoopFit::of(series, &ExitOptions { seed, ..ExitOptions::default() })
-                .map_err(|abstention| abstention.reason),
-            false => Err("its times hardly vary, so they show no attempts".into()),
+            true if may_show_attempts() => {
+                LoopFit::of(series, &ExitOptions { seed, ..ExitOptions::default() })
+                    .map_err(|abstention| abstention.reason)
+            }
+            _ => Err("its times hardly vary from call to call, so they show no attempts".into()),
         };
         match fit {
             Ok(fit) => Self::Fitted(fit),

@@ -24,7 +24,7 @@ pub use expected::SigningCost;
 pub(crate) use expected::{ExpectedTime, SigningTime, expected_times};
 pub(crate) use launches::launch_times;
 pub use rate::CommonRate;
-pub(crate) use rate::Rate;
+pub(crate) use rate::{RATE_ALPHA, Rate};
 pub(crate) use rejection_noise::{
     SAME_INPUT_CORRELATION, is_spread_out, repeated_messages_variance,
 };

@@ -10,7 +10,7 @@ use crate::stats::dist;
 
 /// The family-wise α of the tests that a series' rate differs from the others' or from the
 /// standard's.
-const RATE_ALPHA: f64 = 0.001;
+pub(crate) const RATE_ALPHA: f64 = 0.001;
 
 /// Where a common rate of rejection comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -32,8 +32,6 @@ pub(crate) struct Rate {
 }
 
 impl Rate {
-    pub const CONTRADICTED: f64 = RATE_ALPHA;
-
     pub fn of(fit: &ExitFit) -> Self {
         Self {
             mean_iterations: fit.mean_iterations.value,

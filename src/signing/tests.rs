@@ -85,3 +85,16 @@ fn a_build_that_stalls_is_slower() {
     let log = log_ratio([(&base, 1000), (&stalling, 1000)], 1).unwrap();
     assert!(log.value > 2.0 * log.se && log.value.exp() > 1.3, "{log:?}");
 }
+
+#[test]
+fn a_slow_spell_is_not_searched_for_attempts_and_sorted_signatures_are() {
+    let attempts = |times: &[f64]| {
+        let series = Series::new("sign", Unit::Microseconds, times).unwrap();
+        attempts_of(&[&series], 1).remove(0)
+    };
+    let spell = Vec::from_iter((0..900).map(|call| f64::from(500 + 200 * (call / 450) + call % 7)));
+    assert!(matches!(attempts(&spell), Attempts::Unknown(why) if why.contains("hardly vary")));
+    let mut signer = Simulation::new(71e3, &[(25.6e3, 0.46), (31e3, 0.31)]);
+    signer.jitter = 50.0;
+    assert!(attempts(&crate::stats::sorted(&signer.run(300, 1).times)).fit().is_some());
+}

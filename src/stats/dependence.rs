@@ -16,7 +16,7 @@ const BATCH_ALPHA: f64 = 0.005;
 const SMALLEST_INFLATION: f64 = 1.1;
 
 /// The mean, variance and serial dependence of a sequence, computed in one pass.
-pub(crate) struct RunOrder {
+pub(crate) struct SerialDependence {
     pub n: usize,
     pub mean: f64,
     /// The sum of squared deviations from the mean.
@@ -34,7 +34,7 @@ pub(crate) struct VarianceInflation {
     pub dof: f64,
 }
 
-impl RunOrder {
+impl SerialDependence {
     /// `values` must not be empty.
     pub fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
         let (n, mut values) = (values.len(), values.peekable());
@@ -103,7 +103,7 @@ impl RunOrder {
 #[test]
 fn one_pass_gives_the_two_pass_correlation() {
     let values = [103.0, 101.0, 104.0, 101.0, 105.0, 109.0, 102.0, 106.0, 105.0, 103.0];
-    let (order, moments) = (RunOrder::of(values.into_iter()), Moments::of(&values));
+    let (order, moments) = (SerialDependence::of(values.into_iter()), Moments::of(&values));
     let products = values.windows(2).map(|two| (two[0] - moments.mean) * (two[1] - moments.mean));
     crate::testing::assert_near(order.squares, moments.squares(), 1e-10);
     crate::testing::assert_near(order.lag_one, products.sum::<f64>() / moments.squares(), 1e-12);

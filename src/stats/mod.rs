@@ -50,6 +50,14 @@ pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
     keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
 }
 
+/// Whether `times` only rise or only fall, with at least three changes. Fewer are no sign of
+/// sorting: a slow first call makes one.
+pub(crate) fn is_sorted(times: impl Iterator<Item = f64> + Clone) -> bool {
+    let steps = || times.clone().zip(times.clone().skip(1)).filter(|(one, next)| one != next);
+    steps().nth(2).is_some()
+        && (steps().all(|(one, next)| one < next) || steps().all(|(one, next)| one > next))
+}
+
 /// An ascending, evenly spaced subsample of `values`, which must not be empty. It is for estimates
 /// that need not read all of a long series, such as its median or its timer's tick.
 pub(crate) fn sorted_subsample(values: impl ExactSizeIterator<Item = f64>) -> Vec<f64> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::dependence::RunOrder;
+use super::dependence::SerialDependence;
 use super::welch::Difference;
 use super::{Interval, dist, quantile, sorted_subsample};
 
@@ -71,8 +71,10 @@ impl Sampling {
         // A few large outliers can hide the dependence, so the test is also run on whether each
         // value is above the median.
         let median = quantile::nearest_rank(&sorted_subsample(values.iter().copied()), 0.5);
-        let is_dependent = RunOrder::of(values.iter().copied()).inflation().is_some()
-            || RunOrder::of(values.iter().map(|&v| f64::from(v > median))).inflation().is_some();
+        let is_dependent = SerialDependence::of(values.iter().copied()).inflation().is_some()
+            || SerialDependence::of(values.iter().map(|&v| f64::from(v > median)))
+                .inflation()
+                .is_some();
         if is_dependent { Self::Dependent } else { Self::Independent }
     }
 
@@ -89,10 +91,10 @@ impl Sampling {
         if values.len() < 2 {
             return None;
         }
-        let order = RunOrder::of(values.iter().map(|&value| term(value)));
+        let order = SerialDependence::of(values.iter().map(|&value| term(value)));
         let (n, mean) = (order.n, order.mean);
         let textbook_variance = order.squares / (n as f64 - 1.0) / n as f64;
-        let inflated = |order: &RunOrder, variance: f64, dof: f64| match order.inflation() {
+        let inflated = |order: &SerialDependence, variance: f64, dof: f64| match order.inflation() {
             Some(inflation) => (variance * inflation.factor, dof.min(inflation.dof)),
             None => (variance, dof),
         };
@@ -106,7 +108,7 @@ impl Sampling {
                     (size / n as f64, deviations.sum::<f64>() / size)
                 }));
                 let (variance, dof) = jackknife(&own);
-                let order = RunOrder::of(own.iter().map(|&(_, deviation)| deviation));
+                let order = SerialDependence::of(own.iter().map(|&(_, deviation)| deviation));
                 let (variance, dof) = inflated(&order, variance, dof);
                 // Replicates that agree more closely than independent samples would do so by
                 // chance, so s² / n is a floor.

@@ -3,7 +3,7 @@
 use super::finding::{Finding, advice, percent};
 use super::robust::RobustSummary;
 use crate::model::WarningKind;
-use crate::stats::dependence::{FEWEST_TO_JUDGE, RunOrder};
+use crate::stats::dependence::{FEWEST_TO_JUDGE, SerialDependence};
 use crate::stats::dist;
 
 /// The α of the tests for drift and autocorrelation.
@@ -53,14 +53,14 @@ pub(super) fn findings(values: &[f64], robust: &RobustSummary) -> Vec<Finding> {
         .iter()
         .enumerate()
         .map(|(index, &value)| winsorised(value) - centre - trend * position(index));
-    findings.extend(dependence(&RunOrder::of(residuals), raw_squares - sum * sum / n));
+    findings.extend(dependence(&SerialDependence::of(residuals), raw_squares - sum * sum / n));
     findings
 }
 
 /// `total_squares` is the sum of squares before winsorising and detrending, which the usual
 /// interval uses.
-fn dependence(order: &RunOrder, total_squares: f64) -> Option<Finding> {
-    let &RunOrder { n, squares, lag_one, .. } = order;
+fn dependence(order: &SerialDependence, total_squares: f64) -> Option<Finding> {
+    let &SerialDependence { n, squares, lag_one, .. } = order;
     let by_neighbours =
         (lag_one * (n as f64).sqrt() > 4.0).then(|| (1.0 + lag_one) / (1.0 - lag_one));
     // Skewed samples make this test reject too often, hence the stricter α.

@@ -3,7 +3,7 @@
 use super::options::CompareOptions;
 use super::pair::PairTests;
 use crate::analysis::check;
-use crate::contrast::{Effect, FailOn, Findings, Gate, QuantileTest};
+use crate::contrast::{Effect, FailOn, Gate, GateFindings, QuantileTest};
 use crate::model::{Capture, Series, Warning, WarningKind};
 use crate::stats::quantile;
 
@@ -19,7 +19,7 @@ pub(super) fn gate(
     warnings: &mut Vec<Warning>,
 ) -> Gate {
     let Some(when) = options.fail_on else { return Gate::default() };
-    let (mut findings, is_regression) = (Findings::default(), when == FailOn::Regression);
+    let (mut findings, is_regression) = (GateFindings::default(), when == FailOn::Regression);
     let damage = captures.map(check::all_damage);
     if !options.allow_damage {
         findings.damage(&damage.concat());

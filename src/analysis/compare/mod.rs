@@ -17,7 +17,7 @@ pub use self::result::{Comparison, GeometricMean};
 pub use self::series_result::{QuantileComparison, SeriesComparison};
 use super::{check, provenance};
 pub use crate::contrast::{FailOn, Gate};
-use crate::contrast::{bystanders, holm_adjust, shared_model_error_pct, sides};
+use crate::contrast::{holm_adjust, shared_model_error_pct, sides, uncompared};
 use crate::model::{Capture, InvalidInput, Series, Warning, validate};
 use crate::parallel;
 pub use crate::stats::Verdict;
@@ -68,7 +68,7 @@ pub fn compare(
     let pairs = pairing::pair_up(base, new, options.fail_on.is_some(), &mut warnings)?;
     let (in_base, in_new): (Vec<&Series>, Vec<&Series>) = pairs.into_iter().unzip();
     let of_capture = |capture, compared| {
-        sides(capture, compared, &bystanders(capture, compared), |_| None, &decision)
+        sides(capture, compared, &uncompared(capture, compared), |_| None, &decision)
     };
     let (old_sides, new_sides) =
         parallel::join(|| of_capture(base, &in_base), || of_capture(new, &in_new));

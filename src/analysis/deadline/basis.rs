@@ -8,7 +8,7 @@ use crate::recovery::exits::information::Gradient;
 use crate::recovery::exits::machine::observed::MachineSeen;
 use crate::recovery::exits::model::{Increment, Model};
 use crate::schemes::mldsa::ParameterSet;
-use crate::signing::{LoopFit, Rate};
+use crate::signing::{LoopFit, RATE_ALPHA};
 use crate::stats::dist;
 
 /// A third exit with more than this share of the rejections is not the hint check.
@@ -119,8 +119,7 @@ fn agrees_on_exits(fit: &ExitFit, set: &ParameterSet) -> bool {
     let log_ratio = (z.share / w0.share * expected[1] / expected[0]).ln();
     z.share + w0.share >= 1.0 - MOST_HINTS
         && log_ratio.abs()
-            <= dist::normal_isf(Rate::CONTRADICTED / 2.0)
-                * fit.information.standard_error(&log_odds)
+            <= dist::normal_isf(RATE_ALPHA / 2.0) * fit.information.standard_error(&log_odds)
 }
 
 fn with_standard_exits(model: &Model, probabilities: [f64; 3]) -> Model {

@@ -17,7 +17,7 @@ pub use self::result::{
 use super::compare::CompareOptions;
 use super::projection::{Placed, Projected, label_named, project};
 use super::{check, provenance};
-use crate::contrast::{Decision, FailOn, Findings, holm_adjust, sides};
+use crate::contrast::{Decision, FailOn, GateFindings, holm_adjust, sides};
 use crate::model::{Capture, InvalidInput, Series, Warning, WarningKind};
 use crate::parallel;
 use crate::schemes::spelling::normalised;
@@ -117,12 +117,12 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
     let (points, unselected) = points.split_at(selected);
     let compared = Vec::from_iter(points.iter().flat_map(|own| &own.captures));
     let has_young = points.iter().any(is_young);
-    let bystanders =
+    let uncompared =
         Vec::from_iter(unselected.iter().filter(|_| has_young).flat_map(|own| &own.captures));
     let sides = sides(
         capture,
         &compared,
-        &bystanders,
+        &uncompared,
         |one| one.sample(0).point.or(one.labels.get(&along)),
         &decision,
     );
@@ -148,7 +148,7 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
         decision.unused_margins(&Vec::from_iter(lines[..selected].iter().map(Projected::name))),
     );
     let gate = options.fail_on_slower.then(|| {
-        let mut findings = Findings::default();
+        let mut findings = GateFindings::default();
         if !options.allow_damage {
             findings.damage(&newest.damage(capture, &chronology));
             findings.damage(&unplaced_at_end(capture, &along, &chronology));
@@ -191,7 +191,7 @@ pub fn history(capture: &Capture, options: &HistoryOptions) -> Result<History, I
 
 /// Hands one series to the gate. It gives a warning for one that is too young to block it.
 fn judge(
-    findings: &mut Findings,
+    findings: &mut GateFindings,
     line: &Projected,
     Followed { history, last_point, .. }: &Followed,
     reach: Reach,
@@ -199,7 +199,10 @@ fn judge(
     alpha: f64,
 ) -> Option<Warning> {
     let (name, selected_as) = (&history.name, [line.members[0].series.name()]);
-    match (reach, last_point.filter(|effect| !is_young || !Findings::is_blind_to(effect, alpha))) {
+    match (
+        reach,
+        last_point.filter(|effect| !is_young || !GateFindings::may_be_far_slower(effect, alpha)),
+    ) {
         (Reach::Earlier, _) => {}
         (Reach::Previous, _) => {
             findings.gone(&selected_as[0], "it has no sound time at the newest point")

@@ -5,9 +5,8 @@ use super::result::{LeakEvidence, LeakVerdict, SeriesLeak};
 use super::signing::{Rejections, attempts};
 use crate::model::{Series, Unit};
 use crate::parallel;
-use crate::stats::leak::{
-    Calls, Differences, Order, differences, is_sorted, order, order_of_columns,
-};
+use crate::stats::is_sorted;
+use crate::stats::leak::{Calls, Differences, Order, differences, order, order_of_columns};
 use crate::stats::welch::Difference;
 use crate::stats::{Estimate, Interval, LeakTest, Moments};
 

@@ -10,7 +10,7 @@ use self::pair::ClassPair;
 pub use self::result::{LeakEvidence, LeakResult, LeakVerdict, SeriesLeak};
 use super::projection::{Placed, label_named, project};
 use super::{check, provenance};
-use crate::contrast::{Findings, Gate};
+use crate::contrast::{Gate, GateFindings};
 use crate::model::{Capture, InvalidInput, Warning, WarningKind, validate};
 use crate::parallel;
 pub use crate::stats::LeakTest;
@@ -92,7 +92,7 @@ fn gate(
     series: &[SeriesLeak],
     options: &LeakOptions,
 ) -> Gate {
-    let mut findings = Findings::default();
+    let mut findings = GateFindings::default();
     if !options.allow_damage {
         findings.damage(&check::all_damage(capture));
     }

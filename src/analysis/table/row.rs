@@ -3,7 +3,9 @@
 use super::options::{Statistic, TableOptions};
 use super::result::TableCell;
 use crate::analysis::projection::Projected;
-use crate::contrast::{Doubt, Effect, MeanTest, QuantileTest, Side, estimates, quantile_estimate};
+use crate::contrast::{
+    Effect, InconclusiveReason, MeanTest, QuantileTest, Side, estimates, quantile_estimate,
+};
 use crate::model::{Capture, InvalidInput, Series};
 use crate::stats::{Basis, Estimate, Interval};
 
@@ -69,7 +71,7 @@ pub(super) fn cells<'a>(
     let base = present.iter().find(|(at, _)| row.members[*at].at == Some(baseline));
     let test = |&(base, of_base): &(usize, Estimate), at: usize, own: Estimate| {
         let pair = [sides[base], sides[at]];
-        let fault = pair[1].fault.or(pair[0].fault.map(|_| Doubt::UnsoundBaseline));
+        let fault = pair[1].fault.or(pair[0].fault.map(|_| InconclusiveReason::UnsoundBaseline));
         if let Some(fault) = fault {
             return Ok(CellTest::Other(Effect::untested(None, margin, fault)));
         }
@@ -115,7 +117,7 @@ pub(super) fn cells<'a>(
             ratio: is_sound_base.then_some(1.0),
             ratio_ci: if is_sound_base { Interval::new(1.0, 1.0) } else { Interval::OPEN },
             verdict: None,
-            reason: sides[at].fault.map(Doubt::explain),
+            reason: sides[at].fault.map(InconclusiveReason::explain),
             margin_pct: margin,
             run_noise_pct: mean.map(|test| test.run_noise_pct),
             raw: mean.and_then(|test| test.raw),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::rows::{self, WORDS};
 use crate::analysis::compare::{Comparison, FailOn, SeriesComparison};
-use crate::contrast::Doubt;
+use crate::contrast::InconclusiveReason;
 use crate::model::listed;
 use crate::render::{Cell, basis, gate, significant};
 use crate::stats::Verdict;
@@ -59,7 +59,9 @@ pub(super) fn on_inconclusive(comparison: &Comparison) -> Vec<String> {
 /// Notes on why series are inconclusive, what the intervals assume, and which boards ran.
 pub(crate) fn comparison_notes(comparison: &Comparison) -> Vec<String> {
     // The headline already covers the series that one run per side cannot settle.
-    let reason = |row: &SeriesComparison| row.reason.filter(|&why| why != Doubt::OneRun.explain());
+    let reason = |row: &SeriesComparison| {
+        row.reason.filter(|&why| why != InconclusiveReason::OneRun.explain())
+    };
     let mut notes = grouped(comparison, |row| reason(row).map(String::from));
     notes.extend(grouped(comparison, |row| {
         row.raw_because.as_ref().map(|why| format!("the raw mean, with its rejection noise; {why}"))

@@ -6,7 +6,7 @@ use super::Calls;
 use super::order::Order;
 use super::randomisation::randomisation_test;
 use super::scores::{WINDOW, local_ranks, median_gaps};
-use crate::stats::dependence::RunOrder;
+use crate::stats::dependence::SerialDependence;
 use crate::stats::rng::{DEFAULT_SEED, stream};
 
 /// The two columns' noise must be correlated by this many standard errors.
@@ -48,7 +48,7 @@ fn have_correlated_noise(columns: [&[f64]; 2]) -> bool {
     let [first, second] = columns.map(local_ranks);
     let away = (0..second.len()).map(|row| second[(row + 2 * WINDOW) % second.len()]);
     let terms = first.iter().zip(&second).zip(away).map(|((own, near), far)| own * (near - far));
-    let terms = RunOrder::of(terms);
+    let terms = SerialDependence::of(terms);
     let inflation = terms.inflation().map_or(1.0, |found| found.factor);
     terms.mean * terms.n as f64 > CORRELATED_Z * (terms.squares * inflation).sqrt()
 }

@@ -16,7 +16,7 @@ mod tails;
 pub use battery::LeakTest;
 pub(crate) use columns::{calls_of_columns, order_of_columns};
 pub(crate) use difference::{Differences, differences};
-pub(crate) use order::{Order, is_sorted, order};
+pub(crate) use order::{Order, order};
 pub(crate) use randomisation::randomisation_test;
 
 /// The calls of two classes, in the order they were made.

@@ -1,7 +1,7 @@
 //! Tests whether the classes were drawn at random. In any other order, a leak is confounded with
 //! drift or with a call's position.
 
-use crate::stats::dependence::RunOrder;
+use crate::stats::dependence::SerialDependence;
 use crate::stats::dist;
 
 /// The α of each test of randomness.
@@ -36,18 +36,10 @@ pub(crate) fn order(is_second: &[bool]) -> Order {
 /// Two tests for clustering: the runs test, in the form of a lag-1 autocorrelation, and a χ² test
 /// of the classes' proportions in batches of √n calls.
 fn is_clustered(is_second: &[bool]) -> bool {
-    let classes = RunOrder::of(is_second.iter().map(|&second| f64::from(second)));
+    let classes = SerialDependence::of(is_second.iter().map(|&second| f64::from(second)));
     let (r, n) = (classes.lag_one, classes.n as f64);
     dist::normal_sf(r * n.sqrt()) < RANDOMNESS_ALPHA && (1.0 + r) / (1.0 - r) > CLUSTERED_FACTOR
         || classes.by_batches(RANDOMNESS_ALPHA).is_some_and(|found| found.factor > CLUSTERED_FACTOR)
-}
-
-/// Whether `times` only rise or only fall, with at least three changes. Fewer are no sign of
-/// sorting: a slow first call makes one.
-pub(crate) fn is_sorted(times: impl Iterator<Item = f64> + Clone) -> bool {
-    let steps = || times.clone().zip(times.clone().skip(1)).filter(|(one, next)| one != next);
-    steps().nth(2).is_some()
-        && (steps().all(|(one, next)| one < next) || steps().all(|(one, next)| one > next))
 }
 
 /// The smallest lag at which two calls differ in class less than half as often as random classes

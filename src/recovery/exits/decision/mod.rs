@@ -14,7 +14,7 @@ use self::thresholds::*;
 use super::estimate::assignment::{Assignment, long_delays};
 use super::search::BestModel;
 use crate::recovery::Abstention;
-use crate::stats::dist;
+use crate::stats::{dist, is_sorted};
 
 const QUIETER: &str =
     "Time it on a quieter machine or with interrupts off, or count the attempts in the code";
@@ -145,7 +145,7 @@ fn fits(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
         )
     })?;
     let correlation = order::count_correlation(&best.calls, REJECTING_P);
-    let is_steady = correlation <= MAX_CORRELATION || order::is_sorted(times);
+    let is_steady = correlation <= MAX_CORRELATION || is_sorted(times.iter().copied());
     require(is_steady, "unsteady", || {
         "the short times gather in some parts of the run, and no change of speed explains it, as \
          if runs of different code had been joined. Recover each part by itself"

@@ -2,7 +2,7 @@
 
 use crate::recovery::exits::estimate::assignment::Assignment;
 use crate::recovery::exits::machine::speed::SPEED_STEP;
-use crate::stats::dependence::RunOrder;
+use crate::stats::dependence::SerialDependence;
 use crate::stats::{Moments, dist, quantile, sorted};
 
 /// The autocorrelation is averaged over this many lags: for brief changes of speed, and for spells.
@@ -34,7 +34,7 @@ fn log_counts(calls: &[Assignment]) -> Vec<f64> {
 /// The correlation of the counts within batches of √n, or zero unless it is significant at
 /// `alpha`.
 pub(crate) fn count_correlation(calls: &[Assignment], alpha: f64) -> f64 {
-    let inflation = RunOrder::of(log_counts(calls).into_iter()).by_batches(alpha);
+    let inflation = SerialDependence::of(log_counts(calls).into_iter()).by_batches(alpha);
     inflation.map_or(0.0, |inflation| (inflation.factor - 1.0) / (calls.len() as f64).sqrt())
 }
 
@@ -56,9 +56,4 @@ pub(crate) fn has_serial_dependence(times: &[f64], calls: &[Assignment]) -> bool
     signs.iter().any(|values| {
         LAGS.iter().any(|&lags| neighbours_p(values, lags, unresolved) < DEPENDENCE_P)
     })
-}
-
-/// Sorted times have lost their order, and say nothing of the speed.
-pub(crate) fn is_sorted(times: &[f64]) -> bool {
-    times.is_sorted() || times.iter().rev().is_sorted()
 }

@@ -15,7 +15,7 @@ use self::local::{Search, differ_in_counts};
 use self::moves::with_initial_delays;
 use self::starts::{by_quantiles, by_ratio, fitted_starts};
 use super::decision::loopless::{LooplessLead, best_rival};
-use super::decision::order::{has_serial_dependence, is_sorted};
+use super::decision::order::has_serial_dependence;
 use super::decision::thresholds::{MAX_LONG_DELAYS, MIN_SECOND_KIND};
 use super::estimate::assignment::{Assignment, along_the_run, at_one_speed, long_delays};
 use super::machine::log_grid::LogGrid;
@@ -24,7 +24,7 @@ use super::machine::time_slices::{self, Wait};
 use super::model::likelihood::ScoredModel;
 use super::model::sample::{FitSample, Timer, at_share, fine_layers, stretches, thin};
 use super::model::{Model, Noise};
-use crate::stats::sorted;
+use crate::stats::{is_sorted, sorted};
 
 /// The sample sizes for choosing the starts, for the search, and for the final fit. All other calls
 /// are still counted.
@@ -134,7 +134,7 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let calls = at_one_speed(model, times);
     let is_dependent = has_serial_dependence(&times[1..], &calls[1..]);
     let delayed = long_delays(model, &calls) / times.len() as f64;
-    if is_sorted(times) || !(is_dependent || delayed > DELAYED_ON_A_HOST) {
+    if is_sorted(times.iter().copied()) || !(is_dependent || delayed > DELAYED_ON_A_HOST) {
         return Some(steady.at_one_speed(times, calls));
     }
 
