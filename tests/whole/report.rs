@@ -106,11 +106,7 @@ fn the_committed_figures_are_what_the_bundled_study_makes() {
         .filter(|(name, _)| ["csv", "md", "tex", "svg"].iter().any(|end| name.ends_with(end)))
     {
         let text = String::from_utf8_lossy(bytes);
-        let label = match name {
-            _ if name.contains("/flash.") => "quoted",
-            _ if name.contains("/noise.") => "simulated",
-            _ => "emulated",
-        };
+        let label = if name.contains("/noise.") { "simulated" } else { "emulated" };
         assert!(text.contains(label), "{name} is not labelled {label}");
     }
 }

@@ -225,13 +225,14 @@ fn a_pause_of_fixed_length_is_not_an_exit() {
     assert!(counts.filter(|((a, b), p)| a != b && **p >= 0.99).count() < 10);
 }
 
-/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover.
+/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover. An
+/// abstention covers nothing.
 fn coverage(trials: u64) -> [usize; 4] {
     let simulation = Simulation { attempt_jitter: 80.0, ..two_exits() };
     let covered: Vec<[bool; 4]> = (0..trials)
         .into_par_iter()
         .map(|seed| {
-            let fit = fit(&simulation.run(150, seed).times).unwrap();
+            let Ok(fit) = fit(&simulation.run(150, seed).times) else { return [false; 4] };
             [
                 fit.base.ci.contains(71_000.0),
                 fit.exits[1].cost.ci.contains(31_000.0),

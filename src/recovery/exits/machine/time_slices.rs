@@ -16,7 +16,7 @@ const LENGTHS: usize = 300;
 const SCORED_ON: usize = 1000;
 /// Half the width of the window that estimates a density, as a share of the time.
 const BANDWIDTH: f64 = 0.03;
-/// The density of calls that waited some other time, per width of the loop's fastest 40%.
+/// The density of calls that waited some other time, in units of the spread of the fastest 40%.
 const OTHER_WAITS: f64 = 0.004;
 /// The share of the calls that the exponential tail is fitted to.
 const TAIL: f64 = 0.1;

@@ -37,8 +37,6 @@ const START_STEPS: [usize; 2] = [10, 3];
 const FINENESS: (f64, f64) = (2.0, 16.0);
 /// A share of delayed calls that suggests a host, even with no serial dependence.
 const DELAYED_ON_A_HOST: f64 = 0.05;
-/// The most long delays that time slices may leave, as a share of the calls that met one.
-const LEFT_UNEXPLAINED: f64 = 0.25;
 /// The length of the stretches over which the speed is followed when calls are counted.
 const COUNTED_IN_A_ROW: usize = 4096;
 
@@ -182,8 +180,7 @@ pub(crate) fn without_time_slices(
     let waits = time_slices::waits(times)?;
     let own = Vec::from_iter(times.iter().zip(&waits).map(|(time, wait)| time - wait.time));
     let model = best_model(&own, &thin(&sorted(&own[1..]), SIZES[2]), timer)?;
-    // Where waits have many lengths, subtracting one length only makes them harder to see.
+    // Unless slices explain most of the long waits, subtracting them only hides the others.
     let waited = waits.iter().filter(|wait| wait.time > 0.0).count() as f64;
-    (long_delays(&model.fit.model, &model.calls) < LEFT_UNEXPLAINED * waited)
-        .then_some((model, own, waits))
+    (long_delays(&model.fit.model, &model.calls) < waited).then_some((model, own, waits))
 }
