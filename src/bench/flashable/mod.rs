@@ -105,6 +105,8 @@ fn with_its_c_library(executable: &Executable) -> Result<PathBuf> {
     ld.args(shown.iter().flat_map(|name| ["-u", name])).arg("-o").arg(&object);
     tools::run(ld.arg("--start-group").args(&executable.inputs).arg("--end-group"))?;
     let kept = shown.iter().map(|name| format!("--keep-global-symbol={name}"));
-    tools::run(tools::gnu("objcopy").args(kept).arg(&object))?;
+    // Where only some inputs have this note, as Rust's do, ld makes it ask for an executable stack.
+    let without_note = "--remove-section=.note.GNU-stack";
+    tools::run(tools::gnu("objcopy").args(kept).arg(without_note).arg(&object))?;
     Ok(object)
 }

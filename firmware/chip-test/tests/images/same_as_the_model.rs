@@ -12,7 +12,7 @@ fn unmeasured(log: &str) -> Vec<String> {
     let header = Vec::from_iter(lines.find(|line| !line.starts_with('#')).unwrap().split(','));
     let keep = |line: &str| {
         if line.starts_with('#') {
-            let differs = ["# origin", "# model_error_pct", "# STACK"];
+            let differs = ["# origin", "# model_error_pct", "# STACK", "# HASHING"];
             return (!differs.iter().any(|start| line.starts_with(start))).then(|| line.into());
         }
         let cells =
