@@ -1,6 +1,6 @@
 //! Large tasks on all cores, with their results in order.
 //!
-//! rayon is compiled anew for each closure that it is given, which was an eighth of the build. Here
+//! rayon is compiled anew for each closure that it is given, which lengthens the build. Here
 //! it is given trait objects, and so is compiled once. A loop over many small tasks uses it directly.
 
 use std::sync::Mutex;
