@@ -37,6 +37,7 @@ fn a_study_is_verified_and_its_report_replaces_a_stored_one() {
     run(&["report", "--study", &study, "--verify", "--out", &scratch.path("out")]).succeeded();
     let page = fs::read_to_string(scratch.path("out/index.html")).unwrap();
     assert!(page.contains("A stored study"));
+    assert!(page.contains("<h2>Findings</h2>"));
 }
 
 #[test]
