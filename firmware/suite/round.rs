@@ -158,15 +158,15 @@ impl<T: Target> Session<'_, T> {
         Ok(measurement)
     }
 
-    /// Overwrites a buffer piece by piece. `fill` is given each piece's offset in the buffer.
+    /// Overwrites a buffer piece by piece. `fill` is given the part that each piece will overwrite.
     fn fill(&mut self, buffer: Buffer, mut fill: impl FnMut(&T, Buffer, &mut [u8])) {
         let mut room = [0; 256];
         for offset in (0..buffer.bytes).step_by(room.len()) {
             let bytes = (buffer.bytes - offset).min(room.len() as u32);
-            let (index, piece) =
+            let (part, piece) =
                 (Buffer { address: buffer.address + offset, bytes }, &mut room[..bytes as usize]);
-            fill(self.target, index, piece);
-            self.target.write(index.address, piece);
+            fill(self.target, part, piece);
+            self.target.write(part.address, piece);
         }
     }
 
@@ -203,12 +203,9 @@ impl<T: Target> Session<'_, T> {
     fn scramble_sent(&mut self, noise: &mut Generator, mask: u8) {
         // Hidden from the compiler, which could skip the work where the mask is zero.
         let mask = core::hint::black_box(mask);
-        self.fill(self.api.sent, |target, index, piece| {
+        self.fill(self.api.sent, |target, part, piece| {
             noise.fill_bytes(piece);
-            piece
-                .iter_mut()
-                .zip(target.read(index))
-                .for_each(|(new, old)| *new = old ^ *new & mask);
+            piece.iter_mut().zip(target.read(part)).for_each(|(new, old)| *new = old ^ *new & mask);
         });
     }
 

@@ -11,7 +11,7 @@ use crate::stats::{Moments, sorted};
 const NEAR_THE_LONGEST: f64 = 1.25;
 
 /// Who reads a result. A report cannot be told a capture's timeout, so its remedy names no flag.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Audience {
     Command,
     Report,

@@ -78,8 +78,7 @@ pub fn compare(
     let tests = parallel::map(old_sides.iter().zip(&new_sides), |(old, fresh)| {
         PairTests::run([old, fresh], [base, new], options)
     });
-    // Collected first, so that the error is of the first series that has one, on any thread count.
-    let mut tests = tests.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut tests = tests.collect::<Result<Vec<_>, _>>()?;
     let threshold = holm_adjust(tests.iter_mut().map(|pair| &mut pair.mean.effect), alpha);
     let quantiles = tests.iter_mut().flat_map(|pair| &mut pair.quantiles);
     let quantile_threshold = holm_adjust(quantiles.map(|quantile| &mut quantile.effect), alpha);

@@ -64,8 +64,7 @@ pub fn table(capture: &Capture, options: &TableOptions) -> Result<TableResult, I
     let cells = parallel::map(rows.iter().zip(&by_row), |(row, sides)| {
         row::cells(capture, row, sides, columns[0], options)
     });
-    // Collected first, so that the error is of the first row that has one, on any thread count.
-    let cells = cells.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let cells = cells.collect::<Result<Vec<_>, _>>()?;
     let mut cells = Vec::from_iter(cells.into_iter().flatten());
     if cells.is_empty() {
         return Err(InvalidInput(match options.statistic {

@@ -60,10 +60,9 @@ pub(crate) fn profile(
     let functions = &executable.functions;
     let conditions = Conditions { seed, leak: None };
     let schemes = notes.schemes(executable, counts);
-    let runs: Vec<_> =
+    let runs =
         parallel::map(&schemes, |(_, scheme)| run_scheme(&emulator, functions, scheme, conditions))
-            .collect();
-    let runs = runs.into_iter().collect::<Result<Vec<_>>>()?;
+            .collect::<Result<Vec<_>>>()?;
 
     let nodes = || runs.iter().flatten().flat_map(|(tree, _)| &tree.nodes);
     let mut addresses = BTreeSet::from_iter(nodes().flat_map(|it| it.cycles().map(|(at, _)| at)));

@@ -97,7 +97,7 @@ impl Search {
                 - if differ_in_counts(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
             fit_and_prune(start, sample, target)
         };
-        for fit in Vec::from_iter(parallel::map(starts, fit_from)) {
+        for fit in parallel::map(starts, fit_from) {
             let beaten = match fit.score() > self.best.score().max(before + BETTER) {
                 true => std::mem::replace(&mut self.best, fit),
                 false => fit,
