@@ -30,29 +30,31 @@ pub enum ReadError {
     InvalidOption(String),
 }
 
-impl ReadError {
-    pub(super) fn no_samples(file: &str, reason: impl Into<String>) -> Self {
-        Self::NoSamples { file: file.into(), reason: reason.into() }
-    }
+/// A [`ReadError`] that does not name its file yet.
+pub(super) enum Refusal {
+    Io(io::Error),
+    NoSamples(String),
+    Ambiguous(String),
+    Malformed(String),
+    BadRow(u64, String),
+    OverLimit(String),
+    InvalidOption(String),
+}
 
-    pub(super) fn ambiguous(file: &str, reason: impl Into<String>) -> Self {
-        Self::Ambiguous { file: file.into(), reason: reason.into() }
-    }
+pub(super) type Result<T = (), E = Refusal> = std::result::Result<T, E>;
 
-    pub(super) fn malformed(file: &str, reason: impl Into<String>) -> Self {
-        Self::Malformed { file: file.into(), reason: reason.into() }
-    }
-
-    /// The same error, with its reason rewritten.
-    pub(super) fn with_reason(mut self, rewrite: impl FnOnce(String) -> String) -> Self {
-        if let Self::NoSamples { reason, .. }
-        | Self::Ambiguous { reason, .. }
-        | Self::Malformed { reason, .. }
-        | Self::BadRow { reason, .. } = &mut self
-        {
-            *reason = rewrite(std::mem::take(reason));
+impl Refusal {
+    pub fn in_file(self, file: &str) -> ReadError {
+        let file = file.into();
+        match self {
+            Self::Io(cause) => ReadError::Io { file, cause },
+            Self::NoSamples(reason) => ReadError::NoSamples { file, reason },
+            Self::Ambiguous(reason) => ReadError::Ambiguous { file, reason },
+            Self::Malformed(reason) => ReadError::Malformed { file, reason },
+            Self::BadRow(line, reason) => ReadError::BadRow { file, line, reason },
+            Self::OverLimit(limit) => ReadError::OverLimit { file, limit },
+            Self::InvalidOption(reason) => ReadError::InvalidOption(reason),
         }
-        self
     }
 }
 
@@ -65,8 +67,7 @@ pub(super) fn shell_word(name: &str) -> String {
 /// Text from a file, made safe and short enough for a message.
 pub(super) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
-    let printable = |c: char| if c.is_control() { ' ' } else { c };
-    let shown: String = text.chars().take(LONGEST).map(printable).collect();
+    let shown = String::from_iter(text.chars().take(LONGEST)).replace(char::is_control, " ");
     let shown = without_direction_marks(&shown);
     format!("`{shown}{}`", if text.chars().nth(LONGEST).is_some() { "..." } else { "" })
 }

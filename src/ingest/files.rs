@@ -1,6 +1,5 @@
 //! Finds and opens the files that paths stand for, and hands on the drafts of each.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,12 +8,10 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::assemble::path_labels::PathLabels;
-use super::builder::drafts::Refusal;
 use super::formats::records::pattern::Pattern;
-use super::source::gzip;
-use super::{FileDrafts, ReadError, ReadOptions, Text, key, parts, sidecar};
-use crate::model::{WarningKind, without_direction_marks};
-use crate::schemes::spelling::is_among;
+use super::prelude::*;
+use super::{parts, sidecar};
+use crate::model::without_direction_marks;
 
 const CAPTURE_EXTENSIONS: &str = "csv tsv tab txt log json dat out cap bench parquet";
 /// These often lie beside captures as copies or summaries, and so never stop a folder's reading.
@@ -32,30 +29,22 @@ pub(crate) enum Location<'a> {
 }
 
 impl<'a> Location<'a> {
-    /// `None` where files are on disk.
-    fn in_memory(self, path: &Path) -> Option<Option<&'a [u8]>> {
+    /// A file's bytes, and their number where it is known.
+    fn open(self, path: &Path) -> io::Result<(Box<dyn Read + 'a>, usize)> {
         let files = match self {
-            Self::Paths(_) => return None,
+            Self::Paths(_) if path == "-" => return Ok((Box::new(io::stdin().lock()), 0)),
+            Self::Paths(_) => {
+                return Ok((Box::new(File::open(path)?), path.metadata()?.len() as usize));
+            }
             Self::Folder(files) => files,
             Self::File(file) => std::slice::from_ref(file),
         };
-        Some(files.iter().find(|(name, _)| path == *name).map(|(_, bytes)| *bytes))
+        let (_, bytes) = files.iter().find(|file| path == file.0).ok_or(io::ErrorKind::NotFound)?;
+        Ok((Box::new(*bytes), bytes.len()))
     }
 
-    fn open(self, path: &Path) -> io::Result<Box<dyn Read + 'a>> {
-        Ok(match self.in_memory(path) {
-            Some(bytes) => Box::new(bytes.ok_or(io::ErrorKind::NotFound)?),
-            None if path == "-" => Box::new(io::stdin().lock()),
-            None => Box::new(File::open(path)?),
-        })
-    }
-
-    /// `None` where there is no such file.
-    fn size(self, path: &Path) -> Option<usize> {
-        match self.in_memory(path) {
-            Some(bytes) => Some(bytes?.len()),
-            None => Some(fs::metadata(path).ok()?.len() as usize),
-        }
+    fn has(self, path: &Path) -> bool {
+        if let Self::Paths(_) = self { path.exists() } else { self.open(path).is_ok() }
     }
 }
 
@@ -67,11 +56,13 @@ enum Found {
     InFolder,
 }
 
+type Take<'a> = &'a mut dyn FnMut(FileDrafts) -> Result<(), ReadError>;
+
 struct Reader<'a> {
     location: Location<'a>,
     options: Arc<ReadOptions>,
     pattern: Option<Pattern>,
-    take: &'a mut dyn FnMut(FileDrafts) -> Result<(), ReadError>,
+    take: Take<'a>,
     sidecars: HashSet<String>,
     /// The index of the path that is being read.
     path: usize,
@@ -81,47 +72,38 @@ struct Reader<'a> {
 }
 
 /// Reads each file in turn, and gives its drafts to `take`.
-pub(super) fn read(
-    location: Location,
-    options: &ReadOptions,
-    take: &mut dyn FnMut(FileDrafts) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
+pub(super) fn read(location: Location, options: &ReadOptions, take: Take) -> Result<(), ReadError> {
     options.validate()?;
     let pattern = options.pattern.as_deref().map(Pattern::new).transpose()?;
-    let (options, (sidecars, path, samples, left_out)) =
-        (Arc::new(options.clone()), Default::default());
+    let (options, sidecars) = (Arc::new(options.clone()), HashSet::default());
+    let (path, samples, left_out) = (0, 0, None);
     let mut reader = Reader { location, options, pattern, take, sidecars, path, samples, left_out };
     match location {
         Location::Paths(paths) => reader.read_paths(paths),
         Location::Folder(files) => {
-            reader.read_folder("bundled data", files.iter().map(|(name, _)| name.into()).collect())
+            reader.read_folder("bundled data", files.iter().map(|it| it.0.into()).collect())
         }
         Location::File((name, _)) => reader.read_file(name.as_ref(), Found::Alone),
     }
 }
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
     fn read_paths(&mut self, named: &[&Path]) -> Result<(), ReadError> {
         // A shell's `*` also names the sidecars, which are read with their captures.
         let paths = Vec::from_iter(named.iter().copied().filter(|path| !is_sidecar(path)));
-        let path_labels = self.options.path_labels.as_deref().map(PathLabels::new).transpose()?;
-        let fault = match named.first() {
-            None => "no file was named".into(),
-            Some(path) if paths.is_empty() => {
-                format!("{} holds no samples: name the capture beside it", shown(path))
-            }
-            _ if path_labels.is_some() && paths.contains(&Path::new("-")) => {
-                "standard input has no path for --path-labels; name the file".into()
-            }
-            _ => return self.read_each(&paths, path_labels.map_or(0, |pattern| pattern.depth())),
+        let labels = self.options.path_labels.as_deref().map(PathLabels::new).transpose()?;
+        let refuse = |reason: &str| Err(ReadError::InvalidOption(reason.into()));
+        let Some(first) = named.first().map(|it| shown(it)) else {
+            return refuse("no file was named");
         };
-        Err(ReadError::InvalidOption(fault))
-    }
-
-    /// Folders are searched down to `depth`.
-    fn read_each(&mut self, paths: &[&Path], depth: usize) -> Result<(), ReadError> {
+        if paths.is_empty() {
+            return refuse(&format!("{first} holds no samples: name the capture beside it"));
+        } else if labels.is_some() && paths.contains(&Path::new("-")) {
+            return refuse("standard input has no path for --path-labels; name the file");
+        }
+        let depth = labels.map_or(0, |pattern| pattern.depth());
         let found = if paths.len() > 1 { Found::AmongOthers } else { Found::Alone };
-        for &path in paths {
+        for path in paths {
             match path != "-" && path.is_dir() {
                 true => self.read_folder(&shown(path), files_in(path, depth)?)?,
                 false => self.read_file(path, found)?,
@@ -145,101 +127,97 @@ impl<'a> Reader<'a> {
             }
             None => "no capture files (.csv, .txt, .log, .json) directly in this folder".into(),
         };
-        Err(ReadError::no_samples(folder, reason))
+        Err(NoSamples(reason).in_file(folder))
     }
 
     fn read_file(&mut self, path: &Path, found: Found) -> Result<(), ReadError> {
         let name = if path == "-" { "standard input".into() } else { shown(path) };
-        let (mut bytes, size) = (self.open(path, &name)?, self.location.size(path).unwrap_or(0));
-        let mut file = FileDrafts::new(&name, self.options.clone());
-        (file.path, file.source.record.is_from_folder) = (self.path, found == Found::InFolder);
-        let parts =
-            match parts::read(&mut bytes, size, self.pattern.as_ref(), &mut file, self.samples) {
-                Ok(parts) => parts,
-                Err(error) => vec![self.leave_out(file, found, error)?],
-            };
-        let sha256 = bytes.digest(&name)?;
+        let parts = self.drafted(path, &name, |reader, bytes, size, mut file| {
+            file.source.record.is_from_folder = found == Found::InFolder;
+            parts::read(bytes, size, reader.pattern.as_ref(), &mut file, reader.samples)
+                .or_else(|refusal| Ok(vec![reader.leave_out(file, found, refusal)?]))
+        })?;
         for mut part in parts {
-            part.source.sha256.clone_from(&sha256);
-            self.samples +=
-                part.drafts.iter().map(|draft| draft.series.values.len()).sum::<usize>();
+            self.samples += part.samples();
             let has_sidecar = path != "-" && !part.drafts.is_empty();
-            let sidecar = if has_sidecar { self.read_sidecar(path, &mut part)? } else { None };
-            let sidecar = sidecar.filter(|read| self.sidecars.insert(read.source.file.clone()));
+            let mut sidecar =
+                if has_sidecar { self.read_sidecar(path, &mut part)? } else { vec![] };
+            sidecar.retain(|read| self.sidecars.insert(read.name().into()));
             [part].into_iter().chain(sidecar).try_for_each(&mut self.take)?;
         }
         Ok(())
     }
 
-    /// `file` without its samples, where the other files can be read in spite of its `error`.
+    /// Opens a file, and gives what `read` makes of its bytes and their number, with their hash.
+    fn drafted(
+        &mut self,
+        path: &Path,
+        name: &str,
+        read: impl FnOnce(&mut Self, &mut dyn Read, usize, FileDrafts) -> Result<Vec<FileDrafts>>,
+    ) -> Result<Vec<FileDrafts>, ReadError> {
+        let unreadable = |cause| Refusal::Io(cause).in_file(name);
+        let (bytes, size) = self.location.open(path).map_err(unreadable)?;
+        let mut bytes = Hashing { bytes, hash: self.options.hash.then(Sha256::new) };
+        let file = FileDrafts { path: self.path, ..FileDrafts::new(name, self.options.clone()) };
+        let mut parts =
+            read(self, &mut bytes, size, file).map_err(|refusal| refusal.in_file(name))?;
+        if let Some(mut hash) = bytes.hash {
+            io::copy(&mut bytes.bytes, &mut hash).map_err(unreadable)?;
+            let sha256 = format!("{:x}", hash.finalize());
+            parts.iter_mut().for_each(|part| part.source.sha256 = Some(sha256.clone()));
+        }
+        Ok(parts)
+    }
+
+    /// `file` without its samples, where the other files can be read in spite of its `refusal`.
     fn leave_out(
         &mut self,
-        file: FileDrafts,
+        mut file: FileDrafts,
         found: Found,
-        error: ReadError,
-    ) -> Result<FileDrafts, ReadError> {
-        let (in_folder, strict) = (found == Found::InFolder, self.options.strict);
-        let is_companion =
-            in_folder && !strict && is_among(&extension(file.name()), COMPANION_EXTENSIONS);
-        let (reason, refusal): (_, Option<Refusal>) = match error {
-            _ if found == Found::Alone => return Err(error),
-            ReadError::NoSamples { reason, .. } if in_folder => (reason, None),
-            ReadError::Ambiguous { reason, .. } | ReadError::Malformed { reason, .. }
-                if is_companion =>
-            {
-                (reason, None)
-            }
+        refusal: Refusal,
+    ) -> Result<FileDrafts> {
+        let (in_folder, is_lenient) = (found == Found::InFolder, !self.options.strict);
+        let extension = file.name().rsplit('.').next().unwrap_or_default().to_lowercase();
+        let is_companion = in_folder && is_lenient && is_among(&extension, COMPANION_EXTENSIONS);
+        let (reason, kind): (_, Option<fn(String) -> Refusal>) = match refusal {
+            _ if found == Found::Alone => return Err(refusal),
+            NoSamples(reason) if in_folder => (reason, None),
+            Ambiguous(reason) | Malformed(reason) if is_companion => (reason, None),
             // A launch that crashed may have printed half a row, or half a document.
-            ReadError::Malformed { reason, .. } if self.options.pool && !strict => (reason, None),
-            ReadError::Malformed { reason, .. } if !strict => (reason, Some(ReadError::malformed)),
-            ReadError::NoSamples { reason, .. } => (reason, Some(ReadError::no_samples)),
-            _ => return Err(error),
+            Malformed(reason) if is_lenient && self.options.pool => (reason, None),
+            Malformed(reason) if is_lenient => (reason, Some(Malformed)),
+            NoSamples(reason) => (reason, Some(NoSamples)),
+            _ => return Err(refusal),
         };
         self.left_out.get_or_insert((file.name().into(), reason.clone()));
-        Ok(FileDrafts { refusal, ..file.left_out(&reason) })
+        // What the file says of its run still counts.
+        (file.drafts, file.warnings, file.skipped) = Default::default();
+        file.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
+        file.source.record.left_out = Some(reason);
+        Ok(FileDrafts { refusal: kind, ..file })
     }
 
-    fn open(&self, path: &Path, file: &str) -> Result<Hashing<'a>, ReadError> {
-        let bytes = self.location.open(path);
-        let bytes = bytes.map_err(|cause| ReadError::Io { file: file.into(), cause })?;
-        Ok(Hashing { bytes, hash: self.options.hash.then(Sha256::new) })
-    }
-
-    /// Applies the `_meta.json` of the capture at `path`, and returns it as a file of its own.
+    /// Applies any `_meta.json` of the capture at `path`, and returns it as a file of its own.
     fn read_sidecar(
-        &self,
+        &mut self,
         path: &Path,
         capture: &mut FileDrafts,
-    ) -> Result<Option<FileDrafts>, ReadError> {
+    ) -> Result<Vec<FileDrafts>, ReadError> {
         let own = path.with_file_name(key::stem(&path.to_string_lossy()) + sidecar::SUFFIX);
-        let shared = path.with_file_name(sidecar::SUFFIX);
-        let found = [&own, &shared].into_iter().find(|path| self.location.size(path).is_some());
-        let Some(path) = found else { return Ok(None) };
-        let (name, mut file) = (shown(path), FileDrafts::new(&shown(path), self.options.clone()));
-        let mut bytes = self.open(path, &name)?;
-        let json = Text::new(&name, &mut bytes, &self.options)?.whole()?;
-        if let Err(error) = sidecar::apply(&name, &json, *path == own, capture) {
-            let reason = format!("not a valid JSON object ({error}); repair or remove it");
-            if self.options.strict {
-                return Err(ReadError::malformed(&name, reason));
-            }
-            file.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
-            capture.source.record.unreadable_sidecar = Some(name.clone());
-        }
-        (file.path, file.source.sha256) = (self.path, bytes.digest(&name)?);
-        Ok(Some(file))
+        let both = [&own, &path.with_file_name(sidecar::SUFFIX)];
+        let Some(&path) = both.iter().find(|it| self.location.has(it)) else { return Ok(vec![]) };
+        self.drafted(path, &shown(path), |_, bytes, _, mut file| {
+            sidecar::apply(bytes, &mut file, *path == own, capture).map(|()| vec![file])
+        })
     }
 }
 
 /// The files in `folder`, and in its folders down to `depth`, in order of their paths.
 fn files_in(folder: &Path, depth: usize) -> Result<Vec<PathBuf>, ReadError> {
-    let entries = fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>());
-    let file = shown(folder);
-    let mut entries = entries.map_err(|cause| ReadError::Io { file, cause })?;
-    entries.sort();
+    let entries: io::Result<BTreeSet<_>> =
+        fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
     let mut files = Vec::new();
-    for path in entries {
+    for path in entries.map_err(|cause| Refusal::Io(cause).in_file(&shown(folder)))? {
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
         if path.is_file() {
             files.push(path);
@@ -255,10 +233,6 @@ fn shown(path: &Path) -> String {
     without_direction_marks(&path.to_string_lossy())
 }
 
-fn extension(file: &str) -> String {
-    Path::new(file).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 fn is_sidecar(path: &Path) -> bool {
     path.to_string_lossy().ends_with(sidecar::SUFFIX)
 }
@@ -267,9 +241,9 @@ fn may_be_capture(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = gzip::without_suffix(&name);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
-    (is_among(extension, CAPTURE_EXTENSIONS)
-        || is_among(extension, COMPANION_EXTENSIONS)
-        || name == "data.js")
+    let is_known =
+        [CAPTURE_EXTENSIONS, COMPANION_EXTENSIONS].iter().any(|it| is_among(extension, it));
+    (is_known || name == "data.js")
         && !name.starts_with(['.', '~'])
         && !is_among(stem, "readme license licence makefile sha256sums")
         && !is_sidecar(path)
@@ -281,21 +255,10 @@ struct Hashing<'a> {
     hash: Option<Sha256>,
 }
 
-impl Hashing<'_> {
-    fn digest(mut self, file: &str) -> Result<Option<String>, ReadError> {
-        let Some(mut hash) = self.hash else { return Ok(None) };
-        io::copy(&mut self.bytes, &mut hash)
-            .map_err(|cause| ReadError::Io { file: file.into(), cause })?;
-        Ok(Some(format!("{:x}", hash.finalize())))
-    }
-}
-
 impl Read for Hashing<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.bytes.read(buffer)?;
-        if let Some(hash) = &mut self.hash {
-            hash.update(&buffer[..length]);
-        }
+        self.hash.iter_mut().for_each(|hash| hash.update(&buffer[..length]));
         Ok(length)
     }
 }

@@ -1,10 +1,9 @@
 //! The forms that a heading can have. Lines of one form take each other's place, as the values of
 //! a label do.
 
-use super::meaning::{is_total, without_counter};
-use super::{Meaning, meaning};
-use crate::schemes::spelling::{is_among, says, words};
-use crate::schemes::{known_parts, mention, operations_in};
+use super::meaning::without_counter;
+use super::prelude::*;
+use crate::schemes::{known_parts, mention};
 
 /// In the order they are tried: the most telling first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +49,7 @@ fn is_status(title: &str) -> bool {
         || title.as_bytes().windows(4).any(is_time)
         || title.contains("0x")
         || title.split(|c: char| !c.is_ascii_hexdigit()).any(|digits| digits.len() >= 16)
-        || is_total(title, |_| false)
+        || is_total(title)
 }
 
 /// The text before the scheme that a line names, the scheme, and the text after it. A variant or a
@@ -84,15 +83,12 @@ pub(super) fn forms(text: &str) -> Vec<(Form, String)> {
         forms.push((Form::Operation, operation.into()));
     }
     let named = &words[usize::from(is_among(&first.text, VERBS))..];
-    let label = named.iter().take(2).rev().find_map(|end| {
-        let (name, rest) =
-            title[named[0].span.start..].split_at(end.span.end - named[0].span.start);
+    forms.extend(named.iter().take(2).rev().find_map(|end| {
+        let (name, rest) = (&title[named[0].span.start..end.span.end], &title[end.span.end..]);
         let value = bare(rest.strip_prefix([' ', ':', '=', ',', ';', '\t'])?);
-        let is_label =
-            matches!(meaning(name), Meaning::Label | Meaning::Level) && !value.is_empty();
-        is_label.then(|| (Form::Label(name.to_lowercase().replace(' ', "_")), value.to_owned()))
-    });
-    forms.extend(label);
+        (matches!(meaning(name), Meaning::Label | Meaning::Level) && !value.is_empty())
+            .then(|| (Form::Label(name.to_lowercase().replace(' ', "_")), value.to_owned()))
+    }));
     let is_framed = |mark: &char| MARKS.contains(mark) && text.ends_with([*mark, ']', '>', '<']);
     let framed = text.chars().next().filter(is_framed).map(Form::Framed);
     // A logger's message begins with its module, as in `net: link lost`.

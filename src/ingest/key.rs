@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldhash::HashMap;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
@@ -71,17 +72,17 @@ impl Key {
         self.labels.extend((!label.value.is_empty()).then_some(label));
     }
 
-    /// Marks the `count`th benchmark of this name in a file, from the second on.
-    pub fn occurrence(&mut self, count: usize) {
-        if count > 1 {
+    /// Counts this benchmark among the `earlier` ones of its file, and marks a name that came before.
+    pub fn count_occurrence(&mut self, earlier: &mut HashMap<Key, usize>) {
+        if let count @ 2.. = earlier.entry(self.folded()).and_modify(|it| *it += 1).or_insert(1) {
             self.label(OCCURRENCE, &count.to_string(), Shown::WhereNeeded);
         }
     }
 
     /// Adds a label for each parameter of a benchmark.
-    pub fn parameters(&mut self, all: impl Iterator<Item = (String, Value)>, shown: Shown) {
+    pub fn parameters(&mut self, all: impl IntoIterator<Item = (String, Value)>, shown: Shown) {
         for (name, value) in all {
-            self.label(&name, &value.as_str().map_or(value.to_string(), Into::into), shown);
+            self.label(&name, value.as_str().unwrap_or(&value.to_string()), shown);
         }
     }
 
@@ -100,30 +101,21 @@ impl Key {
 
     /// Every part that the file wrote, for a message or a comparison of names.
     pub fn text(&self) -> String {
-        let values = self.labels.iter().map(|label| label.value.as_str());
-        [self.subject().as_str()]
-            .into_iter()
-            .chain(values)
-            .collect::<Vec<_>>()
-            .join(" ")
-            .trim()
-            .into()
+        let text = self.labels.iter().fold(self.subject(), |text, label| text + " " + &label.value);
+        text.trim().into()
     }
 
     /// Equal for keys that are one series.
     pub fn folded(&self) -> Self {
-        let [scheme, operation, name] =
-            [&self.scheme, &self.operation, &self.name].map(|part| fold(part));
-        Self { scheme, operation, name, ..self.clone() }
+        let (scheme, operation) = (fold(&self.scheme), fold(&self.operation));
+        Self { scheme, operation, name: fold(&self.name), ..self.clone() }
     }
 
     pub fn to_labels(&self) -> Labels {
         let mut labels = match [&self.scheme, &self.name, &self.operation].map(String::as_str) {
             ["", name, ""] | ["", "", name] => Labels::of_name(name),
             [name, "", ""] if known_parts(name).is_some() => Labels::of_name(name),
-            ["", scheme, operation] | [scheme, "", operation] | [scheme, operation, _] => {
-                Labels::of(scheme, operation)
-            }
+            ["", first, last] | [first, "", last] | [first, last, _] => Labels::of(first, last),
         };
         self.labels.iter().for_each(|label| labels.add(&label.name, &label.value));
         labels
@@ -132,21 +124,19 @@ impl Key {
     /// Fills in what the rows leave unsaid from the file's path. Only a scheme or an operation is
     /// added to a name that the rows began, so that `old.csv` still matches `new.csv`.
     pub fn complete(&mut self, file: &str, follows_format_1: bool) {
-        let stem = plain_text(&stem(file));
-        let pqm4 = pqm4_folders(file);
+        let (stem, pqm4) = (plain_text(&stem(file)), pqm4_folders(file));
         if self.subject().is_empty() {
             self.name = stem;
         } else if self.scheme.is_empty() && self.name.is_empty() {
-            let scheme = scheme_in(&stem).or(pqm4.and_then(|(scheme, _)| scheme_in(scheme)));
-            if schemes::mention(&self.operation).is_none_or(|own| !own.is_complete()) {
-                let is_shown =
-                    |it: &Mention| !follows_format_1 || is_among(it.scheme.name, SHOWN_IN_FORMAT_1);
-                let shown = scheme.as_ref().filter(|found| is_shown(found)).map(Mention::name);
-                self.scheme =
-                    shown.or(pqm4.map(|(scheme, _)| plain_text(scheme))).unwrap_or_default();
-                if let Some(found) = scheme.filter(|_| self.scheme.is_empty()) {
-                    self.label(SCHEME, &found.name(), Shown::WhereNeeded);
-                }
+            let folder = pqm4.map(|(scheme, _)| scheme);
+            let is_shown =
+                |it: &Mention| !follows_format_1 || is_among(it.scheme.name, SHOWN_IN_FORMAT_1);
+            match (scheme_in(&stem).or(folder.and_then(scheme_in)), folder) {
+                _ if schemes::mention(&self.operation).is_some_and(|own| own.is_complete()) => {}
+                (Some(found), _) if is_shown(&found) => self.scheme = found.name(),
+                (_, Some(folder)) => self.scheme = plain_text(folder),
+                (Some(found), None) => self.label(SCHEME, &found.name(), Shown::WhereNeeded),
+                (None, None) => {}
             }
         } else if self.operation.is_empty()
             && operations_in(&self.subject()).is_empty()
@@ -193,6 +183,14 @@ pub(crate) fn scheme(algorithm: &str, level: &str) -> String {
 pub(super) fn stem(file: &str) -> String {
     let file = gzip::without_suffix(file);
     Path::new(file).file_stem().map_or(file.into(), |stem| stem.to_string_lossy().into_owned())
+}
+
+/// The path without its extension, packed or not. The `2` of `v1.2` is no extension.
+pub(super) fn without_extension(file: &str) -> &str {
+    let file = gzip::without_suffix(file);
+    let extension = Path::new(file).extension().and_then(|it| it.to_str());
+    let extension = extension.filter(|it| it.chars().all(char::is_alphabetic));
+    &file[..file.len() - extension.map_or(0, |it| it.len() + 1)]
 }
 
 /// pqm4 files its results under `crypto_kem/SCHEME/IMPLEMENTATION/`.

@@ -1,9 +1,11 @@
 //! The header and `#` lines of a serial log, from pqstat's firmware or Chhetri's.
 
+use std::collections::BTreeMap;
+
 use super::key::{self, Key};
-use crate::model::Origin;
+use crate::model::Origin::{self, Approximate, Emulated, Simulated};
 use crate::model::record::{CodeSize, Printed, Stated};
-use crate::schemes::spelling::{is_among, normalised, words};
+use crate::schemes::spelling::{normalised, says, words};
 
 /// The columns of both firmwares. The paper's prints the first five.
 pub(crate) const FIRMWARE_COLUMNS: [&str; 6] =
@@ -31,26 +33,14 @@ pub(crate) enum LogLine {
     BoardId(String),
     Build(String),
     /// How many rows a series will have.
-    Plan {
-        key: Key,
-        runs: u64,
-    },
-    Summary {
-        key: Key,
-        stated: Stated,
-    },
-    Stack {
-        key: Key,
-        bytes: u64,
-    },
-    Hashing {
-        key: Key,
-        percent: f64,
-    },
-    Flash {
-        scheme: String,
-        size: CodeSize,
-    },
+    Plan(Key, u64),
+    Summary(Key, Stated),
+    /// In bytes.
+    Stack(Key, u64),
+    /// In percent of the cycles.
+    Hashing(Key, f64),
+    /// A scheme, and the size of its code.
+    Flash(String, CodeSize),
     /// The scheme that the next lines are about.
     Section(String),
     /// Bytes by object (`pk`, `sk`, `ct`, `ss`, `sig`).
@@ -69,93 +59,71 @@ pub(crate) enum LogLine {
 
 /// Classifies a line that has no terminal prefix.
 pub(crate) fn classify(line: &str) -> LogLine {
-    match line.trim().strip_prefix('#') {
-        Some(text) => meaning(text.trim()).unwrap_or(LogLine::Comment),
-        None => LogLine::NotComment,
-    }
+    let text = line.trim().strip_prefix('#');
+    text.map_or(LogLine::NotComment, |text| statement(text.trim()).unwrap_or(LogLine::Comment))
 }
 
-fn meaning(text: &str) -> Option<LogLine> {
+fn statement(text: &str) -> Option<LogLine> {
     if text.starts_with("pqstat-firmware ") || text == "PQC Cortex-M0+ Benchmark Suite" {
         return Some(LogLine::Banner);
-    }
-    if let Some(inner) = text.strip_prefix("===") {
-        let last = words(inner).pop()?;
-        return (last.text == "complete").then_some(LogLine::End);
-    }
-    if let Some(title) = text.strip_prefix("---") {
-        let scheme = title.trim_matches(['-', ' ']).split(" (").next()?;
-        return Some(LogLine::Section(scheme.to_owned()));
+    } else if let Some(inner) = text.strip_prefix("===") {
+        return (words(inner).pop()?.text == "complete").then_some(LogLine::End);
+    } else if let Some(title) = text.strip_prefix("---") {
+        return Some(LogLine::Section(title.trim_matches(['-', ' ']).split(" (").next()?.into()));
     }
     let Some((name, value)) = text.split_once(':') else { return sizes(text) };
-    let value = value.trim();
     if let Some(name) = RUN_LABELS.into_iter().find(|label| *label == name) {
-        return Some(LogLine::Label(name, value.into()));
+        return Some(LogLine::Label(name, value.trim().into()));
     }
-    let leading_count = || value.split_whitespace().next()?.parse().ok();
-    match name.split_once(' ') {
-        Some(("PLAN", series)) => Some(LogLine::Plan { key: key(series)?, runs: leading_count()? }),
-        Some(("STACK", _)) if value.contains("OVERFLOW") => {
-            Some(LogLine::FailedSelfCheck(text.to_owned()))
-        }
-        Some(("STACK", series)) => {
-            Some(LogLine::Stack { key: key(series)?, bytes: leading_count()? })
-        }
+    let mut counts = value.split_whitespace().map(|word| word.parse().ok());
+    Some(match name.split_once(' ') {
+        Some(("PLAN", series)) => LogLine::Plan(key(series)?, counts.next()??),
+        Some(("STACK", _)) if value.contains("OVERFLOW") => LogLine::FailedSelfCheck(text.into()),
+        Some(("STACK", series)) => LogLine::Stack(key(series)?, counts.next()??),
         Some(("FLASH", scheme)) => {
-            let mut counts = value.split_whitespace().filter_map(|word| word.parse().ok());
-            let size = CodeSize { own: leading_count()?, with_hashes: counts.nth(1) };
-            Some(LogLine::Flash { scheme: scheme.into(), size })
+            let size = CodeSize { own: counts.next()??, with_hashes: counts.flatten().next() };
+            LogLine::Flash(scheme.into(), size)
         }
-        Some(("HASHING", series)) => {
-            Some(LogLine::Hashing { key: key(series)?, percent: percentage(value)? })
-        }
-        Some(("SUMMARY", series)) => {
-            Some(LogLine::Summary { key: key(series)?, stated: figures(value) })
-        }
-        _ => setting(name, value),
-    }
+        Some(("HASHING", series)) => LogLine::Hashing(key(series)?, percentage(value)?),
+        Some(("SUMMARY", series)) => LogLine::Summary(key(series)?, figures(value)),
+        _ => setting(name, value.trim())?,
+    })
 }
 
 /// Reads a `name: value` pair, from a log or a `_meta.json`.
 pub(super) fn setting(name: &str, value: &str) -> Option<LogLine> {
-    let name = normalised(name);
-    let says = |list| words(value).iter().any(|word| is_among(&word.text, list));
-    match name.as_str() {
-        "harness" if value == "pqstat_log.h" => Some(LogLine::Portable),
-        "origin" if says("emulated") && says("approximate") => {
-            Some(LogLine::Origin(Origin::Approximate))
+    const FAILURES: &str = "fail failed fails failure mismatch error invalid not differ";
+    let (says, is_given) = (|list| says(value, list), !value.is_empty());
+    Some(match normalised(name).as_str() {
+        "harness" if value == "pqstat_log.h" => LogLine::Portable,
+        "origin" if says("emulated") && says("approximate") => LogLine::Origin(Approximate),
+        "origin" if says("emulated") => LogLine::Origin(Emulated),
+        "origin" if says("simulated") => LogLine::Origin(Simulated),
+        "modelerrorpct" => LogLine::ModelError(percentage(value)?),
+        "clockmeasuredhz" | "clksyshz" => LogLine::MeasuredClock(megahertz(value, 1e6)?),
+        "clockconfiguredhz" | "clockhz" => LogLine::StatedClock(megahertz(value, 1e6)?),
+        "clockmhz" => LogLine::StatedClock(megahertz(value, 1.0)?),
+        "cpu" | "clock" if says("measured") => LogLine::MeasuredClock(named_clock(value)?),
+        "cpu" | "clock" | "platform" => LogLine::StatedClock(named_clock(value)?),
+        "boardid" | "boarduniqueid" if is_given && !says("unknown") => {
+            LogLine::BoardId(value.to_uppercase())
         }
-        "origin" if says("emulated") => Some(LogLine::Origin(Origin::Emulated)),
-        "origin" if says("simulated") => Some(LogLine::Origin(Origin::Simulated)),
-        "modelerrorpct" => percentage(value).map(LogLine::ModelError),
-        "clockmeasuredhz" | "clksyshz" => megahertz(value, 1e6).map(LogLine::MeasuredClock),
-        "clockconfiguredhz" | "clockhz" => megahertz(value, 1e6).map(LogLine::StatedClock),
-        "clockmhz" => megahertz(value, 1.0).map(LogLine::StatedClock),
-        "cpu" | "clock" if says("measured") => named_clock(value).map(LogLine::MeasuredClock),
-        "cpu" | "clock" | "platform" => named_clock(value).map(LogLine::StatedClock),
-        "boardid" | "boarduniqueid" if !value.is_empty() && !says("unknown") => {
-            Some(LogLine::BoardId(value.to_uppercase()))
-        }
-        "build" | "firmwarebuild" if !value.is_empty() => Some(LogLine::Build(value.to_owned())),
-        "correctness" if says("fail failed fails failure mismatch error invalid not differ") => {
-            Some(LogLine::FailedSelfCheck(value.to_owned()))
-        }
-        "caution" if !value.is_empty() => Some(LogLine::Caution(value.to_owned())),
-        "error" | "fatal" => Some(LogLine::FailedSelfCheck(value.to_owned())),
-        _ => None,
-    }
+        "build" | "firmwarebuild" if is_given => LogLine::Build(value.into()),
+        "correctness" if says(FAILURES) => LogLine::FailedSelfCheck(value.into()),
+        "caution" if is_given => LogLine::Caution(value.into()),
+        "error" | "fatal" => LogLine::FailedSelfCheck(value.into()),
+        _ => return None,
+    })
 }
 
 /// The percentage that `text` starts with. A remark may follow it.
 pub(super) fn percentage(text: &str) -> Option<f64> {
-    let percent: f64 =
-        text.trim().split([' ', '\t', '%']).next()?.replace(',', ".").parse().ok()?;
-    (0.0..1e3).contains(&percent).then_some(percent)
+    let number = text.trim().split([' ', '\t', '%']).next()?.replace(',', ".");
+    number.parse().ok().filter(|percent| (0.0..1e3).contains(percent))
 }
 
-fn megahertz(number: &str, per_megahertz: f64) -> Option<f64> {
-    let clock = number.parse::<f64>().ok()? / per_megahertz;
-    (1e-6..1e6).contains(&clock).then_some(clock)
+pub(super) fn megahertz(number: &str, per_megahertz: f64) -> Option<f64> {
+    Some(number.parse::<f64>().ok()? / per_megahertz).filter(|clock| (1e-6..1e6).contains(clock))
 }
 
 /// The frequency in text such as `ARM Cortex-M0+ @ 133MHz` or `125000000 Hz measured`.
@@ -189,24 +157,18 @@ fn sizes(text: &str) -> Option<LogLine> {
 
 /// `mean=9945 min=9893 max=10676 stddev=143.8 cv=1.45% (n=30)`.
 fn figures(text: &str) -> Stated {
-    let mut stated = Stated::default();
-    for pair in text.split_whitespace() {
-        let pair = pair.trim_matches(['(', ')', '%', ',']);
-        let Some((name, number)) = pair.split_once('=') else { continue };
+    let pairs = text.split_whitespace().map(|pair| pair.trim_matches(['(', ')', '%', ',']));
+    let pairs = BTreeMap::from_iter(pairs.filter_map(|pair| pair.split_once('=')));
+    let printed = |name| {
+        let number: &str = pairs.get(name)?;
         let decimals = number.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(30));
-        let value = number.parse::<f64>().ok().filter(|value| value.is_finite());
-        let printed = value.map(|value| Printed { value, step: 0.1f64.powi(decimals as i32) });
-        match name {
-            "n" => stated.n = number.parse().ok(),
-            "mean" => stated.mean = printed,
-            "min" => stated.min = printed,
-            "max" => stated.max = printed,
-            "stddev" | "sd" => stated.sd = printed,
-            "cv" => stated.cv_pct = printed,
-            _ => {}
-        }
-    }
-    stated
+        let value = number.parse::<f64>().ok().filter(|value| value.is_finite())?;
+        Some(Printed { value, step: 0.1f64.powi(decimals as i32) })
+    };
+    let [mean, min, max, stddev, sd, cv_pct] =
+        ["mean", "min", "max", "stddev", "sd", "cv"].map(printed);
+    let n = pairs.get("n").and_then(|n| n.parse().ok());
+    Stated { n, mean, min, max, sd: stddev.or(sd), cv_pct }
 }
 
 #[cfg(test)]
@@ -226,8 +188,8 @@ mod tests {
             ("# Board unique ID: e663ac", LogLine::BoardId("E663AC".into())),
             ("# board_id: unknown", LogLine::Comment),
             ("# Build: 17:23:03 | gcc", LogLine::Build("17:23:03 | gcc".into())),
-            ("# PLAN ML-KEM keygen 512: 30", LogLine::Plan { key: key.clone(), runs: 30 }),
-            ("# STACK ML-KEM keygen 512: 6248 bytes", LogLine::Stack { key, bytes: 6248 }),
+            ("# PLAN ML-KEM keygen 512: 30", LogLine::Plan(key.clone(), 30)),
+            ("# STACK ML-KEM keygen 512: 6248 bytes", LogLine::Stack(key, 6248)),
             ("# --- ML-KEM-512 (FIPS 203) ---", LogLine::Section("ML-KEM-512".into())),
             ("# PK=800 bytes", LogLine::Sizes(vec![("pk".into(), 800)])),
             ("# CORRECTNESS: secrets MATCH", LogLine::Comment),

@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
-use super::number::is_number;
-use super::{InputUnit, ReadOptions, excerpt};
+use super::error::{Refusal, Result, excerpt};
+use super::number::{is_integer, is_number};
+use super::{InputUnit, ReadOptions, source::regex};
 use crate::schemes::spelling::{Word, is_among, normalised, says, words};
 use crate::schemes::{operations_in, scheme_in};
 
@@ -40,11 +42,8 @@ pub(super) enum Meaning {
     Iterations,
     /// The unit of each row's duration.
     Unit,
-    /// `subject` is what the name says besides: `keygen` in `keygen_time_ms`.
-    Duration {
-        unit: Option<InputUnit>,
-        subject: String,
-    },
+    /// Its unit, and its subject: what the name says besides, as `keygen` in `keygen_time_ms`.
+    Duration(Option<InputUnit>, String),
     /// Named after an operation or a scheme only, as in a wide table with no units.
     Subject,
     /// `value` or `result`: a duration if something else gives its unit.
@@ -66,7 +65,7 @@ impl Meaning {
     }
 
     pub fn is_time(&self) -> bool {
-        matches!(self, Self::Duration { .. } | Self::Subject)
+        matches!(self, Self::Duration(..) | Self::Subject)
     }
 }
 
@@ -76,37 +75,29 @@ pub(super) const LINE_TAG: &str = "line_tag";
 /// Whole names of what differs between repeats of one thing, such as the firmware's counts of exits.
 const REPEAT_NAMES: &str = "boot launch fork pid seed when attempt attempts nz nw0 nct0 nhint";
 
-/// Whole names, with everything but letters and digits taken out.
+// Whole names, with everything but letters and digits taken out.
+const ALGORITHM_NAMES: &str = "algorithm alg algo scheme algorithmname algname schemename \
+    primitive cipher kem family";
+const LEVEL_NAMES: &str = "securitylevel level seclevel security nistlevel parameterset paramset \
+    params param parameters keysize keybits bits";
+const BENCHMARK_NAMES: &str = "name benchmark bench benchmarkname test testname case testcase \
+    label series phase stage step metric command task";
+const LABEL_NAMES: &str = "board boardid boardname boarduniqueid device deviceid chip mcu target \
+    platform host machine arch build firmware version commit implementation impl library lib \
+    backend variant config configuration compiler opt optlevel optimization optimisation flags \
+    cflags mode type profile campaign session group clockmhz freqmhz cpumhz mhz clockhz frequency \
+    size msglen mlen msgsize msgbytes messagesize messagelength messagelen messagebytes \
+    payloadsize payloadbytes inputsize threads class toolchain linetag";
+const RUN_NAMES: &str = "runnumber run runno runnr runid runindex runidx iteration iter \
+    iterationnumber sample sampleid sampleindex samplenumber index idx i trial rep repetition \
+    repeat seq no nr cycle round";
 const NAMES: [(Meaning, &str); 9] = [
-    (
-        Meaning::Algorithm,
-        "algorithm alg algo scheme algorithmname algname schemename primitive cipher kem family",
-    ),
+    (Meaning::Algorithm, ALGORITHM_NAMES),
     (Meaning::Operation, "operation op operationname opname optype function func routine"),
-    (
-        Meaning::Level,
-        "securitylevel level seclevel security nistlevel parameterset paramset params param \
-         parameters keysize keybits bits",
-    ),
-    (
-        Meaning::Name,
-        "name benchmark bench benchmarkname test testname case testcase label series phase stage \
-         step metric command task",
-    ),
-    (
-        Meaning::Label,
-        "board boardid boardname boarduniqueid device deviceid chip mcu target platform host \
-         machine arch build firmware version commit implementation impl library lib backend \
-         variant config configuration compiler opt optlevel optimization optimisation flags \
-         cflags mode type profile campaign session group clockmhz freqmhz cpumhz mhz clockhz \
-         frequency size msglen mlen msgsize msgbytes messagesize messagelength messagelen \
-         messagebytes payloadsize payloadbytes inputsize threads class toolchain linetag",
-    ),
-    (
-        Meaning::Run,
-        "runnumber run runno runnr runid runindex runidx iteration iter iterationnumber sample \
-         sampleid sampleindex samplenumber index idx i trial rep repetition repeat seq no nr cycle round",
-    ),
+    (Meaning::Level, LEVEL_NAMES),
+    (Meaning::Name, BENCHMARK_NAMES),
+    (Meaning::Label, LABEL_NAMES),
+    (Meaning::Run, RUN_NAMES),
     (Meaning::Iterations, "iterations k"),
     (Meaning::Unit, "unit units timeunit"),
     (Meaning::Other, REPEAT_NAMES),
@@ -138,23 +129,20 @@ const FACTOR_WORDS: &str =
 static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
     let unit = r"(?<unit>[nuµμm]?s(?:ecs?)?|(?:nano|micro|milli)?seconds|cycles?|cyc)";
     let round = r"(?:1[0,.']*0k?|0[.,][0-9]+|1e-?[0-9]+|10\^-?[0-9]+)";
-    let forms = [
-        // `time (x100 ns)`, `time [62.5 ns]`, `ticks (1/32768 s)`, `time_100ns`, `time_10_us`.
-        &format!(
-            r"(?:[(\[]\ *[x×*]?\ *[0-9][0-9.,e^-]*(?:\ *(?:/|per)\ *[0-9]+)?\ * | [_\ ]x?{round}
-            | (?:(?-u:\b)|_)(?:time|ticks|duration|of|in)[_\ ]x?{round}[_\ ]) {unit} (?:(?-u:\b)|_)"
-        ),
-        // `time (100 x ns)`, `time (us x4)`, `time (M cycles)`.
-        r"[(\[]\ *(?:[0-9.]+\ *[×*]\ * | [0-9.]+\ +x\ + | [kmg]\ ) | \ [x×*]\ ?[0-9.]+\ *[)\]]",
-        // `cycles (x1000)`, `time_us_x10`, `us*100`, `us/10`, `ms per 100 calls`, `ms (1000)`.
-        &format!(
-            r"(?:(?:(?-u:\b)|_)(?:x|per|div|for)|[×*/÷])[_\ ]*{round}(?:(?-u:\b)|_) | \({round}\)"
-        ),
-        // `1000 iterations took`.
-        r"(?:^|[(\[]|(?:of|over)\ )[0-9]{2,}\ (?:calls|iterations|iters|ops|operations|signatures)",
-        &format!(r"(?:(?-u:\b)|_)(?:{})(?:(?-u:\b)|_)", FACTOR_WORDS.replace(' ', "|")),
-    ];
-    Regex::new(&format!("(?xi){}", forms.join("|"))).expect("is valid")
+    let (edge, words) = (r"(?:(?-u:\b)|_)", FACTOR_WORDS.replace(' ', "|"));
+    regex(&format!(
+        r"(?xi)
+        # time (x100 ns), time [62.5 ns], ticks (1/32768 s), time_100ns, time_10_us
+        (?:[(\[]\ *[x×*]?\ *[0-9][0-9.,e^-]*(?:\ *(?:/|per)\ *[0-9]+)?\ * | [_\ ]x?{round}
+            | {edge}(?:time|ticks|duration|of|in)[_\ ]x?{round}[_\ ]) {unit} {edge}
+        # time (100 x ns), time (M cycles), time (us x4)
+        | [(\[]\ *(?:[0-9.]+\ *[×*]\ * | [0-9.]+\ +x\ + | [kmg]\ ) | \ [x×*]\ ?[0-9.]+\ *[)\]]
+        # cycles (x1000), time_us_x10, us*100, us/10, ms per 100 calls, ms (1000)
+        | (?:{edge}(?:x|per|div|for)|[×*/÷])[_\ ]*{round}{edge} | \({round}\)
+        # 1000 iterations took, tenths of ms
+        | (?:^|[(\[]|(?:of|over)\ )[0-9]{{2,}}\ (?:calls|iterations|iters|ops|operations|signatures)
+        | {edge}(?:{words}){edge}"
+    ))
 });
 
 /// Whether the name of a duration has a factor beside its unit. `x100` may mean either way.
@@ -164,33 +152,26 @@ pub(super) fn has_factor(name: &str) -> bool {
         && FACTOR.is_match(name)
 }
 
-/// The unit that the numbers called `name` are in, and a note, or else why that is open. `x100` may
-/// mean that each counts a hundred, or that it was multiplied by a hundred.
+/// The unit that the numbers called `name` are in. A factor needs `--scale`, since `x100` may mean
+/// that each number counts a hundred, or that it was multiplied by a hundred.
 pub(super) fn unit_despite_factor(
     name: &str,
     named: Option<InputUnit>,
     options: &ReadOptions,
-) -> Result<(Option<InputUnit>, Option<String>), String> {
-    let is_settled =
-        options.scale.is_some() || options.time_column.is_some() && options.unit.is_some();
-    let Some(unit) = named.filter(|_| !is_settled && has_factor(name)) else {
-        return Ok((named, None));
-    };
-    let message = format!(
-        "{} has a factor beside its unit; say with --scale how many {unit} a 1 stands for, as in \
-         --scale 100 or --scale 0.01",
-        excerpt(name)
-    );
-    // Such counts of cycles are still good for ratios.
-    match unit == InputUnit::Cycles && options.unit.is_none() {
-        true => Ok((None, Some(format!("{message}. Until then its numbers have no unit")))),
-        false => Err(message),
+    mut note: impl FnMut(String),
+) -> Result<Option<InputUnit>> {
+    let ReadOptions { scale, time_column, unit: given, .. } = options;
+    let is_settled = scale.is_some() || time_column.is_some() && given.is_some();
+    let Some(unit) = named.filter(|_| !is_settled && has_factor(name)) else { return Ok(named) };
+    let (name, example) = (excerpt(name), "as in --scale 100 or --scale 0.01");
+    let remedy = format!("say with --scale how many {unit} a 1 stands for, {example}");
+    let message = format!("{name} has a factor beside its unit; {remedy}");
+    if unit != InputUnit::Cycles || given.is_some() {
+        return Err(Refusal::Ambiguous(message));
     }
-}
-
-/// Whether a column's name says that it holds readings of a clock.
-pub(super) fn is_clock(name: &str) -> bool {
-    says(name, "timestamp ts date datetime uptime")
+    // Such counts of cycles are still good for ratios.
+    note(format!("{message}. Until then its numbers have no unit"));
+    Ok(None)
 }
 
 /// A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
@@ -203,56 +184,28 @@ pub(super) fn names_a_moment(name: &str) -> bool {
     (says(name, CLOCK_WORDS) || moment(name).is_some()) && !is_set_time(name)
 }
 
-/// The words for a start and for its end, and whether they may instead tell two durations apart.
-const SPANS: [(&str, &str, bool); 3] = [
-    ("start started begin", "end ended stop stopped finish finished", false),
-    ("before", "after", true),
-    ("t0 t1", "t1 t2", true),
-];
-
 /// A column that is named as the start or the end of something.
-#[derive(Clone)]
 pub(super) struct Moment {
+    /// Such as `start`, `after` or `t0`.
     pub word: String,
     pub unit: Option<InputUnit>,
     pub subject: String,
 }
 
-impl Moment {
-    /// If `other` is its end, whether the two may instead be durations.
-    pub fn span_to(&self, other: &Self) -> Option<bool> {
-        let spans = |(starts, ends, _): &(&str, &str, bool)| {
-            is_among(&self.word, starts) && is_among(&other.word, ends)
-        };
-        let is_alike =
-            self.word != other.word && (self.unit, &self.subject) == (other.unit, &other.subject);
-        SPANS.into_iter().find(spans).filter(|_| is_alike).map(|span| span.2)
-    }
-}
-
 pub(super) fn moment(name: &str) -> Option<Moment> {
-    let words = words(name);
-    let (word, span) = match &words[..] {
-        [t, digit, ..] if t.text == "t" && is_among(&digit.text, "0 1 2") => {
+    const ENDS: &str = "start started begin end ended stop stopped finish finished before after";
+    let all = words(name);
+    let (word, span) = match (&all[..], all.iter().find(|word| is_among(&word.text, ENDS))) {
+        ([t, digit, ..], _) if t.text == "t" && is_among(&digit.text, "0 1 2") => {
             (format!("t{}", digit.text), t.span.start..digit.span.end)
         }
-        _ => {
-            let marks = |word: &&Word| {
-                SPANS.iter().any(|(a, b, _)| is_among(&word.text, a) || is_among(&word.text, b))
-            };
-            words.iter().find(marks).map(|word| (word.text.clone(), word.span.clone()))?
-        }
+        (_, end) => (end?.text.clone(), end?.span.clone()),
     };
-    let rest = format!("{} time {}", &name[..span.start], &name[span.end..]);
-    let rest = self::words(&rest)
-        .iter()
-        .rev()
-        .filter(|word| is_among(&word.text, CLOCK_WORDS))
-        .fold(rest.clone(), |mut rest, word| {
-            rest.replace_range(word.span.clone(), "time");
-            rest
-        });
-    let Meaning::Duration { unit, subject } = meaning(&rest) else { return None };
+    let mut rest = format!("{} time {}", &name[..span.start], &name[span.end..]);
+    for word in words(&rest).into_iter().rev().filter(|word| is_among(&word.text, CLOCK_WORDS)) {
+        rest.replace_range(word.span, "time");
+    }
+    let Meaning::Duration(unit, subject) = meaning(&rest) else { return None };
     Some(Moment { word, unit, subject })
 }
 
@@ -267,19 +220,17 @@ pub(super) fn is_set_time(name: &str) -> bool {
 
 /// Whether a name says that its numbers are no setting: a use of memory, a speed, a clock, a seed.
 pub(super) fn is_outcome(name: &str) -> bool {
-    says(name, OUTCOME_WORDS)
-        || names_a_moment(name)
-        || has_rate(&words(&name.replace('/', " per ")))
-        || is_among(&normalised(name), REPEAT_NAMES)
+    let is_repeat = is_among(&normalised(name), REPEAT_NAMES);
+    says(name, OUTCOME_WORDS) || names_a_moment(name) || has_rate(&spelt_out(name)) || is_repeat
 }
 
 /// Whether a name is that of a mean or a median of times.
 pub(super) fn is_typical_time(name: &str) -> bool {
-    let (middle, rest): (Vec<_>, Vec<_>) = (words(name).into_iter().map(|word| word.text))
-        .partition(|word| is_among(word, "mean avg average median"));
-    !middle.is_empty()
-        && !is_rate(name)
-        && !matches!(meaning(&rest.join(" ")), Meaning::Other | Meaning::Aggregate | Meaning::Calls)
+    let (middle, rest): (Vec<_>, Vec<_>) =
+        spelt_out(name).into_iter().partition(|word| is_among(word, "mean avg average median"));
+    let is_other =
+        matches!(meaning(&rest.join(" ")), Meaning::Other | Meaning::Aggregate | Meaning::Calls);
+    !middle.is_empty() && !is_rate(name) && !is_other
 }
 
 /// Whether a time's name says that it is of one call, as `ns/op` does.
@@ -289,8 +240,8 @@ pub(super) fn is_per_call(name: &str) -> bool {
 }
 
 /// `calls`, `number of messages`, `sign_count`, `batch_size`.
-fn counts_calls(words: &[Word]) -> bool {
-    let words = Vec::from_iter(words.iter().map(|word| word.text.as_str()));
+fn counts_calls(words: &[String]) -> bool {
+    let words = Vec::from_iter(words.iter().map(String::as_str));
     let is_call = |word: &str| is_among(word, CALL_WORDS);
     let is_counted = |name: &str| is_call(&format!("{name}s")) || !operations_in(name).is_empty();
     match words[..] {
@@ -330,104 +281,93 @@ pub(super) fn samples_along(line: &str) -> Option<(String, usize)> {
 pub(super) fn without_counter(label: &str) -> String {
     const COUNTERS: &str =
         "run iter iteration round trial sample pass rep repetition replicate page execution test";
-    let words =
-        if label.contains(|c: char| c.is_ascii_digit()) { words(label) } else { Vec::new() };
-    let counter = words.windows(2).find(|pair| {
-        is_among(&pair[0].text, COUNTERS) && pair[1].text.starts_with(|c: char| c.is_ascii_digit())
-    });
-    match counter {
-        Some(pair) => format!("{}{}", &label[..pair[0].span.start], &label[pair[1].span.end..]),
-        None => label.into(),
-    }
+    let words = if label.contains(char::is_numeric) { words(label) } else { Vec::new() };
+    let counts = |two: &&[Word]| is_among(&two[0].text, COUNTERS) && is_integer(&two[1].text);
+    let cut = |two: &[Word]| [&label[..two[0].span.start], &label[two[1].span.end..]].concat();
+    words.windows(2).find(counts).map_or(label.into(), cut)
+}
+
+/// The words of a name, with `per` for a slash.
+fn spelt_out(name: &str) -> Vec<String> {
+    words(&name.replace('/', " per ")).into_iter().map(|word| word.text).collect()
 }
 
 pub(super) fn meaning(name: &str) -> Meaning {
     // Only µ is lost from a unit when a file is decoded wrongly. `?s` must not become seconds.
     let name = name.replace("Âµ", "µ").replace("\u{fffd}s", "µs").replace("?s", "µs");
     let name = name.replace("'s", "").replace('/', " per ").replace('%', " pct ");
-    let words = words(&name);
-    let whole: String = words.iter().map(|word| word.text.as_str()).collect();
+    let words = spelt_out(&name);
+    let (whole, last) = (words.concat(), words.last().map_or("", String::as_str));
     if let Some((meaning, _)) = NAMES.iter().find(|(_, names)| is_among(&whole, names)) {
         return meaning.clone();
     }
-    let says = |list| words.iter().any(|word| is_among(&word.text, list));
-    let is_percentile = words.windows(2).any(|pair| {
-        is_among(&pair[0].text, "p q") && is_among(&pair[1].text, "25 50 75 90 95 99 999")
-    });
+    let says = |list| words.iter().any(|word| is_among(word, list));
+    let is_percentile =
+        |two: &[String]| is_among(&two[0], "p q") && is_among(&two[1], "25 50 75 90 95 99 999");
     let is_clock = says(CLOCK_WORDS) && !whole.contains("endtoend")
-        || whole.starts_with("t0")
-        || whole.starts_with("t1");
-    let unit = words.iter().enumerate().rev().find_map(|(at, word)| {
-        // Inside a name, a lone `s` or `cc` is more often part of something else.
-        let is_plain = at + 1 == words.len() || !is_among(&word.text, "s cc sec second");
-        let is_level = word.text == "s" && at > 0 && words[at - 1].span.end == word.span.start;
-        Some((at, InputUnit::parse(&word.text).filter(|_| is_plain && !is_level)?))
-    });
-    if words.last().is_some_and(|last| last.text == "unit") && !says("per") {
+        || matches!(whole.get(..2), Some("t0" | "t1"));
+    let unit = unit_in(&name);
+    let is_quantity = unit.is_none() && (says(OUTCOME_WORDS) || says(QUANTITY_WORDS));
+    // As in `TIMEMS`.
+    let glued = ["time", "duration", "elapsed", "latency"].map(|word| whole.strip_prefix(word));
+    if last == "unit" && !says("per") {
         Meaning::Unit
-    } else if says(AGGREGATE_WORDS) || is_percentile {
+    } else if says(AGGREGATE_WORDS) || words.windows(2).any(is_percentile) {
         Meaning::Aggregate
     } else if counts_calls(&words) {
         Meaning::Calls
-    } else if is_clock
-        || has_rate(&words)
-        || unit.is_none() && (says(OUTCOME_WORDS) || says(QUANTITY_WORDS))
-    {
+    } else if is_clock || is_quantity || has_rate(&words) {
         Meaning::Other
     } else if unit.is_some() || says(DURATION_WORDS) {
-        let unit = unit.map(|(_, unit)| unit);
         let name = if has_factor(&name) { FACTOR.replace_all(&name, "$unit").into() } else { name };
-        Meaning::Duration { unit, subject: subject(&name, &self::words(&name), unit) }
-    } else if let Some(unit) = glued_unit(&whole) {
-        Meaning::Duration { unit: Some(unit), subject: String::new() }
+        Meaning::Duration(unit, subject(&name, unit))
+    } else if let Some(unit) = glued.into_iter().flatten().find_map(InputUnit::parse) {
+        Meaning::Duration(Some(unit), String::new())
     } else if !operations_in(&name).is_empty() || scheme_in(&name).is_some() {
         Meaning::Subject
-    } else if words.last().is_some_and(|last| is_among(&last.text, "value result measurement")) {
+    } else if is_among(last, "value result measurement") {
         Meaning::Value
     } else {
         Meaning::Unknown
     }
 }
 
+/// The unit that a word of `name` spells. The `s` of `SLH-DSA-128s` is none.
+fn word_as_unit(word: &Word, name: &str) -> Option<InputUnit> {
+    let is_level = word.text == "s" && name[..word.span.start].ends_with(char::is_numeric);
+    InputUnit::parse(&word.text).filter(|_| !is_level)
+}
+
+/// The last unit in a name. Inside it, a lone `s` or `cc` is more often part of something else.
+fn unit_in(name: &str) -> Option<InputUnit> {
+    let words = words(name).into_iter().rev().enumerate();
+    let mut plain = words.filter(|(at, word)| *at == 0 || !is_among(&word.text, "s cc sec second"));
+    plain.find_map(|(_, word)| word_as_unit(&word, name))
+}
+
 /// `ops/s` and `cycles per byte` are rates. `ns/op` and `time/ms` are not.
 pub(super) fn is_rate(name: &str) -> bool {
-    let words = words(&name.replace('/', " per "));
-    let says_so = |word: &Word| {
-        is_among(&word.text, "rate speed throughput hz ops tps qps rps fps iops kbps mbps gbps")
+    const RATES: &str = "rate speed throughput hz ops tps qps rps fps iops kbps mbps gbps";
+    let words = spelt_out(name);
+    let has_unit = words.iter().any(|word| word.len() > 1 && InputUnit::parse(word).is_some());
+    let is_per_minute = |two: &[String]| two[0] == "per" && is_among(&two[1], "min minute h hour");
+    has_rate(&words) || words.windows(2).any(is_per_minute) || says(name, RATES) && !has_unit
+}
+
+fn has_rate(words: &[String]) -> bool {
+    let is_per = |[above, per, below]: &[String; 3]| {
+        let is_per_time = InputUnit::parse(below).is_some() && !is_among(above, DURATION_WORDS);
+        per == "per" && (is_per_time || is_among(below, "byte b bit"))
     };
-    let is_unit = |word: &Word| word.text.len() > 1 && InputUnit::parse(&word.text).is_some();
-    let is_per_minute =
-        |two: &[Word]| two[0].text == "per" && is_among(&two[1].text, "min minute h hour");
-    has_rate(&words)
-        || words.windows(2).any(is_per_minute)
-        || words.iter().any(says_so) && !words.iter().any(is_unit)
-}
-
-fn has_rate(words: &[Word]) -> bool {
-    let is_unit = |word: &Word| InputUnit::parse(&word.text).is_some();
-    let ends_in_ops = matches!(words, [.., ops, _] if is_among(&ops.text, "ops mb kb"));
-    ends_in_ops
-        || words.windows(3).any(|three| {
-            three[1].text == "per"
-                && (is_unit(&three[2]) && !is_among(&three[0].text, DURATION_WORDS)
-                    || is_among(&three[2].text, "byte b bit"))
-        })
-}
-
-/// The unit of `TIMEMS`.
-fn glued_unit(whole: &str) -> Option<InputUnit> {
-    let rest = ["time", "duration", "elapsed", "latency"].map(|word| whole.strip_prefix(word));
-    rest.into_iter().flatten().find_map(InputUnit::parse)
+    matches!(words, [.., ops, _] if is_among(ops, "ops mb kb")) || words.array_windows().any(is_per)
 }
 
 /// `name` without the words at either end that only say that it is a duration.
-fn subject(name: &str, words: &[Word], unit: Option<InputUnit>) -> String {
+fn subject(name: &str, unit: Option<InputUnit>) -> String {
+    let cycle_fillers = if unit == Some(InputUnit::Cycles) { CYCLE_FILLER_WORDS } else { "" };
+    let (words, fillers) = (words(name), [DURATION_WORDS, FILLER_WORDS, cycle_fillers]);
     let is_telling = |word: &&Word| {
-        let is_filler = is_among(&word.text, DURATION_WORDS)
-            || is_among(&word.text, FILLER_WORDS)
-            || unit == Some(InputUnit::Cycles) && is_among(&word.text, CYCLE_FILLER_WORDS);
-        let is_level = word.text == "s" && name[..word.span.start].ends_with(char::is_numeric);
-        is_level || !is_filler && InputUnit::parse(&word.text).is_none()
+        word_as_unit(word, name).is_none() && !fillers.iter().any(|list| is_among(&word.text, list))
     };
     match (words.iter().find(is_telling), words.iter().rfind(is_telling)) {
         (Some(first), Some(last)) => name[first.span.start..last.span.end].replace(" per ", "/"),
@@ -440,18 +380,22 @@ const TOTAL_WORDS: &str = "total totals subtotal sum count deviation summary ave
 const TOTAL_QUALIFIERS: &str =
     "grand sub overall all of the for n runs samples rows test standard dev général";
 
-/// Whether `name` says that its row sums up others. `is_familiar` knows the words of their names.
-pub(super) fn is_total(name: &str, is_familiar: impl Fn(&str) -> bool) -> bool {
-    let (totals, others): (Vec<Word>, _) = (words(name).into_iter()).partition(|word| {
-        is_among(&word.text, TOTAL_WORDS) || is_among(&word.text, AGGREGATE_WORDS)
-    });
-    let qualifies = |word: &str| {
+/// Whether `name` says that its row sums up others.
+pub(super) fn is_total(name: &str) -> bool {
+    is_total_of(name, &HashSet::default())
+}
+
+/// The same, where the names of those others have the words `familiar`.
+pub(super) fn is_total_of(name: &str, familiar: &HashSet<String>) -> bool {
+    let sums = |word: &String| is_among(word, TOTAL_WORDS) || is_among(word, AGGREGATE_WORDS);
+    let qualifies = |word: &String| {
         [TOTAL_QUALIFIERS, DURATION_WORDS, FILLER_WORDS].iter().any(|list| is_among(word, list))
             || word.starts_with(char::is_numeric)
             || InputUnit::parse(word).is_some()
-            || is_familiar(word)
     };
-    !totals.is_empty() && others.iter().all(|word| qualifies(&word.text))
+    let words = spelt_out(name);
+    words.iter().any(sums)
+        && words.iter().all(|it| sums(it) || qualifies(it) || familiar.contains(it))
 }
 
 #[cfg(test)]
@@ -475,11 +419,7 @@ mod tests {
             ("SLH-DSA-128s time", None, "SLH-DSA-128s"),
             ("latency", None, ""),
         ] {
-            assert_eq!(
-                meaning(name),
-                Meaning::Duration { unit, subject: subject.into() },
-                "{name}"
-            );
+            assert_eq!(meaning(name), Meaning::Duration(unit, subject.into()), "{name}");
         }
     }
 

@@ -16,6 +16,7 @@ mod builder;
 mod error;
 mod files;
 pub(crate) mod formats;
+mod groups;
 mod headings;
 mod instant;
 pub(crate) mod key;
@@ -25,6 +26,7 @@ mod meaning;
 mod number;
 mod options;
 mod parts;
+mod prelude;
 mod recognise;
 mod record;
 pub(crate) mod schema;
@@ -39,18 +41,11 @@ use std::sync::Arc;
 use polars::prelude::DataFrame;
 
 use self::assemble::Assembler;
-pub(crate) use self::assemble::Grouping;
-pub(crate) use self::assemble::selection::select;
+pub(crate) use self::assemble::{Grouping, selection::select};
 use self::builder::drafts::FileDrafts;
 pub use self::error::ReadError;
-use self::error::{excerpt, listed, shell_word};
 pub(crate) use self::files::Location;
-use self::key::{Key, Shown};
-use self::meaning::{Meaning, meaning};
 pub use self::options::{DecimalMark, ReadOptions};
-use self::record::{Feature, Meta, NO_LINE, Reading, Sink, TextRole};
-use self::source::clean;
-use self::source::text::{Line, Text, has_line, lines};
 pub use self::units::InputUnit;
 use crate::model::Capture;
 
@@ -116,12 +111,8 @@ pub(crate) fn read_paths(
 pub fn from_dataframe(frame: &DataFrame, options: &ReadOptions) -> Result<Capture, ReadError> {
     options.validate()?;
     let mut file = FileDrafts::new("data frame", Arc::new(options.clone()));
-    let slice = |wanted: &[usize], start, length| {
-        DataFrame::new_infer_height(
-            wanted.iter().map(|&at| frame[at].slice(start as i64, length)).collect(),
-        )
-    };
-    parts::gather(&mut file, 0, |out| formats::frame::read(frame.shape().into(), &slice, out))?;
+    parts::gather(&mut file, 0, |out| formats::frame::read_whole(frame, out))
+        .map_err(|refusal| refusal.in_file(file.name()))?;
     Drafted { options: options.clone(), files: vec![file] }.assemble(Grouping::ByLabels)
 }
 

@@ -1,6 +1,6 @@
-use std::collections::HashSet;
 use std::str::FromStr;
 
+use foldhash::HashSet;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -126,11 +126,6 @@ impl ReadOptions {
         is_any(&self.group_by, name)
     }
 
-    /// Whether a flag names a column or a label `name`, which some file must then have.
-    pub(super) fn names_column(&self, name: &str) -> bool {
-        self.ignores(name) || self.groups_by(name)
-    }
-
     /// Refuses a flag that applied to no file. `applied` has the other flags, and the normalised names
     /// of all columns and labels.
     pub(super) fn require_applied(
@@ -138,32 +133,33 @@ impl ReadOptions {
         applied: &HashSet<String>,
         input: &str,
     ) -> Result<(), ReadError> {
-        let has_titles = self.titles.iter().any(|glob| glob != "none");
+        let is_checked = !self.follows_format_1;
         let flags = [
-            (self.time_column.is_some(), "--time-column", "the input has no such column"),
+            (
+                self.time_column.is_some() && is_checked,
+                "--time-column",
+                "the input has no such column",
+            ),
             (self.per.is_some(), "--per", "the input has no such count"),
             (!self.columns.is_empty(), "--columns", "the input names its own fields"),
             (self.pattern.is_some(), "--pattern", "the input is not text"),
-            (self.unit.is_some(), "--unit", "the input gives another unit"),
-            (has_titles, "--titles", "no line of text matches"),
+            (self.unit.is_some() && is_checked, "--unit", "the input gives another unit"),
+            (self.titles.iter().any(|it| it != "none"), "--titles", "no line of text matches"),
         ];
-        let is_excused =
-            |flag| self.follows_format_1 && ["--time-column", "--unit"].contains(&flag);
-        let flags = flags
-            .into_iter()
-            .filter(|flag| flag.0 && !applied.contains(flag.1) && !is_excused(flag.1));
-        let named = [("--ignore", &self.ignore), ("--group-by", &self.group_by)];
-        let names = named.iter().flat_map(|(flag, names)| names.iter().map(move |it| (flag, it)));
-        let names = names.filter(|(_, name)| !applied.contains(&normalised(name)));
-        let mut unused =
-            (flags.map(|(_, flag, why)| (flag.to_owned(), why))).chain(names.map(
-                |(flag, name)| (format!("{flag} `{name}`"), "no column or label has that name"),
-            ));
-        unused.next().map_or(Ok(()), |(flag, why)| {
+        let refuse = |flag: &str, why| {
             Err(ReadError::InvalidOption(format!(
                 "{input}: {flag} cannot apply: {why}; leave it out"
             )))
-        })
+        };
+        if let Some((_, flag, why)) = flags.iter().find(|it| it.0 && !applied.contains(it.1)) {
+            return refuse(flag, *why);
+        }
+        for (flag, names) in [("--ignore", &self.ignore), ("--group-by", &self.group_by)] {
+            if let Some(name) = names.iter().find(|name| !applied.contains(&normalised(name))) {
+                return refuse(&format!("{flag} `{name}`"), "no column or label has that name");
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn validate(&self) -> Result<(), ReadError> {
@@ -200,11 +196,12 @@ pub(super) fn is_any(values: impl IntoIterator<Item = impl AsRef<str>>, name: &s
 }
 
 /// The character between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DecimalMark {
     /// `1,234.5`
+    #[default]
     Point,
     /// `1.234,5`
     Comma,

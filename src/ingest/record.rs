@@ -1,32 +1,28 @@
-//! What a format yields. Each part of a file is one of three records: a [`RowRecord`], a [`Meta`]
-//! or a [`SkippedLine`]. A format knows nothing of what becomes of them.
+//! What a format yields. Each part of a file is one of three records: a row with a [`Reading`], a
+//! [`Meta`] or a [`SkippedLine`]. A format knows nothing of what becomes of them.
 
 use std::cell::Cell;
 use std::num::NonZeroU64;
 
+use super::error::{Result, excerpt};
 use super::log_line::{LogLine, classify};
-use super::number::is_number;
-use super::{InputUnit, Key, ReadError, ReadOptions, excerpt};
-use crate::model::record::Footprint;
-use crate::model::{WarningKind, without_direction_marks};
-use crate::schemes::spelling::normalised;
+use super::source::clean;
+use super::source::text::{Line, Text};
+use super::{InputUnit, ReadOptions, key::Key, number::is_number};
+use crate::model::{WarningKind, record::Footprint, without_direction_marks};
 
 /// The line of whatever comes from JSON. Real lines count from 1.
 pub(super) const NO_LINE: u64 = 0;
 
-/// One sample of a series.
-pub(super) struct RowRecord<'a> {
-    pub key: &'a SharedKey,
-    pub reading: Reading,
-    pub place: RowPlace<'a>,
-}
-
 /// A key that many rows have. Their receiver notes in it where they go, and so looks it up once.
 pub(super) struct SharedKey {
     pub key: Key,
-    /// The unit of the last row, the count of a log's changes of label, and the series' index.
-    pub found: Cell<Option<(Option<InputUnit>, usize, usize)>>,
+    /// The index of its series, while that state lasts.
+    pub found: Cell<Option<(RowState, usize)>>,
 }
+
+/// The unit of a row, and how often its log has changed its labels so far.
+type RowState = (Option<InputUnit>, usize);
 
 impl From<Key> for SharedKey {
     fn from(key: Key) -> Self {
@@ -35,7 +31,7 @@ impl From<Key> for SharedKey {
 }
 
 /// A duration as a file gives it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Reading {
     pub value: f64,
     pub unit: Option<InputUnit>,
@@ -44,12 +40,6 @@ pub(super) struct Reading {
     pub iterations: Option<u32>,
     /// The cycle counter's reading of the same call.
     pub cycles: Option<NonZeroU64>,
-}
-
-impl Reading {
-    pub fn new(value: f64, unit: Option<InputUnit>, line: u64) -> Self {
-        Self { value, unit, line, run: None, iterations: None, cycles: None }
-    }
 }
 
 /// Where a row stands, as far as it says.
@@ -79,8 +69,10 @@ pub(super) enum Meta {
     Unended(u64),
     /// Why a part of the file gave no samples. That is its error if no other part gives any.
     PassedOver(String),
-    /// A flag that applied, or the normalised name of a column that a flag names.
-    Applied(String),
+    /// A flag that applied.
+    Applied(&'static str),
+    /// The name of a column, which `--ignore` or `--group-by` could name.
+    Column(String),
 }
 
 /// What holds for a whole file, by its format.
@@ -126,8 +118,8 @@ pub(super) enum TextRole {
 
 /// Takes the records of one file, in order.
 pub(super) trait Receiver {
-    /// Fails only at a limit.
-    fn row(&mut self, row: RowRecord) -> Result<(), ReadError>;
+    /// One sample of a series. It fails only at a limit.
+    fn row(&mut self, key: &SharedKey, reading: Reading, place: RowPlace) -> Result;
     fn meta(&mut self, meta: Meta);
     fn skipped(&mut self, line: u64, skipped: SkippedLine);
 }
@@ -136,40 +128,43 @@ pub(super) trait Receiver {
 pub(super) struct Sink<'a> {
     pub file: &'a str,
     pub options: &'a ReadOptions,
+    /// The line that the next records are from.
+    pub line: u64,
     pub receiver: &'a mut dyn Receiver,
 }
 
 impl Sink<'_> {
-    pub fn sample(&mut self, key: Key, reading: Reading) -> Result<(), ReadError> {
-        self.samples(key, None, [reading])
+    pub fn at(&mut self, line: u64) -> &mut Self {
+        self.line = line;
+        self
     }
 
-    /// Samples of one series, from the `process` of that number where the format tells.
+    /// Visits each line as its program printed it, and as the file has it.
+    pub fn each_line(
+        &mut self,
+        text: Text,
+        mut visit: impl FnMut(&mut Self, &str, Line) -> Result,
+    ) -> Result {
+        text.for_each_line(|raw| visit(self.at(raw.number), clean::cleaned(raw.text).trim(), raw))
+    }
+
+    pub fn sample(&mut self, key: Key, value: f64, unit: impl Into<Option<InputUnit>>) -> Result {
+        self.samples(key, None, &[value], unit.into())
+    }
+
+    /// Samples of one series, from the process of that number where the format tells.
     pub fn samples(
         &mut self,
         key: Key,
         process: Option<u64>,
-        readings: impl IntoIterator<Item = Reading>,
-    ) -> Result<(), ReadError> {
+        values: &[f64],
+        unit: Option<InputUnit>,
+    ) -> Result {
         let (key, replicate) = (&key.into(), process.map(|number| number.to_string()));
         let place = RowPlace { replicate: replicate.as_deref(), ..RowPlace::default() };
-        (readings.into_iter())
-            .try_for_each(|reading| self.receiver.row(RowRecord { key, reading, place }))
-    }
-
-    /// The same, from a format that has no lines.
-    pub fn times(
-        &mut self,
-        key: Key,
-        process: Option<u64>,
-        unit: InputUnit,
-        times: impl IntoIterator<Item = f64>,
-    ) -> Result<(), ReadError> {
-        self.samples(
-            key,
-            process,
-            times.into_iter().map(|it| Reading::new(it, Some(unit), NO_LINE)),
-        )
+        let reading = Reading { unit, line: self.line, ..Reading::default() };
+        let mut readings = values.iter().map(|&value| Reading { value, ..reading });
+        readings.try_for_each(|reading| self.receiver.row(key, reading, place))
     }
 
     pub fn meta(&mut self, meta: Meta) {
@@ -185,67 +180,60 @@ impl Sink<'_> {
         self.warn(WarningKind::Inferred, message);
     }
 
-    /// Says that the file has a column that `--ignore` or `--group-by` could name.
-    pub fn has_column(&mut self, name: &str) {
-        if self.options.names_column(name) {
-            self.meta(Meta::Applied(normalised(name)));
-        }
-    }
-
     /// Which of a tool's `figures` `--time-column` chooses: the first, where it names none.
     pub fn chosen(&mut self, figures: &[&str]) -> usize {
         let chosen = figures.iter().position(|name| self.options.is_time_column(name));
-        chosen.inspect(|_| self.meta(Meta::Applied("--time-column".into()))).unwrap_or(0)
+        chosen.inspect(|_| self.meta(Meta::Applied("--time-column"))).unwrap_or(0)
     }
 
-    pub fn header(&mut self, line: u64) {
-        self.receiver.skipped(line, SkippedLine::Header);
-    }
-
-    pub fn skip(&mut self, line: u64) {
-        self.receiver.skipped(line, SkippedLine::NoSample);
-    }
-
-    pub fn text(&mut self, line: u64, text: &str, role: TextRole) {
-        self.receiver.skipped(line, SkippedLine::Text(text, role));
+    pub fn skip(&mut self, what: SkippedLine) {
+        self.receiver.skipped(self.line, what);
     }
 
     /// A line among a tool's results. It counts as skipped only if it looks like data.
-    pub fn remark(&mut self, line: u64, text: &str) {
+    pub fn remark(&mut self, text: &str) {
         let is_data = text.split([',', ';']).any(|cell| is_number(cell.trim()))
             || text.rsplit(' ').next().and_then(InputUnit::parse).is_some();
-        self.text(line, text, if is_data { TextRole::Chatter } else { TextRole::Comment });
+        self.skip(SkippedLine::Text(
+            text,
+            if is_data { TextRole::Chatter } else { TextRole::Comment },
+        ));
+    }
+
+    pub fn chatter(&mut self, text: &str) {
+        self.skip(SkippedLine::Text(text, TextRole::Chatter));
     }
 
     /// A `#` line: metadata, a title, or both.
-    pub fn comment(&mut self, line: u64, text: &str) {
+    pub fn comment(&mut self, text: &str) {
         use LogLine::{Build, Comment, Label, Section};
         let text = &without_direction_marks(text);
         let said = classify(text);
         if matches!(said, Comment | Section(_) | Build(_) | Label(..)) {
-            self.text(line, text.trim_start().trim_start_matches('#'), TextRole::Comment);
+            self.skip(SkippedLine::Text(
+                text.trim_start().trim_start_matches('#'),
+                TextRole::Comment,
+            ));
         }
-        self.meta(Meta::Log(line, said));
+        self.meta(Meta::Log(self.line, said));
     }
 
-    pub fn bad_row(&mut self, line: u64, reason: String) {
-        self.receiver.skipped(line, SkippedLine::Damaged(reason, RowPlace::default()));
+    /// Reports figures that are left out, as they are no times.
+    pub fn no_time(&mut self, reason: &str, remedy: &str) {
+        self.warn(WarningKind::NoUnit, format!("left out: {reason}"));
+        self.meta(Meta::PassedOver(format!("{reason}; {remedy}")));
+    }
+
+    pub fn failed_check(&mut self, text: &str) {
+        self.meta(Meta::Log(self.line, LogLine::FailedSelfCheck(text.into())));
+    }
+
+    pub fn bad_row(&mut self, reason: String) {
+        self.skip(SkippedLine::Damaged(reason, RowPlace::default()));
     }
 
     /// A line of a tool's output that is only part of a result.
-    pub fn bad_result(&mut self, line: u64, text: &str) {
-        self.bad_row(line, format!("{} is not a whole result", excerpt(text)));
-    }
-
-    pub fn no_samples(&self, reason: impl Into<String>) -> ReadError {
-        ReadError::no_samples(self.file, reason)
-    }
-
-    pub fn ambiguous(&self, reason: impl Into<String>) -> ReadError {
-        ReadError::ambiguous(self.file, reason)
-    }
-
-    pub fn malformed(&self, reason: impl Into<String>) -> ReadError {
-        ReadError::malformed(self.file, reason)
+    pub fn bad_result(&mut self, text: &str) {
+        self.bad_row(format!("{} is not a whole result", excerpt(text)));
     }
 }

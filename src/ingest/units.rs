@@ -1,11 +1,11 @@
 //! The units that files use, and their conversion to microseconds.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use self::InputUnit::{Cycles, Microseconds, Milliseconds, Nanoseconds, Seconds};
 use super::ReadError;
 use crate::model::Unit;
 use crate::schemes::spelling::is_among;
@@ -30,38 +30,28 @@ pub enum InputUnit {
     Cycles,
 }
 
+/// For each unit in order: its symbol, its picoseconds, and its other spellings.
+const UNITS: [(InputUnit, &str, Option<f64>, &str); 5] = [
+    (Seconds, "s", Some(1e12), "sec secs second seconds"),
+    (Milliseconds, "ms", Some(1e9), "msec msecs millis millisec millisecond milliseconds"),
+    (Microseconds, "us", Some(1e6), "usec usecs micros microsec microsecond microseconds"),
+    (Nanoseconds, "ns", Some(1e3), "nsec nsecs nanos nanosec nanosecond nanoseconds"),
+    (Cycles, "cycles", None, "cycle cyc cc cpucycles clocks"),
+];
+
 impl InputUnit {
     /// The unit that `word` spells, in any case.
     pub(super) fn parse(word: &str) -> Option<Self> {
-        // An export has a unit in every row, so the usual spelling is not copied.
-        let word = match word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-            true => Cow::from(word),
-            false => word.to_lowercase().replace(['µ', 'μ'], "u").into(),
-        };
-        Some(match &*word {
-            "s" | "sec" | "secs" | "second" | "seconds" => Self::Seconds,
-            "ms" | "msec" | "msecs" | "millis" | "millisec" | "millisecond" | "milliseconds" => {
-                Self::Milliseconds
-            }
-            "us" | "usec" | "usecs" | "micros" | "microsec" | "microsecond" | "microseconds" => {
-                Self::Microseconds
-            }
-            "ns" | "nsec" | "nsecs" | "nanos" | "nanosec" | "nanosecond" | "nanoseconds" => {
-                Self::Nanoseconds
-            }
-            "cycles" | "cycle" | "cyc" | "cc" | "cpucycles" | "clocks" => Self::Cycles,
-            _ => return None,
-        })
+        // An export has a symbol in every row, so those are tried first.
+        let found = UNITS.iter().find(|unit| unit.1 == word).or_else(|| {
+            let word = word.to_lowercase().replace(['µ', 'μ'], "u");
+            UNITS.iter().find(|unit| unit.1 == word || is_among(&word, unit.3))
+        });
+        found.map(|unit| unit.0)
     }
 
     pub(super) fn picoseconds(self) -> Option<f64> {
-        match self {
-            Self::Seconds => Some(1e12),
-            Self::Milliseconds => Some(1e9),
-            Self::Microseconds => Some(1e6),
-            Self::Nanoseconds => Some(1e3),
-            Self::Cycles => None,
-        }
+        UNITS[self as usize].2
     }
 }
 
@@ -93,9 +83,8 @@ impl FromStr for InputUnit {
     type Err = ReadError;
 
     fn from_str(text: &str) -> Result<Self, ReadError> {
-        Self::parse(text).ok_or_else(|| {
-            ReadError::InvalidOption(format!("`{text}` is not a unit: use s, ms, us, ns or cycles"))
-        })
+        let reason = format!("`{text}` is not a unit: use s, ms, us, ns or cycles");
+        Self::parse(text).ok_or(ReadError::InvalidOption(reason))
     }
 }
 
@@ -109,13 +98,7 @@ impl TryFrom<String> for InputUnit {
 
 impl fmt::Display for InputUnit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Seconds => "s",
-            Self::Milliseconds => "ms",
-            Self::Microseconds => "us",
-            Self::Nanoseconds => "ns",
-            Self::Cycles => "cycles",
-        })
+        f.write_str(UNITS[*self as usize].1)
     }
 }
 

@@ -39,22 +39,24 @@ fn joined<'a>(parts: impl Iterator<Item = (&'a str, usize)>) -> ValueRuns<'a> {
     runs
 }
 
+/// How many rows have each value.
+pub(super) fn sizes<'a>(runs: &[(&'a str, usize)]) -> HashMap<&'a str, usize> {
+    let mut sizes = HashMap::default();
+    runs.iter().for_each(|&(value, rows)| *sizes.entry(value).or_default() += rows);
+    sizes
+}
+
 /// What most rows show, among the `series` in which the value varies.
 pub(super) fn of(series: &[ValueRuns]) -> Variation {
-    let is_text = is_text(series.iter().flatten().map(|run| run.0));
-    let (mut settings, mut outcomes) = (0, 0);
-    for runs in series.iter().filter(|runs| runs.len() > 1) {
-        let is_setting = match is_text {
-            true => repeats(runs) || are_names(runs),
-            false => {
-                fills_blocks(runs) || goes_in_a_cycle(runs) || is_balanced(runs) || sweeps(runs)
-            }
-        };
-        *(if is_setting { &mut settings } else { &mut outcomes }) += rows(runs);
-    }
-    match settings + outcomes {
+    let tests: &[fn(&ValueRuns) -> bool] = match is_text(series.iter().flatten().map(|run| run.0)) {
+        true => &[repeats, are_names],
+        false => &[fills_blocks, goes_in_a_cycle, is_balanced, sweeps],
+    };
+    let varying = || series.iter().filter(|runs| runs.len() > 1);
+    let settings = varying().filter(|runs| tests.iter().any(|is_setting| is_setting(runs)));
+    match varying().map(rows).sum() {
         0 => Variation::Constant,
-        _ if settings >= outcomes => Variation::Setting,
+        all if 2 * settings.map(rows).sum::<usize>() >= all => Variation::Setting,
         _ => Variation::Outcome,
     }
 }
@@ -85,17 +87,13 @@ pub(super) fn differ_in_letters<'a>(texts: impl ExactSizeIterator<Item = &'a str
     count <= MOST_CASES && 2 * HashSet::from_iter(texts.map(letters)).len() > count
 }
 
-fn rows(runs: &[(&str, usize)]) -> usize {
+fn rows(runs: &ValueRuns) -> usize {
     runs.iter().map(|run| run.1).sum()
-}
-
-fn distinct(runs: &[(&str, usize)]) -> usize {
-    HashSet::from_iter(runs.iter().map(|run| run.0)).len()
 }
 
 fn repeats(runs: &ValueRuns) -> bool {
     let filled = Vec::from_iter(runs.iter().copied().filter(|run| !is_absent(run.0)));
-    !filled.is_empty() && 2 * distinct(&filled) <= rows(&filled)
+    !filled.is_empty() && 2 * sizes(&filled).len() <= rows(&filled)
 }
 
 fn are_names(runs: &ValueRuns) -> bool {
@@ -106,12 +104,11 @@ fn are_names(runs: &ValueRuns) -> bool {
 /// Blocks of comparable size, or one block for each value. One row in ten may stand outside them.
 fn fills_blocks(runs: &ValueRuns) -> bool {
     let blocks = joined(runs.iter().copied().filter(|run| run.1 >= SHORTEST_BLOCK));
-    let sizes = || blocks.iter().map(|block| block.1);
-    let are_comparable = sizes().max() <= sizes().min().map(|least| 4 * least);
+    let lengths = || blocks.iter().map(|block| block.1);
+    let are_comparable = lengths().max() <= lengths().min().map(|least| 4 * least);
+    let fill = blocks.len() > 1 && 10 * rows(&blocks) >= 9 * rows(runs);
     runs.iter().all(|run| run.1 == 2)
-        || blocks.len() > 1
-            && 10 * rows(&blocks) >= 9 * rows(runs)
-            && (are_comparable || distinct(&blocks) == blocks.len())
+        || fill && (are_comparable || sizes(&blocks).len() == blocks.len())
 }
 
 /// Each value comes twice or more, and four rows in five are followed by their value's usual
@@ -124,28 +121,24 @@ fn goes_in_a_cycle(runs: &ValueRuns) -> bool {
         let most = usual.entry(two[0].0).or_insert(0);
         *most = (*count).max(*most);
     }
-    runs.len() >= 2 * distinct(runs) && 5 * usual.values().sum::<usize>() >= 4 * (rows(runs) - 1)
+    runs.len() >= 2 * sizes(runs).len() && 5 * usual.values().sum::<usize>() >= 4 * (rows(runs) - 1)
 }
 
 /// Each value comes exactly as often as the others, as in a design whose order was shuffled.
 fn is_balanced(runs: &ValueRuns) -> bool {
-    let mut counts = HashMap::<&str, usize>::default();
-    runs.iter().for_each(|&(value, rows)| *counts.entry(value).or_default() += rows);
-    let each = rows(runs) / counts.len();
-    each >= 5 && counts.values().all(|&count| count == each)
+    let sizes = sizes(runs);
+    sizes.values().all(|&size| size >= 5 && size * sizes.len() == rows(runs))
 }
 
 /// One row for each of a few rising sizes, which are round numbers or at least double each time.
 fn sweeps(runs: &ValueRuns) -> bool {
     let sizes = Vec::from_iter(runs.iter().filter_map(|run| leading_number(run.0)));
-    let is_round = |size: &f64| size % 5.0 == 0.0 || size % 8.0 == 0.0;
+    let are_round = sizes.iter().skip(1).all(|size| size % 5.0 == 0.0 || size % 8.0 == 0.0);
+    let rise_in_round_steps = sizes.len() > 2 && are_round && sizes.is_sorted_by(|a, b| a < b);
     sizes.len() == rows(runs)
         && sizes.len() <= MOST_CASES
         && sizes[sizes.len() - 1] > sizes.len() as f64
-        && (sizes.is_sorted_by(|a, b| 2.0 * a <= *b)
-            || sizes.len() > 2
-                && sizes.is_sorted_by(|a, b| a < b)
-                && sizes[1..].iter().all(is_round))
+        && (rise_in_round_steps || sizes.is_sorted_by(|a, b| 2.0 * a <= *b))
 }
 
 #[test]

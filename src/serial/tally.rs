@@ -138,12 +138,12 @@ impl Tally {
         }
         match classify(line) {
             LogLine::End => return Some(Event::End),
-            LogLine::Plan { key, runs } => {
+            LogLine::Plan(key, runs) => {
                 self.has_plan = true;
                 self.count_of(key).planned = Some(runs);
             }
             // The paper's firmware has no plan, but may give the count afterwards.
-            LogLine::Summary { key, stated } if stated.n.is_some() => {
+            LogLine::Summary(key, stated) if stated.n.is_some() => {
                 let count = self.count_of(key);
                 count.planned = count.planned.or(stated.n);
             }

@@ -122,7 +122,10 @@ fn definer(modules: &Modules, from: &[String], path: &[String]) -> Vec<String> {
 fn no_files_import_each_other_in_a_circle() {
     let (modules, re_export) = (modules(), Regex::new(r"pub\S* use [^;]+;").unwrap());
     let imports = |(module, code): (&Vec<String>, &String)| {
-        let used = BTreeSet::from_iter(paths(&re_export.replace_all(code, "")));
+        // Whoever imports a prelude is taken to use all that is in it.
+        let is_prelude = module.last().is_some_and(|name| name == "prelude");
+        let code = if is_prelude { code.into() } else { re_export.replace_all(code, "") };
+        let used = BTreeSet::from_iter(paths(&code));
         let inside = used.iter().filter(|path| path[0] != "crate" || path.get(1) == module.first());
         let mut used = BTreeSet::from_iter(inside.map(|path| definer(&modules, module, path)));
         used.remove(module);

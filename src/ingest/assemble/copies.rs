@@ -3,13 +3,11 @@
 //! Two runs can give the same numbers, as cycle counts often do. So files are copies only where
 //! chance cannot explain their agreement.
 
-use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
 
 use super::file::FileContents;
-use crate::ingest::source::gzip;
-use crate::model::{Capture, OCCURRENCE, Part, Series, Source, Warning, WarningKind};
+use crate::ingest::prelude::*;
+use crate::model::{Capture, OCCURRENCE, Part, Series, Source};
 use crate::stats::sorted;
 
 /// The chance that any two files of a capture are wrongly taken for copies.
@@ -58,21 +56,22 @@ impl Joiner {
                 shared.entry(known[old].parts[0].source).or_default().push((new, old));
             }
         }
-        let mut copies = HashMap::new();
+        let mut copies = HashMap::default();
         for (earlier, pairs) in shared {
             let both = || pairs.iter().map(|&(new, old)| (&file.series[new], &known[old]));
-            if self.replicates[earlier] != file.replicate
-                || are_other_boards(&sources[earlier], &file.source)
-                || !both().all(|(new, old)| same_rows(new, old))
-            {
-                continue;
-            }
-            let surprise: f64 = both().map(|(new, old)| surprise(new).min(surprise(old))).sum();
+            let surprise =
+                || both().map(|(new, old)| surprise(new).min(surprise(old))).sum::<f64>();
+            let is_one_run = self.replicates[earlier] == file.replicate
+                && !are_other_boards(&sources[earlier], &file.source);
+            // As `run.csv` and `run.log` are, or one path given twice.
             let earlier = &sources[earlier].file;
-            if surprise >= self.threshold || are_one_file(earlier, &file.source.file) {
+            let is_one_file =
+                key::without_extension(earlier) == key::without_extension(&file.source.file);
+            let agree = is_one_run && both().all(|(new, old)| same_rows(new, old));
+            if agree && (is_one_file || surprise() >= self.threshold) {
                 let message = format!("holds the same rows as {earlier}; they count once");
-                let warning = Warning::new(WarningKind::Inferred, message);
-                warnings.push(warning.in_file(&file.source.file));
+                let note = Warning::new(WarningKind::Inferred, message);
+                warnings.push(note.in_file(&file.source.file));
                 copies.extend(pairs);
             }
         }
@@ -99,8 +98,7 @@ impl Joiner {
             let kept = &mut capture.series[old];
             kept.are_batch_means |= series.are_batch_means;
             kept.parts.append(&mut series.parts);
-            let fullness =
-                |series: &Series| (series.values.len(), series.true_iterations.is_some());
+            let fullness = |it: &Series| (it.values.len(), it.true_iterations.is_some());
             if fullness(&series) > fullness(kept) {
                 *kept = kept.emptied();
                 series.samples().for_each(|sample| kept.push(sample));
@@ -125,17 +123,6 @@ fn surprise(series: &Series) -> f64 {
     counts.map(|count| count * (values.len() as f64 / count).ln()).sum()
 }
 
-/// `run.csv` beside `run.log`, or one path given twice.
-fn are_one_file(one: &str, other: &str) -> bool {
-    let bare = |file: &str| {
-        let file = gzip::without_suffix(file);
-        let extension = Path::new(file).extension().unwrap_or_default().to_string_lossy();
-        let is_format = extension.chars().all(char::is_alphabetic);
-        if is_format { Path::new(file).with_extension("") } else { file.into() }
-    };
-    bare(one) == bare(other)
-}
-
 fn are_other_boards(one: &Source, other: &Source) -> bool {
     let (one, other) = (&one.metadata.board_ids, &other.metadata.board_ids);
     !one.is_empty() && !other.is_empty() && one != other
@@ -155,15 +142,11 @@ fn same_rows(one: &Series, other: &Series) -> bool {
     let mut both = [&one.values, &other.values];
     both.sort_by_key(|values| values.len());
     let [short, long] = both;
-    let mut rest = long.iter();
-    let mut nearly_all = || {
-        let mut lost = 0;
-        short.len() * 5 >= long.len() * 4
-            && short.iter().all(|value| {
-                let allowed = long.len() - short.len() - lost;
-                let gap = rest.by_ref().take(allowed + 1).position(|other| other == value);
-                gap.inspect(|gap| lost += gap).is_some()
-            })
+    let (mut rest, mut spare) = (long.iter(), long.len() - short.len());
+    let is_next = |value: &f64| {
+        let lost = rest.by_ref().take(spare + 1).position(|other| other == value);
+        lost.inspect(|lost| spare -= lost).is_some()
     };
-    long.starts_with(short) || long.ends_with(short) || nearly_all()
+    let is_nearly_all = short.len() * 5 >= long.len() * 4;
+    long.starts_with(short) || long.ends_with(short) || is_nearly_all && short.iter().all(is_next)
 }

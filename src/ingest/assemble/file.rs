@@ -1,16 +1,10 @@
 //! Turns one file's drafts into named series, and sums up their rows for `check`.
 
-use std::collections::HashSet;
-
-use super::naming;
-use super::path_labels::PathLabels;
-use crate::ingest::builder::drafts::{Draft, LISTED_BAD_ROWS};
-use crate::ingest::builder::numbering::NumberingFaults;
-use crate::ingest::record::RowPlace;
-use crate::ingest::{Feature, FileDrafts, ReadError};
+use super::{naming, path_labels::PathLabels};
+use crate::ingest::builder::numbering::{Faults, summed};
+use crate::ingest::{builder::drafts::LISTED_BAD_ROWS, prelude::*};
 use crate::model::record::{PointRecord, Record, RowTotals, RunNumbers};
-use crate::model::{Series, Source, Warning, WarningKind};
-use crate::schemes::spelling::normalised;
+use crate::model::{Series, Source};
 use crate::stats::Moments;
 
 /// The series of one file, each with its name.
@@ -29,15 +23,13 @@ pub(super) fn finish(
     mut file: FileDrafts,
     path_labels: Option<&PathLabels>,
     [replicate, point]: [Option<String>; 2],
-) -> Result<FileContents, ReadError> {
+) -> Result<FileContents> {
     let (mut drafts, is_export) = (std::mem::take(&mut file.drafts), file.is(Feature::Export));
-    if let Some(name) = &file.options.replicates
-        && replicate.is_none()
-        && !drafts.is_empty()
-        && !drafts.iter().flat_map(|draft| draft.series.samples()).any(|s| s.replicate.is_some())
-    {
-        let reason = format!("no column or label `{name}` for --replicates");
-        return Err(ReadError::no_samples(file.name(), reason));
+    let names_one = |draft: &Draft| draft.series.samples().any(|it| it.replicate.is_some());
+    let wanted =
+        file.options.replicates.as_ref().filter(|_| replicate.is_none() && !drafts.is_empty());
+    if let Some(name) = wanted.filter(|_| !drafts.iter().any(names_one)) {
+        return Err(NoSamples(format!("no column or label `{name}` for --replicates")));
     }
     // A file's name that gives labels is no series' name.
     let is_name_taken = path_labels.is_some_and(PathLabels::takes_the_name);
@@ -55,9 +47,8 @@ pub(super) fn finish(
     let are_batch_means = file.warnings.iter().any(|one| one.kind == WarningKind::BatchMeans);
     let run_numbers = check_run_numbers(&drafts, &mut file);
     let mut all = Vec::new();
-    for (Draft { mut series, mut footprint, .. }, run_numbers) in
-        drafts.into_iter().zip(run_numbers)
-    {
+    for (draft, run_numbers) in drafts.into_iter().zip(run_numbers) {
+        let Draft { mut series, mut footprint, .. } = draft;
         series.values.shrink_to_fit();
         series.positions.shrink_to_fit();
         series.true_iterations.take_if(|counts| !is_export && !are_loop_counts(counts));
@@ -69,7 +60,7 @@ pub(super) fn finish(
         footprint.code = footprint.code.or(stated_once(&record.code_sizes, &scheme));
         footprint.hashing_pct =
             footprint.hashing_pct.or(stated_once(&record.hashing_pct, &series.subject));
-        record.totals.push(RowTotals { footprint, ..totals(&series, run_numbers) });
+        record.totals.push(RowTotals { footprint, run_numbers, ..totals(&series) });
         all.push(series);
     }
     file.source.record.points = points(&mut file, point);
@@ -87,12 +78,12 @@ pub(super) fn finish(
 
 /// The faults of each draft's run numbers. Where one count runs through the file, they are the file's.
 fn check_run_numbers(drafts: &[Draft], file: &mut FileDrafts) -> Vec<RunNumbers> {
-    let of_file = file.numbering.faults(false).filter(|all| number_the_file(&all.summed(), drafts));
+    let of_file = file.numbering.faults(false).filter(|all| number_the_file(summed(all), drafts));
     let from_one = file.is(Feature::CountsFromOne);
-    let mut placed = |faults: Option<NumberingFaults>| {
+    let mut placed = |faults: Option<Faults>| {
         let faults = faults.unwrap_or_default();
-        faults.lines().for_each(|line| file.timeline.damage(line, RowPlace::default()));
-        faults.summed()
+        faults.iter().for_each(|it| file.timeline.damage(it.1.line, RowPlace::default()));
+        summed(&faults)
     };
     let own = |draft: &Draft| draft.numbering.faults(from_one).filter(|_| of_file.is_none());
     let all = drafts.iter().map(own).map(&mut placed).collect();
@@ -148,9 +139,9 @@ fn mark_wrong_code(record: &mut Record, all: &[Series]) {
 }
 
 /// Whether one count runs through all series: each starts at its own number, and few repeat.
-fn number_the_file(faults: &RunNumbers, drafts: &[Draft]) -> bool {
+fn number_the_file(faults: RunNumbers, drafts: &[Draft]) -> bool {
     let starts: HashSet<_> = drafts.iter().map(|draft| draft.numbering.first()).collect();
-    let rows: usize = drafts.iter().map(|draft| draft.series.values.len()).sum();
+    let rows: usize = drafts.iter().map(|draft| draft.len()).sum();
     let repeats = faults.repeated.map_or(0, |fault| fault.count as usize);
     drafts.len() > 1 && starts.len() == drafts.len() && repeats * 5 < rows
 }
@@ -158,7 +149,7 @@ fn number_the_file(faults: &RunNumbers, drafts: &[Draft]) -> bool {
 /// A file keeps one stack for each operation, which cannot stand for two runs' code.
 fn forget_shared_stacks(drafts: &[Draft], file: &mut FileDrafts) {
     let Source { metadata, record, .. } = &mut file.source;
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let again = drafts.iter().map(|draft| &draft.series.subject).filter(|it| !seen.insert(*it));
     let again = again.filter(|_| record.has_run_labels);
     if again.filter_map(|subject| metadata.stack_bytes.remove(subject)).count() > 0 {
@@ -174,14 +165,14 @@ fn sum_up_lines(file: &mut FileDrafts) {
     }
     match file.skipped {
         Some((1, line)) => file.note(format!("skipped line {line}, which is not a sample")),
-        Some((count, first)) => {
-            file.note(format!("skipped {count} lines that are not samples, from line {first}"));
+        Some((n, at)) => {
+            file.note(format!("skipped {n} lines that are not samples, from line {at}"))
         }
         None => {}
     }
 }
 
-fn totals(series: &Series, run_numbers: RunNumbers) -> RowTotals {
+fn totals(series: &Series) -> RowTotals {
     let (values, moments) = (&series.values, Moments::of(&series.values));
     RowTotals {
         subject: series.subject.clone(),
@@ -190,7 +181,6 @@ fn totals(series: &Series, run_numbers: RunNumbers) -> RowTotals {
         min: values.iter().copied().fold(f64::MAX, f64::min),
         max: values.iter().copied().fold(0.0, f64::max),
         squares: moments.squares(),
-        run_numbers,
         ..RowTotals::default()
     }
 }

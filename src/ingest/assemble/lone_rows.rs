@@ -2,30 +2,25 @@
 
 use std::ops::RangeInclusive;
 
-use super::screening::is_known;
 use crate::ingest::builder::drafts::{ESTABLISHED, LISTED_BAD_ROWS};
-use crate::ingest::{FileDrafts, Key, excerpt};
+use crate::ingest::prelude::*;
 use crate::model::record::LoneRow;
+use crate::schemes::known_parts;
 
 pub(super) fn report(file: &mut FileDrafts) {
-    let lines = |positions: &[u32]| {
-        file.line_of(positions[0])..=file.line_of(positions[positions.len() - 1])
-    };
-    let drafts = || file.drafts.iter().map(|draft| (&draft.key, &draft.series.positions));
-    let established: Vec<_> = drafts()
-        .filter(|(_, positions)| positions.len() >= ESTABLISHED)
-        .map(|(key, positions)| (key.text(), lines(positions)))
-        .collect();
-    let is_lone = |(key, positions): &(&Key, &Vec<u32>)| {
-        positions.len() == 1 && !established.is_empty() && !(is_known(key) && key.labels.is_empty())
-    };
-    let mut found: Vec<LoneRow> = (drafts().filter(is_lone))
-        .map(|(key, positions)| {
-            let (name, line) = (key.text(), file.line_of(positions[0]));
-            let whole = established.iter().find(|whole| is_garbled(&name, line, whole));
-            LoneRow { name: excerpt(&name), line, resembles: whole.map(|whole| excerpt(&whole.0)) }
-        })
-        .collect();
+    let lines =
+        |it: &Draft| file.line_of(it.start())..=file.line_of(it.series.positions[it.len() - 1]);
+    let established = file.drafts.iter().filter(|draft| draft.len() >= ESTABLISHED);
+    let established = Vec::from_iter(established.map(|draft| (draft.key.text(), lines(draft))));
+    // An operation that the catalog knows is no slip.
+    let is_known = |key: &Key| known_parts(&key.subject()).is_some_and(|it| !it.1.is_empty());
+    let is_lone = |it: &&Draft| it.len() == 1 && !(it.key.labels.is_empty() && is_known(&it.key));
+    let lone = file.drafts.iter().filter(|it| !established.is_empty() && is_lone(it));
+    let mut found = Vec::from_iter(lone.map(|draft| {
+        let (name, line) = (draft.key.text(), file.line_of(draft.start()));
+        let whole = established.iter().find(|whole| is_garbled(&name, line, whole));
+        LoneRow { name: excerpt(&name), line, resembles: whole.map(|whole| excerpt(&whole.0)) }
+    }));
     // Where many names have one row, that is the file's way.
     if found.len() > LISTED_BAD_ROWS as usize {
         found.retain(|row| row.resembles.is_some());

@@ -12,20 +12,9 @@ pub(crate) mod selection;
 mod settings;
 mod titles;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
-
-use self::file::FileContents;
-use self::path_labels::PathLabels;
-use self::settings::PooledSettings;
-use crate::ingest::builder::drafts::Draft;
-use crate::ingest::log_line::RUN_LABELS;
-use crate::ingest::options::is_any;
-use crate::ingest::{FileDrafts, InputUnit, ReadError, ReadOptions, Shown, key, limits, meaning};
-use crate::model::{
-    Capture, FILE, OPERATION, SCHEME, Sample, Series, Source, Unit, Warning, WarningKind,
-    plain_text,
-};
+use self::{file::FileContents, path_labels::PathLabels, settings::PooledSettings};
+use super::{log_line::RUN_LABELS, prelude::*};
+use crate::model::{Capture, FILE, OPERATION, SCHEME, Sample, Series, Source, Unit};
 
 /// Warnings of one kind past this many are counted and not listed.
 const LISTED_WARNINGS: usize = 100;
@@ -76,6 +65,11 @@ pub(super) struct Assembler<'a> {
     options: &'a ReadOptions,
     grouping: Grouping<'a>,
     path_labels: Option<PathLabels>,
+    so_far: SoFar,
+}
+
+#[derive(Default)]
+struct SoFar {
     files: Vec<FileContents>,
     applied: HashSet<String>,
     /// The error of the first file that only a history may go on without.
@@ -92,95 +86,77 @@ impl<'a> Assembler<'a> {
         let is_by_file = is_any(grouping.label(), FILE) || options.is_class(FILE);
         let pattern = options.path_labels.as_deref().or(is_by_file.then_some("{file}"));
         let path_labels = pattern.map(PathLabels::new).transpose()?;
-        let (files, applied, refusal, series, pooled, pooled_settings) = Default::default();
-        Ok(Self {
-            options,
-            grouping,
-            path_labels,
-            files,
-            applied,
-            refusal,
-            series,
-            pooled,
-            pooled_settings,
-        })
+        Ok(Self { options, grouping, path_labels, so_far: SoFar::default() })
     }
 
-    pub fn add(&mut self, mut file: FileDrafts) -> Result<(), ReadError> {
-        let (options, grouping) = (self.options, self.grouping);
-        if let Some((refusal, reason)) = file.refusal.zip(file.source.record.left_out.clone()) {
-            let error = refusal(file.name(), reason);
-            match grouping.keeps_points() {
-                true => self.refusal.get_or_insert(error),
-                false => return Err(error),
-            };
-        }
-        if !grouping.keeps_points() {
-            split_points(&mut file)?;
+    pub fn add(&mut self, file: FileDrafts) -> Result<(), ReadError> {
+        let name = file.name().to_owned();
+        self.take(file).map_err(|refusal| refusal.in_file(&name))
+    }
+
+    fn take(&mut self, mut file: FileDrafts) -> Result {
+        let Self { options, grouping, path_labels, so_far } = self;
+        let refusal =
+            file.refusal.zip(file.source.record.left_out.clone()).map(|(kind, why)| kind(why));
+        match refusal {
+            _ if !grouping.keeps_points() => {
+                refusal.map_or_else(|| split_points(&mut file), Err)?
+            }
+            Some(refusal) => drop(so_far.refusal.get_or_insert(refusal.in_file(file.name()))),
+            None => {}
         }
         let along = options.point_label().filter(|_| grouping.keeps_points());
-        let of_path = self.path_labels.as_ref().map(|pattern| pattern.apply(&mut file, along));
-        let of_path = of_path.transpose()?.unwrap_or_default();
+        let of_path =
+            path_labels.as_ref().map_or(Ok([None, None]), |it| it.apply(&mut file, along))?;
         let pools = options.pool || grouping.is_history() || of_path[0].is_some();
         if options.follows_format_1 {
-            self.pooled_settings.take(&mut file, grouping.label(), pools);
+            so_far.pooled_settings.take(&mut file, grouping.label(), pools);
         }
         settings::explain(&mut file);
-        self.applied.extend(file.applied.drain());
-        let contents = file::finish(file, self.path_labels.as_ref(), of_path)?;
+        so_far.applied.extend(file.applied.drain());
+        let contents = so_far.files.push_mut(file::finish(file, path_labels.as_ref(), of_path)?);
 
         // A history may have any number of files, and each may have labels of its own.
-        let counted = |series: &Series| match grouping.keeps_points() {
+        so_far.pooled.extend(contents.series.iter().map(|series| match grouping.keeps_points() {
             true => (series.name(), BTreeMap::new(), series.unit),
             false => pooling_key(series),
-        };
-        self.pooled.extend(contents.series.iter().map(counted));
-        limits::SERIES.check(self.pooled.len(), &contents.source.file)?;
-        self.series += contents.series.len();
-        if !pools && !grouping.keeps_points() {
-            limits::UNPOOLED_SERIES.check(self.series, &contents.source.file)?;
-        }
-        self.files.push(contents);
-        Ok(())
+        }));
+        so_far.series += if pools || grouping.keeps_points() { 0 } else { contents.series.len() };
+        limits::SERIES.check(so_far.pooled.len()).and(limits::UNPOOLED_SERIES.check(so_far.series))
     }
 
-    pub fn finish(mut self) -> Result<Capture, ReadError> {
-        let (options, grouping) = (self.options, self.grouping);
+    pub fn finish(self) -> Result<Capture, ReadError> {
+        let Self { options, grouping, path_labels, so_far: SoFar { mut files, .. } } = self;
         let has_points =
-            |file: &&FileContents| file.source.record.points.iter().any(|it| !it.name.is_empty());
-        let is_history = grouping.is_history() || self.files.iter().filter(has_points).count() > 1;
-        self.refusal.filter(|_| !is_history).map_or(Ok(()), Err)?;
-        let first = self.files.first().map_or("", |first| &first.source.file);
-        let others = if self.files.len() > 1 { " and the other files" } else { "" };
-        options.require_applied(&self.applied, &format!("{first}{others}"))?;
+            |it: &&FileContents| it.source.record.points.iter().any(|it| !it.name.is_empty());
+        let is_history = grouping.is_history() || files.iter().filter(has_points).count() > 1;
+        self.so_far.refusal.filter(|_| !is_history).map_or(Ok(()), Err)?;
+        let first = files.first().map_or("", |first| &first.source.file);
+        let others = if files.len() > 1 { " and the other files" } else { "" };
+        options.require_applied(&self.so_far.applied, &format!("{first}{others}"))?;
         if is_history || grouping.label().is_some() {
             // So that `v10` follows `v9` in a folder.
-            let bare = |file: &FileContents| Path::new(&file.source.file).with_extension("");
-            self.files.sort_by(|a, b| {
-                let by_name =
-                    || natord::compare(&bare(a).to_string_lossy(), &bare(b).to_string_lossy());
-                a.path.cmp(&b.path).then_with(by_name)
-            });
+            let name: fn(&FileContents) -> &str = |it| key::without_extension(&it.source.file);
+            files.sort_by(|a, b| a.path.cmp(&b.path).then(natord::compare(name(a), name(b))));
         }
 
-        let (mut capture, replicates) = copies::join(self.files);
-        for series in &mut capture.series {
-            apply_metadata(series, &capture.sources, options);
+        let (mut capture, replicates) = copies::join(files);
+        capture.series.iter_mut().for_each(|it| apply_metadata(it, &capture.sources, options));
+        if options.skip_first > 0 {
+            selection::skip_first(&mut capture, options.skip_first)?;
         }
-        selection::skip_first(&mut capture, options.skip_first)?;
         let is_pooled = options.pool || is_history || replicates.iter().any(Option::is_some);
         if is_pooled {
             pool(&mut capture, &replicates);
         }
-        let of_paths = self.path_labels.iter().flat_map(|pattern| &pattern.names);
-        let mut shown = Vec::from_iter(of_paths.map(String::as_str));
+        let mut shown = Vec::from_iter(path_labels.iter().flat_map(|it| &it.names).map(|it| &**it));
         shown.retain(|name| ![SCHEME, OPERATION].contains(name));
         if capture.sources.iter().any(|source| source.record.has_run_labels) {
             shown.extend(RUN_LABELS);
         }
         naming::name(&mut capture, &shown, is_pooled, matches!(grouping, Grouping::Across(_)));
         capture.along = options.point_label().filter(|_| grouping.keeps_points()).map(String::from);
-        capture.warnings.extend(self.pooled_settings.warnings());
+        capture.warnings.extend(self.so_far.pooled_settings.warnings());
         selection::select(&mut capture, &options.select)?;
         bound_warnings(&mut capture.warnings);
         Ok(capture)
@@ -188,22 +164,19 @@ impl<'a> Assembler<'a> {
 }
 
 /// Gives each point of a history a series of its own, with the point as a label.
-fn split_points(file: &mut FileDrafts) -> Result<(), ReadError> {
+fn split_points(file: &mut FileDrafts) -> Result {
     let has_points = !std::mem::take(&mut file.timeline).is_empty();
     let Some(name) = file.options.point_label().filter(|_| has_points) else { return Ok(()) };
     let shown = if meaning(name).describes_rows() { Shown::WhereItVaries } else { Shown::Inferred };
     for draft in std::mem::take(&mut file.drafts) {
-        let (earlier, mut numbering) = (file.drafts.len(), draft.numbering.by_point());
-        for (point, mut part) in
-            draft.split(|it| it.point.unwrap_or_default(), earlier, &file.source.file)?
-        {
+        let (earlier, numbering) = (file.drafts.len(), draft.numbering.split(|_, point| point));
+        for (point, mut part) in draft.split(|it| it.point.unwrap_or(""), numbering, earlier)? {
             part.key.label(name, point, shown);
             part.series.set_point(None);
-            file.drafts
-                .push(Draft { numbering: numbering.remove(point).unwrap_or_default(), ..part });
+            file.drafts.push(part);
         }
     }
-    file.drafts.sort_by_key(|draft| draft.series.positions[0]);
+    file.drafts.sort_by_key(Draft::start);
     Ok(())
 }
 
@@ -232,7 +205,7 @@ fn pooling_key(series: &Series) -> PoolingKey {
 
 /// Each file is a replicate, unless its path names one.
 fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
-    let mut indices = HashMap::new();
+    let mut indices = HashMap::default();
     for series in std::mem::take(&mut capture.series) {
         let mut key = (pooling_key(&series), 0);
         let source = series.parts[0].source;
@@ -263,30 +236,24 @@ fn pool(capture: &mut Capture, replicates: &[Option<String>]) {
     }
 }
 
+/// Gives a note on many files once, and counts the warnings of one kind that are past listing.
 fn bound_warnings(warnings: &mut Vec<Warning>) {
-    let mut files: HashMap<String, usize> = HashMap::new();
-    for note in warnings.iter().filter(|warning| warning.kind == WarningKind::Inferred) {
-        *files.entry(note.message.clone()).or_default() += 1;
+    let notes = (0..warnings.len()).filter(|&at| warnings[at].kind == WarningKind::Inferred);
+    let mut dropped = HashSet::default();
+    for same in
+        grouped(notes, |&at| &warnings[at].message).iter().filter(|it| it.len() > NOTED_FILES)
+    {
+        warnings[same[0]].message += &format!(" (likewise in {} more files)", same.len() - 1);
+        dropped.extend(same[1..].iter().copied());
     }
-    warnings.retain_mut(|note| match files.get_mut(&note.message) {
-        Some(count) if *count > NOTED_FILES => {
-            note.message += &format!(" (likewise in {} more files)", std::mem::take(count) - 1);
-            true
-        }
-        count => count.is_none_or(|count| *count > 0),
-    });
-    let mut counts: HashMap<WarningKind, usize> = HashMap::new();
-    let mut overflowed = Vec::new();
-    warnings.retain(|warning| {
-        let count = counts.entry(warning.kind).or_default();
-        *count += 1;
-        if *count == LISTED_WARNINGS + 1 {
-            overflowed.push(warning.kind);
-        }
-        *count <= LISTED_WARNINGS
-    });
-    for kind in overflowed {
-        let more = counts[&kind] - LISTED_WARNINGS;
-        warnings.push(Warning::new(kind, format!("{more} more of this kind are not listed")));
+    let kept = (0..warnings.len()).filter(|at| !dropped.contains(at));
+    for alike in
+        grouped(kept, |&at| warnings[at].kind).iter().filter(|it| it.len() > LISTED_WARNINGS)
+    {
+        let message = format!("{} more of this kind are not listed", alike.len() - LISTED_WARNINGS);
+        warnings.push(Warning::new(warnings[alike[0]].kind, message));
+        dropped.extend(&alike[LISTED_WARNINGS..]);
     }
+    let mut indices = 0..;
+    warnings.retain(|_| indices.next().is_some_and(|at| !dropped.contains(&at)));
 }

@@ -1,16 +1,9 @@
 //! A series' name: what was timed, and the labels that tell it from its neighbours.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use crate::ingest::builder::drafts::Draft;
-use crate::ingest::key::{self, Label};
-use crate::ingest::options::COMMIT;
-use crate::ingest::schema::exported;
-use crate::ingest::{Feature, FileDrafts, Shown, excerpt, listed};
-use crate::model::{
-    Capture, FILE, Labels, OCCURRENCE, Series, Warning, WarningKind, plain_text, qualifier,
-};
+use crate::ingest::{key::Label, options::COMMIT, prelude::*, schema::exported};
+use crate::model::{Capture, FILE, Labels, OCCURRENCE, Series, qualifier};
 
 /// Gives each series of a file its subject, its labels, and those of them that it always shows.
 pub(super) fn label(drafts: &mut [Draft], file: &mut FileDrafts) {
@@ -23,25 +16,24 @@ pub(super) fn label(drafts: &mut [Draft], file: &mut FileDrafts) {
         Shown::WhereNeeded | Shown::Constant | Shown::Undecided => false,
     };
     for draft in &mut *drafts {
-        let (commit, others): (Vec<_>, Vec<_>) = (draft.key.labels.iter().filter(is_shown))
-            .partition(|label| label.name.eq_ignore_ascii_case(COMMIT));
-        let shown = |labels: Vec<&Label>| {
-            Vec::from_iter(labels.iter().map(|it| qualifier(&it.name, &it.value)))
+        let shown = |of_commit: bool| {
+            let is_wanted = |label: &&Label| label.name.eq_ignore_ascii_case(COMMIT) == of_commit;
+            let labels = draft.key.labels.iter().filter(is_shown).filter(is_wanted);
+            Vec::from_iter(labels.map(|it| qualifier(&it.name, &it.value)))
         };
-        let (commit, others) = (shown(commit), shown(others));
-        if file.is(Feature::Export) {
-            exported::restore(draft);
-        } else {
-            let Draft { key, series, .. } = draft;
-            (series.subject, series.labels, series.qualifiers) =
-                (key.subject(), key.to_labels(), others);
+        let ([mut commit, others], Draft { key, series, .. }) = ([true, false].map(shown), draft);
+        match file.is(Feature::Export) {
+            true => exported::restore(key, series),
+            false => {
+                (series.subject, series.labels, series.qualifiers) =
+                    (key.subject(), key.to_labels(), others)
+            }
         }
         // An export may have its commits as points, and so not in its names.
-        let said = draft.series.qualifiers.join(", ");
-        draft
-            .series
-            .qualifiers
-            .extend(commit.into_iter().filter(|it| !said.split(", ").any(|own| own == it)));
+        commit.retain(|it| {
+            !series.qualifiers.iter().flat_map(|it| it.split(", ")).any(|own| own == it)
+        });
+        series.qualifiers.extend(commit);
     }
     if !file.is(Feature::Export) {
         note_near_namesakes(drafts, file);
@@ -62,13 +54,11 @@ pub(super) fn name(capture: &mut Capture, shown: &[&str], is_pooled: bool, is_ta
     for indices in all_namesakes.values().flat_map(|all| all.chunk_by(are_rivals)) {
         let all = Vec::from_iter(indices.iter().map(|&at| capture.series[at].labels.clone()));
         let mut names = Labels::names(&all);
-        names.retain(|&name| {
-            name != OCCURRENCE && all.iter().any(|it| it.get(name) != all[0].get(name))
-        });
+        names.retain(|&it| it != OCCURRENCE && all.iter().any(|own| own.get(it) != all[0].get(it)));
         if is_pooled && !is_table && indices.iter().any(|&at| files[at] != files[indices[0]]) {
             unpooled.extend(names.iter().map(|name| name.to_string()));
         }
-        let mut counts = HashMap::new();
+        let mut counts = HashMap::default();
         for &at in indices {
             let series = &mut capture.series[at];
             show(series, &names);
@@ -79,13 +69,8 @@ pub(super) fn name(capture: &mut Capture, shown: &[&str], is_pooled: bool, is_ta
         }
     }
     if !unpooled.is_empty() {
-        let names = listed(unpooled);
-        note(
-            capture,
-            format!(
-                "files that differ in {names} are not pooled; --ignore with that name joins them"
-            ),
-        );
+        let (names, remedy) = (listed(unpooled), "--ignore with that name joins them");
+        note(capture, format!("files that differ in {names} are not pooled; {remedy}"));
     }
     name_by_file(capture);
 }
@@ -93,9 +78,8 @@ pub(super) fn name(capture: &mut Capture, shown: &[&str], is_pooled: bool, is_ta
 fn show(series: &mut Series, names: &[&str]) {
     let labels = series.labels.iter().filter(|(name, _)| names.contains(name));
     let mut new = Vec::from_iter(labels.map(|(name, value)| qualifier(name, value)));
-    new.retain(|qualifier| {
-        !series.qualifiers.contains(qualifier)
-            && !series.subject.split(' ').any(|it| it == qualifier)
+    new.retain(|it| {
+        !series.qualifiers.contains(it) && series.subject.split(' ').all(|own| own != it)
     });
     series.qualifiers.extend(new);
 }
@@ -116,46 +100,37 @@ fn namesakes(capture: &Capture) -> BTreeMap<String, Vec<usize>> {
 /// Adds to each series that shares its name the shortest part of its path that tells it apart.
 fn name_by_file(capture: &mut Capture) {
     let by_name = namesakes(capture);
-    let folder = |file: &str| {
-        let folder = Path::new(file).parent().and_then(Path::file_name).unwrap_or_default();
-        folder.to_string_lossy().into_owned()
-    };
+    let folder =
+        |file: &str| Path::new(file).iter().nth_back(1).unwrap_or_default().display().to_string();
     for namesakes in by_name.values() {
         let file = |&at: &usize| capture.sources[capture.series[at].parts[0].source].file.as_str();
         let ways: [fn(&str) -> String; 3] = [key::stem, folder, str::to_owned];
-        let labelled = ways.map(|label| namesakes.iter().map(file).map(label).collect::<Vec<_>>());
-        let tells_apart = |labels: &&Vec<String>| {
-            let distinct: BTreeSet<_> = labels.iter().filter(|label| !label.is_empty()).collect();
-            distinct.len() == labels.len()
-        };
-        let labels = labelled.iter().find(tells_apart).unwrap_or(&labelled[2]);
+        let labelled = ways.map(|label| Vec::from_iter(namesakes.iter().map(file).map(label)));
+        let distinct =
+            |all: &[String]| BTreeSet::from_iter(all.iter().filter(|it| !it.is_empty())).len();
+        let labels = labelled.iter().find(|all| distinct(all) == all.len()).unwrap_or(&labelled[2]);
         for (&index, label) in namesakes.iter().zip(labels) {
-            let (series, label) = (&mut capture.series[index], plain_text(label));
-            series.labels.add(FILE, &label);
-            series.qualifiers.push(label);
+            capture.series[index].labels.add(FILE, &plain_text(label));
+            capture.series[index].qualifiers.push(plain_text(label));
         }
     }
-    if let Some(name) = by_name.keys().next() {
-        let others = match by_name.len() {
-            1 => " is".to_owned(),
-            count => format!(" and {} more series are", count - 1),
-        };
-        note(
-            capture,
-            format!("`{name}`{others} in several files, which are kept apart; --pool joins them"),
-        );
-    }
+    let subject = match by_name.keys().next() {
+        Some(name) if by_name.len() == 1 => format!("`{name}` is"),
+        Some(name) => format!("`{name}` and {} more series are", by_name.len() - 1),
+        None => return,
+    };
+    note(capture, format!("{subject} in several files, which are kept apart; --pool joins them"));
 }
 
 /// Names that may be one name, typed or saved in two ways.
 fn note_near_namesakes(drafts: &[Draft], file: &mut FileDrafts) {
-    let mut seen = HashMap::new();
+    let mut seen = HashMap::default();
     for name in drafts.iter().map(|draft| draft.series.name()) {
         if name.contains('\u{fffd}') {
             file.note("a name is not UTF-8; for a Windows file pass --encoding windows-1252");
         }
-        if let Some(other) = seen.insert(name.to_lowercase(), name.clone()).filter(|it| *it != name)
-        {
+        let other = seen.insert(name.to_lowercase(), name.clone());
+        if let Some(other) = other.filter(|other| *other != name) {
             let (other, name) = (excerpt(&other), excerpt(&name));
             file.note(format!("{other} and {name} differ only in case, and are kept apart"));
         }

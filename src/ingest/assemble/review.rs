@@ -2,22 +2,19 @@
 //! no samples.
 
 use super::{lone_rows, screening, settings, titles};
-use crate::ingest::builder::drafts::{Draft, LISTED_BAD_ROWS};
-use crate::ingest::meaning::is_total;
-use crate::ingest::{Feature, FileDrafts, NO_LINE, ReadError, limits};
+use crate::ingest::{builder::drafts::LISTED_BAD_ROWS, prelude::*};
 use crate::model::OCCURRENCE;
 
 /// A file is refused if it gave no samples, or fewer than it has damaged rows.
-pub(in crate::ingest) fn review(file: &mut FileDrafts) -> Result<(), ReadError> {
+pub(in crate::ingest) fn review(file: &mut FileDrafts) -> Result {
     // Beside a table of aggregates, one bare figure for each name is more of the same.
     let is_table = file.is(Feature::Table);
-    let is_figure =
-        |draft: &Draft| is_table && draft.input_unit.is_none() && draft.series.values.len() == 1;
+    let is_figure = |draft: &Draft| is_table && draft.input_unit.is_none() && draft.len() == 1;
     if let Some(reason) = file.passed_over.take().filter(|_| file.drafts.iter().all(is_figure)) {
-        return Err(ReadError::no_samples(file.name(), reason));
+        return Err(NoSamples(reason));
     }
     let fits_no_row = is_table && file.drafts.is_empty();
-    file.drafts.retain(|draft| !draft.series.values.is_empty());
+    file.drafts.retain(|draft| draft.len() > 0);
     let is_hand_made = !file.is(Feature::Export) && !file.is(Feature::FromTool);
     if is_hand_made {
         screening::comments(file);
@@ -29,11 +26,10 @@ pub(in crate::ingest) fn review(file: &mut FileDrafts) -> Result<(), ReadError> 
         screening::totals(file);
         screening::unlabelled_last_row(file);
         screening::last_rows(file)?;
-        let is_aggregate =
-            |it: &Draft| it.series.values.len() == 1 && is_total(&it.key.operation, |_| false);
+        let is_aggregate = |draft: &Draft| draft.len() == 1 && is_total(&draft.key.operation);
         if file.drafts.len() > 1 && file.drafts.iter().all(is_aggregate) {
             let reason = "aggregates only, no raw samples; have the benchmark print one row a run";
-            return Err(ReadError::no_samples(file.name(), reason));
+            return Err(NoSamples(reason.into()));
         }
     }
     if file.is(Feature::RepeatsApart) {
@@ -42,9 +38,8 @@ pub(in crate::ingest) fn review(file: &mut FileDrafts) -> Result<(), ReadError> 
         lone_rows::report(file);
         screening::wrapped_counters(file);
     }
-    file.drafts.retain(|draft| !draft.series.values.is_empty());
-    let samples: u64 = file.drafts.iter().map(|draft| draft.series.values.len() as u64).sum();
-    let bad_rows = file.source.record.bad_rows;
+    file.drafts.retain(|draft| draft.len() > 0);
+    let (samples, bad_rows) = (file.samples() as u64, file.source.record.bad_rows);
     match &file.first_bad_row {
         Some((line, reason)) if samples == 0 || bad_rows > samples.max(LISTED_BAD_ROWS) => {
             let place = if *line == NO_LINE { String::new() } else { format!("line {line}: ") };
@@ -52,32 +47,29 @@ pub(in crate::ingest) fn review(file: &mut FileDrafts) -> Result<(), ReadError> 
                 true => "no row fits the columns (--columns names them anew)".into(),
                 false => format!("{bad_rows} of {} rows cannot be read", bad_rows + samples),
             };
-            Err(ReadError::malformed(file.name(), format!("{fault}; {place}{reason}")))
+            Err(Malformed(format!("{fault}; {place}{reason}")))
         }
-        None if samples == 0 => {
-            Err(ReadError::no_samples(file.name(), "no samples: it has no data rows"))
-        }
+        None if samples == 0 => Err(NoSamples("no samples: it has no data rows".into())),
         _ => Ok(()),
     }
 }
 
 /// Gives each further sample of a name a series of its own.
-fn part_repeats(file: &mut FileDrafts) -> Result<(), ReadError> {
-    file.has_column(OCCURRENCE);
-    if file.options.ignores(OCCURRENCE) || file.drafts.iter().all(|it| it.series.values.len() == 1)
-    {
+fn part_repeats(file: &mut FileDrafts) -> Result {
+    if !file.keeps_label(OCCURRENCE) || file.samples() == file.drafts.len() {
         return Ok(());
     }
+    limits::SERIES.check(file.samples())?;
+    let mut earlier = HashMap::default();
     for draft in std::mem::take(&mut file.drafts) {
-        for (sample, count) in draft.series.samples().zip(1..) {
-            let mut own = draft.emptied();
+        for sample in draft.series.samples() {
+            let own = file.drafts.push_mut(draft.emptied());
             own.series.push(sample);
-            own.key.occurrence(count);
-            file.drafts.push(own);
-            limits::SERIES.check(file.drafts.len(), file.name())?;
+            own.key.count_occurrence(&mut earlier);
         }
     }
-    file.drafts.sort_by_key(|draft| draft.series.positions[0]);
-    file.note("results with one name are kept apart, as they may be of other schemes (--ignore occurrence joins them)");
+    file.drafts.sort_by_key(Draft::start);
+    let doubt = "results with one name are kept apart, as they may be of other schemes";
+    file.note(format!("{doubt} (--ignore occurrence joins them)"));
     Ok(())
 }

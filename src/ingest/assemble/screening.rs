@@ -4,15 +4,10 @@
 //! A row's place and name decide. Its time leaves it out only where a counter wrapped, or the file
 //! stops inside it.
 
-use std::collections::HashSet;
-
-use crate::ingest::builder::drafts::{Draft, ESTABLISHED};
-use crate::ingest::headings::bare;
-use crate::ingest::meaning::is_total;
-use crate::ingest::{FileDrafts, InputUnit, Key, NO_LINE, ReadError, excerpt, units};
+use crate::ingest::{
+    builder::drafts::ESTABLISHED, headings::bare, meaning::is_total_of, prelude::*,
+};
 use crate::model::Series;
-use crate::schemes::known_parts;
-use crate::schemes::spelling::words;
 use crate::stats::{quantile, sorted};
 
 /// A wrapped reading is off a power of two by the length of a call, and by the span of any narrower
@@ -26,116 +21,92 @@ const FAR_ABOVE: f64 = 16.0;
 pub(super) fn comments(file: &mut FileDrafts) {
     let uncommented = file.drafts.iter().filter(|draft| draft.key.uncommented.is_none());
     let keys: HashSet<Key> = uncommented.map(|draft| draft.key.folded()).collect();
-    pass_over(file, |draft| {
-        draft.key.uncommented.take().is_some_and(|rest| keys.contains(&rest.folded()))
+    pass_over(file, |it| {
+        it.key.uncommented.take().is_some_and(|rest| keys.contains(&rest.folded()))
     });
 }
 
 /// Under one last title such as `Summary`, a series' only row is its mean or its total.
 pub(super) fn summary_section(file: &mut FileDrafts) {
-    let lines = &file.text_lines.lines;
-    let texts = file.text_lines.texts();
-    let is_summary =
-        |text: &str| !text.contains(char::is_numeric) && is_total(bare(text), |_| false);
-    let are_summaries: Vec<bool> = texts.into_iter().map(is_summary).collect();
-    let mut titles = lines.iter().filter(|line| are_summaries[line.text as usize]);
+    let is_summary = |text: &str| !text.contains(char::is_numeric) && is_total(bare(text));
+    let are_summaries = Vec::from_iter(file.text_lines.texts().into_iter().map(is_summary));
+    let mut titles = file.text_lines.lines.iter().filter(|line| are_summaries[line.text as usize]);
     let (Some(&title), None) = (titles.next(), titles.next()) else { return };
-    let split = |series: &Series| series.positions.partition_point(|&at| at < title.position);
-    let is_sum = |draft: &Draft| {
-        let above = split(&draft.series);
-        above >= ESTABLISHED && above + 1 == draft.series.values.len()
+    let below = |it: &Draft| {
+        it.series.positions.iter().rev().take_while(|&&at| at >= title.position).count()
     };
-    let goes_on = |draft: &Draft| draft.series.values.len() > split(&draft.series) + 1;
-    if !file.drafts.iter().any(goes_on) {
-        for index in 0..file.drafts.len() {
-            if is_sum(&file.drafts[index]) {
-                let line = pop(file, index);
-                file.skip(line);
-            }
+    let is_last = file.drafts.iter().all(|draft| below(draft) <= 1);
+    for index in 0..file.drafts.len() {
+        if is_last && file.drafts[index].len() > ESTABLISHED && below(&file.drafts[index]) == 1 {
+            let line = pop(file, index);
+            file.skip(line);
         }
     }
 }
 
 /// Passes over series that sum up the others: by their name, and their place.
 pub(super) fn totals(file: &mut FileDrafts) {
-    let is_named_so = |key: &Key, familiar: &HashSet<String>| {
-        let labels = key.labels.iter().map(|label| &label.value);
-        let mut parts = [&key.scheme, &key.operation].into_iter().chain(labels);
-        parts.any(|part| is_total(part, |word| familiar.contains(word)))
-    };
-    let established = file.drafts.iter().filter(|draft| draft.series.values.len() >= ESTABLISHED);
-    let names = established.clone().flat_map(|draft| words(&draft.key.text()));
-    let familiar: HashSet<String> = names.map(|word| word.text).collect();
-    let longest = established.map(|draft| draft.series.values.len()).max().unwrap_or(0);
-    let others = file.drafts.len().saturating_sub(1);
+    let established = file.drafts.iter().filter(|draft| draft.len() >= ESTABLISHED);
+    let familiar =
+        established.clone().flat_map(|draft| words(&draft.key.text())).map(|it| it.text).collect();
+    let (longest, series) = (established.map(Draft::len).max().unwrap_or(0), file.drafts.len());
     // `Manual restarts:;0` is a line of a footer.
     let is_caption = |key: &Key| key.text().ends_with(':');
-    let is_table_captioned =
-        (file.drafts.iter()).any(|draft| draft.series.values.len() > 1 && is_caption(&draft.key));
-    pass_over(file, |Draft { key, series, .. }| {
-        let rows = series.positions.len();
+    let is_table_captioned = file.drafts.iter().any(|it| it.len() > 1 && is_caption(&it.key));
+    pass_over(file, |Draft { key, series: Series { positions, .. }, .. }| {
+        let (rows, labels) = (positions.len(), key.labels.iter().map(|label| &label.value));
+        let mut parts = [&key.scheme, &key.operation].into_iter().chain(labels);
         // One row below each series is a total. Rows in a block, or one after each round of phases,
         // are a series.
-        let stand_alone = series.positions.windows(2).all(|two| two[1] > two[0] + 1);
+        let stand_alone =
+            rows < series && 2 * rows <= longest && positions.is_sorted_by(|a, b| a + 1 < *b);
         rows == 1 && longest > 0 && is_caption(key) && !is_table_captioned
-            || rows <= others && 2 * rows <= longest && stand_alone && is_named_so(key, &familiar)
+            || stand_alone && parts.any(|part| is_total_of(part, &familiar))
     });
 }
 
 /// Leaves out a file's last row if it alone lacks a label that every other row has.
 pub(super) fn unlabelled_last_row(file: &mut FileDrafts) {
     let line = file.line_of(file.next_position.saturating_sub(1));
-    let is_last = |draft: &&Draft| file.line_of(draft.series.positions[0]) == line;
-    let (last, others): (Vec<&Draft>, Vec<&Draft>) = file.drafts.iter().partition(is_last);
+    let (last, others): (Vec<_>, Vec<_>) =
+        file.drafts.iter().partition(|it| file.line_of(it.start()) == line);
     let fewest = others.iter().map(|draft| draft.key.labels.len()).min().unwrap_or(0);
-    let lacks_label = |lone: &&Draft| {
-        lone.key.labels.len() < fewest
-            && others.iter().any(|other| {
-                other.series.values.len() >= ESTABLISHED
-                    && other.key.subject() == lone.key.subject()
-            })
-    };
-    if line == NO_LINE || last.is_empty() || !last.iter().all(lacks_label) {
-        return;
+    let is_established =
+        |name| others.iter().any(|it| it.len() >= ESTABLISHED && it.key.subject() == name);
+    let lack_label =
+        last.iter().all(|it| it.key.labels.len() < fewest && is_established(it.key.subject()));
+    if let Some(first) =
+        last.iter().map(|it| it.start()).min().filter(|_| lack_label && line != NO_LINE)
+    {
+        file.drafts.retain(|draft| draft.start() < first);
+        file.bad_row(line, "it ends the file and alone lacks a label, so it may be a total".into());
     }
-    let first = last.iter().map(|draft| draft.series.positions[0]).min().unwrap_or(0);
-    file.drafts.retain(|draft| draft.series.positions[0] < first);
-    file.bad_row(line, "it ends the file and alone lacks a label, so it may be a total".into());
-}
-
-/// Whether the catalog knows its operation, which is then no total and no slip.
-pub(super) fn is_known(key: &Key) -> bool {
-    known_parts(&key.subject()).is_some_and(|(_, operation)| !operation.is_empty())
 }
 
 /// Leaves out a last row that has plainly lost digits because the file stops inside it. A series
 /// that ends in what may be its total is refused or reported.
-pub(super) fn last_rows(file: &mut FileDrafts) -> Result<(), ReadError> {
+pub(super) fn last_rows(file: &mut FileDrafts) -> Result {
     for index in 0..file.drafts.len() {
         let Series { values, positions, .. } = &file.drafts[index].series;
-        let Some((&last, others)) = values.split_last().filter(|_| values.len() > ESTABLISHED + 1)
-        else {
+        let (&last, others) = values.split_last().unwrap_or((&0.0, &[]));
+        let Some(&position) = positions.last().filter(|_| others.len() > ESTABLISHED) else {
             continue;
         };
-        let (line, sum) = (file.line_of(positions[others.len()]), others.iter().sum::<f64>());
-        let is_cut =
-            Some(line) == file.unended && positions[others.len()] + 1 == file.next_position;
+        let (line, sum) = (file.line_of(position), others.iter().sum::<f64>());
+        let is_cut = Some(line) == file.unended && position + 1 == file.next_position;
         let exceeds = |factor: f64| others.iter().all(|&other| factor * other < last);
         if is_cut && last > 0.0 && others.iter().all(|&other| other > 5.0 * last) {
             pop(file, index);
             let reason = "the file stops inside this line, whose number is far below all others";
             file.bad_row(line, reason.into());
         } else if (last / sum - 1.0).abs() < 1e-6 && exceeds(4.0) {
-            return Err(ReadError::ambiguous(
-                file.name(),
-                format!(
-                    "line {line} is the sum of its series' other rows; delete it, or label it Total"
-                ),
-            ));
+            let remedy = "delete it, or label it Total";
+            return Err(Ambiguous(format!(
+                "line {line} is the sum of its series' other rows; {remedy}"
+            )));
         } else if 2.0 * last > sum && exceeds(5.0) {
-            file.note(format!(
-                "line {line} ends its series far above the rest; if it is a total, delete it"
-            ));
+            let remedy = "if it is a total, delete it";
+            file.note(format!("line {line} ends its series far above the rest; {remedy}"));
         }
     }
     Ok(())
@@ -155,12 +126,11 @@ pub(super) fn wrapped_counters(file: &mut FileDrafts) {
         }
         let median = quantile::nearest_rank(&sorted(&series.values), 0.5);
         let is_wrapped = |value: f64, bits: i32| {
-            let is_near = |wrap: f64| {
-                (value - wrap).abs() <= NEAR_WRAP * wrap + 2.0 * median.min(wrap / FAR_ABOVE)
-            };
+            let reach = |wrap: f64| NEAR_WRAP * wrap + 2.0 * median.min(wrap / FAR_ABOVE);
+            let mut wraps = steps.iter().map(|step| step * 2f64.powi(bits));
             // 2^64 is centuries, even in nanoseconds.
-            steps.iter().any(|step| is_near(step * 2f64.powi(bits)))
-                && (bits == 64 || value > FAR_ABOVE * median)
+            (bits == 64 || value > FAR_ABOVE * median)
+                && wraps.any(|it| (value - it).abs() <= reach(it))
         };
         let mut wrapped = Vec::new();
         series.retain(|sample| {
@@ -168,14 +138,12 @@ pub(super) fn wrapped_counters(file: &mut FileDrafts) {
             wrapped.extend(bits.map(|bits| (sample.position, bits)));
             bits.is_none()
         });
-        let name = excerpt(&key.text());
+        let name = format!("a time of {}", excerpt(&key.text()));
         for (position, bits) in wrapped {
             let line = file.line_of(position);
-            let which =
-                if line == NO_LINE { format!("a time of {name}") } else { "its time".into() };
-            let reason =
-                format!("{which} is near 2^{bits} and far above the rest: a counter wrapped");
-            file.bad_row(line, reason);
+            let which = if line == NO_LINE { &name } else { "its time" };
+            let cause = format!("{which} is near 2^{bits} and far above the rest");
+            file.bad_row(line, format!("{cause}: a counter wrapped"));
         }
     }
 }

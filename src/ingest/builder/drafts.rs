@@ -1,17 +1,14 @@
 //! What one file gave, before its series are named and joined to those of other files.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
-use super::numbering::Numbering;
-use super::text_lines::TextLines;
-use super::timeline::Timeline;
+use super::{numbering::Numbering, text_lines::TextLines, timeline::Timeline};
+use crate::ingest::error::{Refusal, Result};
 use crate::ingest::record::{Feature, NO_LINE, RowPlace};
-use crate::ingest::{InputUnit, Key, ReadError, ReadOptions, limits, units};
-use crate::model::record::Footprint;
-use crate::model::{Sample, Series, Source, Warning, WarningKind};
+use crate::ingest::{InputUnit, ReadOptions, key::Key, limits, units};
+use crate::model::{Sample, Series, Source, Warning, WarningKind, record::Footprint};
 use crate::schemes::spelling::normalised;
 
 /// Damaged rows past this many in a file are counted and not listed.
@@ -37,13 +34,18 @@ impl Draft {
     pub fn new(key: Key, input_unit: Option<InputUnit>, scale: f64) -> Self {
         let mut series = Series::empty(units::held_as(input_unit));
         series.written_unit = units::convert(scale, input_unit);
-        Self {
-            key,
-            series,
-            input_unit,
-            numbering: Numbering::default(),
-            footprint: Footprint::default(),
-        }
+        let (numbering, footprint) = Default::default();
+        Self { key, series, input_unit, numbering, footprint }
+    }
+
+    /// How many samples it has.
+    pub fn len(&self) -> usize {
+        self.series.values.len()
+    }
+
+    /// The position of its first sample.
+    pub fn start(&self) -> u32 {
+        self.series.positions[0]
     }
 
     pub fn emptied(&self) -> Self {
@@ -51,48 +53,24 @@ impl Draft {
         Self { key, series, numbering: Numbering::default(), ..*self }
     }
 
-    /// One draft with the samples of `all`, in the order of the file.
-    pub fn joined(mut all: Vec<Self>) -> Self {
-        if all.len() == 1 {
-            return all.remove(0);
-        }
-        let places = all.iter().zip(0u32..).flat_map(|(draft, at)| {
-            let rows = draft.series.positions.iter().zip(0u32..);
-            rows.map(move |(&position, row)| (position, at, row))
-        });
-        let (mut places, mut joined) = (Vec::from_iter(places), all[0].emptied());
-        places.sort();
-        for (_, draft, row) in places {
-            joined.series.push(all[draft as usize].series.sample(row as usize));
-        }
-        let numbering = Numbering::joined(all.into_iter().map(|draft| draft.numbering));
-        Self { numbering, ..joined }
-    }
-
-    /// A draft for each part that `part_of` puts a sample in, with no run numbers yet. `earlier`
-    /// drafts of `file` count towards the limit.
+    /// A draft for each part that `part_of` puts a sample in. Each takes its share of `numbering`.
+    /// `earlier` drafts count towards the limit.
     pub fn split<'a>(
         &'a self,
         part_of: impl Fn(&Sample<'a>) -> &'a str,
+        mut numbering: BTreeMap<&str, Numbering>,
         earlier: usize,
-        file: &str,
-    ) -> Result<Vec<(&'a str, Self)>, ReadError> {
-        let (mut places, mut parts) = (HashMap::default(), Vec::new());
-        for sample in self.series.samples() {
-            let part = part_of(&sample);
-            let place = *places.entry(part).or_insert(parts.len());
-            if place == parts.len() {
-                limits::SERIES.check(earlier + place + 1, file)?;
-                parts.push((part, self.emptied()));
-            }
-            parts[place].1.series.push(sample);
+    ) -> Result<BTreeMap<&'a str, Self>> {
+        let mut parts = BTreeMap::new();
+        for (part, sample) in self.series.samples().map(|sample| (part_of(&sample), sample)) {
+            let new =
+                || Self { numbering: numbering.remove(part).unwrap_or_default(), ..self.emptied() };
+            parts.entry(part).or_insert_with(new).series.push(sample);
+            limits::SERIES.check(earlier + parts.len())?;
         }
         Ok(parts)
     }
 }
-
-/// The error for a file and a reason.
-pub type Refusal = fn(&str, String) -> ReadError;
 
 /// One file, or one sheet of a workbook.
 #[derive(Clone, Default)]
@@ -121,25 +99,14 @@ pub struct FileDrafts {
     pub applied: HashSet<String>,
     /// Which of the paths led to it.
     pub path: usize,
-    /// Where it was left out, and only a history may go on without it.
-    pub refusal: Option<Refusal>,
+    /// Its kind of refusal, where it was left out and only a history may go on without it.
+    pub refusal: Option<fn(String) -> Refusal>,
 }
 
 impl FileDrafts {
     pub fn new(file: &str, options: Arc<ReadOptions>) -> Self {
-        Self {
-            options,
-            source: Source { file: file.into(), ..Source::default() },
-            ..Self::default()
-        }
-    }
-
-    /// Without its samples. What the file says of its run still counts.
-    pub fn left_out(mut self, reason: &str) -> Self {
-        (self.drafts, self.warnings, self.skipped) = Default::default();
-        self.warn(WarningKind::SkippedFile, format!("left out: {reason}"));
-        self.source.record.left_out = Some(reason.into());
-        self
+        let source = Source { file: file.into(), ..Source::default() };
+        Self { options, source, ..Self::default() }
     }
 
     pub fn name(&self) -> &str {
@@ -154,9 +121,15 @@ impl FileDrafts {
         self.lines.get(position as usize).map_or(NO_LINE, |&line| line.into())
     }
 
-    /// Says that the file has a label that `--ignore` or `--group-by` could name.
-    pub fn has_column(&mut self, name: &str) {
-        self.applied.extend(self.options.names_column(name).then(|| normalised(name)));
+    pub fn samples(&self) -> usize {
+        self.drafts.iter().map(Draft::len).sum()
+    }
+
+    /// Records that the file has a label, and says whether `--ignore` lets it stay.
+    pub fn keeps_label(&mut self, name: &str) -> bool {
+        let is_ignored = self.options.ignores(name);
+        self.applied.extend((is_ignored || self.options.groups_by(name)).then(|| normalised(name)));
+        !is_ignored
     }
 
     /// Reports a row that is left out.
@@ -173,17 +146,6 @@ impl FileDrafts {
             warning.line = (line != NO_LINE).then_some(line);
             self.warnings.push(warning.in_file(self.name()));
             self.first_bad_row.get_or_insert((line, reason));
-        }
-    }
-
-    /// Under `--strict`, the first damaged row is an error.
-    pub fn require_sound_rows(&self) -> Result<(), ReadError> {
-        match self.first_bad_row.clone().filter(|_| self.options.strict) {
-            Some((NO_LINE, reason)) => Err(ReadError::malformed(self.name(), reason)),
-            Some((line, reason)) => {
-                Err(ReadError::BadRow { file: self.name().into(), line, reason })
-            }
-            None => Ok(()),
         }
     }
 

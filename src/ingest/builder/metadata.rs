@@ -1,12 +1,9 @@
 //! Keeps what the `#` lines of a log say about its runs.
 
 use super::drafts::{FileDrafts, push_distinct};
-use crate::ingest::excerpt;
-use crate::ingest::log_line::LogLine;
-use crate::ingest::record::NO_LINE;
+use crate::ingest::prelude::*;
 use crate::model::record::{Stated, Statement, StatementPlace};
-use crate::model::{Source, WarningKind, plain_text, without_direction_marks};
-use crate::schemes::spelling::normalised;
+use crate::model::{Source, without_direction_marks as safe};
 
 /// Keeps a log of nothing but `#` lines from filling memory.
 const MOST_FACTS: usize = 30_000;
@@ -28,9 +25,12 @@ impl RunLog {
     /// Keeps what a `#` line says. One with no line is from the file's `_meta.json`.
     pub fn take(&mut self, line: u64, said: LogLine, file: &mut FileDrafts) {
         let Source { metadata, record, .. } = &mut file.source;
-        let mut state = |series: String, place, stated| {
+        let mut state = |key: Key, place, stated| {
             let place = if line == NO_LINE { StatementPlace::Sidecar } else { place };
-            push_bounded(&mut record.statements, Statement { series, place, stated });
+            push_bounded(
+                &mut record.statements,
+                Statement { series: key.subject(), place, stated },
+            );
         };
         match said {
             LogLine::Banner => {
@@ -52,28 +52,25 @@ impl RunLog {
             LogLine::ModelError(percent) => metadata.model_error_pct = Some(percent),
             LogLine::MeasuredClock(mhz) => push_distinct(&mut record.clocks_mhz, mhz),
             LogLine::StatedClock(mhz) => metadata.stated_clock_mhz = Some(mhz),
-            LogLine::BoardId(id) => {
-                push_distinct(&mut metadata.board_ids, without_direction_marks(&id))
-            }
-            LogLine::Build(build) => metadata.build = Some(without_direction_marks(&build)),
-            LogLine::Plan { key, runs } => {
-                let stated = Stated { n: Some(runs), ..Stated::default() };
-                state(key.subject(), StatementPlace::Plan { line }, stated);
-            }
-            LogLine::Summary { key, stated } => {
-                state(key.subject(), StatementPlace::Summary { line }, stated)
-            }
-            LogLine::Stack { key, bytes } if metadata.stack_bytes.len() < MOST_FACTS => {
+            LogLine::BoardId(id) => push_distinct(&mut metadata.board_ids, safe(&id)),
+            LogLine::Build(build) => metadata.build = Some(safe(&build)),
+            LogLine::Plan(key, runs) => state(
+                key,
+                StatementPlace::Plan { line },
+                Stated { n: Some(runs), ..Stated::default() },
+            ),
+            LogLine::Summary(key, stated) => state(key, StatementPlace::Summary { line }, stated),
+            LogLine::Stack(key, bytes) if metadata.stack_bytes.len() < MOST_FACTS => {
                 metadata.stack_bytes.insert(key.subject(), bytes);
             }
-            LogLine::Flash { scheme, size } => {
-                push_distinct(&mut record.code_sizes, (normalised(&scheme), size));
+            LogLine::Flash(name, size) => {
+                push_distinct(&mut record.code_sizes, (normalised(&name), size))
             }
-            LogLine::Hashing { key, percent } => {
-                push_distinct(&mut record.hashing_pct, (key.subject(), percent));
+            LogLine::Hashing(key, pct) => {
+                push_distinct(&mut record.hashing_pct, (key.subject(), pct))
             }
             LogLine::Caution(text) => {
-                let text = plain_text(&text).chars().take(500).collect::<String>();
+                let text = String::from_iter(plain_text(&text).chars().take(500));
                 file.warn(WarningKind::Caution, text);
             }
             LogLine::Section(scheme) => self.section = scheme,

@@ -8,14 +8,10 @@ pub(super) mod timeline;
 
 use std::num::NonZeroU64;
 
-use foldhash::HashMap;
-
-use self::drafts::{Draft, FileDrafts};
 use self::metadata::RunLog;
-use crate::ingest::log_line::LogLine;
-use crate::ingest::record::{Meta, Reading, Receiver, RowPlace, RowRecord, SkippedLine};
-use crate::ingest::{InputUnit, Key, ReadError, limits, units};
-use crate::model::{Sample, Unit, WarningKind};
+use super::prelude::*;
+use super::record::{Receiver, SharedKey};
+use crate::model::{Sample, Unit};
 
 pub(super) struct Builder<'a> {
     file: &'a mut FileDrafts,
@@ -28,19 +24,20 @@ pub(super) struct Builder<'a> {
 }
 
 impl Receiver for Builder<'_> {
-    fn row(&mut self, RowRecord { key, reading, place }: RowRecord) -> Result<(), ReadError> {
+    fn row(&mut self, key: &SharedKey, reading: Reading, place: RowPlace) -> Result {
         let state = (reading.unit, self.log.relabellings);
-        if let Some((.., draft)) = key.found.get().filter(|found| (found.0, found.1) == state) {
+        if let Some((_, draft)) = key.found.get().filter(|found| found.0 == state) {
             return self.push(draft, reading, place);
         }
         let (own, [replicate, point]) = self.with_flags_applied(key.key.clone());
         let draft = self.draft(own, reading.unit)?;
-        if replicate.is_none() && point.is_none() {
-            key.found.set(Some((reading.unit, self.log.relabellings, draft)));
-        }
-        let (replicate, point) =
-            (replicate.as_deref().or(place.replicate), point.as_deref().or(place.point));
-        self.push(draft, reading, RowPlace { replicate, point, ..place })
+        key.found.set((replicate.is_none() && point.is_none()).then_some((state, draft)));
+        let replicate = replicate.as_deref().or(place.replicate);
+        self.push(
+            draft,
+            reading,
+            RowPlace { replicate, point: point.as_deref().or(place.point), ..place },
+        )
     }
 
     fn meta(&mut self, meta: Meta) {
@@ -68,17 +65,16 @@ impl Receiver for Builder<'_> {
             Meta::Date(date) => drop(file.timeline.first_date.get_or_insert(date)),
             Meta::Unended(line) => file.unended = Some(line),
             Meta::PassedOver(reason) => drop(file.passed_over.get_or_insert(reason)),
-            Meta::Applied(name) => drop(file.applied.insert(name)),
+            Meta::Applied(flag) => drop(file.applied.insert(flag.into())),
+            Meta::Column(name) => drop(file.keeps_label(&name)),
         }
     }
 
     fn skipped(&mut self, line: u64, skipped: SkippedLine) {
-        let file = &mut *self.file;
+        let (position, file) = (self.file.next_position, &mut *self.file);
         match skipped {
-            SkippedLine::Header => file.text_lines.header(file.next_position),
-            SkippedLine::Text(text, role) => {
-                file.text_lines.push(line, file.next_position, text, role)
-            }
+            SkippedLine::Header => file.text_lines.header(position),
+            SkippedLine::Text(text, role) => file.text_lines.push(line, position, text, role),
             SkippedLine::NoSample => file.skip(line),
             SkippedLine::Damaged(reason, place) => file.bad_row_at(line, place, reason),
         }
@@ -94,12 +90,11 @@ impl<'a> Builder<'a> {
 
     pub fn finish(self) {
         if self.largest_batch > 1.0 {
-            let size =
-                self.largest_batch.is_finite().then(|| format!("up to {} ", self.largest_batch));
+            let calls = self.largest_batch;
+            let size = if calls.is_finite() { format!("up to {calls} ") } else { String::new() };
             let message = format!(
-                "each sample is the mean of a batch of {}calls, and batch means hide tails: the \
-                 mean holds, but there are no quantiles, and sd and maximum are not a single call's",
-                size.unwrap_or_default()
+                "each sample is the mean of a batch of {size}calls, and batch means hide tails: the \
+                 mean holds, but there are no quantiles, and sd and maximum are not a single call's"
             );
             self.file.warn(WarningKind::BatchMeans, message);
         }
@@ -112,22 +107,20 @@ impl<'a> Builder<'a> {
         for (name, value) in &self.log.labels {
             key.label_unless_present(name, value);
         }
-        key.labels.iter().for_each(|label| self.file.has_column(&label.name));
+        key.labels.retain(|label| self.file.keeps_label(&label.name));
         let options = &self.file.options;
-        key.labels.retain(|label| !options.ignores(&label.name));
         let point = key.labels.extract_if(.., |label| options.is_point(&label.name)).last();
         let replicate = key.labels.extract_if(.., |label| options.is_replicate(&label.name)).last();
         (key, [replicate, point].map(|label| Some(label?.value)))
     }
 
     /// The index of the draft for samples of `key` that are read in `unit`. It is begun if it is new.
-    fn draft(&mut self, key: Key, unit: Option<InputUnit>) -> Result<usize, ReadError> {
-        let file = &mut *self.file;
-        let index =
-            *self.index.entry((key.folded(), units::held_as(unit))).or_insert(file.drafts.len());
-        if index == file.drafts.len() {
-            limits::SERIES.check(index + 1, file.name())?;
-            limits::NAME_BYTES.check(key.text().len(), file.name())?;
+    fn draft(&mut self, key: Key, unit: Option<InputUnit>) -> Result<usize> {
+        let (new, file) = (self.file.drafts.len(), &mut *self.file);
+        let index = *self.index.entry((key.folded(), units::held_as(unit))).or_insert(new);
+        if index == new {
+            limits::SERIES.check(index + 1)?;
+            limits::NAME_BYTES.check(key.text().len())?;
             file.applied.extend((unit == file.options.unit).then(|| "--unit".into()));
             file.drafts.push(Draft::new(key, unit, file.options.scale.unwrap_or(1.0)));
         }
@@ -136,41 +129,33 @@ impl<'a> Builder<'a> {
 
     /// Adds a sample to a draft. One that is no possible duration is a bad row.
     #[inline(always)]
-    fn push(&mut self, draft: usize, reading: Reading, place: RowPlace) -> Result<(), ReadError> {
-        let (Reading { value, unit, line, run, iterations, cycles }, file) =
-            (reading, &mut *self.file);
-        let value = units::convert(value * file.options.scale.unwrap_or(1.0), unit);
+    fn push(&mut self, draft: usize, reading: Reading, place: RowPlace) -> Result {
+        let (Reading { line, run, iterations, cycles, .. }, file) = (reading, &mut *self.file);
+        // Adding zero turns -0 into 0.
+        let value =
+            units::convert(reading.value * file.options.scale.unwrap_or(1.0), reading.unit) + 0.0;
         // The bound keeps sums of cubes finite, and is thousands of years in any unit.
         if !(0.0..1e24).contains(&value) {
             file.bad_row_at(line, place, format!("{value:?} is not a possible duration"));
             return Ok(());
         }
         let samples = self.earlier_samples + file.lines.len() + 1;
-        limits::SAMPLES.check(samples, &file.source.file)?;
+        limits::SAMPLES.check(samples)?;
         let Draft { series, numbering, .. } = &mut file.drafts[draft];
-        if series.try_make_room().and(file.lines.try_reserve(1)).is_err() {
-            return Err(limits::out_of_memory(samples, &file.source.file));
-        }
+        let room = series.try_make_room().and(file.lines.try_reserve(1));
+        room.map_err(|_| limits::out_of_memory(samples))?;
         let RowPlace { position, replicate, point, .. } = place;
-        if let Some(position) = position.filter(|&position| position < limits::SAMPLES.most) {
-            file.next_position = file.next_position.max(position as u32);
-        }
-        series.push(Sample {
-            // Adding zero turns -0 into 0.
-            value: value + 0.0,
-            position: file.next_position,
-            replicate,
-            point,
-            true_iterations: iterations,
-            cycles: cycles.map(NonZeroU64::get),
-        });
+        let exported = position.filter(|&position| position < limits::SAMPLES.most);
+        let position = file.next_position.max(exported.unwrap_or(0) as u32);
+        let (true_iterations, cycles) = (iterations, cycles.map(NonZeroU64::get));
+        series.push(Sample { value, position, replicate, point, true_iterations, cycles });
         if let Some(run) = run {
             numbering.push(run, line, [replicate, point]);
             file.numbering.push(run, line, [replicate, point]);
         }
         file.timeline.sample(file.lines.len(), place);
         file.lines.push(line.try_into().unwrap_or(u32::MAX));
-        file.next_position += 1;
+        file.next_position = position + 1;
         Ok(())
     }
 }

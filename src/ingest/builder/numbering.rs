@@ -70,14 +70,9 @@ impl Numbering {
         above.last().is_some_and(|stretch| stretch.last_line > line)
     }
 
-    /// The numbering of each part that `part_of` puts a line in.
-    pub fn split<K: Ord>(&self, part_of: impl Fn(u64) -> K) -> BTreeMap<K, Self> {
-        self.grouped(|stretch| part_of(stretch.line))
-    }
-
-    /// The numbering of each point.
-    pub fn by_point(&self) -> BTreeMap<&str, Self> {
-        self.grouped(|stretch| stretch.within[1].as_deref().unwrap_or_default())
+    /// The numbering of each part that `part_of` puts a line and its point in.
+    pub fn split<'a, K: Ord>(&'a self, part_of: impl Fn(u64, &'a str) -> K) -> BTreeMap<K, Self> {
+        self.grouped(|it| part_of(it.line, it.within[1].as_deref().unwrap_or_default()))
     }
 
     fn grouped<'a, K: Ord>(&'a self, group_of: impl Fn(&'a Stretch) -> K) -> BTreeMap<K, Self> {
@@ -91,32 +86,23 @@ impl Numbering {
     /// `None` where the column does not count runs: it is constant, or mostly jumps.
     /// `from_one` says that the count is known to start at 1 or below. It may start afresh in each
     /// replicate or go on, so the reading with fewer faults is taken.
-    pub fn faults(&self, from_one: bool) -> Option<NumberingFaults> {
+    pub fn faults(&self, from_one: bool) -> Option<Faults> {
         let whole = self.clone().faults_as_one_run(from_one)?;
         let runs = self.grouped(|stretch| &stretch.within).into_values();
-        let afresh = runs.filter_map(|one| one.faults_as_one_run(from_one)).flat_map(|all| all.0);
-        let size =
-            |all: &NumberingFaults| all.0.iter().map(|it| u128::from(it.1.count)).sum::<u128>();
-        [whole, NumberingFaults(afresh.collect())].into_iter().min_by_key(size)
+        let afresh = runs.filter_map(|one| one.faults_as_one_run(from_one)).flatten().collect();
+        let size = |all: &Faults| all.iter().map(|it| u128::from(it.1.count)).sum::<u128>();
+        [whole, afresh].into_iter().min_by_key(size)
     }
 
-    fn faults_as_one_run(mut self, from_one: bool) -> Option<NumberingFaults> {
-        let rows: u64 = self.stretches.iter().map(|stretch| stretch.end - stretch.first).sum();
-        let stretches = self.stretches.len();
-        let mostly_jumps = stretches as u64 * 3 > rows * 2 + 1;
-        if stretches == 0 || stretches == MOST_STRETCHES || mostly_jumps && !from_one {
-            return None;
-        }
-        self.stretches.sort_by_key(|stretch| stretch.first);
-        if rows > 2
-            && self.stretches.iter().all(|stretch| stretch.end == self.stretches[0].first + 1)
-        {
-            return None;
-        }
-        let mut faults = Vec::new();
-        let mut next =
-            if from_one { self.stretches[0].first.min(1) } else { self.stretches[0].first };
-        for Stretch { first, end, line, .. } in self.stretches {
+    fn faults_as_one_run(self, from_one: bool) -> Option<Faults> {
+        let mut all = self.stretches;
+        all.sort_by_key(|stretch| stretch.first);
+        let (least, rows) =
+            (all.first()?.first, all.iter().map(|it| it.end - it.first).sum::<u64>());
+        let mostly_jumps = !from_one && all.len() as u64 * 3 > rows * 2 + 1;
+        let is_constant = rows > 2 && all.iter().all(|stretch| stretch.end == least + 1);
+        let (mut faults, mut next) = (Vec::new(), if from_one { least.min(1) } else { least });
+        for &Stretch { first, end, line, .. } in &all {
             if first > next {
                 faults.push((true, NumberingFault { count: first - next, first: next, line }));
             } else if first < next {
@@ -124,30 +110,20 @@ impl Numbering {
             }
             next = next.max(end);
         }
-        Some(NumberingFaults(faults))
+        (all.len() < MOST_STRETCHES && !mostly_jumps && !is_constant).then_some(faults)
     }
 }
 
 /// Each stretch of numbers that is missing (`true`) or repeated (`false`).
-#[derive(Default)]
-pub struct NumberingFaults(Vec<(bool, NumberingFault)>);
+pub type Faults = Vec<(bool, NumberingFault)>;
 
-impl NumberingFaults {
-    pub fn lines(&self) -> impl Iterator<Item = u64> {
-        self.0.iter().map(|(_, fault)| fault.line)
-    }
-
-    /// The first of each kind, with the count of all.
-    pub fn summed(&self) -> RunNumbers {
-        let [missing, repeated] = [true, false].map(|kind| {
-            let all = self.0.iter().filter(|fault| fault.0 == kind).map(|fault| fault.1);
-            all.reduce(|sum, more| NumberingFault {
-                count: sum.count.saturating_add(more.count),
-                ..sum
-            })
-        });
-        RunNumbers { missing, repeated }
-    }
+/// The first of each kind, with the count of all.
+pub fn summed(faults: &Faults) -> RunNumbers {
+    let [missing, repeated] = [true, false].map(|kind| {
+        let all = faults.iter().filter(|fault| fault.0 == kind).map(|fault| fault.1);
+        all.reduce(|sum, it| NumberingFault { count: sum.count.saturating_add(it.count), ..sum })
+    });
+    RunNumbers { missing, repeated }
 }
 
 #[cfg(test)]
@@ -158,7 +134,7 @@ mod tests {
         let mut numbering = Numbering::default();
         numbers.iter().zip(1..).for_each(|(&number, line)| numbering.push(number, line, [None; 2]));
         let count = |fault: Option<NumberingFault>| fault.map_or(0, |fault| fault.count);
-        let faults = numbering.faults(from_one).map(|all| all.summed());
+        let faults = numbering.faults(from_one).map(|all| summed(&all));
         faults.map(|faults| (count(faults.missing), count(faults.repeated)))
     }
 

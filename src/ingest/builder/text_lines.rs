@@ -1,6 +1,6 @@
 //! The lines of text among a file's samples. Which are titles is settled once all are known.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::ingest::record::TextRole;
 
@@ -28,17 +28,12 @@ pub struct TextLines {
 
 impl TextLines {
     pub fn push(&mut self, line: u64, position: u32, text: &str, role: TextRole) {
-        if !text.contains(char::is_alphanumeric) {
-            return;
-        }
-        let text = text.trim();
+        let (text, new) = (text.trim(), self.indices.len() as u32 + 1);
         let text = match self.indices.get(text) {
+            _ if !text.contains(char::is_alphanumeric) => return,
             Some(&index) => index,
             None if text.len() > LONGEST_BYTES || self.is_full() => 0,
-            None => {
-                self.indices.insert(text.into(), self.indices.len() as u32 + 1);
-                self.indices.len() as u32
-            }
+            None => *self.indices.entry(text.into()).or_insert(new),
         };
         self.lines.push(TextLine { line, position, text, role, is_above_header: false });
     }

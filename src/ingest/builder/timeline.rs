@@ -20,8 +20,8 @@ impl Timeline {
     fn index_of(&mut self, RowPlace { point, date, .. }: RowPlace) -> usize {
         let name = point.unwrap_or_default();
         let index = self.indices.get(name).copied().unwrap_or_else(|| {
-            self.points
-                .push((u64::MAX, PointRecord { name: name.into(), ..PointRecord::default() }));
+            let point = PointRecord { name: name.into(), ..PointRecord::default() };
+            self.points.push((u64::MAX, point));
             *self.indices.entry(name.into()).or_insert(self.points.len() - 1)
         });
         let own = &mut self.points[index].1.date;

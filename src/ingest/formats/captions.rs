@@ -1,55 +1,59 @@
 //! Captioned numbers: pqm4's `keypair cycles:` with the count on the next line, and `keygen: 9935 us`
 //! on one.
 
-use std::collections::{HashMap, HashSet};
-
-use crate::ingest::log_line::LogLine;
 use crate::ingest::meaning::{
     is_per_call, is_set_time, samples_along, unit_despite_factor, without_counter,
 };
-use crate::ingest::number::{Number, is_number, two_readings, whole_number};
-use crate::ingest::options::is_any;
-use crate::ingest::source::cells::may_be_row;
-use crate::ingest::{
-    DecimalMark, InputUnit, Key, Line, Meaning, Meta, ReadError, Reading, Shown, Sink, Text,
-    TextRole,
-};
-use crate::ingest::{ReadOptions, clean, excerpt, lines, meaning, shell_word};
-use crate::model::WarningKind;
-use crate::schemes::operations_in;
-use crate::schemes::spelling::words;
+use crate::ingest::{prelude::*, schema::advice::total_or_one_call, source::cells::may_be_row};
 
 /// Captions past this many are not remembered, so their damaged lines pass for text.
 const MOST_CAPTIONS: usize = 10_000;
 const JUDGED_LINES: usize = 2000;
+const NO_COUNT: &str = "it has no count for --per";
 const PQM4_BANNER: &str = "==========================";
 
 /// The words before a number, where they name a duration.
 struct Caption {
     /// With its counter taken out.
     text: String,
-    operation: String,
-    /// The `ref` of `[ref] sign: 7 us`.
-    tag: String,
+    key: Key,
     unit: Option<InputUnit>,
-    line: u64,
+}
+
+impl Caption {
+    /// `None` unless the label or its value names a unit of duration.
+    fn of(label: &str, value: &str) -> Option<Self> {
+        let (text, stated) = (without_counter(label), Number::parse(value).and_then(|it| it.unit));
+        let name = stated.map_or(text.clone(), |unit| format!("{text} {unit}"));
+        let Meaning::Duration(unit @ Some(_), operation) = meaning(&name) else { return None };
+        Some(Self { text, key: Key::new("", &operation), unit })
+    }
+
+    fn has_no_number(&self, line: u64, out: &mut Sink) {
+        let reason = format!("no number follows {}", excerpt(&self.key.operation));
+        out.receiver.skipped(line, SkippedLine::Damaged(reason, RowPlace::default()));
+    }
+}
+
+fn parts(line: &str) -> Option<(&str, &str)> {
+    line.rsplit_once(" took ").or(line.rsplit_once(':')).map(|it| (it.0.trim(), it.1.trim()))
+}
+
+/// A label, and its number if that is on the same line.
+fn split(line: &str) -> Option<(&str, &str)> {
+    let is_label = |it: &str| it.contains(char::is_alphabetic) && !it.contains([',', ';', '\t']);
+    parts(line).filter(|(label, value)| is_label(label) && (value.is_empty() || is_number(value)))
 }
 
 /// How many lines of `head` are captioned, or 0 where more are rows of a table, and whether more may be.
-pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
-    let (mut captioned, mut others, mut awaited) = (0, 0, false);
-    let mut prose = 0;
-    if !options.columns.is_empty() || !head.contains(':') && !head.contains(" took ") {
-        return (0, true);
-    }
-    for line in lines(head).take(JUDGED_LINES).map(clean::cleaned) {
-        if line.is_empty() || line.starts_with('#') {
-            continue;
-        }
-        let split = split(&line).filter(|(label, value)| {
-            label.ends_with("cycles") || !value.is_empty() && duration(label, value, 0).is_some()
-        });
-        if awaited && is_number(&line) || split.is_some_and(|(_, value)| !value.is_empty()) {
+pub fn samples_in(head: &str) -> (usize, bool) {
+    let (mut captioned, mut others, mut prose, mut awaited) = (0, 0, 0, false);
+    let judged = if head.contains(':') || head.contains(" took ") { JUDGED_LINES } else { 0 };
+    let lines = lines(head).take(judged).map(clean::cleaned);
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let (label, value) = split(&line).unwrap_or_default();
+        let has_time = || label.ends_with("cycles") || Caption::of(label, value).is_some();
+        if awaited && is_number(&line) || !value.is_empty() && has_time() {
             captioned += 1;
         } else if let Some((_, samples)) = samples_along(&line) {
             others += samples;
@@ -59,7 +63,7 @@ pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
             others += usize::from(is_marked);
             prose += usize::from(!is_marked && !line.contains(':'));
         }
-        awaited = split.is_some_and(|(_, value)| value.is_empty());
+        awaited = value.is_empty() && label.ends_with("cycles");
     }
     // Words with a number among them are more often prose than a row.
     (if captioned > others + prose / 4 { captioned } else { 0 }, others + prose >= captioned)
@@ -67,233 +71,158 @@ pub fn samples_in(head: &str, options: &ReadOptions) -> (usize, bool) {
 
 /// The captions of times that are settings, as `Delay (ms): 200` is in a list of them. A log that
 /// gives a count of calls with each time is refused, unless a flag says what the time is of.
-fn settings_in(head: &str, out: &Sink) -> Result<HashSet<String>, ReadError> {
+fn settings_in(head: &str, options: &ReadOptions) -> Result<HashSet<String>> {
     let lines = Vec::from_iter(lines(head).take(JUDGED_LINES).map(clean::cleaned));
-    let is_count =
-        |label: &str| meaning(label) == Meaning::Calls || label.eq_ignore_ascii_case("iterations");
     let is_setting = |at: usize| {
         let pair = lines.get(at).and_then(|line| line.rsplit_once(':'));
-        pair.is_some_and(|(label, value)| {
-            !value.trim().is_empty() && duration(label, value.trim(), 0).is_none()
+        pair.is_some_and(|(label, it)| {
+            !it.trim().is_empty() && Caption::of(label, it.trim()).is_none()
         })
     };
-    let (mut times, mut counts) =
-        (Vec::<(Caption, usize, bool)>::new(), HashMap::<_, Vec<&str>>::new());
-    for (at, (label, value)) in
-        lines.iter().enumerate().filter_map(|(at, line)| Some((at, split(line)?)))
-    {
-        if let Some(caption) = duration(label, value, 0) {
-            match times.iter_mut().find(|known| known.0.text == caption.text) {
-                Some(known) => known.1 += 1,
-                None => {
-                    times.push((caption, 1, is_setting(at + 1) || is_setting(at.wrapping_sub(1))))
-                }
-            }
-        } else if is_count(label) && whole_number(value) > Some(1) {
-            counts.entry(label).or_default().push(value);
-        }
-    }
+    let pairs = || lines.iter().enumerate().filter_map(|(at, line)| Some((at, split(line)?)));
+    let times = pairs().filter_map(|(at, (label, value))| Some((at, Caption::of(label, value)?)));
+    let times = grouped(times, |(_, caption)| caption.text.clone());
+    let is_count = |label: &str| meaning(label) == Meaning::Calls || is_any(["iterations"], label);
+    let counts = pairs().map(|it| it.1).filter(|it| is_count(it.0) && whole_number(it.1) > Some(1));
+    let mut counts = grouped(counts, |(label, _)| *label);
     // A small count that varies is that of a rejection loop's attempts.
-    counts.retain(|_, all| all.iter().all(|it| *it == all[0]) || all.iter().any(|it| it.len() > 2));
-    let (options, most) = (out.options, times.iter().map(|time| time.1).max().unwrap_or(0));
-    let (settings, times): (Vec<_>, Vec<_>) =
-        times.into_iter().partition(|(caption, n, is_listed)| {
-            2 * n <= most
-                && operations_in(&caption.text).is_empty()
-                && (*is_listed || is_set_time(&caption.text))
-        });
-    for (Caption { text, operation, .. }, n, _) in
-        times.iter().filter(|it| !is_per_call(&it.0.text))
-    {
-        let own =
-            counts.iter().filter(|(count, all)| all.len() == *n && counts_for(count, operation));
-        if let Some((count, _)) =
-            own.min().filter(|_| options.per.is_none() && options.time_column.is_none())
-        {
-            let word = words(count).pop().map(|word| word.text).unwrap_or_default();
-            return Err(out.ambiguous(format!(
-                "{} stands beside {}, a count of calls; if it is their total, pass --per {word}, and \
-                 if it is the time of one call, --time-column {}",
-                excerpt(text),
-                excerpt(count),
-                shell_word(text)
-            )));
+    counts.retain(|all| all.iter().all(|it| *it == all[0]) || all.iter().any(|it| it.1.len() > 2));
+    let (mut settings, most) = (HashSet::default(), times.iter().map(Vec::len).max().unwrap_or(0));
+    for all in &times {
+        let (at, Caption { text, key, .. }) = &all[0];
+        let is_set = is_setting(at + 1) || is_setting(at.wrapping_sub(1)) || is_set_time(text);
+        let is_settled =
+            options.per.is_some() || options.time_column.is_some() || is_per_call(text);
+        let own = counts.iter().filter(|it| it.len() == all.len() && counts_for(it[0].0, key));
+        if is_set && 2 * all.len() <= most && operations_in(text).is_empty() {
+            settings.insert(text.clone());
+        } else if let Some(count) = own.map(|it| it[0].0).min().filter(|_| !is_settled) {
+            let per = words(count).pop().map(|word| word.text).unwrap_or_default();
+            let flag = format!("--time-column {}", shell_word(text));
+            return Err(total_or_one_call(&excerpt(text), &excerpt(count), &per, &flag));
         }
     }
-    Ok(settings.into_iter().map(|(caption, ..)| caption.text).collect())
+    Ok(settings)
 }
 
-/// Whether the caption of a count names this operation, or none.
-fn counts_for(count: &str, operation: &str) -> bool {
-    operations_in(count).is_empty() || operations_in(count) == operations_in(operation)
+/// Whether the caption of a count names the operation of `key`, or none.
+fn counts_for(count: &str, key: &Key) -> bool {
+    operations_in(count).is_empty() || operations_in(count) == operations_in(&key.operation)
 }
 
-/// Under `--per`, pairs each time with its count, which may stand above it or below.
+/// Yields the times. Under `--per`, each waits for its count, which may stand above it or below.
 #[derive(Default)]
-struct BatchCounts {
-    above: Vec<(String, u64)>,
+struct Times {
+    counts_above: Vec<(String, u64)>,
     waiting: Vec<(Key, Reading)>,
 }
 
-impl BatchCounts {
-    fn time(&mut self, key: Key, time: Reading, out: &mut Sink) -> Result<(), ReadError> {
-        match self.above.iter().rfind(|(count, _)| counts_for(count, &key.operation)) {
-            Some(&(_, calls)) => {
-                out.sample(key, Reading { value: time.value / calls as f64, ..time })
-            }
-            None if out.options.per.is_none() => out.sample(key, time),
-            None if self.waiting.len() == MOST_CAPTIONS => {
-                out.bad_row(time.line, "it has no count for --per".into());
-                Ok(())
-            }
-            None => {
-                self.waiting.push((key, time));
-                Ok(())
-            }
+impl Times {
+    fn push(&mut self, Caption { text, key, unit }: Caption, cell: &str, out: &mut Sink) -> Result {
+        let (options, line, number) = (out.options, out.line, Number::parse(cell));
+        let is_ambiguous = number.is_some_and(Number::is_ambiguous) && cell.contains(',');
+        if is_ambiguous && options.decimal.is_none() && unit != Some(InputUnit::Cycles) {
+            return Err(number::two_readings_at(line, cell));
         }
+        let value =
+            number.and_then(|it| it.value(options.decimal.unwrap_or_default())).unwrap_or(f64::NAN);
+        let unit = unit_despite_factor(&text, unit, options, |note| out.note(note))?;
+        match self.counts_above.iter().rfind(|(count, _)| counts_for(count, &key)) {
+            Some(&(_, calls)) => out.sample(key, value / calls as f64, unit)?,
+            None if options.per.is_none() => out.sample(key, value, unit)?,
+            None if self.waiting.len() == MOST_CAPTIONS => out.bad_row(NO_COUNT.into()),
+            None => self.waiting.push((key, Reading { value, unit, line, ..Reading::default() })),
+        }
+        Ok(())
     }
 
-    fn count(&mut self, caption: &str, calls: u64, out: &mut Sink) -> Result<(), ReadError> {
-        out.meta(Meta::Applied("--per".into()));
-        out.warn(
-            WarningKind::BatchMeans,
-            "each sample is a total over its count of calls, and batch means hide tails",
-        );
-        let own = Vec::from_iter(
-            self.waiting.extract_if(.., |(key, _)| counts_for(caption, &key.operation)),
-        );
-        if own.is_empty() {
-            self.above.retain(|(known, _)| known != caption);
-            self.above.push((caption.into(), calls));
+    fn count(&mut self, caption: &str, calls: u64, out: &mut Sink) -> Result {
+        let message = "each sample is a total over its count of calls, and batch means hide tails";
+        out.warn(WarningKind::BatchMeans, message);
+        out.meta(Meta::Applied("--per"));
+        if !self.waiting.iter().any(|(key, _)| counts_for(caption, key)) {
+            self.counts_above.retain(|(known, _)| known != caption);
+            self.counts_above.push((caption.into(), calls));
         }
-        own.into_iter().try_for_each(|(key, time)| {
-            out.sample(key, Reading { value: time.value / calls as f64, ..time })
-        })
+        let mut own = self.waiting.extract_if(.., |(key, _)| counts_for(caption, key));
+        own.try_for_each(|(key, it)| out.at(it.line).sample(key, it.value / calls as f64, it.unit))
     }
 }
 
-pub fn read(head: &str, text: Text, out: &mut Sink) -> Result<(), ReadError> {
-    let (settings, options) = (settings_in(head, out)?, out.options);
+pub fn read(text: Text, out: &mut Sink) -> Result {
+    let (settings, options) = (settings_in(&text.head(), out.options)?, out.options);
     let is_sample = |caption: &Caption| match options.time_column {
         Some(_) => options.is_time_column(&caption.text),
         None => !settings.contains(&caption.text),
     };
     let is_count = |label: &str| {
         is_any(&options.per, label)
-            || words(label).last().is_some_and(|last| is_any(&options.per, &last.text))
+            || words(label).last().is_some_and(|it| is_any(&options.per, &it.text))
     };
-    // The inner `None` is a caption of something else, such as stack use.
-    let mut awaited: Option<Option<Caption>> = None;
-    let (mut is_pqm4, mut banner, mut seen, mut counts) =
-        (false, None, HashSet::new(), BatchCounts::default());
-    text.for_each_line(|Line { number, text, is_unended, .. }| {
-        let line = clean::cleaned(text);
-        let line = line.trim();
-        if line.is_empty() {
-            return Ok(());
-        }
-        match awaited.take() {
-            Some(Some(caption)) if is_number(line) => {
+    // The line whose number is on the next. It has no caption if it is about something else, such as stack.
+    let mut awaited: Option<(u64, Option<Caption>)> = None;
+    let (mut is_pqm4, mut banner, mut seen, mut times) =
+        (false, None, HashSet::default(), Times::default());
+    out.each_line(text, |out, line, raw| {
+        match awaited.take_if(|_| !line.is_empty()) {
+            _ if line.is_empty() => return Ok(()),
+            Some((_, Some(caption))) if is_number(line) => {
                 is_pqm4 = true;
-                if is_unended {
-                    out.meta(Meta::Unended(number));
+                if raw.is_unended {
+                    out.meta(Meta::Unended(raw.number));
                 }
-                return push(&caption, line, number, &mut counts, out);
+                return times.push(caption, line, out);
             }
-            Some(Some(caption)) => no_number(&caption, out),
-            Some(None) if is_number(line) => return Ok(()),
+            Some((above, Some(caption))) => caption.has_no_number(above, out),
+            Some((_, None)) if is_number(line) => return Ok(()),
             _ => {}
         }
         let (label, value) = split(line).unwrap_or_default();
         if line == PQM4_BANNER {
             // Only a file in pqm4's two-line style is held to its end marker.
-            if let Some(unfinished) = banner.replace(number).filter(|_| is_pqm4) {
+            if let Some(unfinished) = banner.replace(raw.number).filter(|_| is_pqm4) {
                 out.meta(Meta::Log(unfinished, LogLine::Banner));
             }
         } else if line == "#" {
             banner = None;
         } else if line.starts_with('#') {
-            out.comment(number, line);
+            out.comment(line);
         } else if line.starts_with("ERROR") {
-            out.meta(Meta::Log(number, LogLine::FailedSelfCheck(line.into())));
+            out.failed_check(line);
         } else if let Some(calls) = whole_number(value).filter(|_| is_count(label)) {
-            counts.count(label, calls, out)?;
-        } else if let Some(mut caption) = duration(label, value, number).filter(is_sample) {
-            caption.tag = clean::leading_label(&clean::printable(text)).unwrap_or_default().into();
+            times.count(label, calls, out)?;
+        } else if let Some(mut caption) = Caption::of(label, value).filter(is_sample) {
+            let whole = clean::printable(raw.text);
+            caption.key.label(
+                "tag",
+                clean::leading_label(&whole).unwrap_or(""),
+                Shown::WhereItVaries,
+            );
             seen.extend((seen.len() < MOST_CAPTIONS).then(|| caption.text.clone()));
             match value {
-                "" => awaited = Some(Some(caption)),
-                _ => push(&caption, value, number, &mut counts, out)?,
+                "" => awaited = Some((raw.number, Some(caption))),
+                _ => times.push(caption, value, out)?,
             }
         } else if is_number(line) {
-            out.bad_row(number, format!("{} has no label before it", excerpt(line)));
-        } else if parts(line)
-            .is_some_and(|(label, _)| seen.contains(&without_counter(label.trim())))
-        {
-            out.bad_row(number, format!("{} has no duration after its label", excerpt(line)));
+            out.bad_row(format!("{} has no label before it", excerpt(line)));
+        } else if parts(line).is_some_and(|(label, _)| seen.contains(&without_counter(label))) {
+            out.bad_row(format!("{} has no duration after its label", excerpt(line)));
         } else {
-            awaited = line.ends_with(':').then_some(None);
-            out.text(number, line, TextRole::Chatter);
+            awaited = line.ends_with(':').then_some((raw.number, None));
+            out.chatter(line);
         }
         Ok(())
     })?;
-    awaited.flatten().inspect(|caption| no_number(caption, out));
-    for (_, time) in counts.waiting {
-        out.bad_row(time.line, "it has no count for --per".into());
+    if let Some((above, Some(caption))) = awaited {
+        caption.has_no_number(above, out);
     }
-    if let Some(line) = banner.filter(|_| is_pqm4) {
-        out.meta(Meta::Log(line, LogLine::Banner));
+    times.waiting.iter().for_each(|(_, time)| out.at(time.line).bad_row(NO_COUNT.into()));
+    if let Some(unfinished) = banner.filter(|_| is_pqm4) {
+        out.meta(Meta::Log(unfinished, LogLine::Banner));
     }
-    if let Some(name) = options.time_column.as_ref().filter(|_| seen.is_empty()) {
-        return Err(out.no_samples(format!("no caption `{name}` for --time-column")));
+    out.meta(Meta::Applied("--time-column"));
+    match options.time_column.as_ref().filter(|_| seen.is_empty()) {
+        Some(name) => Err(NoSamples(format!("no caption `{name}` for --time-column"))),
+        None => Ok(()),
     }
-    out.meta(Meta::Applied("--time-column".into()));
-    Ok(())
-}
-
-fn parts(line: &str) -> Option<(&str, &str)> {
-    line.rsplit_once(" took ").or(line.rsplit_once(':'))
-}
-
-fn split(line: &str) -> Option<(&str, &str)> {
-    let (label, value) = parts(line).map(|(label, value)| (label.trim(), value.trim()))?;
-    let is_label = label.contains(char::is_alphabetic) && !label.contains([',', ';', '\t']);
-    (is_label && (value.is_empty() || is_number(value))).then_some((label, value))
-}
-
-/// `None` unless the label or its value names a unit of duration.
-fn duration(label: &str, value: &str, line: u64) -> Option<Caption> {
-    let (text, stated) =
-        (without_counter(label), Number::parse(value).and_then(|number| number.unit));
-    match meaning(&(text.clone() + &stated.map_or(String::new(), |unit| format!(" {unit}")))) {
-        Meaning::Duration { unit: unit @ Some(_), subject } => {
-            Some(Caption { text, operation: subject, tag: String::new(), unit, line })
-        }
-        _ => None,
-    }
-}
-
-fn push(
-    caption: &Caption,
-    value: &str,
-    line: u64,
-    counts: &mut BatchCounts,
-    out: &mut Sink,
-) -> Result<(), ReadError> {
-    let (given, number) = (out.options.decimal, Number::parse(value));
-    let is_ambiguous = number.as_ref().is_some_and(Number::is_ambiguous) && value.contains(',');
-    if is_ambiguous && given.is_none() && caption.unit != Some(InputUnit::Cycles) {
-        return Err(out.ambiguous(format!("line {line}: {}", two_readings(value))));
-    }
-    let value = number.and_then(|number| number.value(given.unwrap_or(DecimalMark::Point)));
-    let unit = unit_despite_factor(&caption.text, caption.unit, out.options);
-    let (unit, note) = unit.map_err(|why| out.ambiguous(why))?;
-    note.into_iter().for_each(|note| out.note(note));
-    let mut key = Key::new("", &caption.operation);
-    key.label("tag", &caption.tag, Shown::WhereItVaries);
-    counts.time(key, Reading::new(value.unwrap_or(f64::NAN), unit, line), out)
-}
-
-fn no_number(caption: &Caption, out: &mut Sink) {
-    out.bad_row(caption.line, format!("no number follows {}", excerpt(&caption.operation)))
 }

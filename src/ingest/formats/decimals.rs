@@ -9,7 +9,7 @@ use std::ops::Range;
 use polars::prelude::*;
 use polars_arrow::array::Int128Array;
 use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, column_iter_to_arrays,
+    BasicDecompressor, FileMetadata, Filter, PageReader, column_iter_to_arrays,
 };
 
 use crate::ingest::number::with_one_reading;
@@ -17,10 +17,8 @@ use crate::ingest::number::with_one_reading;
 /// How many digits follow the point. `None` for any other type.
 pub(super) fn scale(dtype: &ArrowDataType) -> Option<usize> {
     use ArrowDataType::{Decimal, Decimal32, Decimal64};
-    let (Decimal(_, scale) | Decimal32(_, scale) | Decimal64(_, scale)) = *dtype else {
-        return None;
-    };
-    (scale <= 38).then_some(scale)
+    let (Decimal(_, it) | Decimal32(_, it) | Decimal64(_, it)) = *dtype else { return None };
+    (it <= 38).then_some(it)
 }
 
 /// Some `rows` of a column. `bytes` are the whole file.
@@ -32,25 +30,18 @@ pub(super) fn read(
 ) -> PolarsResult<Column> {
     let (mut cells, mut start, scale) = (Vec::new(), 0, scale(&field.dtype).unwrap_or(0));
     for group in &metadata.row_groups {
-        let own =
-            rows.start.saturating_sub(start)..rows.end.saturating_sub(start).min(group.num_rows());
+        let [first, end] =
+            [rows.start, rows.end].map(|at| at.saturating_sub(start).min(group.num_rows()));
         start += group.num_rows();
-        if own.is_empty() {
-            continue;
-        }
-        let pages = |chunk| {
-            let range = ColumnChunkMetadata::byte_range(chunk);
-            let own = Cursor::new(bytes[range.start as usize..range.end as usize].to_vec().into());
-            let pages = PageReader::new(own, chunk, Vec::new(), usize::MAX);
-            (
-                BasicDecompressor::new(pages, Vec::new()),
-                &chunk.descriptor().descriptor.primitive_type,
-            )
-        };
-        let (pages, types) =
-            group.columns_under_root_iter(&field.name).into_iter().flatten().map(pages).unzip();
-        for array in column_iter_to_arrays(pages, types, field.clone(), Some(Filter::Range(own)))?.0
-        {
+        let Some(mut chunks) = group.columns_under_root_iter(&field.name) else { continue };
+        let Some(chunk) = chunks.next().filter(|_| first < end) else { continue };
+        let own =
+            bytes[chunk.byte_range().start as usize..chunk.byte_range().end as usize].to_vec();
+        let pages = PageReader::new(Cursor::new(own.into()), chunk, Vec::new(), usize::MAX);
+        let (pages, kind) =
+            (BasicDecompressor::new(pages, Vec::new()), &chunk.descriptor().descriptor);
+        let (kinds, filter) = (vec![&kind.primitive_type], Some(Filter::Range(first..end)));
+        for array in column_iter_to_arrays(vec![pages], kinds, field.clone(), filter)?.0 {
             let array = array.as_any().downcast_ref::<Int128Array>();
             let array = array.ok_or(PolarsError::ComputeError("a decimal is too wide".into()))?;
             cells.extend(array.iter().map(|digits| Some(text(*digits?, scale))));

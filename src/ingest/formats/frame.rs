@@ -10,9 +10,9 @@ use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray};
 use polars_arrow::bitmap::utils::ZipValidity;
 use polars_arrow::types::NativeType;
 
-use crate::ingest::schema::rows::{self, Batch, Field, KeyCache, RowFault};
+use crate::ingest::prelude::{InputUnit, Malformed, Result, Sink};
+use crate::ingest::schema::rows::{Batch, Field, RowFault, RowTable};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
-use crate::ingest::{InputUnit, ReadError, Sink};
 use crate::parallel;
 
 /// Rows are numbered as in a spreadsheet, under a header.
@@ -36,25 +36,30 @@ enum TypedColumn {
     Empty,
 }
 
-pub fn read([height, width]: [usize; 2], slice: &Slicer, out: &mut Sink) -> Result<(), ReadError> {
-    let file = out.file;
-    let invalid = |error: PolarsError| {
-        ReadError::malformed(file, format!("its table cannot be read ({error}); save it again"))
+pub fn read_whole(frame: &DataFrame, out: &mut Sink) -> Result {
+    let slice = |wanted: &[usize], start, length| {
+        let columns = wanted.iter().map(|&at| frame[at].slice(start as i64, length));
+        DataFrame::new_infer_height(columns.collect())
     };
+    read(frame.shape().into(), &slice, out)
+}
+
+pub fn read([height, width]: [usize; 2], slice: &Slicer, out: &mut Sink) -> Result {
+    let invalid = |error| Malformed(format!("its table cannot be read ({error}); save it again"));
     let mut used = Vec::from_iter(0..width);
     let head = slice(&used, 0, PREVIEWED_ROWS).map_err(invalid)?;
     let names = Vec::from_iter(head.columns().iter().map(|column| column.name().trim().to_owned()));
     let texts = Vec::from_iter(head.columns().iter().map(texts));
-    let preview = (0..head.height()).map(|row| texts.iter().map(|it| it[row].clone()).collect());
-    let Some(schema) = rows::open(&names, &Vec::from_iter(preview), None, out)? else {
-        return Ok(());
-    };
+    let rows = Vec::from_iter(
+        (0..head.height()).map(|row| texts.iter().map(|it| it[row].clone()).collect()),
+    );
+    let Some(mut table) = RowTable::open(&names, &rows, None, out)? else { return Ok(()) };
+    let schema = &table.schema.clone();
     // A first column of text may say that its row is a total.
     used.retain(|&at| schema.uses(at) || at == 0 && head.columns()[0].dtype().is_string());
     let length = (SLICE_CELLS / used.len()).clamp(1, SLICE_ROWS);
-    let parse = |start| parse(slice(&used, start, length)?, &used, start, &schema);
-    let (starts, mut keys) = (Vec::from_iter((0..height).step_by(length)), KeyCache::default());
-    let mut parsed = Vec::new();
+    let parse = |start| parse(slice(&used, start, length)?, &used, start, schema);
+    let (starts, mut parsed) = (Vec::from_iter((0..height).step_by(length)), Vec::new());
     // The samples of some slices are yielded while the next are parsed. The last step parses none.
     for starts in starts.chunks(SLICES_AT_ONCE).chain([&[][..]]) {
         let ready: Vec<PolarsResult<_>> = std::mem::take(&mut parsed);
@@ -62,8 +67,8 @@ pub fn read([height, width]: [usize; 2], slice: &Slicer, out: &mut Sink) -> Resu
             scope.spawn(|_| parsed = parallel::map(starts.iter().copied(), parse).collect());
             ready.into_iter().try_for_each(|slice| {
                 let (mut batch, faults): ParsedSlice = slice.map_err(invalid)?;
-                batch.hand_over(0, u64::MAX, &schema, &mut keys, out)?;
-                faults.into_iter().try_for_each(|(line, fault)| fault.report(line, out))
+                batch.hand_over([0, u64::MAX], &mut table, out)?;
+                faults.into_iter().try_for_each(|(line, fault)| fault.report(out.at(line)))
             })
         })?;
     }
@@ -77,8 +82,8 @@ fn parse(
     start: usize,
     schema: &Schema,
 ) -> PolarsResult<ParsedSlice> {
-    let (mut batch, mut faults, mut line) =
-        (Batch::with_capacity(slice.height()), Vec::new(), FIRST_LINE + start as u64);
+    let (mut batch, mut faults) = (Batch::with_capacity(slice.height()), Vec::new());
+    let mut lines = FIRST_LINE + start as u64..;
     for chunk in slice.split_chunks() {
         let mut columns = Vec::from_iter(schema.names.iter().map(|_| TypedColumn::Empty));
         for (&at, column) in used.iter().zip(chunk.columns()) {
@@ -89,18 +94,18 @@ fn parse(
             _ => None,
         }));
         let mut is_last_sound = false;
-        for row in 0..chunk.height() {
+        for (row, line) in (0..chunk.height()).zip(&mut lines) {
             let field = |index: usize| match &columns[index] {
                 TypedColumn::Text(texts, codes) => Field::Text(&texts[codes[row] as usize]),
-                TypedColumn::Numbers(values, _) if values[row].is_nan() => Field::Text(""),
-                TypedColumn::Numbers(values, unit) => Field::Number(values[row], *unit),
-                TypedColumn::Empty => Field::Text(""),
+                TypedColumn::Numbers(all, unit) if !all[row].is_nan() => {
+                    Field::Number(all[row], *unit)
+                }
+                _ => Field::Text(""),
             };
             let has_last_key = is_last_sound && codes.iter().all(|it| it[row] == it[row - 1]);
             let fault = batch.add(schema, line, (!has_last_key).then_some(""), field).err();
             is_last_sound = fault.is_none();
             faults.extend(fault.map(|fault| (line, fault)));
-            line += 1;
         }
     }
     Ok((batch, faults))
@@ -115,9 +120,8 @@ fn typed(column: &Column, index: usize, schema: &Schema) -> PolarsResult<TypedCo
         // A clock's reading may have more digits than a float holds.
         _ if schema.is_text(index) || schema.is_clock_reading(index) => return coded(column),
         // Widening would turn 9.935 into 9.9350004, so the shortest decimal is taken.
-        dtype if !dtype.is_primitive_numeric() || *dtype == DataType::Float32 => {
-            return coded(column);
-        }
+        DataType::Float32 => return coded(column),
+        dtype if !dtype.is_primitive_numeric() => return coded(column),
         _ => None,
     };
     fn floats<T: NativeType>(array: &dyn Array, convert: impl Fn(T) -> f64) -> Option<Vec<f64>> {
@@ -128,10 +132,8 @@ fn typed(column: &Column, index: usize, schema: &Schema) -> PolarsResult<TypedCo
         .or_else(|| floats(&*own, |it: i64| it as f64))
         .or_else(|| floats(&*own, |it: u32| it.into()))
         .or_else(|| floats(&*array(&column.cast(&DataType::Float64).ok()?), |it: f64| it));
-    Ok(TypedColumn::Numbers(
-        numbers.ok_or(PolarsError::ComputeError("a column holds no numbers".into()))?,
-        unit,
-    ))
+    let numbers = numbers.ok_or(PolarsError::ComputeError("a column holds no numbers".into()))?;
+    Ok(TypedColumn::Numbers(numbers, unit))
 }
 
 /// A column as text. Only its distinct cells are converted.
@@ -147,9 +149,7 @@ fn coded(column: &Column) -> PolarsResult<TypedColumn> {
             .or_else(|| Some(codes(cells::<f64>(&*own)?.map(|cell| cell.map(f64::to_bits))))),
     };
     Ok(match found {
-        Some((first_rows, codes)) => {
-            TypedColumn::Text(texts(&column.take_slice(&first_rows)?), codes)
-        }
+        Some((rows, codes)) => TypedColumn::Text(texts(&column.take_slice(&rows)?), codes),
         None => TypedColumn::Text(texts(column), (0..column.len() as u32).collect()),
     })
 }
@@ -191,10 +191,9 @@ fn texts(column: &Column) -> Vec<String> {
         let text = |count: Option<i64>| Some(instant(count?)?.naive_utc().to_string());
         return instants.physical().iter().map(|count| text(count).unwrap_or_default()).collect();
     }
-    let column =
-        if column.dtype().is_duration() { column.to_physical_repr() } else { column.clone() };
     let trimmed = |text: Option<&str>| text.unwrap_or_default().trim().to_owned();
+    let plain = if column.dtype().is_duration() { &column.to_physical_repr() } else { column };
     let texts =
-        column.cast(&DataType::String).and_then(|it| Ok(it.str()?.iter().map(trimmed).collect()));
+        plain.cast(&DataType::String).and_then(|it| Ok(it.str()?.iter().map(trimmed).collect()));
     texts.unwrap_or_else(|_| vec![String::new(); column.len()])
 }

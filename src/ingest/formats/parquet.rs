@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use polars::prelude::*;
 
 use super::{decimals, frame};
-use crate::ingest::{ReadError, Sink, limits, listed};
+use crate::ingest::prelude::{Malformed, NoSamples, Result, Sink, limits, listed};
 
 /// How every Parquet file begins.
 pub const MAGIC: &[u8] = b"PAR1";
@@ -19,28 +19,21 @@ pub fn is_being_read() -> bool {
     READERS.load(Ordering::SeqCst) > 0
 }
 
-pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result<(), ReadError> {
+pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result {
     let reader = || ParquetReader::new(Cursor::new(&bytes[..]));
-    let file = out.file;
-    let damaged = |error: PolarsError| {
-        ReadError::malformed(
-            file,
-            format!("a damaged Parquet file ({error}); copy or save it again"),
-        )
-    };
-    let (schema, height) =
-        guarded(|| Ok((reader().schema()?, reader().num_rows()?))).map_err(damaged)?;
-    limits::SAMPLES.check(height, out.file)?;
-    limits::COLUMNS.check(schema.len(), out.file)?;
-    let (fields, others): (Vec<_>, Vec<_>) = schema
-        .iter_values()
-        .partition(|it| is_plain(&it.dtype) || decimals::scale(&it.dtype).is_some());
+    let damaged = |why| Malformed(format!("a damaged Parquet file ({why}); copy or save it again"));
+    let shape = guarded(|| Ok((reader().schema()?, reader().num_rows()?)));
+    let (schema, height) = shape.map_err(damaged)?;
+    limits::SAMPLES.check(height)?;
+    limits::COLUMNS.check(schema.len())?;
+    let is_read = |it: &&ArrowField| is_plain(&it.dtype) || decimals::scale(&it.dtype).is_some();
+    let (fields, others): (Vec<_>, Vec<_>) = schema.iter_values().partition(is_read);
     if !others.is_empty() {
         let names = listed(others.iter().map(|field| field.name.as_str()));
         out.note(format!("not used, as neither text nor numbers: {names}"));
     }
     if fields.is_empty() {
-        return Err(out.no_samples("no column holds text or numbers; save one sample a row"));
+        return Err(NoSamples("no column holds text or numbers; save one sample a row".into()));
     }
     let slice = |wanted: &[usize], start, length| {
         let (plain, decimal): (Vec<_>, Vec<_>) =
@@ -62,22 +55,16 @@ pub(in crate::ingest) fn read(bytes: Vec<u8>, out: &mut Sink) -> Result<(), Read
         columns.sort_by_key(|column| schema.index_of(column.name()));
         DataFrame::new_infer_height(columns)
     };
-    frame::read(
-        [height, fields.len()],
-        &|wanted, start, length| guarded(|| slice(wanted, start, length)),
-        out,
-    )
+    frame::read([height, fields.len()], &|at, start, rows| guarded(|| slice(at, start, rows)), out)
 }
 
 fn is_plain(dtype: &ArrowDataType) -> bool {
     use ArrowDataType::*;
     matches!(
         dtype,
-        Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 | Float32 | Float64
-    ) || matches!(
-        dtype,
-        Null | Boolean | Utf8 | LargeUtf8 | Utf8View | Dictionary(..) | Duration(_) | Timestamp(..)
-    )
+        Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 | UInt64 | Null | Boolean
+    ) || matches!(dtype, Float32 | Float64 | Duration(_) | Timestamp(..))
+        || matches!(dtype, Utf8 | LargeUtf8 | Utf8View | Dictionary(..))
 }
 
 /// polars panics at some damage.
@@ -85,7 +72,5 @@ fn guarded<T>(read: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
     READERS.fetch_add(1, Ordering::SeqCst);
     let outcome = catch_unwind(AssertUnwindSafe(read));
     READERS.fetch_sub(1, Ordering::SeqCst);
-    outcome.unwrap_or_else(|_| {
-        Err(PolarsError::ComputeError("its contents contradict each other".into()))
-    })
+    outcome.unwrap_or(Err(PolarsError::ComputeError("its contents contradict each other".into())))
 }

@@ -1,18 +1,13 @@
 //! The tables on a sheet of a workbook, whose cells need no splitting.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::table::header::Header;
-use crate::ingest::meaning::is_total;
-use crate::ingest::number::is_number;
-use crate::ingest::schema::PREVIEWED_ROWS;
-use crate::ingest::schema::exported::unguarded;
-use crate::ingest::schema::rows::{CellRows, Field, RowFault};
-use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{
-    DecimalMark, Meta, NO_LINE, ReadError, Sink, TextRole, clean, excerpt, limits,
-};
+use crate::ingest::prelude::*;
+use crate::ingest::schema::{PREVIEWED_ROWS, rows::RowFault, rows::RowTable};
+
+const UNCALCULATED: &str =
+    "its formulas were never calculated; open the workbook in a spreadsheet, and save it again";
 
 #[derive(Default)]
 pub struct Sheet {
@@ -32,11 +27,7 @@ impl Sheet {
     }
 }
 
-fn has_number(cells: &[String]) -> bool {
-    cells.iter().any(|cell| is_number(cell))
-}
-
-pub fn read(sheet: &Sheet, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read(sheet: &Sheet, out: &mut Sink) -> Result {
     let (columns, options) = (sheet.columns(), out.options);
     let delimiter = if columns.len() == 1 { Delimiter::Whole } else { Delimiter::Byte(b',') };
     // Each row below the line `line`, with its own.
@@ -47,107 +38,86 @@ pub fn read(sheet: &Sheet, out: &mut Sink) -> Result<(), ReadError> {
             (u64::from(row) + 1, cells)
         })
     };
-    let heads = |cells: Vec<String>, line: u64, above: Option<&Header>| {
-        let mut header = Header::of_cells(cells, delimiter, line)?;
-        let mut rest = below(line).skip_while(|(at, cells)| header.take_units(cells, *at));
-        let (_, first) = rest.next()?;
-        let heads_it =
-            first.iter().zip(&header.names).any(|(cell, name)| is_number(cell) && !name.is_empty());
-        let is_first = || {
-            header.names_a_duration(options)
-                || header.names.iter().filter(|it| !it.is_empty()).count() > 1
-        };
-        (heads_it && above.map_or_else(is_first, |above| above.is_followed_by(&header)))
-            .then_some(header)
+    // The header that a row is, where another may stand `above` it.
+    let heads = |(line, cells): &(u64, Vec<String>), above: Option<&Header>| {
+        let mut header = Header::of_cells(cells.clone(), delimiter, *line)?;
+        let (_, first) = below(*line).find(|(at, cells)| !header.take_units(cells, *at))?;
+        let named = || first.iter().zip(&header.names).filter(|(_, name)| !name.is_empty());
+        let is_first = || header.names_a_duration(options) || named().count() > 1;
+        let is_header = above.map_or_else(is_first, |above| above.is_followed_by(&header));
+        (is_header && named().any(|(cell, _)| is_number(cell))).then_some(header)
     };
-    let first_rows =
-        Vec::from_iter(below(0).map(|row| row.1).filter(|it| has_number(it)).take(100));
-    let has_header = below(0).take(1000).any(|(line, cells)| heads(cells, line, None).is_some());
+    let first_rows = Vec::from_iter(below(0).map(|it| it.1).filter(|it| number::any(it)).take(100));
     let mut next = match &options.columns[..] {
-        [] if has_header => None,
+        [] if below(0).take(1000).any(|row| heads(&row, None).is_some()) => None,
         [] if columns.len() == 1 => Some(Header::of_bare_numbers(options)),
         [] => Header::of_firmware_rows(first_rows.iter().cloned(), out),
         names => Some(Header::given(delimiter, out)).filter(|_| names.len() == columns.len()),
     };
-    let (mut open, mut tables) = (None::<(Header, CellRows)>, 0);
-    sheet.totals.iter().for_each(|&row| out.skip(u64::from(row) + 1));
+    let (mut open, mut tables) = (None::<(Header, RowTable)>, 0);
+    sheet.totals.iter().for_each(|&row| out.at(u64::from(row) + 1).skip(SkippedLine::NoSample));
     if !sheet.uncalculated.is_empty() {
         out.meta(Meta::PassedOver(UNCALCULATED.into()));
     }
-    for (line, cells) in below(0) {
+    for ref row @ (line, ref cells) in below(0) {
         if let Some(header) = next.take() {
             tables += 1;
-            limits::TABLES.check(tables, out.file)?;
-            let is_own = |(at, cells): &(u64, Vec<String>)| {
-                heads(cells.clone(), *at, Some(&header)).is_none()
-            };
-            let rows =
-                below(header.line).take(2 * PREVIEWED_ROWS).take_while(is_own).map(|row| row.1);
-            let rows = Vec::from_iter(rows.filter(|it| has_number(it)).take(PREVIEWED_ROWS));
+            limits::TABLES.check(tables)?;
+            let own = below(header.line).take_while(|row| heads(row, Some(&header)).is_none());
+            let rows = own.take(PREVIEWED_ROWS).map(|row| row.1).filter(|it| number::any(it));
             // A number that was typed as text may be in any country's style, so its mark gets a note.
-            open = CellRows::open(&header.names, &rows, Some(DecimalMark::Point), out)?
-                .map(|table| (header, table));
-            let is_read = |at: &&usize| {
-                open.as_ref().is_some_and(|it| it.1.schema.is_duration(**at - columns.start))
-            };
-            if sheet.uncalculated.range(columns.clone()).any(|at| is_read(&at)) {
-                return Err(out.malformed(UNCALCULATED));
+            let table = RowTable::open(
+                &header.names,
+                &Vec::from_iter(rows),
+                Some(DecimalMark::Point),
+                out,
+            )?;
+            let mut formulas =
+                sheet.uncalculated.range(columns.clone()).map(|at| at - columns.start);
+            if table.as_ref().is_some_and(|it| formulas.any(|at| it.schema.is_duration(at))) {
+                return Err(Malformed(UNCALCULATED.into()));
             }
+            open = table.map(|table| (header, table));
         }
-        let filled =
-            Vec::from_iter(cells.iter().filter(|cell| !cell.is_empty()).map(String::as_str));
-        let (text, header) = (filled.join(","), open.as_ref().map(|open| &open.0));
-        if header.is_some_and(|header| line <= header.line || header.is_repeated_in(cells.clone()))
-        {
-            out.header(line);
-        } else if clean::is_comment(&text) && !(has_number(&cells) && header.is_some()) {
-            out.comment(line, &text);
-        } else if let Some(found) =
-            heads(cells.clone(), line, header.filter(|it| it.line != NO_LINE))
-                .filter(|_| options.columns.is_empty())
-        {
-            out.header(line);
+        let filled = Vec::from_iter(cells.iter().filter(|it| !it.is_empty()).map(String::as_str));
+        let (text, header, out) = (&filled.join(","), open.as_ref().map(|it| &it.0), out.at(line));
+        let found = || heads(row, header.filter(|it| it.line != NO_LINE));
+        if header.is_some_and(|it| line <= it.line || it.is_repeated_in(cells.clone())) {
+            out.skip(SkippedLine::Header);
+        } else if clean::is_comment(text) && !(number::any(cells) && header.is_some()) {
+            out.comment(text);
+        } else if let Some(found) = found().filter(|_| options.columns.is_empty()) {
+            out.skip(SkippedLine::Header);
             next = Some(found);
         } else if let Some((header, table)) = &mut open {
-            let rest = || below(line).map(|row| row.1).take_while(|cells| has_number(cells));
-            let is_export = table.schema.is_export;
-            let cell = |at: usize| if is_export { unguarded(&cells[at]) } else { &cells[at] };
+            let rest = || below(line).map(|row| row.1);
             let is_title =
-                || below(line).next().is_some_and(|next| header.is_titled_in(&text, next.1));
-            let fault = match table.schema.doubt_about_total(cell, rest) {
-                _ if filled.len() == 2 && is_title() => Some(RowFault::Width),
-                Some(reason) => Some(RowFault::damaged(reason)),
-                None => table.add(line, |at| Field::Text(cell(at)), out)?,
-            };
+                filled.len() == 2 && rest().next().is_some_and(|it| header.is_titled_in(text, it));
+            let is_remark = !number::any(cells) && (filled.len() == 1 || header.line == NO_LINE);
             let is_used = (0..cells.len()).any(|at| table.schema.uses(at) && !cells[at].is_empty());
+            let rows_below = rest().take_while(|cells| number::any(cells));
+            let fault = match table.schema.doubt_about_total(|at| &cells[at], rows_below) {
+                _ if is_title => Some(RowFault::Width),
+                None => table.add(|at| &cells[at], out)?,
+                doubt => doubt,
+            };
             match fault {
                 None => {}
-                Some(_) if columns.len() == 1 && !text.contains(' ') => {
-                    out.text(line, &text, TextRole::Damage)
+                _ if columns.len() == 1 && !text.contains(' ') => {
+                    out.skip(SkippedLine::Text(text, TextRole::Damage))
                 }
-                Some(RowFault::Width) => out.text(line, &text, TextRole::Chatter),
-                Some(_)
-                    if !has_number(&cells) && (filled.len() == 1 || header.line == NO_LINE)
-                        || !is_used
-                        || is_total(filled[0], |_| false) =>
-                {
-                    out.text(line, &text, TextRole::Chatter)
-                }
-                Some(fault) => fault.report(line, out)?,
+                _ if is_title || is_remark || !is_used || is_total(filled[0]) => out.chatter(text),
+                Some(fault) => fault.report(out)?,
             }
         } else {
-            out.text(line, &text, TextRole::Chatter);
+            out.chatter(text);
         }
     }
+    let example = |row: &Vec<String>| format!(" of rows such as {}", excerpt(&row.join(",")));
+    let rows = first_rows.first().map(example).unwrap_or_default();
+    let reason = format!("no header names the columns{rows}; add one, or pass --columns");
     if tables == 0 {
-        let example = |row: &Vec<String>| format!(" of rows such as {}", excerpt(&row.join(",")));
-        let rows = first_rows.first().map(example).unwrap_or_default();
-        out.meta(Meta::PassedOver(format!(
-            "no header names the columns{rows}; add one, or pass --columns"
-        )));
+        out.meta(Meta::PassedOver(reason));
     }
     Ok(())
 }
-
-const UNCALCULATED: &str =
-    "its formulas were never calculated; open the workbook in a spreadsheet, and save it again";

@@ -4,9 +4,7 @@
 
 use super::columns::Columns;
 use crate::ingest::meaning::{is_rate, is_typical_time, names_a_moment, says_time};
-use crate::ingest::{InputUnit, Meaning, Meta, excerpt, listed, shell_word};
-use crate::model::WarningKind;
-use crate::schemes::spelling::words;
+use crate::ingest::prelude::*;
 
 /// The unit in a name that is no plain duration's, such as `Time (us): mean`.
 pub(super) fn unit_of_other(name: &str) -> Option<InputUnit> {
@@ -22,17 +20,23 @@ pub(super) fn choices(columns: &Columns, indices: impl IntoIterator<Item = usize
 }
 
 pub(super) fn name_the_column(columns: &Columns) -> String {
-    format!(
-        "if one of {} holds the time of a call, name it with --time-column, and its unit with --unit",
-        listed(columns.names.iter().filter(|name| !name.is_empty()))
-    )
+    let names = listed(columns.names.iter().filter(|name| !name.is_empty()));
+    let remedy = "name it with --time-column, and its unit with --unit";
+    format!("if one of {names} holds the time of a call, {remedy}")
+}
+
+/// The refusal of a `time` beside a `count` of calls. `per` and `flags` settle it either way.
+pub fn total_or_one_call(time: &str, count: &str, per: &str, flags: &str) -> Refusal {
+    Ambiguous(format!(
+        "{time} stands beside {count}, a count of calls; if it is their total, pass --per {per}, and \
+         if it is the time of one call, {flags}"
+    ))
 }
 
 /// The columns that hold a mean or a median of times.
 pub(super) fn typical_times(columns: &Columns) -> Vec<usize> {
-    let typical =
-        columns.with(Meaning::Aggregate).filter(|&at| is_typical_time(&columns.names[at]));
-    typical.filter(|_| !columns.has(Meaning::Statistic)).collect()
+    let aggregates = columns.with(Meaning::Aggregate).filter(|_| !columns.has(Meaning::Statistic));
+    aggregates.filter(|&at| is_typical_time(&columns.names[at])).collect()
 }
 
 pub(super) fn why_no_duration(columns: &Columns) -> String {
@@ -42,11 +46,9 @@ pub(super) fn why_no_duration(columns: &Columns) -> String {
     let rates = listed(columns.names.iter().filter(|name| is_rate(name)));
     let remedy = "have the benchmark print the time of each call";
     if !aggregates.is_empty() {
-        let is_named_so = |&at: &usize| {
-            let name = &columns.names[at];
-            unit_of_other(name).is_some() || says_time(name)
-        };
-        let flags = choices(columns, typical_times(columns).into_iter().filter(is_named_so));
+        let is_time = |name| unit_of_other(name).is_some() || says_time(name);
+        let times = typical_times(columns).into_iter().filter(|&at| is_time(&columns.names[at]));
+        let flags = choices(columns, times);
         let or = if flags.is_empty() { "" } else { ", or take each row as one batch mean with " };
         format!("aggregates only ({aggregates}), no raw samples; {remedy}{or}{flags}")
     } else if !rates.is_empty() {
@@ -61,18 +63,16 @@ pub(super) fn doubt_about(columns: &Columns, index: usize) -> Option<Meta> {
     let (name, shown) = (&columns.names[index], excerpt(&columns.names[index]));
     let is_named_so = columns.meanings[index] == Meaning::Other && names_a_moment(name);
     let may_rise = [Meaning::Point, Meaning::Per, Meaning::Calls, Meaning::Iterations];
-    let what = if is_rate(name) {
-        "is a rate, so a larger figure is faster"
-    } else if is_typical_time(name) {
-        let message =
-            format!("each sample of {shown} stands for a batch, and batch means hide tails");
-        return Some(Meta::Warning(WarningKind::BatchMeans, message));
-    } else if columns.rises(index, if is_named_so { 1 } else { 5 })
-        && !may_rise.into_iter().any(|meaning| columns.has(meaning))
-    {
-        "rises from row to row, as a clock's reading does"
-    } else {
-        return None;
+    let rises = !may_rise.into_iter().any(|meaning| columns.has(meaning))
+        && columns.rises(index, if is_named_so { 1 } else { 5 });
+    let what = match is_rate(name) {
+        true => "is a rate, so a larger figure is faster",
+        _ if is_typical_time(name) => {
+            let message =
+                format!("each sample of {shown} stands for a batch, and batch means hide tails");
+            return Some(Meta::Warning(WarningKind::BatchMeans, message));
+        }
+        _ => rises.then_some("rises from row to row, as a clock's reading does")?,
     };
     let message = format!("{shown} {what}; every result takes its values for durations");
     Some(Meta::Warning(WarningKind::NotDuration, message))

@@ -1,17 +1,10 @@
 //! The columns of a table while its schema is worked out: their names, first rows and meanings.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
-use crate::ingest::log_line::FIRMWARE_COLUMNS;
-use crate::ingest::meaning::{is_tag, is_total};
-use crate::ingest::number::{Number, is_absent, is_integer, is_number};
-use crate::ingest::variation::{self, Variation};
-use crate::ingest::{
-    DecimalMark, InputUnit, Meaning, Meta, ReadError, ReadOptions, listed, meaning,
-};
-use crate::model::WarningKind;
-use crate::schemes::spelling::normalised;
-use crate::schemes::{mention, operations_in};
+use crate::ingest::prelude::*;
+use crate::ingest::{log_line::FIRMWARE_COLUMNS, meaning::is_tag};
+use crate::schemes::mention;
 
 #[derive(Clone, Debug)]
 pub(super) struct DurationColumn {
@@ -23,11 +16,14 @@ pub(super) struct DurationColumn {
     pub subject: String,
 }
 
+/// Rows, each with a cell for every name.
+pub(in crate::ingest) type Rows<'a> = &'a [Vec<String>];
+
 pub(super) struct Columns<'a> {
     pub names: &'a [String],
     pub meanings: Vec<Meaning>,
     /// The table's first rows, which settle what its names leave open.
-    pub rows: &'a [Vec<String>],
+    pub rows: Rows<'a>,
     /// Whether a known program wrote the table, so that nothing in it is to be inferred.
     pub is_known: bool,
     pub file: &'a str,
@@ -40,34 +36,30 @@ impl<'a> Columns<'a> {
     /// By name, and by content where the name says nothing or misleads.
     pub fn new(
         names: &'a [String],
-        rows: &'a [Vec<String>],
+        rows: Rows<'a>,
         file: &'a str,
         options: &'a ReadOptions,
     ) -> Self {
-        use Meaning::{Algorithm, Label, Name, Operation, Statistic, Unit, Unknown};
-        let meanings = names.iter().map(|name| meaning(name)).collect();
-        let mut columns =
-            Self { names, meanings, rows, is_known: false, file, options, learnt: Vec::new() };
-        for at in 0..names.len() {
+        use Meaning::{Algorithm, Label, Level, Name, Operation, Statistic, Unit, Unknown};
+        let (meanings, learnt) = (names.iter().map(|name| meaning(name)).collect(), Vec::new());
+        let mut columns = Self { names, meanings, rows, is_known: false, file, options, learnt };
+        for at in columns.all() {
             let all = |test: &dyn Fn(&str) -> bool| {
                 columns.is_text(at) && columns.distinct(at).into_iter().take(20).all(test)
             };
-            let sums_up = |cell: &str| is_total(cell, |_| false);
             let is_scheme = |cell: &str| {
-                let found = mention(cell);
-                found.is_some_and(|it| it.is_complete() || columns.has(Meaning::Level))
-                    || sums_up(cell)
+                mention(cell).is_some_and(|it| it.is_complete() || columns.has(Level))
+                    || is_total(cell)
             };
+            let is_operation = |cell: &str| !operations_in(cell).is_empty();
             let own = &columns.meanings[at];
             let is_free = |meaning| matches!(own, Unknown | Label) && !columns.has(meaning);
             columns.meanings[at] = match own {
                 Unit if !columns.cells(at).any(|cell| InputUnit::parse(cell).is_some()) => Label,
                 Name if columns.mostly(at, is_integer) => Unknown,
-                Unknown if all(&sums_up) => Statistic,
-                _ if is_free(Algorithm) && all(&is_scheme) && !all(&sums_up) => Algorithm,
-                _ if is_free(Operation) && all(&|cell| !operations_in(cell).is_empty()) => {
-                    Operation
-                }
+                Unknown if all(&is_total) => Statistic,
+                _ if is_free(Algorithm) && all(&is_scheme) && !all(&is_total) => Algorithm,
+                _ if is_free(Operation) && all(&is_operation) => Operation,
                 Unknown if at == 0 && all(&is_tag) => Label,
                 _ => continue,
             };
@@ -76,7 +68,7 @@ impl<'a> Columns<'a> {
     }
 
     /// Gives the columns that flags name their part.
-    pub fn apply_flags(&mut self) -> Result<(), ReadError> {
+    pub fn apply_flags(&mut self) -> Result {
         for (name, meaning) in self.names.iter().zip(&mut self.meanings) {
             if self.options.ignores(name) {
                 *meaning = Meaning::Ignored;
@@ -93,12 +85,21 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
+    pub fn all(&self) -> Range<usize> {
+        0..self.names.len()
+    }
+
     pub fn with(&self, meaning: Meaning) -> impl Iterator<Item = usize> {
-        (0..self.names.len()).filter(move |&index| self.meanings[index] == meaning)
+        self.all().filter(move |&index| self.meanings[index] == meaning)
     }
 
     pub fn has(&self, meaning: Meaning) -> bool {
         self.meanings.contains(&meaning)
+    }
+
+    /// Whether a column's name has any word of `list`.
+    pub fn says(&self, column: usize, list: &str) -> bool {
+        says(&self.names[column], list)
     }
 
     /// The cells of a column that are not empty.
@@ -113,6 +114,12 @@ impl<'a> Columns<'a> {
     /// Whether most rows have a cell there that passes `test`.
     pub fn mostly(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
         self.cells(column).filter(|cell| test(cell)).count() * 2 > self.rows.len()
+    }
+
+    /// Whether a column's name makes it a duration. `value` is one if something gives its unit.
+    pub fn is_time(&self, column: usize) -> bool {
+        let has_unit = self.has(Meaning::Unit) || self.options.unit.is_some();
+        self.meanings[column].is_time() || self.meanings[column] == Meaning::Value && has_unit
     }
 
     /// Whether a column holds text, and so cannot be a duration or a count.
@@ -148,34 +155,24 @@ impl<'a> Columns<'a> {
     /// Whether a label is a number that differs from row to row in no order, as the length of a
     /// random message does. It then describes its row, and no series.
     pub fn describes_its_row(&self, column: usize) -> bool {
+        let is_new = self.rows.len() >= 6 && 2 * self.distinct(column).len() > self.rows.len();
         !self.is_known
-            && self.rows.len() >= 6
-            && 2 * self.distinct(column).len() > self.rows.len()
+            && is_new
             && self.mostly(column, is_number)
             && !self.values(column).is_sorted()
     }
 
     /// The rows of each series, as far as the names of columns tell series apart.
     pub fn series(&self) -> Vec<Vec<&'a Vec<String>>> {
-        self.grouped(Meaning::describes_rows)
+        self.series_at_each(&Meaning::Label)
     }
 
-    /// The same, with each point of a history apart.
-    pub fn series_at_each_point(&self) -> Vec<Vec<&'a Vec<String>>> {
-        self.grouped(|meaning| meaning.describes_rows() || *meaning == Meaning::Point)
-    }
-
-    fn grouped(&self, parts_rows: fn(&Meaning) -> bool) -> Vec<Vec<&'a Vec<String>>> {
-        let is_key = |&at: &usize| parts_rows(&self.meanings[at]) && !self.describes_its_row(at);
-        let keys = Vec::from_iter((0..self.names.len()).filter(is_key));
-        let (mut places, mut series) = (foldhash::HashMap::default(), Vec::new());
-        for row in self.rows {
-            let key = Vec::from_iter(keys.iter().map(|&at| &row[at]));
-            let place = *places.entry(key).or_insert(series.len());
-            series.resize(places.len(), Vec::new());
-            series[place].push(row);
-        }
-        series
+    /// The same, parted by a column of one more meaning, such as a history's point.
+    pub fn series_at_each(&self, also: &Meaning) -> Vec<Vec<&'a Vec<String>>> {
+        let is_key = |&at: &usize| self.meanings[at].describes_rows() || self.meanings[at] == *also;
+        let keys =
+            Vec::from_iter(self.all().filter(is_key).filter(|&at| !self.describes_its_row(at)));
+        grouped(self.rows, |&row| Vec::from_iter(keys.iter().map(|&at| &row[at])))
     }
 
     /// How a column varies within each of `series`.
@@ -189,33 +186,24 @@ impl<'a> Columns<'a> {
         self.names.get(..5).is_some_and(|names| names == &FIRMWARE_COLUMNS[..5])
     }
 
-    /// The column that is called `name`, in any case and spacing.
-    pub fn find(&self, name: &str) -> Option<usize> {
-        let exact = self.names.iter().position(|own| own == name);
-        exact.or_else(|| self.names.iter().position(|own| normalised(own) == normalised(name)))
+    /// The column that `flag` calls `name`, in any case and spacing.
+    pub fn named(&self, name: &str, flag: &str) -> Result<usize> {
+        let alike = self.all().filter(|&at| is_any([name], &self.names[at]));
+        let reason =
+            || format!("no column `{name}` for {flag}; the columns are {}", listed(self.names));
+        alike.min_by_key(|&at| self.names[at] != name).ok_or_else(|| NoSamples(reason()))
     }
 
-    /// The same, where `flag` names it.
-    pub fn named(&self, name: &str, flag: &str) -> Result<usize, ReadError> {
-        self.find(name).ok_or_else(|| {
-            let names = listed(self.names);
-            self.no_samples(format!("no column `{name}` for {flag}; the columns are {names}"))
-        })
+    /// A column's name, for a message.
+    pub fn shown(&self, column: usize) -> String {
+        excerpt(&self.names[column])
+    }
+
+    pub fn listed(&self, columns: impl Iterator<Item = usize>) -> String {
+        listed(columns.map(|at| &self.names[at]))
     }
 
     pub fn note(&mut self, message: String) {
-        self.warn(WarningKind::Inferred, message);
-    }
-
-    pub fn warn(&mut self, kind: WarningKind, message: String) {
-        self.learnt.push(Meta::Warning(kind, message));
-    }
-
-    pub fn no_samples(&self, reason: impl Into<String>) -> ReadError {
-        ReadError::no_samples(self.file, reason)
-    }
-
-    pub fn ambiguous(&self, reason: String) -> ReadError {
-        ReadError::ambiguous(self.file, reason)
+        self.learnt.push(Meta::Warning(WarningKind::Inferred, message));
     }
 }

@@ -4,9 +4,8 @@
 
 use std::borrow::Cow;
 
-use crate::ingest::builder::drafts::Draft;
-use crate::ingest::{Meaning, log_line};
-use crate::model::Origin;
+use crate::ingest::{log_line, prelude::*};
+use crate::model::{Origin, Series};
 
 pub(crate) const SERIES: &str = "series";
 /// The columns after the labels.
@@ -69,17 +68,14 @@ pub(in crate::ingest) fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
 
-/// Gives a draft the name, the labels and the metadata that its columns hold.
-pub(in crate::ingest) fn restore(Draft { key, series, .. }: &mut Draft) {
+/// Gives a series the name, the labels and the metadata that its columns hold.
+pub(in crate::ingest) fn restore(key: &Key, series: &mut Series) {
     let mut name = "";
     for label in &key.labels {
         let (column, value) = (unguarded(&label.name).to_lowercase(), label.value.as_str());
         match column.as_str() {
             SERIES => name = value,
-            "clock_mhz" => {
-                let clock = value.replace(',', ".").parse().ok();
-                series.clock_mhz = clock.filter(|mhz| (1e-6..1e6).contains(mhz));
-            }
+            "clock_mhz" => series.clock_mhz = log_line::megahertz(&value.replace(',', "."), 1.0),
             BATCH_MEANS => series.are_batch_means = value.eq_ignore_ascii_case("true"),
             MODEL_ERROR => series.model_error_pct = log_line::percentage(value),
             "origin" => series.origin = Origin::parse(value),
@@ -93,10 +89,7 @@ pub(in crate::ingest) fn restore(Draft { key, series, .. }: &mut Draft) {
         Some((at, _)) => (&name[..at], Some(&name[at + 2..name.len() - 1])),
         None => (name, None),
     };
-    series.subject = [subject, &own, "time"]
-        .into_iter()
-        .find(|text| !text.is_empty())
-        .unwrap_or_default()
-        .into();
+    let subject = [subject, &own].into_iter().find(|text| !text.is_empty());
+    series.subject = subject.unwrap_or("time").into();
     series.qualifiers = shown.into_iter().map(String::from).collect();
 }

@@ -1,10 +1,7 @@
 //! Tables that a known program writes. Their columns have fixed meanings.
 
-use super::columns::Columns;
-use super::exported;
-use crate::ingest::meaning::is_google_aggregate;
-use crate::ingest::{InputUnit, Meaning, Meta, ReadError};
-use crate::schemes::spelling::normalised;
+use super::{columns::Columns, exported};
+use crate::ingest::{meaning::is_google_aggregate, prelude::*};
 
 pub(in crate::ingest) const GOOGLE_AGGREGATES_ONLY: &str = "aggregates only, no raw samples; run it \
     again with --benchmark_repetitions=N and --benchmark_report_aggregates_only=false (and no \
@@ -14,42 +11,36 @@ pub(in crate::ingest) const GOOGLE_AGGREGATES_ONLY: &str = "aggregates only, no 
 pub(super) type RowFilter = (usize, fn(&str) -> bool);
 
 /// Gives the columns their meanings, if the table is a known one.
-pub(super) fn apply(columns: &mut Columns) -> Result<Option<RowFilter>, ReadError> {
+pub(super) fn apply(columns: &mut Columns) -> Result<Option<RowFilter>> {
     let names = Vec::from_iter(columns.names.iter().map(|name| normalised(name)));
     let column = |wanted: &str| names.iter().position(|name| name == wanted);
     let has = |wanted: &str| wanted.split(' ').all(|name| column(name).is_some());
-    let (meanings, only): (Vec<Meaning>, Option<RowFilter>) = if let Some(meanings) =
-        exported::meanings(columns.names)
-    {
-        (meanings, None)
+    let by_name = |of: fn(&str) -> Meaning| names.iter().map(|name| of(name)).collect();
+    let google = column("name").filter(|_| has("iterations realtime cputime timeunit"));
+    let dot_net = column("measurementiterationstage").filter(|_| has("measurementvalue"));
+    let mut only: Option<RowFilter> = None;
+    columns.meanings = if let Some(meanings) = exported::meanings(columns.names) {
+        meanings
     } else if has("iterationcount samplemeasuredvalue") || has("iterationcount sampletimenanos") {
-        (names.iter().map(|name| of_criterion(name)).collect(), None)
-    } else if let Some(name) =
-        column("name").filter(|_| has("iterations realtime cputime timeunit"))
-    {
+        by_name(of_criterion)
+    } else if let Some(name) = google {
         if columns.cells(name).next().is_some() && columns.cells(name).all(is_google_aggregate) {
-            return Err(columns.no_samples(GOOGLE_AGGREGATES_ONLY));
+            return Err(NoSamples(GOOGLE_AGGREGATES_ONLY.into()));
         }
-        let meanings = names.iter().zip(&columns.meanings).map(|(name, own)| of_google(name, own));
-        (meanings.collect(), Some((name, |name| !is_google_aggregate(name))))
-    } else if let Some(stage) =
-        column("measurementiterationstage").filter(|_| has("measurementvalue"))
-    {
-        let meanings = names.iter().map(|name| of_benchmark_dot_net(name));
-        (meanings.collect(), Some((stage, |stage| stage.eq_ignore_ascii_case("result"))))
+        only = Some((name, |name| !is_google_aggregate(name)));
+        names.iter().zip(&columns.meanings).map(|(name, own)| of_google(name, own)).collect()
+    } else if let Some(stage) = dot_net {
+        only = Some((stage, |stage| stage.eq_ignore_ascii_case("result")));
+        by_name(of_benchmark_dot_net)
     } else {
         return Ok(None);
     };
-    if only.is_some() {
-        columns.learnt.push(Meta::Batch(f64::INFINITY));
-    }
-    (columns.meanings, columns.is_known) = (meanings, true);
+    columns.learnt.extend(only.map(|_| Meta::Batch(f64::INFINITY)));
+    columns.is_known = true;
     Ok(only)
 }
 
-fn time_in(unit: Option<InputUnit>) -> Meaning {
-    Meaning::Duration { unit, subject: String::new() }
-}
+const NANOSECONDS: Meaning = Meaning::Duration(Some(InputUnit::Nanoseconds), String::new());
 
 /// criterion's `raw.csv`. Its `value` is a benchmark's input.
 fn of_criterion(name: &str) -> Meaning {
@@ -58,7 +49,7 @@ fn of_criterion(name: &str) -> Meaning {
         "function" => Meaning::Operation,
         "value" => Meaning::Label,
         "samplemeasuredvalue" => Meaning::Value,
-        "sampletimenanos" => time_in(Some(InputUnit::Nanoseconds)),
+        "sampletimenanos" => NANOSECONDS,
         "unit" => Meaning::Unit,
         "iterationcount" => Meaning::Per,
         _ => Meaning::Other,
@@ -69,7 +60,7 @@ fn of_criterion(name: &str) -> Meaning {
 /// `label` names no series.
 fn of_google(name: &str, by_name: &Meaning) -> Meaning {
     match name {
-        "realtime" => time_in(None),
+        "realtime" => Meaning::Duration(None, String::new()),
         _ if name != "label" && by_name.describes_rows() => by_name.clone(),
         _ => Meaning::Other,
     }
@@ -82,7 +73,7 @@ fn of_benchmark_dot_net(name: &str) -> Meaning {
         "target" => Meaning::Name,
         "params" | "jobid" | "jobruntime" => Meaning::Label,
         "measurementlaunchindex" => Meaning::Replicate,
-        "measurementvalue" => time_in(Some(InputUnit::Nanoseconds)),
+        "measurementvalue" => NANOSECONDS,
         _ => Meaning::Other,
     }
 }

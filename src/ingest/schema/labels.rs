@@ -1,13 +1,9 @@
 //! Which columns say what series a row is of.
 
-use foldhash::HashSet;
-
 use super::columns::Columns;
 use crate::ingest::meaning::{is_outcome, names_a_moment};
-use crate::ingest::variation::{self, Variation};
-use crate::ingest::{Meaning, ReadError, instant};
+use crate::ingest::prelude::*;
 use crate::model::Date;
-use crate::schemes::spelling::{is_among, normalised};
 
 const STATUS_NAMES: &str =
     "status ok success valid verified passed failed exitcode returncode rc ret";
@@ -20,19 +16,15 @@ pub(super) fn key_columns(
     columns: &Columns,
     class: Option<usize>,
     is_taken: impl Fn(usize) -> bool,
-) -> Result<Vec<(usize, Meaning)>, ReadError> {
+) -> Result<Vec<(usize, Meaning)>> {
     use Meaning::{Algorithm, Label, Level, Name, Operation};
     let mut keys: Vec<(usize, Meaning)> = Vec::new();
-    let wishes: [(Meaning, &[Meaning]); 5] = [
-        (Algorithm, &[Algorithm]),
-        (Operation, &[Operation]),
-        (Level, &[Level]),
-        (Name, &[Operation, Algorithm]),
-        (Label, &[]),
-    ];
-    for (meaning, wished) in wishes {
+    for meaning in [Algorithm, Operation, Level, Name, Label] {
+        let wished =
+            if meaning == Name { vec![Operation, Algorithm] } else { vec![meaning.clone()] };
         for at in columns.with(meaning).filter(|&at| !is_taken(at)) {
-            let free = wished.iter().find(|&wish| keys.iter().all(|(_, taken)| taken != wish));
+            let free =
+                wished.iter().find(|&wish| *wish != Label && keys.iter().all(|key| key.1 != *wish));
             let label = (!columns.describes_its_row(at)).then_some(Label);
             keys.extend(free.cloned().or(label).map(|part| (at, part)));
         }
@@ -46,47 +38,41 @@ pub(super) fn key_columns(
             keys.push((at, if is_named { Label } else { Name }));
         }
     }
-    let is_free = |&at: &usize| !is_taken(at) && keys.iter().all(|key| key.0 != at);
-    let (asked_for, others): (Vec<_>, Vec<_>) = ((0..columns.names.len()).filter(is_free))
-        .partition(|&at| columns.options.is_named_label(&columns.names[at]) || class == Some(at));
-    keys.extend(
-        asked_for
-            .into_iter()
-            .map(|at| (at, if class == Some(at) { Label } else { Meaning::Setting })),
-    );
-    if !columns.is_known {
-        keys.extend(settings(columns, others));
+    let mut others = Vec::new();
+    for at in columns.all().filter(|&at| !is_taken(at)) {
+        match () {
+            _ if keys.iter().any(|key| key.0 == at) => {}
+            _ if class == Some(at) => keys.push((at, Label)),
+            _ if columns.options.is_named_label(&columns.names[at]) => {
+                keys.push((at, Meaning::Setting))
+            }
+            _ => others.extend((!columns.is_known && may_be_setting(columns, at)).then_some(at)),
+        }
+    }
+    if !others.is_empty() {
+        keys.extend(settings(columns, &others));
     }
     Ok(keys)
 }
 
 /// Those of the columns `others` that hold a setting, or may.
-fn settings(columns: &Columns, mut others: Vec<usize>) -> Vec<(usize, Meaning)> {
-    others.retain(|&at| may_be_setting(columns, at));
-    if others.is_empty() {
-        return Vec::new();
-    }
-    let (series, at_each_point) = (columns.series(), columns.series_at_each_point());
-    let part = |&at: &usize| match columns.variation(at, &series) {
-        Variation::Setting => Some((at, Meaning::Setting)),
-        _ if columns.variation(at, &at_each_point) == Variation::Setting => {
-            Some((at, Meaning::Setting))
-        }
+fn settings(columns: &Columns, others: &[usize]) -> Vec<(usize, Meaning)> {
+    let (series, at_each_point) = (columns.series(), columns.series_at_each(&Meaning::Point));
+    let part = |&at: &usize| match [&series, &at_each_point].map(|it| columns.variation(at, it)) {
+        [Variation::Setting, _] | [_, Variation::Setting] => Some((at, Meaning::Setting)),
         // A call that failed did other work, whenever it came.
         _ if is_among(&normalised(&columns.names[at]), STATUS_NAMES) => {
             Some((at, Meaning::Setting))
         }
         // The first rows may end just inside the second block.
-        Variation::Outcome if columns.rows.chunk_by(|a, b| a[at] == b[at]).count() > 2 => None,
+        [Variation::Outcome, _] if columns.rows.chunk_by(|a, b| a[at] == b[at]).count() > 2 => None,
         _ => Some((at, Meaning::Unknown)),
     };
     let mut found = Vec::from_iter(others.iter().filter_map(part));
     // A count from 0 or 1 numbers the runs, if with the other labels it leaves every row alone.
     let labels = |row: &Vec<String>| Vec::from_iter(found.iter().map(|key| row[key.0].clone()));
-    let are_alone = |rows: &Vec<&Vec<String>>| {
-        HashSet::from_iter(rows.iter().map(|row| labels(row))).len() == rows.len()
-    };
-    if !columns.has(Meaning::Run) && series.iter().all(are_alone) {
+    let are_alone = series.iter().all(|rows| grouped(rows, |row| labels(row)).len() == rows.len());
+    if are_alone && !columns.has(Meaning::Run) {
         found.retain(|key| !columns.counts_rows(key.0) || columns.distinct(key.0).len() < 5);
     }
     found
@@ -94,22 +80,19 @@ fn settings(columns: &Columns, mut others: Vec<usize>) -> Vec<(usize, Meaning)> 
 
 fn may_be_setting(columns: &Columns, at: usize) -> bool {
     let (name, is_text) = (&columns.names[at], variation::is_text(columns.cells(at)));
-    let is_moment = |cell: &str| {
-        instant::is_instant(cell)
-            || cell.contains(['-', '/', '.', ' ']) && Date::parse(cell).is_some()
-    };
+    let is_date = |cell: &str| cell.contains(['-', '/', '.', ' ']) && Date::parse(cell).is_some();
     let may_be = match columns.meanings[at] {
         Meaning::Unknown | Meaning::Subject | Meaning::Calls => true,
         Meaning::Other => !is_outcome(name) || is_text && !names_a_moment(name),
         // `run` may be `cold` or `warm`, and `result` may be `ok` or `failed`.
         Meaning::Run => is_text && !columns.cells(at).any(|cell| cell.contains(char::is_numeric)),
-        Meaning::Duration { .. } | Meaning::Value => is_text,
+        Meaning::Duration(..) | Meaning::Value => is_text,
         _ => false,
     };
     may_be
         && name.contains(char::is_alphanumeric)
         && columns.cells(at).all(|cell| cell.len() <= LONGEST_SETTING)
-        && !columns.cells(at).next().is_some_and(is_moment)
+        && !columns.cells(at).next().is_some_and(|it| instant::is_instant(it) || is_date(it))
         && !describes_its_point(columns, at)
 }
 

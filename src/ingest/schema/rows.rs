@@ -1,17 +1,10 @@
 //! Turns the cells of rows into samples, whether they come from text or from a frame.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::Schema;
-use crate::ingest::meaning::is_total;
-use crate::ingest::number::{self, CellError, is_absent, is_number, whole_number};
-use crate::ingest::record::{RowPlace, RowRecord, SharedKey, SkippedLine};
-use crate::ingest::{
-    DecimalMark, InputUnit, Meta, ReadError, Reading, Sink, excerpt, instant, variation,
-};
-use crate::model::plain_text;
+use super::{Rows, Schema, exported::unguarded};
+use crate::ingest::{prelude::*, record::SharedKey};
 
 /// The name of a first column of text that has none.
 const ROW_NAME: &str = "row_name";
@@ -22,55 +15,85 @@ const LONGEST_COUNT: usize = 24;
 
 /// A key, a unit, a replicate or a point is always text.
 #[derive(Clone, Copy)]
-pub(in crate::ingest) enum Field<'a> {
+pub enum Field<'a> {
     Text(&'a str),
     Number(f64, Option<InputUnit>),
 }
 
-impl Field<'_> {
-    /// Its value, and the unit that it names.
+impl<'a> Field<'a> {
+    #[inline]
+    fn text(self) -> &'a str {
+        if let Self::Text(text) = self { text } else { "0" }
+    }
+}
+
+/// A number, and the unit that its cell names.
+type Quantity = Result<(f64, Option<InputUnit>), RowFault>;
+
+impl Schema {
     #[inline(always)]
-    fn number(self, schema: &Schema, column: usize) -> Result<(f64, Option<InputUnit>), RowFault> {
-        match self {
-            Self::Number(value, unit) => Ok((value, unit)),
-            Self::Text(cell) => match number::of_cell(cell, schema.decimal, schema.usual_decimal) {
-                Ok(number) => Ok(number),
-                Err(CellError::IsNot(what)) => Err(bad_cell(&schema.names[column], cell, what)),
-                Err(CellError::TwoReadings) => Err(RowFault::TwoReadings(cell.into())),
+    fn figure(&self, field: Field, column: usize) -> Quantity {
+        match field {
+            Field::Number(value, unit) => Ok((value, unit)),
+            Field::Text(cell) => match cell.parse::<u64>() {
+                Ok(whole) => Ok((whole as f64, None)),
+                Err(_) => self.fraction(cell, column),
             },
         }
     }
 
-    /// The time from one reading of a clock, `start`, to this one.
+    /// Where no mark is settled, a number such as `9,935` has two readings unless its mark is usual.
+    fn fraction(&self, cell: &str, column: usize) -> Quantity {
+        let is_not = |what| self.bad_cell(column, cell, what);
+        let is_plain = |(whole, part)| is_integer(whole) && is_integer(part);
+        if self.decimal == Some(DecimalMark::Point) && cell.split_once('.').is_some_and(is_plain) {
+            return cell.parse().map(|value| (value, None)).map_err(|_| is_not("a number"));
+        }
+        let number = Number::parse(cell.trim()).ok_or_else(|| is_not("a number"))?;
+        let is_usual = !number.is_ambiguous() || self.usual_decimal == number::mark_in(cell);
+        let mark = self.decimal.or(number.evidence()).or(is_usual.then_some(self.usual_decimal));
+        let value = number.under(mark.ok_or_else(|| RowFault::TwoReadings(cell.into()))?);
+        Ok((value.ok_or_else(|| is_not("written like the other numbers"))?, number.unit))
+    }
+
+    /// The time between two readings of a clock: an end and its start.
     #[cold]
-    fn less(
-        self,
-        start: Self,
-        schema: &Schema,
-        [own, since]: [usize; 2],
-    ) -> Result<(f64, Option<InputUnit>), RowFault> {
-        let cells =
-            [self, start].map(|field| if let Self::Text(cell) = field { cell } else { "0" });
+    fn elapsed(&self, fields: [Field; 2], columns: [usize; 2]) -> Quantity {
+        let cells = fields.map(Field::text);
+        let is_not = |at: usize, what| Err(self.bad_cell(columns[at], cells[at], what));
+        let is_unread = |cell: &&str| !is_number(cell) && !instant::is_instant(cell);
         if let Some(elapsed) = instant::nanoseconds_between(cells[1], cells[0]) {
             return Ok((elapsed, Some(InputUnit::Nanoseconds)));
-        }
-        let is_unread = |&at: &usize| !is_number(cells[at]) && !instant::is_instant(cells[at]);
-        if let Some(at) = (0..2).find(is_unread) {
-            return Err(bad_cell(&schema.names[[own, since][at]], cells[at], instant::EXPECTED));
+        } else if let Some(at) = cells.iter().position(is_unread) {
+            return is_not(at, instant::EXPECTED);
         } else if cells.into_iter().any(instant::is_instant) {
-            return Err(bad_cell(&schema.names[since], cells[1], "written as its end is"));
+            return is_not(1, "written as its end is");
         }
-        let ((end, unit), (start, start_unit)) =
-            (self.number(schema, own)?, start.number(schema, since)?);
-        if start_unit != unit {
-            return Err(bad_cell(&schema.names[since], cells[1], "in the unit of its end"));
-        }
-        Ok((number::difference(cells, [end, start]), unit))
+        let (end, start) =
+            (self.figure(fields[0], columns[0])?, self.figure(fields[1], columns[1])?);
+        let elapsed = (number::difference(cells, [end.0, start.0]), end.1);
+        if start.1 == end.1 { Ok(elapsed) } else { is_not(1, "in the unit of its end") }
+    }
+
+    /// `expected` completes "is not".
+    fn bad_cell(&self, column: usize, cell: &str, expected: &str) -> RowFault {
+        const UTF_8: &str = "UTF-8; for a Windows file pass --encoding windows-1252";
+        let expected = if cell.contains('\u{fffd}') { UTF_8 } else { expected };
+        let (column, shown) = (excerpt(&self.names[column]), excerpt(cell));
+        let what =
+            if cell.is_empty() { "empty" } else { &format!("{shown}, which is not {expected}") };
+        RowFault::Damaged(format!("{column} is {what}"), Box::default())
+    }
+
+    /// A cell of a file as a field. An export's cells lose their guard.
+    #[inline]
+    pub fn field<'a>(&self, cell: &'a str) -> Field<'a> {
+        Field::Text(if self.is_export { unguarded(cell) } else { cell })
     }
 }
 
 /// Why a row gave no sample.
-pub(in crate::ingest) enum RowFault {
+pub enum RowFault {
     /// It has too many cells, or too few.
     Width,
     /// It is sound, and holds no duration.
@@ -82,20 +105,14 @@ pub(in crate::ingest) enum RowFault {
 }
 
 impl RowFault {
-    pub fn damaged(reason: String) -> Self {
-        Self::Damaged(reason, Box::default())
-    }
-
     /// For a format in which every line is meant as a row.
-    pub fn report(self, line: u64, out: &mut Sink) -> Result<(), ReadError> {
+    pub fn report(self, out: &mut Sink) -> Result {
         match self {
             Self::Damaged(reason, place) => {
-                out.receiver.skipped(line, SkippedLine::Damaged(reason, place.borrowed(None)))
+                out.skip(SkippedLine::Damaged(reason, place.borrowed(None)))
             }
-            Self::TwoReadings(cell) => {
-                return Err(out.ambiguous(format!("line {line}: {}", number::two_readings(&cell))));
-            }
-            Self::NoSample | Self::Width => out.skip(line),
+            Self::TwoReadings(cell) => return Err(number::two_readings_at(out.line, &cell)),
+            Self::NoSample | Self::Width => out.skip(SkippedLine::NoSample),
         }
         Ok(())
     }
@@ -103,7 +120,7 @@ impl RowFault {
 
 /// The replicate, the point and the date of a row.
 #[derive(Default)]
-pub(in crate::ingest) struct OwnedPlace([Option<String>; 3]);
+pub struct OwnedPlace([Option<String>; 3]);
 
 impl OwnedPlace {
     fn of(cells: [Option<&str>; 3]) -> Self {
@@ -126,27 +143,9 @@ struct BatchSample {
     column: u32,
 }
 
-/// The keys of a table's series, made once for all its batches.
-#[derive(Default)]
-pub(in crate::ingest) struct KeyCache {
-    /// By a row's key cells, the index of the first of its keys. It has one for each duration.
-    starts: HashMap<Vec<String>, usize>,
-    keys: Vec<SharedKey>,
-}
-
-impl KeyCache {
-    fn start_of(&mut self, cells: &[String], schema: &Schema) -> usize {
-        let start = *self.starts.entry(cells.to_vec()).or_insert(self.keys.len());
-        if start == self.keys.len() {
-            self.keys.extend((0..schema.durations.len()).map(|at| schema.key(cells, at).into()));
-        }
-        start
-    }
-}
-
 /// The samples of some rows. Making one needs nothing from the rows before.
 #[derive(Default)]
-pub(in crate::ingest) struct Batch {
+pub struct Batch {
     samples: Vec<BatchSample>,
     /// How many of them were yielded.
     handed_over: usize,
@@ -158,7 +157,7 @@ pub(in crate::ingest) struct Batch {
     joined: Vec<u8>,
     /// The place in `keys` of the row being taken.
     pub last_key: u32,
-    /// One for each stretch of rows, where the table has replicates or points.
+    /// One for each stretch of rows with the same replicate and point.
     places: Vec<OwnedPlace>,
 }
 
@@ -176,28 +175,21 @@ impl Batch {
         mark: Option<&str>,
         field: impl Fn(usize) -> Field<'a>,
     ) -> Result<(), RowFault> {
-        let text = |index: usize| if let Field::Text(text) = field(index) { text } else { "0" };
+        let text = |index: usize| field(index).text();
         let count = |index: usize| match field(index) {
             Field::Text(text) => {
-                Some(text).filter(|text| text.len() <= LONGEST_COUNT).and_then(whole_number)
+                Some(text).filter(|it| it.len() <= LONGEST_COUNT).and_then(whole_number)
             }
-            Field::Number(value, _) => {
-                (value.fract() == 0.0 && (0.0..1e15).contains(&value)).then_some(value as u64)
-            }
+            Field::Number(value, _) => number::as_count(value),
         };
-        let damaged =
-            |index: usize, expected| bad_cell(&schema.names[index], text(index), expected);
+        let damaged = |index: usize, expected| Err(schema.bad_cell(index, text(index), expected));
         if let Some(mark) = mark {
-            if !schema.is_key(0)
-                && text(0).starts_with(char::is_alphabetic)
-                && is_total(text(0), |_| false)
-                || schema.only.is_some_and(|(index, is_sample)| !is_sample(text(index)))
-            {
+            let is_total =
+                !schema.is_key(0) && text(0).starts_with(char::is_alphabetic) && is_total(text(0));
+            if is_total || schema.only.is_some_and(|(index, is_sample)| !is_sample(text(index))) {
                 return Err(RowFault::NoSample);
-            } else if let Some(&index) =
-                schema.required.iter().find(|&&index| text(index).is_empty())
-            {
-                return Err(damaged(index, ""));
+            } else if let Some(&index) = schema.required.iter().find(|&&at| text(at).is_empty()) {
+                return damaged(index, "");
             }
             self.look_up(schema.keys.iter().map(|key| text(key.0)).chain([mark]));
         }
@@ -205,59 +197,57 @@ impl Batch {
         match schema.unit.filter(|_| row_unit.is_none()) {
             Some(index) if !text(index).is_empty() => return Err(RowFault::NoSample),
             // In an export, bare numbers have no unit.
-            Some(index) if !schema.is_export => return Err(damaged(index, "")),
+            Some(index) if !schema.is_export => return damaged(index, ""),
             _ => {}
         }
-        let place = || [schema.replicate, schema.point, schema.date].map(|column| column.map(text));
-        if schema.replicate.is_some() || schema.point.is_some() {
-            let named = |cell: Option<&'a str>| cell.filter(|cell| !cell.is_empty());
-            let (replicate, point) =
-                (named(schema.replicate.map(text)), named(schema.point.map(text)));
-            let is_same = |last: &OwnedPlace| {
-                last.0[0].as_deref() == replicate && last.0[1].as_deref() == point
-            };
-            if !self.places.last().is_some_and(is_same) {
-                self.places.push(OwnedPlace::of(place()));
-            }
+        let place =
+            || OwnedPlace::of([schema.replicate, schema.point, schema.date].map(|it| it.map(text)));
+        let is_kept = |column: Option<usize>, own: &Option<String>| {
+            column.is_none_or(|at| text(at) == own.as_deref().unwrap_or_default())
+        };
+        let is_same = |OwnedPlace([replicate, point, _]): &OwnedPlace| {
+            is_kept(schema.replicate, replicate) && is_kept(schema.point, point)
+        };
+        if !self.places.last().is_some_and(is_same) {
+            self.places.push(place());
         }
         let (run, position) = (schema.run.and_then(count), schema.position.and_then(count));
         let iterations =
-            schema.iterations.and_then(count).filter(|count| (1..MOST_ITERATIONS).contains(count));
+            schema.iterations.and_then(count).filter(|it| (1..MOST_ITERATIONS).contains(it));
         let (iterations, start) = (iterations.map(|count| count as u32), self.samples.len());
         let cycles = schema.cycles.and_then(count).and_then(NonZeroU64::new);
         let outcome = schema.durations.iter().zip(0..).try_for_each(|(duration, column)| {
-            let (value, unit) = match field(duration.index) {
-                Field::Text(cell) if schema.durations.len() > 1 && is_absent(cell) => return Ok(()),
-                end => match duration.since {
-                    None => end.number(schema, duration.index)?,
-                    Some(since) => end.less(field(since), schema, [duration.index, since])?,
-                },
+            let (value, unit) = match (field(duration.index), duration.since) {
+                (Field::Text(cell), _) if schema.durations.len() > 1 && is_absent(cell) => {
+                    return Ok(());
+                }
+                (end, None) => schema.figure(end, duration.index)?,
+                (end, Some(since)) => {
+                    schema.elapsed([end, field(since)], [duration.index, since])?
+                }
             };
-            let is_bad =
-                |&index: &usize| text(index).len() > LONGEST_COUNT || !is_number(text(index));
+            let is_bad = |&at: &usize| text(at).len() > LONGEST_COUNT || !is_number(text(at));
             if let Some(index) = schema.run.filter(|_| run.is_none()).filter(is_bad) {
-                return Err(damaged(index, "a run number"));
+                return damaged(index, "a run number");
             }
             let value = match schema.per.map(|index| (index, count(index))) {
-                Some((index, None | Some(0))) => return Err(damaged(index, "a count of calls")),
+                Some((index, None | Some(0))) => return damaged(index, "a count of calls"),
                 Some((_, Some(calls))) => value / calls as f64,
                 None => value,
             };
             let unit = unit.or(row_unit).or(duration.unit);
             let reading = Reading { value, unit, line, run, iterations, cycles };
-            let (key, place) = (self.last_key, self.places.len().wrapping_sub(1) as u32);
+            let (key, place) = (self.last_key, self.places.len() as u32 - 1);
             self.samples.push(BatchSample { reading, position, key, place, column });
             Ok(())
         });
-        if outcome.is_err() || self.samples.len() == start {
-            self.samples.truncate(start);
-            let mut fault = outcome.err().unwrap_or(RowFault::NoSample);
-            if let RowFault::Damaged(_, own) = &mut fault {
-                **own = OwnedPlace::of(place());
-            }
-            return Err(fault);
-        }
-        Ok(())
+        let fault = match outcome {
+            Ok(()) if self.samples.len() > start => return Ok(()),
+            Err(RowFault::Damaged(reason, _)) => RowFault::Damaged(reason, place().into()),
+            other => other.err().unwrap_or(RowFault::NoSample),
+        };
+        self.samples.truncate(start);
+        Err(fault)
     }
 
     fn look_up<'a>(&mut self, cells: impl Iterator<Item = &'a str> + Clone) {
@@ -273,106 +263,81 @@ impl Batch {
         });
     }
 
-    /// Yields the samples above its line `end`, and gives the key cells of the last. The batch's
-    /// lines count on from line `start`.
+    /// Yields the samples above its line `end`. The batch's lines count on from the line `start`.
     pub fn hand_over(
         &mut self,
-        start: u64,
-        end: u64,
-        schema: &Schema,
-        cache: &mut KeyCache,
+        [start, end]: [u64; 2],
+        table: &mut RowTable,
         out: &mut Sink,
-    ) -> Result<Option<&[String]>, ReadError> {
-        let (mut last, nowhere) = (None, OwnedPlace::default());
-        for sample in self.samples[self.handed_over..].iter().take_while(|it| it.reading.line < end)
-        {
+    ) -> Result {
+        let (mut last, waiting) = (None, &self.samples[self.handed_over..]);
+        for sample in waiting.iter().take_while(|it| it.reading.line < end) {
             let (cells, first) = &mut self.keys[sample.key as usize];
-            let first = *first.get_or_insert_with(|| cache.start_of(cells, schema));
-            out.receiver.row(RowRecord {
-                key: &cache.keys[first + sample.column as usize],
-                reading: Reading { line: start + sample.reading.line, ..sample.reading },
-                place: self
-                    .places
-                    .get(sample.place as usize)
-                    .unwrap_or(&nowhere)
-                    .borrowed(sample.position),
-            })?;
+            let key = *first.get_or_insert_with(|| table.start_of(cells)) + sample.column as usize;
+            let reading = Reading { line: start + sample.reading.line, ..sample.reading };
+            let place = self.places[sample.place as usize].borrowed(sample.position);
+            out.receiver.row(&table.keys[key], reading, place)?;
             (self.handed_over, last) = (self.handed_over + 1, Some(sample.key as usize));
         }
-        Ok(last.map(|key| &self.keys[key].0[..]))
-    }
-}
-
-/// Infers the schema of a table from its first `rows`, and yields what was learnt. `None` for a
-/// table with no durations, which is passed over.
-pub(in crate::ingest) fn open(
-    names: &[String],
-    rows: &[Vec<String>],
-    usual: Option<DecimalMark>,
-    out: &mut Sink,
-) -> Result<Option<Schema>, ReadError> {
-    // A pivot table and a data frame's index leave the column of their rows' names unnamed.
-    let (mut names, firsts) = (names.to_vec(), rows.iter().map(|row| &*row[0]));
-    if names.first().is_some_and(String::is_empty) && variation::is_text(firsts) {
-        names[0] = ROW_NAME.into();
-    }
-    let (schema, learnt) = match Schema::infer(&names, rows, usual, out.file, out.options) {
-        Err(ReadError::NoSamples { reason, .. }) => {
-            out.meta(Meta::PassedOver(reason));
-            return Ok(None);
+        if let Some(key) = last {
+            table.last_key.clone_from(&self.keys[key].0);
         }
-        inferred => inferred?,
-    };
-    let flags = ["--time-column", "--per"].map(|flag| Meta::Applied(flag.into()));
-    learnt.into_iter().chain(flags).for_each(|meta| out.meta(meta));
-    names.iter().for_each(|name| out.has_column(name));
-    Ok(Some(schema))
+        Ok(())
+    }
 }
 
-/// A table whose rows come one at a time, already as cells.
-pub(in crate::ingest) struct CellRows {
-    pub schema: Schema,
-    batch: Batch,
-    keys: KeyCache,
+/// A table that is being read: its schema, and the keys of its series, made once for all batches.
+#[derive(Default)]
+pub struct RowTable {
+    pub schema: Arc<Schema>,
+    /// The key cells of the last row that was yielded.
+    pub last_key: Vec<String>,
+    /// By a row's key cells, the index of the first of its keys. It has one for each duration.
+    starts: HashMap<Vec<String>, usize>,
+    keys: Vec<SharedKey>,
 }
 
-impl CellRows {
+impl RowTable {
+    /// Infers the schema from the first `rows`, and yields what was learnt. `None` for a table with
+    /// no durations, which is passed over.
     pub fn open(
         names: &[String],
-        rows: &[Vec<String>],
+        rows: Rows,
         usual: Option<DecimalMark>,
         out: &mut Sink,
-    ) -> Result<Option<Self>, ReadError> {
-        let (batch, keys) = Default::default();
-        Ok(open(names, rows, usual, out)?.map(|schema| Self { schema, batch, keys }))
+    ) -> Result<Option<Self>> {
+        // A pivot table and a data frame's index leave the column of their rows' names unnamed.
+        let (mut names, firsts) = (names.to_vec(), rows.iter().map(|row| &*row[0]));
+        if names.first().is_some_and(String::is_empty) && variation::is_text(firsts) {
+            names[0] = ROW_NAME.into();
+        }
+        let (schema, learnt) = match Schema::infer(&names, rows, usual, out.file, out.options) {
+            Err(NoSamples(reason)) => (None, vec![Meta::PassedOver(reason)]),
+            inferred => inferred.map(|(schema, learnt)| (Some(schema.into()), learnt))?,
+        };
+        let flags = ["--time-column", "--per"].map(Meta::Applied);
+        let applied = names.into_iter().map(Meta::Column).chain(flags).filter(|_| schema.is_some());
+        learnt.into_iter().chain(applied).for_each(|meta| out.meta(meta));
+        Ok(schema.map(|schema| Self { schema, ..Self::default() }))
     }
 
-    /// Yields the samples of a row, or gives its fault.
-    #[inline]
+    fn start_of(&mut self, cells: &[String]) -> usize {
+        let start = *self.starts.entry(cells.to_vec()).or_insert(self.keys.len());
+        if start == self.keys.len() {
+            let keys = self.schema.durations.iter().map(|column| self.schema.key(cells, column));
+            self.keys.extend(keys.map(SharedKey::from));
+        }
+        start
+    }
+
+    /// Yields the samples of one row that is already in cells, or gives its fault.
     pub fn add<'a>(
         &mut self,
-        line: u64,
-        field: impl Fn(usize) -> Field<'a>,
+        cell: impl Fn(usize) -> &'a str,
         out: &mut Sink,
-    ) -> Result<Option<RowFault>, ReadError> {
-        let Self { schema, batch, keys } = self;
-        let fault = batch.add(schema, line, Some(""), field).err();
-        batch.hand_over(0, u64::MAX, schema, keys, out)?;
-        batch.samples.clear();
-        batch.handed_over = 0;
-        batch.places.drain(..batch.places.len().saturating_sub(1));
-        Ok(fault)
+    ) -> Result<Option<RowFault>> {
+        let mut batch = Batch::default();
+        let fault = batch.add(&self.schema, out.line, Some(""), |at| self.schema.field(cell(at)));
+        batch.hand_over([0, u64::MAX], self, out).map(|()| fault.err())
     }
-}
-
-/// `expected` completes "is not".
-fn bad_cell(column: &str, cell: &str, expected: &str) -> RowFault {
-    let (column, shown) = (excerpt(column), excerpt(cell));
-    RowFault::damaged(match cell {
-        "" => format!("{column} is empty"),
-        _ if cell.contains('\u{fffd}') => format!(
-            "{column} is {shown}, which is not UTF-8; for a Windows file pass --encoding windows-1252"
-        ),
-        _ => format!("{column} is {shown}, which is not {expected}"),
-    })
 }

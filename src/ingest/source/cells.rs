@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 
-use crate::ingest::number::is_number;
+use super::regex;
+use crate::ingest::number::{self, is_number};
 
 /// A quoted cell that is still open after this many lines was never closed.
 const LONGEST_CELL_LINES: usize = 100;
@@ -19,8 +20,7 @@ static WHOLE_ROW: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
 });
 
 /// Spaces before an opening quote, which CSV takes for text. Other quoted cells match to be kept.
-static PADDED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(^|[,;|\t]) +("[^"]*")|("[^"]*")"#).expect("is valid"));
+static PADDED: LazyLock<Regex> = LazyLock::new(|| regex(r#"(^|[,;|\t]) +("[^"]*")|("[^"]*")"#));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Delimiter {
@@ -33,15 +33,19 @@ pub enum Delimiter {
 }
 
 impl Delimiter {
-    /// The delimiters that `line` could have. Commas give way, as they are also decimal marks.
-    pub fn candidates(line: &str) -> Vec<Self> {
+    /// The mark that parts the cells of `line`, if any. Commas give way, as they are also decimal marks.
+    pub fn mark_in(line: &str) -> Option<Self> {
         let unquoted = || line.split('"').step_by(2).flat_map(str::bytes);
         let count = |mark: u8| unquoted().filter(|&byte| byte == mark).count();
         let weight = |&mark: &u8| if mark == b',' { count(mark) } else { 2 * count(mark) };
-        match [b',', b'|', b';', b'\t'].into_iter().max_by_key(weight) {
-            Some(mark) if count(mark) > 0 => vec![Self::Byte(mark)],
-            _ if line.trim().contains(' ') => vec![Self::Whole, Self::Gaps, Self::Spaces],
-            _ => vec![Self::Whole],
+        b",|;\t".iter().copied().max_by_key(weight).filter(|&it| count(it) > 0).map(Self::Byte)
+    }
+
+    /// The delimiters that `line` could have.
+    pub fn candidates(line: &str) -> Vec<Self> {
+        match Self::mark_in(line) {
+            None if line.trim().contains(' ') => vec![Self::Whole, Self::Gaps, Self::Spaces],
+            mark => vec![mark.unwrap_or(Self::Whole)],
         }
     }
 
@@ -58,13 +62,11 @@ impl Delimiter {
 
 /// Whether some cell of `line` is a number.
 pub fn may_be_row(line: &str) -> bool {
-    let has_number =
-        |delimiter: Delimiter| delimiter.cells(line).iter().any(|cell| is_number(cell));
+    let has_number = |delimiter: Delimiter| number::any(&delimiter.cells(line));
     // Between spaces, the commas may all be decimal marks.
     let is_decimal = |cell: &str| cell.trim_end_matches(',').contains(',') && is_number(cell);
-    !line.starts_with("# ")
-        && (Delimiter::candidates(line).into_iter().any(has_number)
-            || line.split(' ').any(is_decimal))
+    let has_number = Delimiter::candidates(line).into_iter().any(has_number);
+    !line.starts_with("# ") && (has_number || line.split(' ').any(is_decimal))
 }
 
 /// Puts each row whose quoted cells span lines on one line. Its line ends follow it, so that the
@@ -163,10 +165,8 @@ impl Splitter {
             self.ends.dedup();
             count = self.ends.len();
         }
-        Cells {
-            text: str::from_utf8(&self.bytes[..length]).unwrap_or_default(),
-            ends: &self.ends[..count],
-        }
+        let text = str::from_utf8(&self.bytes[..length]).unwrap_or_default();
+        Cells { text, ends: &self.ends[..count] }
     }
 }
 

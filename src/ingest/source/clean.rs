@@ -5,33 +5,28 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::regex;
 use crate::schemes::spelling::is_among;
 
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*\x07|[(][A-B]|[78c=>])").expect("is valid")
-});
+static ESCAPE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*\x07|[(][A-B]|[78c=>])"));
 
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
-    let date = r"[0-9]{2,4}[-/.][0-9]{2}[-/.][0-9]{2,4}[T\ ] | [A-Z][a-z]{2}\ [\ 0-9][0-9]\ ";
-    let time =
-        r"[0-9]{1,2}:[0-9]{2}:[0-9]{2} ([.:][0-9]+)? (,[0-9]{3})? (Z|[-+][0-9:]{4,5}|\ [AP]M)?";
-    let prefixes = [
-        // The Arduino IDE, PlatformIO, ts and most scripts.
-        &format!(r"({date})? {time} (\ -?>\ * | (\ ?[-:|>])? [\ \t]+)"),
-        // Seconds since 1970.
-        r"[0-9]{10}\.[0-9]+:?\ +",
-        // Arduino's logger on an ESP32.
-        r"\[\ *[0-9]+\] \[[EWIDV]\] \[[^\]]*\]\ [^\ ]+\(\):\ *",
-        // minicom, tio, Tera Term, Zephyr's uptime, and tags such as [INFO].
-        r"\[[^\]]{0,48}\] :?\ *",
-        // ESP-IDF.
-        r"[EWIDV]\ \([0-9:.]+\)\ [^:]{1,48}:\ *",
-        // Zephyr's logger, its minimal mode, and its shell.
-        r"<(err|wrn|inf|dbg)>\ [^:]{1,48}:\ * | [EWID]:\ + | uart:~\$\ *",
-        // Words that mark a line for a script to pick out.
-        r"(INFO|DEBUG) :?\ + | (CSV|DATA|RESULT) [:,>]\ *",
-    ];
-    Regex::new(&format!("(?x)^({})+", prefixes.join("|"))).expect("is valid")
+    regex(
+        r"(?x)^(
+        # The Arduino IDE, PlatformIO, ts and most scripts: any date, a time, and a mark.
+        ([0-9]{2,4}[-/.][0-9]{2}[-/.][0-9]{2,4}[T\ ] | [A-Z][a-z]{2}\ [\ 0-9][0-9]\ )?
+            [0-9]{1,2}:[0-9]{2}:[0-9]{2} ([.:][0-9]+)? (,[0-9]{3})? (Z|[-+][0-9:]{4,5}|\ [AP]M)?
+            (\ -?>\ * | (\ ?[-:|>])? [\ \t]+)
+        | [0-9]{10}\.[0-9]+:?\ +                                # Seconds since 1970.
+        | \[\ *[0-9]+\] \[[EWIDV]\] \[[^\]]*\]\ [^\ ]+\(\):\ *  # Arduino's logger on an ESP32.
+        | \[[^\]]{0,48}\] :?\ *                                 # minicom, tio, Zephyr, [INFO].
+        | [EWIDV]\ \([0-9:.]+\)\ [^:]{1,48}:\ *                 # ESP-IDF.
+        | <(err|wrn|inf|dbg)>\ [^:]{1,48}:\ * | [EWID]:\ +      # Zephyr's loggers.
+        | uart:~\$\ *                                           # Zephyr's shell.
+        | (INFO|DEBUG) :?\ + | (CSV|DATA|RESULT) [:,>]\ *       # Marks for a script.
+        )+",
+    )
 });
 
 /// A control character, or what stands for a byte that is not text.
@@ -67,17 +62,13 @@ pub fn printable(line: &str) -> Cow<'_, str> {
 /// `line` without the time, level and tag that a terminal or logger put first.
 #[inline]
 pub fn without_prefix(line: &str) -> &str {
-    let bytes = line.as_bytes();
-    let may_have_one = match bytes {
+    const WORDS: [&str; 6] = ["uart:", "INFO", "DEBUG", "CSV", "DATA", "RESULT"];
+    let may_have_one = match line.as_bytes() {
         [b'[' | b'<', ..] | [_, b' ' | b':', ..] | [_, _, b':', ..] => true,
         [_, _, _, b' ', _, b'0'..=b'9', ..] | [b'0'..=b'9', _, _, _, b'-' | b'/', ..] => true,
         [b'0'..=b'9', _, b'/' | b'-' | b'.', _, _, b'/' | b'-' | b'.', ..] => true,
         [b'1', _, _, _, _, _, _, _, _, _, b'.', ..] => true,
-        [b'u' | b'I' | b'D' | b'C' | b'R', ..] => {
-            ["uart:", "INFO", "DEBUG", "CSV", "DATA", "RESULT"]
-                .iter()
-                .any(|word| line.starts_with(word))
-        }
+        [b'u' | b'I' | b'D' | b'C' | b'R', ..] => WORDS.iter().any(|word| line.starts_with(word)),
         _ => false,
     };
     if may_have_one { PREFIX.find(line).map_or(line, |prefix| &line[prefix.end()..]) } else { line }
@@ -87,8 +78,7 @@ pub fn without_prefix(line: &str) -> &str {
 /// a log level is not.
 pub fn leading_label(line: &str) -> Option<&str> {
     let (label, _) = line.strip_prefix('[')?.split_once(']')?;
-    let is_time =
-        label.contains(':') || label.trim_start().starts_with(|c: char| c.is_ascii_digit());
+    let is_time = label.contains(':') || label.trim_start().starts_with(char::is_numeric);
     let is_level = is_among(&label.trim().to_lowercase(), "i d inf info dbg debug log");
     (!is_time && !is_level).then_some(label)
 }

@@ -4,3 +4,8 @@ pub(super) mod cells;
 pub(super) mod clean;
 pub(super) mod gzip;
 pub(super) mod text;
+
+/// Compiles one of the reader's own regular expressions.
+pub(super) fn regex(pattern: &str) -> regex::Regex {
+    regex::Regex::new(pattern).expect("is valid")
+}

@@ -8,7 +8,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::cells::{join_quoted_lines, line_end_length};
 use super::clean;
-use crate::ingest::{ReadError, ReadOptions, limits};
+use crate::ingest::error::{Refusal, Result};
+use crate::ingest::{ReadOptions, limits};
 
 const BLOCK_BYTES: u64 = limits::LINE_BYTES.most;
 /// A reader sees at least this much of the text below each line.
@@ -34,29 +35,18 @@ pub struct Block {
 impl Block {
     /// Where each line in `bytes` lies, less its end.
     pub fn lines(&self, bytes: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let mut lines = lines(&self.text[bytes.clone()]);
-        std::iter::from_fn(move || {
-            let start = bytes.end - lines.rest.len();
-            lines.next().map(|line| start..start + line.len())
-        })
+        spans(&self.text[..bytes.end], bytes.start)
     }
 
     pub fn line(&self, number: u64, bytes: Range<usize>) -> Line<'_> {
-        let is_unended = bytes.end == self.text.len();
-        Line { number, below: self.below(bytes.end), text: &self.text[bytes], is_unended }
+        let (is_unended, below) =
+            (bytes.end == self.text.len(), &self.text[self.next_line(bytes.end)..]);
+        Line { number, below, text: &self.text[bytes], is_unended }
     }
 
     /// Where the line starts after the one that ends at `end`.
     pub fn next_line(&self, end: usize) -> usize {
         end + line_end_length(&self.text.as_bytes()[end..self.length])
-    }
-
-    pub fn below(&self, end: usize) -> &str {
-        &self.text[self.next_line(end)..]
-    }
-
-    pub fn is_unended(&self) -> bool {
-        !self.text[..self.length].ends_with(['\n', '\r'])
     }
 
     /// About `total` bytes from `start` on, in chunks of whole lines of about `each`.
@@ -79,7 +69,6 @@ fn line_start(bytes: &[u8], at: usize) -> usize {
 
 /// A file as text, a block at a time.
 pub struct Text<'a> {
-    file: &'a str,
     decoded: Box<dyn Read + 'a>,
     /// Read, and not yet handed out.
     pending: Vec<u8>,
@@ -90,48 +79,28 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(
-        file: &'a str,
-        bytes: impl Read + 'a,
-        options: &ReadOptions,
-    ) -> Result<Self, ReadError> {
+    pub fn new(bytes: impl Read + 'a, options: &ReadOptions) -> Result<Self> {
         let encoding = options.encoding.as_deref().map(|label| {
-            Encoding::for_label(label.as_bytes()).ok_or_else(|| {
-                ReadError::InvalidOption(format!(
-                    "--encoding `{label}` is unknown: try utf-8, utf-16le or windows-1252"
-                ))
-            })
+            let reason =
+                format!("--encoding `{label}` is unknown: try utf-8, utf-16le or windows-1252");
+            Encoding::for_label(label.as_bytes()).ok_or(Refusal::InvalidOption(reason))
         });
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(encoding.transpose()?)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(bytes);
-        let decoded = Box::new(decoded);
-        let mut text = Self {
-            file,
-            decoded,
-            pending: Vec::new(),
-            bytes_read: 0,
-            at_end: false,
-            has_cells: false,
-        };
-        text.fill()?;
-        Ok(text)
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(encoding.transpose()?).utf8_passthru(true).strip_bom(true);
+        let (decoded, pending) = (Box::new(decoder.build(bytes)), Vec::new());
+        let mut text = Self { decoded, pending, bytes_read: 0, at_end: false, has_cells: false };
+        text.fill().map(|()| text)
     }
 
-    fn fill(&mut self) -> Result<(), ReadError> {
-        if self.bytes_read > 0 {
-            self.pending.reserve_exact(BLOCK_BYTES as usize);
-        }
-        let read = (&mut self.decoded).take(BLOCK_BYTES).read_to_end(&mut self.pending);
-        let read = read.map_err(|cause| ReadError::Io { file: self.file.into(), cause })?;
-        self.at_end = (read as u64) < BLOCK_BYTES;
-        self.bytes_read += read;
+    fn fill(&mut self) -> Result {
+        self.pending.reserve_exact(self.bytes_read.min(BLOCK_BYTES as usize));
+        let mut block = (&mut self.decoded).take(BLOCK_BYTES);
+        self.bytes_read += block.read_to_end(&mut self.pending).map_err(Refusal::Io)?;
+        self.at_end = block.limit() > 0;
         if self.has_cells {
             join_quoted_lines(&mut self.pending, self.at_end);
         }
-        limits::FILE_BYTES.check(self.bytes_read, self.file)
+        limits::FILE_BYTES.check(self.bytes_read)
     }
 
     /// The same text with each row of a table on one line.
@@ -145,51 +114,34 @@ impl<'a> Text<'a> {
         lossy(self.pending.clone())
     }
 
-    pub fn next_block(&mut self) -> Result<Option<Block>, ReadError> {
-        loop {
+    pub fn next_block(&mut self) -> Result<Option<Block>> {
+        let end = loop {
             let first_line = memchr::memchr2(b'\n', b'\r', &self.pending);
-            limits::LINE_BYTES.check(first_line.unwrap_or(self.pending.len()), self.file)?;
-            let end = if self.at_end { Some(self.pending.len()) } else { cut(&self.pending) };
-            match end {
-                Some(0) => return Ok(None),
-                Some(end) => {
-                    let rest = self.pending.split_off(end);
-                    let text = lossy(std::mem::replace(&mut self.pending, rest));
-                    let length = text.len();
-                    return Ok(Some(Block { text: text + &lossy(self.pending.clone()), length }));
-                }
+            limits::LINE_BYTES.check(first_line.unwrap_or(self.pending.len()))?;
+            match if self.at_end { Some(self.pending.len()) } else { cut(&self.pending) } {
+                Some(end) => break end,
                 None => self.fill()?,
             }
-        }
+        };
+        let rest = self.pending.split_off(end);
+        let text = lossy(std::mem::replace(&mut self.pending, rest));
+        Ok((end > 0).then(|| Block { length: text.len(), text: text + &self.head() }))
     }
 
     /// The whole of a JSON file, whose lines may be of any length.
-    pub fn whole(mut self) -> Result<String, ReadError> {
+    pub fn whole(mut self) -> Result<String> {
         while !self.at_end {
             self.fill()?;
-            limits::JSON_BYTES.check(self.bytes_read, self.file)?;
+            limits::JSON_BYTES.check(self.bytes_read)?;
         }
         Ok(lossy(self.pending))
     }
 
-    /// Each line with its number, as its program printed it.
-    pub fn for_each_clean_line(
-        self,
-        mut visit: impl FnMut(u64, &str) -> Result<(), ReadError>,
-    ) -> Result<(), ReadError> {
-        self.for_each_line(|line| visit(line.number, clean::cleaned(line.text).trim()))
-    }
-
-    pub fn for_each_line(
-        mut self,
-        mut visit: impl FnMut(Line) -> Result<(), ReadError>,
-    ) -> Result<(), ReadError> {
-        let mut number = 0;
+    pub fn for_each_line(mut self, mut visit: impl FnMut(Line) -> Result) -> Result {
+        let mut numbers = 1..;
         while let Some(block) = self.next_block()? {
-            for bytes in block.lines(0..block.length) {
-                number += 1;
-                visit(block.line(number, bytes))?;
-            }
+            let mut lines = block.lines(0..block.length).zip(&mut numbers);
+            lines.try_for_each(|(bytes, number)| visit(block.line(number, bytes)))?;
         }
         Ok(())
     }
@@ -197,8 +149,8 @@ impl<'a> Text<'a> {
 
 /// Whether `head` has `mark`, and one of its lines, without a terminal's prefix, passes `test`.
 pub fn has_line(head: &str, mark: &str, test: impl Fn(&str) -> bool) -> bool {
-    head.contains(mark)
-        && lines(head).any(|line| line.contains(mark) && test(&clean::cleaned(line)))
+    let mut marked = lines(head).filter(|line| line.contains(mark));
+    head.contains(mark) && marked.any(|line| test(&clean::cleaned(line)))
 }
 
 fn lossy(bytes: Vec<u8>) -> String {
@@ -213,27 +165,19 @@ fn cut(bytes: &[u8]) -> Option<usize> {
 }
 
 /// The lines of a text, whatever ends them.
-#[derive(Clone)]
-pub struct Lines<'a> {
-    pub rest: &'a str,
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    spans(text, 0).map(|bytes| &text[bytes])
 }
 
-pub fn lines(text: &str) -> Lines<'_> {
-    Lines { rest: text }
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = &'a str;
-
-    fn next(&mut self) -> Option<&'a str> {
-        if self.rest.is_empty() {
-            return None;
-        }
-        let end = memchr::memchr2(b'\n', b'\r', self.rest.as_bytes()).unwrap_or(self.rest.len());
-        let (line, rest) = self.rest.split_at(end);
-        self.rest = &rest[line_end_length(rest.as_bytes())..];
+/// Where each line lies from the byte `start` on, less its end.
+pub fn spans(text: &str, mut start: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let rest = Some(&text.as_bytes()[start..]).filter(|rest| !rest.is_empty())?;
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let line = start..start + length;
+        start = line.end + line_end_length(&rest[length..]);
         Some(line)
-    }
+    })
 }
 
 /// Whether so much of `head` is unprintable that it cannot be a text file.

@@ -17,10 +17,13 @@ pub enum Content {
 }
 
 impl Content {
+    pub fn fields(&self) -> Option<&Fields> {
+        if let Self::Record(fields) = self { Some(fields) } else { None }
+    }
+
     /// The memory that its fields take.
     pub fn bytes(&self) -> usize {
-        let Self::Record(fields) = self else { return 0 };
-        fields.iter().map(|(name, value)| name.len() + value.len()).sum()
+        self.fields().into_iter().flatten().map(|(name, value)| name.len() + value.len()).sum()
     }
 
     /// Adds to a record the words that stand before it on its line.
@@ -39,6 +42,10 @@ impl Content {
         }
         self
     }
+}
+
+pub fn names(fields: &Fields) -> impl Iterator<Item = &String> + Clone {
+    fields.iter().map(|(name, _)| name)
 }
 
 /// Empty where the record has no such field.

@@ -2,19 +2,17 @@
 
 use serde_json::{Map, Value};
 
-use super::fields::{Content, Fields, NESTED};
+use super::fields::{Content, Fields, NESTED, names};
 use super::{Records, arrays};
-use crate::ingest::number::with_one_reading;
-use crate::ingest::{ReadError, Sink, excerpt, lines, meaning};
+use crate::ingest::prelude::*;
 
 type Object = Map<String, Value>;
 
 /// Whether `head` has an object a line, and is not one document laid out so.
 pub fn are_lines(head: &str) -> bool {
-    let is_object = |line: &&str| line.starts_with('{') && line.ends_with('}');
     let trimmed = || lines(head).map(str::trim);
-    trimmed().filter(is_object).count()
-        > trimmed().filter(|line| line.ends_with([',', '['])).count().max(1)
+    let objects = trimmed().filter(|line| line.starts_with('{') && line.ends_with('}')).count();
+    objects > trimmed().filter(|line| line.ends_with([',', '['])).count().max(1)
 }
 
 /// The object on a line of a log, after any marker.
@@ -33,54 +31,44 @@ pub fn parse(line: &str) -> Content {
 
 /// Reads the records among the values of a file: an array, one object's only array of objects, an
 /// object with arrays of numbers, or several objects. `false` if there are none.
-pub fn read(values: &[Value], out: &mut Sink) -> Result<bool, ReadError> {
-    let holds_objects = |array: &&Vec<Value>| array.iter().any(Value::is_object);
+pub fn read(values: &[Value], out: &mut Sink) -> Result<bool> {
+    let holds_objects = |array: &[Value]| array.iter().any(Value::is_object);
     let (array, mut common) = match values {
         [Value::Array(array)] => (&array[..], Fields::new()),
         [Value::Object(outer)] => {
             let (arrays, common) = (outer.values().filter_map(Value::as_array), fields(outer));
-            match Vec::from_iter(arrays.filter(holds_objects))[..] {
+            match Vec::from_iter(arrays.filter(|it| holds_objects(it)))[..] {
                 [array] => (&array[..], common),
-                [] if common.iter().any(|field| arrays::has_numbers(&field.1)) => {
-                    (values, Fields::new())
-                }
+                [] if common.iter().any(|it| arrays::has_numbers(&it.1)) => (values, Fields::new()),
                 _ => return Ok(false),
             }
         }
         several => (several, Fields::new()),
     };
-    if !array.iter().any(Value::is_object) {
-        return Ok(false);
-    }
     common.retain(|(name, _)| meaning(name).describes_rows());
-    let mut records = Records::default();
-    for (value, number) in array.iter().zip(1..) {
+    let (mut records, has_records) = (Records::default(), holds_objects(array));
+    for (value, number) in array.iter().zip(1..).filter(|_| has_records) {
         let content = match value.as_object().map(fields) {
-            Some(mut own) => {
-                let unsaid =
-                    common.iter().filter(|(name, _)| own.iter().all(|field| field.0 != *name));
-                own.extend(Vec::from_iter(unsaid.cloned()));
-                Content::Record(own)
+            Some(own) => {
+                let unsaid = common.iter().filter(|field| names(&own).all(|it| *it != field.0));
+                Content::Record(own.iter().chain(unsaid).cloned().collect())
             }
             None => Content::Damage(format!("{} is not an object", excerpt(&value.to_string()))),
         };
-        records.push(number, String::new(), content, out)?;
+        records.push(number, "", content, out)?;
     }
-    records.finish(out).map(|()| true)
+    records.flush(records.pending.len(), out).map(|()| has_records)
 }
 
 fn fields(object: &Object) -> Fields {
     let mut fields = Fields::new();
     flatten(object, "", &mut fields);
     // `params.scheme` is the scheme, where nothing else is called so.
-    let leaves = Vec::from_iter(
-        fields.iter().map(|(path, _)| path.rsplit('.').next().unwrap_or(path).to_owned()),
-    );
+    let leaves =
+        Vec::from_iter(names(&fields).map(|it| it.rsplit('.').next().unwrap_or(it).to_owned()));
     for ((path, _), leaf) in fields.iter_mut().zip(&leaves).take(1 << 12) {
-        if path != leaf
-            && meaning(leaf).describes_rows()
-            && leaves.iter().filter(|other| *other == leaf).count() == 1
-        {
+        let is_unique = || leaves.iter().filter(|other| *other == leaf).count() == 1;
+        if path != leaf && meaning(leaf).describes_rows() && is_unique() {
             path.clone_from(leaf);
         }
     }
@@ -107,6 +95,6 @@ fn cell(value: &Value) -> String {
         Value::Object(_) | Value::Array(_) => NESTED.into(),
         Value::Null => String::new(),
         Value::String(text) => text.trim().into(),
-        Value::Bool(_) | Value::Number(_) => with_one_reading(value.to_string()),
+        Value::Bool(_) | Value::Number(_) => number::with_one_reading(value.to_string()),
     }
 }

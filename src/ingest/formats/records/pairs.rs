@@ -1,8 +1,7 @@
 //! Lines of `key=value` pairs, or of `key:value` pairs as Arduino's plotter takes them.
 
 use super::fields::{Content, Fields};
-use crate::ingest::meaning::without_counter;
-use crate::ingest::number::is_number;
+use crate::ingest::{meaning::without_counter, number::is_number};
 
 /// These part two pairs wherever a key follows. A space may instead lie inside a key or a value.
 const SEPARATORS: [char; 5] = [',', ';', '|', '\t', '&'];
@@ -31,11 +30,10 @@ pub fn parse(line: &str) -> Content {
             unquoted('"').or(unquoted('\'')).unwrap_or(text)
         });
         // A word such as `OK` may follow a number, in a cell of its own.
-        let is_last_cell = |(number, word): &(&str, &str)| {
-            is_number(number.trim()) && !word.starts_with(|c: char| c.is_ascii_digit())
-        };
-        let value =
-            value.split_once(SEPARATORS).filter(is_last_cell).map_or(value, |it| it.0.trim());
+        let (first, rest) = value.split_once(SEPARATORS).unwrap_or((value, ""));
+        let is_last_cell =
+            is_number(first.trim()) && !rest.starts_with(|c: char| c.is_ascii_digit());
+        let value = if is_last_cell { first.trim() } else { value };
         fields.push((without_counter(key).trim().into(), value.into()));
     }
     Content::Record(fields).tagged(&line[..keys[0].0])
@@ -52,8 +50,7 @@ fn keys(line: &str, mark: char) -> Vec<(usize, usize)> {
         let from = keys.last().map_or(0, |&(_, last)| last + 1);
         let from = from.max(line.ceil_char_boundary(at.saturating_sub(LONGEST_KEY)));
         let before = line[from..at].trim_end();
-        let after =
-            |found: Option<usize>| found.map(|at| from + at + 1).or((from == 0).then_some(0));
+        let after = |gap: Option<usize>| gap.map(|at| from + at + 1).or((from == 0).then_some(0));
         let (cell, word) = (after(before.rfind(SEPARATORS)), after(before.rfind(is_gap)));
         // `keygen time: 7 us, sign time: 9 us` has two keys, and `bench: sign time: 7 us` has one.
         let start = match mark {

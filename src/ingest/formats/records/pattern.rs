@@ -1,10 +1,7 @@
 //! `--pattern`: each line that matches is a row, and the named groups are its columns.
 
-use regex::{Match, Regex};
-
-use super::Records;
-use super::fields::Content;
-use crate::ingest::{Meaning, Meta, ReadError, Sink, Text, clean, excerpt, meaning};
+use super::{Records, fields::Content};
+use crate::ingest::prelude::*;
 
 const EXAMPLE: &str = r"'(?<operation>\w+) done in (?<time_ms>[\d.]+)'";
 
@@ -17,17 +14,12 @@ pub struct Pattern {
 impl Pattern {
     pub fn new(pattern: &str) -> Result<Self, ReadError> {
         let invalid = |why: &str| {
-            let pattern = excerpt(pattern);
-            ReadError::InvalidOption(format!(
-                "--pattern {pattern}: {why}; write it as in {EXAMPLE}"
-            ))
+            let shown = excerpt(pattern);
+            ReadError::InvalidOption(format!("--pattern {shown}: {why}; write it as in {EXAMPLE}"))
         };
-        let regex = Regex::new(pattern).map_err(|error| {
-            invalid(
-                error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: "),
-            )
-        })?;
-        let group = |name: &str| (name.into(), matches!(meaning(name), Meaning::Duration { .. }));
+        let regex = Regex::new(pattern).map_err(|error| error.to_string());
+        let regex = regex.map_err(|why| invalid(why.rsplit("error: ").next().unwrap_or(&why)))?;
+        let group = |name: &str| (name.into(), matches!(meaning(name), Meaning::Duration(..)));
         let groups = Vec::from_iter(regex.capture_names().flatten().map(group));
         if groups.is_empty() {
             Err(invalid("no group has a name"))
@@ -36,51 +28,41 @@ impl Pattern {
         }
     }
 
-    pub fn read(&self, text: Text, out: &mut Sink) -> Result<(), ReadError> {
-        let (mut records, mut has_matched, mut again) = (Records::default(), false, None);
-        text.for_each_line(|line| {
-            let (whole, bare) = (clean::printable(line.text), clean::cleaned(line.text));
+    pub fn read(&self, text: Text, out: &mut Sink) -> Result {
+        let (mut has_matched, mut again) = (false, None);
+        Records::default().read(text, out, |bare, line| {
             // The pattern may be written for the line with or without a terminal's prefix.
-            let found = [&*bare, &whole]
-                .into_iter()
-                .find_map(|text| Some((text, self.regex.captures(text)?)));
-            let Some((text, found)) = found else {
-                return records.push_line(line, |_| Content::Text, out);
-            };
+            let both = [bare, &clean::printable(line.text)];
+            let found = both.into_iter().find_map(|text| Some((text, self.regex.captures(text)?)));
+            let Some((text, found)) = found else { return Content::Text };
             has_matched = true;
-            if self.regex.is_match_at(text, found.get_match().end()) {
-                again.get_or_insert(line.number);
-            }
-            let durations =
-                self.groups.iter().filter(|group| group.1).filter_map(|(name, _)| found.name(name));
-            let content = if let Some(part) =
-                durations.into_iter().find(|part| cuts_a_number(text, part))
-            {
+            again =
+                again.or(self.regex.find_at(text, found.get_match().end()).map(|_| line.number));
+            let mut durations =
+                self.groups.iter().filter(|it| it.1).filter_map(|it| found.name(&it.0));
+            if let Some(part) = durations.find(|part| cuts_a_number(text, part.range())) {
                 let (part, text) = (excerpt(part.as_str()), excerpt(text));
-                Content::Damage(format!("--pattern takes only {part} of a longer number in {text}"))
-            } else {
-                let cell = |name| found.name(name).map_or("", |cell| cell.as_str().trim()).into();
-                Content::Record(
-                    self.groups.iter().map(|(name, _)| (name.clone(), cell(name))).collect(),
-                )
-            };
-            records.push_line(line, |_| content, out)
+                return Content::Damage(format!(
+                    "--pattern takes only {part} of a longer number in {text}"
+                ));
+            }
+            let cell = |name| found.name(name).map_or("", |cell| cell.as_str().trim()).into();
+            Content::Record(
+                self.groups.iter().map(|(name, _)| (name.clone(), cell(name))).collect(),
+            )
         })?;
-        if !has_matched {
-            return Err(out.no_samples("no line matches --pattern"));
-        } else if let Some(line) = again {
-            out.note(format!(
-                "--pattern matches twice in lines such as line {line}; the first match is the row"
-            ));
+        if let Some(line) = again {
+            let twice = format!("--pattern matches twice in lines such as line {line}");
+            out.note(format!("{twice}; the first match is the row"));
         }
-        out.meta(Meta::Applied("--pattern".into()));
-        records.finish(out)
+        out.meta(Meta::Applied("--pattern"));
+        if has_matched { Ok(()) } else { Err(NoSamples("no line matches --pattern".into())) }
     }
 }
 
 /// Whether digits go on to either side of `part`, as when `\d+` meets `9.935`.
-fn cuts_a_number(line: &str, part: &Match) -> bool {
-    let (before, after) = (&line.as_bytes()[..part.start()], &line.as_bytes()[part.end()..]);
+fn cuts_a_number(line: &str, part: std::ops::Range<usize>) -> bool {
+    let (before, after) = (&line.as_bytes()[..part.start], &line.as_bytes()[part.end..]);
     matches!(before, [.., b'0'..=b'9'] | [.., b'0'..=b'9', b'.'])
         || matches!(
             after,

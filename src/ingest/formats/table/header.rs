@@ -1,13 +1,7 @@
 //! A table's column names, and which lines fit them.
 
 use crate::ingest::headings::{Form, forms};
-use crate::ingest::log_line::FIRMWARE_COLUMNS;
-use crate::ingest::meaning::{moment, rtlf_columns};
-use crate::ingest::number::{is_integer, is_number};
-use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{
-    InputUnit, Meaning, Meta, NO_LINE, ReadOptions, Sink, clean, instant, lines, meaning,
-};
+use crate::ingest::{log_line::FIRMWARE_COLUMNS, meaning::rtlf_columns, prelude::*};
 
 #[derive(Clone, Debug)]
 pub struct Header {
@@ -26,15 +20,13 @@ impl Header {
 
     /// The names of `--columns`.
     pub fn given(delimiter: Delimiter, out: &mut Sink) -> Self {
-        out.meta(Meta::Applied("--columns".into()));
+        out.meta(Meta::Applied("--columns"));
         Self::unwritten(delimiter, out.options.columns.clone())
     }
 
     pub fn of_bare_numbers(options: &ReadOptions) -> Self {
-        Self::unwritten(
-            Delimiter::Whole,
-            vec![options.time_column.clone().unwrap_or("duration".into())],
-        )
+        let name = options.time_column.clone().unwrap_or("duration".into());
+        Self::unwritten(Delimiter::Whole, vec![name])
     }
 
     /// The firmware's, if most `rows` are two names and three numbers, of which only the last counts up.
@@ -43,65 +35,44 @@ impl Header {
         out: &mut Sink,
     ) -> Option<Self> {
         let is_shaped = |cells: &Vec<String>| {
-            cells.len() >= 5
-                && cells[..2].iter().all(|cell| cell.starts_with(char::is_alphabetic))
-                && cells[2..5].iter().all(|cell| is_integer(cell))
+            let are_names = cells.iter().take(2).all(|cell| cell.starts_with(char::is_alphabetic));
+            are_names && cells.get(2..5).is_some_and(|it| it.iter().all(|cell| is_integer(cell)))
         };
         let (enough, shaped) = (rows.len().min(100), Vec::from_iter(rows.filter(is_shaped)));
-        let mostly_steps = |column: usize, step: f64| {
-            let number = |cells: &[String]| cells[column].parse().unwrap_or(f64::NAN);
-            shaped.windows(2).filter(|two| number(&two[1]) == number(&two[0]) + step).count() * 2
-                >= shaped.len()
+        let steps = |column: usize, step: f64| {
+            let numbers =
+                Vec::from_iter(shaped.iter().filter_map(|it| it[column].parse::<f64>().ok()));
+            numbers.windows(2).filter(|two| two[1] == two[0] + step).count() * 2 >= shaped.len()
         };
-        let width = shaped.get(shaped.len() / 2)?.len();
-        if shaped.len() * 2 < enough
-            || !mostly_steps(2, 0.0)
-            || mostly_steps(3, 1.0)
-            || !mostly_steps(4, 1.0)
-        {
-            return None;
-        }
+        let fits = shaped.len() * 2 >= enough && steps(2, 0.0) && !steps(3, 1.0) && steps(4, 1.0);
+        let width = shaped.get(shaped.len() / 2).filter(|_| fits)?.len();
         let mut names: Vec<String> = FIRMWARE_COLUMNS.map(String::from).into();
         names.truncate(if width == 10 { 6 } else { 5 });
         names[3] = format!("time_{}", out.options.unit.unwrap_or(InputUnit::Microseconds));
-        out.note(format!(
-            "no header; the rows have the firmware's shape and are read as {} (--columns names others)",
-            names.join(",")
-        ));
+        let reading = format!("read as {} (--columns names others)", names.join(","));
+        out.note(format!("no header; the rows have the firmware's shape and are {reading}"));
         names.extend((names.len()..width).map(|index| format!("column {}", index + 1)));
         Some(Self::unwritten(Delimiter::Byte(b','), names))
     }
 
     /// The header that `text` is, unless it is prose or holds a number.
     pub fn of(text: &str, delimiter: Delimiter, line: u64, is_bare: bool) -> Option<Self> {
-        let mut names: Vec<String> = Vec::new();
-        for cell in delimiter.cells(text) {
-            match names.last_mut() {
-                // Between spaces, a unit in brackets belongs to the name before it.
-                Some(name) if delimiter == Delimiter::Spaces && cell.starts_with(['(', '[']) => {
-                    *name = format!("{name} {cell}");
-                }
-                _ => names.push(cell),
-            }
-        }
-        let header =
-            Self::of_cells(names, delimiter, line).filter(|_| text.matches('=').count() < 2);
-        header.map(|header| Self { is_bare, ..header })
+        // Between spaces, a unit in brackets belongs to the name before it.
+        let is_unit =
+            |cell: &String| delimiter == Delimiter::Spaces && cell.starts_with(['(', '[']);
+        let names =
+            delimiter.cells(text).chunk_by(|_, it| is_unit(it)).map(|it| it.join(" ")).collect();
+        let header = Self::of_cells(names, delimiter, line)?;
+        (text.matches('=').count() < 2).then_some(Self { is_bare, ..header })
     }
 
     /// The same, for cells that are split already.
     pub fn of_cells(names: Vec<String>, delimiter: Delimiter, line: u64) -> Option<Self> {
-        let is_setting =
-            matches!(&names[..], [name, value, ..] if name.ends_with(':') && !value.ends_with(':'));
+        let is_setting = matches!(&names[..], [a, b, ..] if a.ends_with(':') && !b.ends_with(':'));
         let has_value =
-            |name: &String| name.rsplit_once(':').is_some_and(|(_, end)| is_number(end.trim()));
-        let is_prose = names.iter().any(|name| name.split(' ').count() > 7 || is_number(name));
-        (!is_setting && !is_prose && !names.iter().any(has_value)).then_some(Self {
-            delimiter,
-            names,
-            line,
-            is_bare: false,
-        })
+            |name: &str| name.rsplit(':').next().is_some_and(|end| is_number(end.trim()));
+        let is_prose = names.iter().any(|name| name.split(' ').count() > 7 || has_value(name));
+        (!is_setting && !is_prose).then_some(Self { delimiter, names, line, is_bare: false })
     }
 
     pub fn meanings(&self) -> impl Iterator<Item = Meaning> {
@@ -142,10 +113,8 @@ impl Header {
 
     /// The same, if one cell is a number, or two are a start and an end.
     pub fn data_row(&self, line: &str) -> Option<Vec<String>> {
-        self.row(line).filter(|cells| {
-            cells.iter().any(|cell| is_number(cell))
-                || instant::has_two(cells.iter()) && self.has_moments()
-        })
+        self.row(line)
+            .filter(|it| number::any(it) || instant::has_two(it.iter()) && self.has_moments())
     }
 
     /// Whether it may name a start and an end.
@@ -155,8 +124,8 @@ impl Header {
 
     /// Whether `text` is this header again. Its names may since have taken units.
     pub fn is_repeated_by(&self, text: &str) -> bool {
-        Self::of(text, self.delimiter, NO_LINE, false)
-            .is_some_and(|it| self.is_repeated_in(it.names))
+        let again = Self::of(text, self.delimiter, NO_LINE, false);
+        again.is_some_and(|it| self.is_repeated_in(it.names))
     }
 
     pub fn is_repeated_in(&self, mut names: Vec<String>) -> bool {
@@ -164,33 +133,24 @@ impl Header {
         if self.names[0].is_empty() && names.len() + 1 == self.names.len() {
             names.insert(0, String::new());
         }
-        self.fits(names.len(), |index| names[index].is_empty())
-            && names.iter().zip(&self.names).all(|(name, known)| {
-                name.eq_ignore_ascii_case(known)
-                    || known.strip_prefix(name.as_str()).is_some_and(|unit| unit.starts_with(" ("))
-            })
+        let is_same = |(name, own): (&String, &String)| {
+            own.eq_ignore_ascii_case(name) || own.starts_with(&format!("{name} ("))
+        };
+        self.fits(names.len(), |at| names[at].is_empty())
+            && names.iter().zip(&self.names).all(is_same)
     }
 
     /// `text` as the header of a table that follows this one.
     pub fn followed_by(&self, text: &str, line: u64) -> Option<Self> {
-        let marked = Delimiter::candidates(text)
-            .into_iter()
-            .find(|found| matches!(found, Delimiter::Byte(_)));
-        let next = Self::of(text, marked.unwrap_or(self.delimiter), line, self.is_bare)?;
-        self.is_followed_by(&next).then_some(next)
+        let delimiter = Delimiter::mark_in(text).unwrap_or(self.delimiter);
+        Self::of(text, delimiter, line, self.is_bare).filter(|next| self.is_followed_by(next))
     }
 
     pub fn is_followed_by(&self, next: &Self) -> bool {
-        let is_plain =
-            |meaning| matches!(meaning, Meaning::Duration { subject, .. } if subject.is_empty());
-        let known = next
-            .meanings()
-            .filter(|meaning| !matches!(meaning, Meaning::Unknown | Meaning::Subject))
-            .count();
-        let (words, width) = (
-            next.names[0].split(' ').count(),
-            next.names.iter().filter(|it| !it.is_empty()).count(),
-        );
+        let is_plain = |it| matches!(it, Meaning::Duration(_, subject) if subject.is_empty());
+        let known = next.meanings().filter(|it| !matches!(it, Meaning::Unknown | Meaning::Subject));
+        let (known, words) = (known.count(), next.names[0].split(' ').count());
+        let width = next.names.iter().filter(|it| !it.is_empty()).count();
         let is_header = match meaning(&next.names[0]) {
             _ if self.is_parallel_to(next) => true,
             _ if next.names.len() > 1 => known >= 2 && known * 2 >= width.min(100),
@@ -198,39 +158,35 @@ impl Header {
             // Under `time_us`, a scheme's name is a title.
             Meaning::Subject => !self.meanings().any(is_plain),
             Meaning::Aggregate | Meaning::Other => words == 1,
-            meaning => matches!(meaning, Meaning::Duration { unit: Some(_), .. }),
+            meaning => matches!(meaning, Meaning::Duration(Some(_), _)),
         };
         is_header && !self.is_repeated_in(next.names.clone())
     }
 
     /// Whether `other` has the same columns, for another operation: `run,sign` after `run,keygen`.
     pub fn is_parallel_to(&self, other: &Self) -> bool {
-        let times_another = |meanings: (Meaning, Meaning)| match meanings {
-            (Meaning::Duration { unit, subject }, Meaning::Duration { unit: other, .. }) => {
-                unit.is_some() && unit == other && !subject.is_empty()
-            }
-            (own, other) => own == Meaning::Subject && other == own,
-        };
-        let mut pairs = self.names.iter().zip(&other.names);
-        self.line != NO_LINE
-            && self.names.len() == other.names.len()
-            && pairs
-                .all(|(own, other)| own == other || times_another((meaning(own), meaning(other))))
+        let is_parallel =
+            |(own, other): (&String, &String)| match [own, other].map(|it| meaning(it)) {
+                _ if own == other => true,
+                [Meaning::Duration(unit @ Some(_), it), Meaning::Duration(other, _)] => {
+                    unit == other && !it.is_empty()
+                }
+                both => both == [Meaning::Subject, Meaning::Subject],
+            };
+        let is_as_wide = self.line != NO_LINE && self.names.len() == other.names.len();
+        is_as_wide && self.names.iter().zip(&other.names).all(is_parallel)
     }
 
     /// Whether `text` labels the table that starts anew `below` it, as `Level,512` does.
     pub fn is_titled_by(&self, text: &str, below: &str) -> bool {
-        let next = below.trim_start_matches(['\r', '\n']);
-        next.starts_with(&self.names[0])
-            && lines(next)
-                .next()
-                .is_some_and(|line| self.is_titled_in(text, self.delimiter.cells(line)))
+        let below = below.trim_start_matches(['\r', '\n']);
+        let next = || self.delimiter.cells(lines(below).next().unwrap_or_default());
+        below.starts_with(&self.names[0]) && self.is_titled_in(text, next())
     }
 
     /// The same, where the `next` row is split already.
     pub fn is_titled_in(&self, text: &str, next: Vec<String>) -> bool {
-        self.is_repeated_in(next)
-            && forms(text).iter().any(|(form, _)| matches!(form, Form::Label(_)))
+        self.is_repeated_in(next) && forms(text).iter().any(|it| matches!(it.0, Form::Label(_)))
     }
 
     /// Adds the units to the names, and says so, if `cells` are a row of units.
@@ -243,7 +199,7 @@ impl Header {
         for (name, cell) in self.names.iter_mut().zip(cells).filter(|_| cells.iter().all(is_unit)) {
             let Some(unit) = unit(cell) else { continue };
             self.line = line;
-            if !matches!(meaning(name), Meaning::Duration { unit: Some(_), .. }) {
+            if !matches!(meaning(name), Meaning::Duration(Some(_), _)) {
                 *name = format!("{name} ({unit})");
             }
         }

@@ -1,17 +1,13 @@
 //! The table that lines belong to, and its rows.
 
-use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::header::Header;
-use crate::ingest::instant::is_instant;
-use crate::ingest::log_line::{LogLine, classify};
-use crate::ingest::schema::exported::unguarded;
-use crate::ingest::schema::rows::{self, Batch, Field, RowFault};
+use crate::ingest::schema::rows::{Batch, Field, RowFault, RowTable};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
-use crate::ingest::source::cells::{Delimiter, Splitter};
-use crate::ingest::source::text::Block;
-use crate::ingest::{DecimalMark, ReadError, Sink, clean, lines};
+use crate::ingest::source::{cells::Splitter, text::Block};
+use crate::ingest::{log_line::classify, prelude::*};
 use crate::parallel;
 
 /// Each thread parses this much at a time.
@@ -19,7 +15,7 @@ const CHUNK_BYTES: usize = 1 << 18;
 
 pub(super) struct OpenTable {
     pub header: Header,
-    pub schema: Schema,
+    pub schema: Arc<Schema>,
     /// The first cell of each previewed row.
     pub openings: HashSet<String>,
 }
@@ -37,7 +33,7 @@ pub(super) struct Parsed {
 
 impl OpenTable {
     /// A table with no durations is passed over.
-    pub fn new(header: Header, below: &str, out: &mut Sink) -> Result<Self, ReadError> {
+    pub fn new(header: Header, below: &str, out: &mut Sink) -> Result<(Arc<Self>, RowTable)> {
         let mut rows = Vec::new();
         let wanted = (5 * PREVIEWED_ROWS / header.names.len()).clamp(20, PREVIEWED_ROWS);
         for line in lines(below).take(2 * wanted).map(clean::printable) {
@@ -54,21 +50,15 @@ impl OpenTable {
             Delimiter::Byte(b',') | Delimiter::Whole => None,
             _ => Some(DecimalMark::Point),
         };
-        let schema = rows::open(&header.names, &rows, usual, out)?.unwrap_or_default();
+        let table = RowTable::open(&header.names, &rows, usual, out)?.unwrap_or_default();
         let openings = rows.into_iter().map(|mut row| row.swap_remove(0)).collect();
-        Ok(Self { header, schema, openings })
+        Ok((Self { header, schema: table.schema.clone(), openings }.into(), table))
     }
 
     /// Parses about `bytes` of a block from `start` on, on all cores.
     pub fn parse_all(&self, block: &Block, start: usize, bytes: usize) -> Vec<Parsed> {
-        parallel::map(block.chunks(start, bytes, CHUNK_BYTES), |chunk| self.parse(block, chunk))
-            .collect()
-    }
-
-    /// How many columns the table begins with that are keys, if those are all its keys.
-    fn leading_keys(&self) -> usize {
-        let keys = &self.schema.keys;
-        if keys.iter().all(|key| key.0 < keys.len()) { keys.len() } else { 0 }
+        let chunks = block.chunks(start, bytes, CHUNK_BYTES);
+        parallel::map(chunks, |chunk| self.parse(block, chunk)).collect()
     }
 
     /// Parses the lines in `bytes` of a block, all as rows.
@@ -77,9 +67,10 @@ impl OpenTable {
         let text = &block.text[bytes.clone()];
         let mut splitter = Splitter::new(self.header.delimiter);
         splitter.expects_quotes = memchr::memchr(b'"', text.as_bytes()).is_some();
-        let (is_printable, key_width) = (clean::is_printable(text), self.leading_keys());
-        // A row that begins with a known key is split from there on, which halves the time.
+        let (is_printable, key_width) = (clean::is_printable(text), self.schema.keys.len());
+        // Where the keys come first, a row with a known key is split from there on. That halves the time.
         let may_lead = is_printable && !splitter.expects_quotes && self.schema.numbered.is_none();
+        let may_lead = may_lead && self.schema.keys.iter().all(|key| key.0 < key_width);
         let lead_of = |line: &'a str| match self.header.delimiter {
             Delimiter::Byte(mark) if may_lead => {
                 let mut ends = line.bytes().enumerate().filter(|&(_, byte)| byte == mark);
@@ -87,7 +78,7 @@ impl OpenTable {
             }
             _ => None,
         };
-        let (mut leads, mut last) = (foldhash::HashMap::default(), None);
+        let (mut leads, mut last) = (HashMap::default(), None);
         for bytes in block.lines(bytes) {
             let line = &block.text[bytes.clone()];
             parsed.lines += 1;
@@ -104,17 +95,12 @@ impl OpenTable {
                     continue;
                 }
             }
-            let whole = if is_printable || self.schema.is_export {
-                line.into()
-            } else {
-                clean::printable(line)
-            };
-            if let Err(fault) =
-                self.row(&whole, || block.below(bytes.end), &mut splitter, &mut parsed)
-            {
+            let is_raw = is_printable || self.schema.is_export;
+            let whole = if is_raw { line.into() } else { clean::printable(line) };
+            let below = &block.text[block.next_line(bytes.end)..];
+            if let Err(fault) = self.row(&whole, below, &mut splitter, &mut parsed) {
                 parsed.others.push((parsed.lines, bytes, fault));
-            } else if let Some(lead) = lead_of(line)
-                && clean::without_prefix(line).len() == line.len()
+            } else if let Some(lead) = lead_of(line).filter(|_| clean::without_prefix(line) == line)
             {
                 leads.insert(lead, parsed.batch.last_key);
             }
@@ -123,50 +109,39 @@ impl OpenTable {
     }
 
     #[inline]
-    fn row<'a>(
+    fn row(
         &self,
         whole: &str,
-        below: impl Fn() -> &'a str,
+        below: &str,
         splitter: &mut Splitter,
         parsed: &mut Parsed,
     ) -> Result<(), RowFault> {
-        let mut text = if self.schema.is_export { whole } else { clean::without_prefix(whole) };
+        let Self { header, schema, .. } = self;
+        let mut text = if schema.is_export { whole } else { clean::without_prefix(whole) };
         let (has_prefix, mut mark) = (text.len() < whole.len(), "");
-        if !self.schema.is_export && clean::is_comment(text) {
+        if !schema.is_export && clean::is_comment(text) {
             if classify(text) != LogLine::Comment {
                 return Err(RowFault::NoSample);
             }
-            (mark, text) = text
-                .trim_start()
-                .split_at(text.trim_start().len() - text.trim_start_matches([' ', '#']).len());
-        } else if has_prefix
-            && self.header.is_bare
-            && self.schema.is_key(0)
-            && clean::leading_label(whole).is_some()
-        {
-            text = whole;
+            let rest = text.trim_start().trim_start_matches([' ', '#']);
+            (mark, text) = (text[..text.len() - rest.len()].trim_start(), rest);
+        } else if has_prefix && header.is_bare && schema.is_key(0) {
+            text = clean::leading_label(whole).map_or(text, |_| whole);
         }
         let mut cells = splitter.split(text);
         // What looks like a terminal's time may be the first column.
-        let is_start = || {
-            self.schema.is_clock_reading(0)
-                && self.header.row(whole).is_some_and(|cells| is_instant(&cells[0]))
-        };
-        if has_prefix && (cells.len() < self.header.names.len() || is_start()) {
+        let is_start = || header.row(whole).is_some_and(|cells| instant::is_instant(&cells[0]));
+        if has_prefix
+            && (cells.len() < header.names.len() || schema.is_clock_reading(0) && is_start())
+        {
             cells = splitter.split(whole);
         }
-        if !self.header.fits(cells.len(), |index| cells.get(index).is_empty())
-            || self.schema.is_duration(1) && self.header.is_titled_by(text, below())
-        {
+        let is_title = schema.is_duration(1) && header.is_titled_by(text, below);
+        if is_title || !header.fits(cells.len(), |index| cells.get(index).is_empty()) {
             return Err(RowFault::Width);
         }
-        let rows_below = || lines(below()).map_while(|line| self.header.data_row(line));
-        if let Some(reason) = self.schema.doubt_about_total(|at| cells.get(at), rows_below) {
-            return Err(RowFault::damaged(reason));
-        }
-        let cell = |index| {
-            if self.schema.is_export { unguarded(cells.get(index)) } else { cells.get(index) }
-        };
-        parsed.batch.add(&self.schema, parsed.lines, Some(mark), |index| Field::Text(cell(index)))
+        let rows_below = lines(below).map_while(|line| header.data_row(line));
+        schema.doubt_about_total(|at| cells.get(at), rows_below).map_or(Ok(()), Err)?;
+        parsed.batch.add(schema, parsed.lines, Some(mark), |index| schema.field(cells.get(index)))
     }
 }

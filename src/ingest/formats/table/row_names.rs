@@ -1,17 +1,11 @@
 //! R's tables, whose header has no name for the first column.
 
 use super::header::Header;
-use crate::ingest::Meaning;
-use crate::ingest::number::is_number;
-use crate::ingest::source::cells::Delimiter;
+use crate::ingest::prelude::*;
 
 /// `header`, which is the line `text`, with a name for the row names that begin the rows `below`.
-pub(super) fn completed<'a>(
-    header: &Header,
-    text: &str,
-    below: impl Iterator<Item = &'a str>,
-) -> Option<Header> {
-    let below = Vec::from_iter(below.take(20));
+pub(super) fn completed(header: &Header, text: &str, below: &[(u64, String)]) -> Option<Header> {
+    let below = Vec::from_iter(below.iter().map(|row| &*row.1).take(20));
     let delimiter = match header.delimiter {
         Delimiter::Whole if text.starts_with('"') && text.matches('"').count() == 2 => {
             *Delimiter::candidates(below.first()?).last()?
@@ -20,8 +14,8 @@ pub(super) fn completed<'a>(
     };
     let is_wider = |cells: &Vec<String>| {
         cells.len() == header.names.len() + 1
-            && cells[1..].iter().any(|cell| is_number(cell))
-            && cells.last().is_some_and(|cell| !cell.is_empty())
+            && number::any(&cells[1..])
+            && !cells[cells.len() - 1].is_empty()
     };
     let rows = below.iter().map(|row| (row.starts_with('"'), delimiter.cells(row)));
     let rows = Vec::from_iter(rows.filter(|(_, cells)| is_wider(cells)));
@@ -31,8 +25,7 @@ pub(super) fn completed<'a>(
         && header.meanings().next() != Some(Meaning::Run)
         && rows.len() > 1
         && rows.iter().zip(1u64..).all(|((_, cells), row)| cells[0] == row.to_string());
-    (2 * rows.len() > below.len() && (are_quoted || are_counted)).then(|| {
-        let names = [String::new()].into_iter().chain(header.names.iter().cloned()).collect();
-        Header { delimiter, names, ..header.clone() }
-    })
+    let names = [&[String::new()], &header.names[..]].concat();
+    let have_names = 2 * rows.len() > below.len() && (are_quoted || are_counted);
+    have_names.then_some(Header { delimiter, names, ..*header })
 }

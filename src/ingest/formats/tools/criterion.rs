@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::ingest::source::gzip;
-use crate::ingest::{InputUnit, Key, Meta, ReadError, Sink, excerpt};
+use crate::ingest::prelude::*;
 
 #[derive(Deserialize)]
 pub struct BatchTotals {
@@ -16,22 +15,21 @@ pub struct BatchTotals {
     times: Vec<f64>,
 }
 
-pub fn read(all: Vec<BatchTotals>, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read(all: Vec<BatchTotals>, out: &mut Sink) -> Result {
     for BatchTotals { id, unit, iters, times } in all {
         if iters.len() != times.len() {
             let (iters, times) = (iters.len(), times.len());
-            return Err(out.malformed(format!("{iters} `iters` do not pair with {times} `times`")));
+            return Err(Malformed(format!("{iters} `iters` do not pair with {times} `times`")));
         }
         // `sample.json` does not say what was measured, and a plugin may have counted cycles.
         let unsaid = out.options.unit.filter(|&unit| unit == InputUnit::Cycles);
-        let unit = match unit {
-            Some(unit) => InputUnit::parse(&unit)
-                .ok_or_else(|| out.no_samples(format!("{} is no time", excerpt(&unit))))?,
-            None => unsaid.unwrap_or(InputUnit::Nanoseconds),
+        let parse = |it: String| {
+            InputUnit::parse(&it).ok_or(NoSamples(format!("{} is no time", excerpt(&it))))
         };
+        let unit = unit.map(parse).transpose()?.or(unsaid).or(Some(InputUnit::Nanoseconds));
         let name = id.unwrap_or_else(|| benchmark_name(gzip::without_suffix(out.file)));
-        let means = times.iter().zip(&iters).map(|(total, calls)| total / calls);
-        out.times(Key::named(&name), None, unit, means)?;
+        let means = Vec::from_iter(times.iter().zip(&iters).map(|(total, calls)| total / calls));
+        out.samples(Key::named(&name), None, &means, unit)?;
         out.meta(Meta::Batch(iters.into_iter().fold(1.0, f64::max)));
     }
     Ok(())

@@ -1,11 +1,6 @@
 //! The text of `go test -bench`.
 
-use std::collections::BTreeMap;
-
-use crate::ingest::log_line::LogLine;
-use crate::ingest::number::is_integer;
-use crate::ingest::{InputUnit, Key, Line, Meta, ReadError, Reading, Shown, Sink, Text};
-use crate::ingest::{clean, has_line, limits, units};
+use crate::ingest::prelude::*;
 
 /// `BenchmarkSign-8  3000  44.6 ns/op  336 MB/s`.
 struct GoResult<'a> {
@@ -19,36 +14,28 @@ pub fn recognises(head: &str) -> bool {
     has_line(head, "/op", |line| result(line).is_some())
 }
 
-pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read(text: Text, out: &mut Sink) -> Result {
     let mut configuration: BTreeMap<String, String> = BTreeMap::new();
-    let options = out.options;
-    text.for_each_line(|Line { number, text, .. }| {
-        let line = clean::cleaned(text);
-        if let Some(GoResult { name, calls, mut figures }) = result(&line) {
-            figures.sort_by_key(|figure| (Some(figure.2) != options.unit, figure.0 != "ns/op"));
-            let (_, value, unit) =
-                figures[out.chosen(&Vec::from_iter(figures.iter().map(|it| it.0)))];
+    out.each_line(text, |out, line, raw| {
+        let is_cut = line.starts_with("Benchmark") && line.contains(char::is_whitespace);
+        if let Some(GoResult { name, calls, mut figures }) = result(line) {
+            figures.sort_by_key(|figure| (Some(figure.2) != out.options.unit, figure.0 != "ns/op"));
+            let chosen = out.chosen(&Vec::from_iter(figures.iter().map(|it| it.0)));
             let mut key = Key::named(name);
-            configuration
-                .iter()
-                .for_each(|(name, value)| key.label(name, value, Shown::WhereItVaries));
-            out.sample(key, Reading::new(value, Some(unit), number))?;
+            configuration.iter().for_each(|(name, it)| key.label(name, it, Shown::WhereItVaries));
+            out.sample(key, figures[chosen].1, figures[chosen].2)?;
             out.meta(Meta::Batch(calls));
         } else if line.starts_with("--- FAIL") || line.starts_with("panic:") {
-            out.meta(Meta::Log(number, LogLine::FailedSelfCheck(line)));
-        } else if line.contains("ns/op")
-            || line.starts_with("Benchmark") && line.split_whitespace().count() > 1
-        {
-            out.bad_result(number, &line);
+            out.failed_check(line);
+        } else if is_cut || line.contains("ns/op") {
+            out.bad_result(line);
         } else if let Some((name, value)) =
-            setting(&line).filter(|_| !text.starts_with([' ', '\t']))
+            setting(line).filter(|_| !raw.text.starts_with([' ', '\t']))
         {
             configuration.insert(name.into(), value.into());
-            limits::COLUMNS.check(configuration.len(), out.file)?;
         }
-        Ok(())
-    })?;
-    Ok(())
+        limits::COLUMNS.check(configuration.len())
+    })
 }
 
 /// A configuration line, as Go's benchmark format defines it: `key: value`, where the key begins
@@ -69,11 +56,7 @@ fn result(line: &str) -> Option<GoResult<'_>> {
         (!is_rate && written.contains('/')).then_some((written, value, unit))
     }));
     // Two results run together have one unit twice.
-    let is_whole = is_integer(calls)
-        && rest.iter().filter(|it| Some(**it) == figures.first().map(|it| it.0)).count() == 1;
-    is_whole.then_some(GoResult {
-        name: name.trim_start_matches('_'),
-        calls: calls.parse().ok()?,
-        figures,
-    })
+    let (unit, name) = (figures.first()?.0, name.trim_start_matches('_'));
+    let is_whole = is_integer(calls) && rest.iter().filter(|it| **it == unit).count() == 1;
+    is_whole.then_some(GoResult { name, calls: calls.parse().ok()?, figures })
 }

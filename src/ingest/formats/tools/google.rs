@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::ingest::meaning::is_google_aggregate;
 use crate::ingest::schema::known_tables::GOOGLE_AGGREGATES_ONLY;
-use crate::ingest::{InputUnit, Key, Meta, NO_LINE, ReadError, Reading, Sink, excerpt};
+use crate::ingest::{meaning::is_google_aggregate, prelude::*};
 
 #[derive(Deserialize)]
 pub struct GoogleReport {
@@ -24,46 +23,24 @@ struct BenchmarkRun {
     skip_message: Option<String>,
 }
 
-#[derive(PartialEq)]
-enum RunType {
-    Repetition,
-    Aggregate,
-    Unknown,
-}
-
-impl BenchmarkRun {
-    fn kind(&self) -> RunType {
-        match self.run_type.as_deref() {
-            Some("aggregate") => RunType::Aggregate,
-            Some(kind) if kind.trim().eq_ignore_ascii_case("iteration") => RunType::Repetition,
-            Some(_) => RunType::Unknown,
-            None if is_google_aggregate(&self.name) => RunType::Aggregate,
-            None => RunType::Repetition,
-        }
-    }
-}
-
-pub fn read(report: GoogleReport, out: &mut Sink) -> Result<(), ReadError> {
-    let runs = report.benchmarks;
-    if runs.iter().all(|run| run.kind() != RunType::Repetition) {
-        return Err(out.no_samples(GOOGLE_AGGREGATES_ONLY));
-    }
+pub fn read(report: GoogleReport, out: &mut Sink) -> Result {
     let figure = out.chosen(&["real_time", "cpu_time"]);
-    for run in runs.iter().filter(|run| run.kind() != RunType::Aggregate) {
-        let name = excerpt(&run.name);
-        let unit = run.time_unit.as_deref().and_then(|unit| InputUnit::parse(unit.trim()));
-        let unit = unit.filter(|&unit| unit != InputUnit::Cycles);
-        if run.kind() == RunType::Unknown {
-            out.bad_row(NO_LINE, format!("a run of {name} has an unknown run_type"));
+    for run in report.benchmarks {
+        let (name, kind) = (excerpt(&run.name), run.run_type.as_deref());
+        let unit = run.time_unit.and_then(|unit| InputUnit::parse(unit.trim()));
+        if kind.map_or(is_google_aggregate(&run.name), |kind| kind == "aggregate") {
+            out.meta(Meta::PassedOver(GOOGLE_AGGREGATES_ONLY.into()));
+        } else if kind.is_some_and(|kind| !is_any(["iteration"], kind)) {
+            out.bad_row(format!("a run of {name} has an unknown run_type"));
         } else if let Some(why) = &run.skip_message {
             out.note(format!("{name} was skipped by the benchmark: {}", excerpt(why)));
         } else if let Some(why) = &run.error_message {
-            out.bad_row(NO_LINE, format!("a run of {name} failed: {}", excerpt(why)));
-        } else if let (Some(time), Some(_)) = ([run.real_time, run.cpu_time][figure], unit) {
-            out.sample(Key::named(&run.name), Reading::new(time, unit, NO_LINE))?;
+            out.bad_row(format!("a run of {name} failed: {}", excerpt(why)));
+        } else if let Some((time, unit)) = [run.real_time, run.cpu_time][figure].zip(unit) {
+            out.sample(Key::named(&run.name), time, unit)?;
             out.meta(Meta::Batch(run.iterations.unwrap_or(1.0)));
         } else {
-            out.bad_row(NO_LINE, format!("a run of {name} has no time or no known time_unit"));
+            out.bad_row(format!("a run of {name} has no time or no known time_unit"));
         }
     }
     Ok(())

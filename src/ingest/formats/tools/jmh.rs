@@ -4,8 +4,7 @@ use rand::seq::SliceRandom;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::ingest::{Key, ReadError, Shown, Sink, excerpt, limits, units};
-use crate::model::WarningKind;
+use crate::ingest::prelude::*;
 use crate::stats::rng;
 
 #[derive(Deserialize)]
@@ -32,25 +31,26 @@ struct JmhMetric {
     raw_data_histogram: Vec<Vec<Vec<(f64, f64)>>>,
 }
 
-pub fn read(results: Vec<JmhResult>, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read(results: Vec<JmhResult>, out: &mut Sink) -> Result {
     let histograms = results.iter().flat_map(|result| &result.primary_metric.raw_data_histogram);
     let counted: f64 = histograms.flatten().flatten().map(|(_, count)| count.max(0.0)).sum();
-    limits::SAMPLES.check(counted as usize, out.file)?;
+    limits::SAMPLES.check(counted as usize)?;
     results.into_iter().try_for_each(|result| read_result(result, out))
 }
 
-fn read_result(result: JmhResult, out: &mut Sink) -> Result<(), ReadError> {
+fn read_result(result: JmhResult, out: &mut Sink) -> Result {
     let JmhMetric { score_unit, raw_data: mut forks, raw_data_histogram } = result.primary_metric;
     let (name, shown) = (excerpt(&result.benchmark), excerpt(&score_unit));
-    let Some((unit, is_rate)) = units::of_one_call(&score_unit) else {
-        return Err(out.no_samples(format!("{name} is in {shown}; run JMH with -tu us")));
-    };
+    let no_time = NoSamples(format!("{name} is in {shown}; run JMH with -tu us"));
+    let (unit, is_rate) = units::of_one_call(&score_unit).ok_or(no_time)?;
     if forks.is_empty() && raw_data_histogram.is_empty() {
-        let reason = format!("{name} has aggregates only; JMH's -rf json writes its rawData too");
-        return Err(out.no_samples(reason));
+        return Err(super::aggregates_only(
+            &result.benchmark,
+            "JMH's -rf json writes its rawData too",
+        ));
     } else if forks.is_empty() {
-        let all = raw_data_histogram.iter().zip(0..).map(|(fork, at)| unsorted(fork, at, out.file));
-        forks = all.collect::<Result<_, _>>()?;
+        let all = raw_data_histogram.iter().zip(0..).map(|(fork, at)| unsorted(fork, at));
+        forks = all.collect::<Result<_>>()?;
         out.note("JMH's mode sample keeps no order within an iteration, so those are shuffled");
     } else if !result.mode.trim().eq_ignore_ascii_case("ss") {
         let message = "each sample is the mean of an iteration's calls, and batch means hide \
@@ -70,18 +70,18 @@ fn read_result(result: JmhResult, out: &mut Sink) -> Result<(), ReadError> {
     // A throughput is the sum over the threads.
     let threads = result.threads.unwrap_or(1.0);
     key.label("threads", &threads.to_string(), Shown::WhereItVaries);
-    for (scores, fork) in forks.into_iter().zip(1u64..) {
-        let times = scores.into_iter().map(|score| if is_rate { threads / score } else { score });
-        out.times(key.clone(), Some(fork), unit, times)?;
+    for (mut scores, fork) in forks.into_iter().zip(1u64..) {
+        scores.iter_mut().filter(|_| is_rate).for_each(|score| *score = threads / *score);
+        out.samples(key.clone(), Some(fork), &scores, Some(unit))?;
     }
     Ok(())
 }
 
 /// The times of a fork. In a histogram's own order, each iteration would look like a drift.
-fn unsorted(histograms: &[Vec<(f64, f64)>], fork: u64, file: &str) -> Result<Vec<f64>, ReadError> {
+fn unsorted(histograms: &[Vec<(f64, f64)>], fork: u64) -> Result<Vec<f64>> {
     let (mut times, mut rng) = (Vec::new(), rng::stream(rng::DEFAULT_SEED, fork));
     let count = histograms.iter().flatten().map(|&(_, n)| n as usize).sum();
-    times.try_reserve_exact(count).map_err(|_| limits::out_of_memory(count, file))?;
+    times.try_reserve_exact(count).map_err(|_| limits::out_of_memory(count))?;
     for histogram in histograms {
         let start = times.len();
         times.extend(histogram.iter().flat_map(|&(time, n)| std::iter::repeat_n(time, n as usize)));

@@ -1,9 +1,9 @@
 //! liboqs's `speed_kem`, `speed_sig` and `speed_common`: a row for a scheme, and then one for each
 //! of its operations, with the mean of its calls.
 
-use crate::ingest::number::{Number, is_number, mark_in, whole_number};
-use crate::ingest::source::cells::Delimiter;
-use crate::ingest::{InputUnit, Key, Meta, ReadError, Reading, Sink, Text, has_line};
+use std::num::NonZeroU64;
+
+use crate::ingest::prelude::*;
 
 const MEAN: &str = "Time (us): mean";
 const CYCLES: &str = "CPU cycles: mean";
@@ -25,46 +25,39 @@ pub fn recognises(head: &str) -> bool {
     has_line(head, MEAN, |line| header(line).is_some())
 }
 
-pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read(text: Text, out: &mut Sink) -> Result {
     let wants_cycles = out.options.unit == Some(InputUnit::Cycles);
     let (figure, unit) = FIGURES[out.chosen(&FIGURES.map(|it| it.0)).max(wants_cycles.into())];
-    let (mut table, mut scheme) = (None, String::new());
-    text.for_each_clean_line(|number, line| {
+    let (mut delimiter, mut names, mut scheme) = (None, Vec::new(), String::new());
+    out.each_line(text, |out, line, _| {
         if let Some(found) = header(line) {
-            table = Some(found);
-            scheme.clear();
-            out.header(number);
+            (delimiter, names, scheme) = (Some(found.0), found.1, String::new());
+            out.skip(SkippedLine::Header);
             return Ok(());
         }
-        let (names, cells) = table
-            .as_ref()
-            .map_or((&[][..], Vec::new()), |(delimiter, names)| (names, delimiter.cells(line)));
-        let cell = |wanted: &str| {
-            cells.get(names.iter().position(|name| name == wanted)?).map(String::as_str)
-        };
-        let filled =
-            Vec::from_iter(cells.iter().filter(|cell| cell.contains(char::is_alphanumeric)));
+        let cells = delimiter.map_or(Vec::new(), |it| it.cells(line));
+        let cell = |name: &str| Some(cells.get(names.iter().position(|it| it == name)?)?.as_str());
+        let filled = Vec::from_iter(cells.iter().filter(|it| it.contains(char::is_alphanumeric)));
+        let is_word = |it: &str| !it.contains(' ') && it.starts_with(char::is_alphabetic);
         // It prints three decimals, and no mark between thousands.
-        let mean = cell(figure).and_then(|cell| Number::parse(cell)?.value(mark_in(cell)));
+        let mean = cell(figure).and_then(|it| Number::parse(it)?.value(number::mark_in(it)));
         match (&filled[..], mean, cell("Operation")) {
             ([_, ..], _, Some(name)) if cell("Iterations") == Some("") => scheme = name.into(),
-            ([name], ..) if !name.contains(' ') && name.starts_with(char::is_alphabetic) => {
-                scheme = name.to_string()
-            }
-            (_, Some(mean), Some(operation))
+            ([name], ..) if is_word(name) => scheme = name.to_string(),
+            (_, Some(value), Some(operation))
                 if cells.len() == names.len() && !operation.is_empty() =>
             {
-                out.meta(
-                    Meta::Batch(cell("Iterations").and_then(whole_number).unwrap_or(0) as f64),
-                );
-                let cycles = cell(CYCLES).and_then(whole_number).and_then(|it| it.try_into().ok());
+                let [calls, cycles] = ["Iterations", CYCLES].map(|it| whole_number(cell(it)?));
+                out.meta(Meta::Batch(calls.unwrap_or(0) as f64));
+                let (line, cycles) = (out.line, cycles.and_then(NonZeroU64::new));
+                let reading =
+                    Reading { value, unit: Some(unit), line, cycles, ..Reading::default() };
                 let key = Key::usual(cell("Algorithm").unwrap_or(&scheme), operation);
-                out.sample(key, Reading { cycles, ..Reading::new(mean, Some(unit), number) })?;
+                out.receiver.row(&key.into(), reading, RowPlace::default())?;
             }
-            _ if cell("Iterations").is_some_and(is_number) => out.bad_result(number, line),
-            _ => out.remark(number, line),
+            _ if cell("Iterations").is_some_and(is_number) => out.bad_result(line),
+            _ => out.remark(line),
         }
         Ok(())
-    })?;
-    Ok(())
+    })
 }

@@ -17,15 +17,15 @@ pub(super) mod pytest;
 mod supercop;
 mod wolfssl;
 
-use crate::ingest::{ReadError, Sink, Text};
+use crate::ingest::prelude::*;
 
-type ReadText = fn(Text, &mut Sink) -> Result<(), ReadError>;
+type ReadText = fn(Text, &mut Sink) -> Result;
 
 /// The reader of the tool that printed `head`, the start of a text.
-pub(in crate::ingest) fn reader_of(head: &str, out: &Sink) -> Result<Option<ReadText>, ReadError> {
+pub fn reader_of(head: &str, options: &ReadOptions) -> Result<Option<ReadText>> {
     let tools: [(&str, bool, ReadText); 9] = [
         ("go test", go::recognises(head), go::read),
-        ("Google Benchmark", google_console::recognises(head, out.options), google_console::read),
+        ("Google Benchmark", google_console::recognises(head, options), google_console::read),
         ("liboqs", liboqs::recognises(head), liboqs::read),
         ("openssl speed", openssl::recognises(head), openssl::read),
         ("wolfSSL", wolfssl::recognises(head), wolfssl::read),
@@ -34,11 +34,14 @@ pub(in crate::ingest) fn reader_of(head: &str, out: &Sink) -> Result<Option<Read
         ("SUPERCOP", supercop::recognises(head), supercop::read),
         ("pqm4", pqm4::recognises(head), pqm4::read),
     ];
-    let mut found = tools.into_iter().filter(|tool| tool.1 && out.options.columns.is_empty());
-    match (found.next(), found.next()) {
-        (Some((one, ..)), Some((other, ..))) => Err(out.ambiguous(format!(
-            "it holds results of both {one} and {other}; save each tool's as a file"
-        ))),
-        (tool, _) => Ok(tool.map(|(.., read)| read)),
-    }
+    let mut found = tools.into_iter().filter(|tool| tool.1);
+    let (first, remedy) = (found.next(), "save each tool's as a file");
+    let Some(((one, ..), (other, ..))) = first.zip(found.next()) else {
+        return Ok(first.map(|it| it.2));
+    };
+    Err(Ambiguous(format!("it holds results of both {one} and {other}; {remedy}")))
+}
+
+fn aggregates_only(benchmark: &str, remedy: &str) -> Refusal {
+    NoSamples(format!("{} has aggregates only; {remedy}", excerpt(benchmark)))
 }

@@ -1,9 +1,8 @@
 //! pq-crystals' `test_speed`, and the `bench` of mlkem-native and mldsa-native. Neither says which
 //! scheme it timed, so that comes from a title or the file's name.
 
-use crate::ingest::{Feature, InputUnit, Key, Meta, ReadError, Reading, Sink, Text, has_line};
+use crate::ingest::prelude::*;
 
-const UNIT: Option<InputUnit> = Some(InputUnit::Cycles);
 const STATISTICS: [&str; 2] = ["average", "median"];
 
 /// The two parts of `average: 70700 cycles/ticks`.
@@ -17,35 +16,37 @@ pub fn is_test_speed(head: &str) -> bool {
 }
 
 /// A function's name stands on the line above its median and its average.
-pub fn read_test_speed(text: Text, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read_test_speed(text: Text, out: &mut Sink) -> Result {
     let wanted = STATISTICS[out.chosen(&STATISTICS)];
     // The last line of text, and the last function, with its line while its figure is awaited.
-    let (mut above, mut function, mut awaited) = (None::<(u64, String)>, String::new(), None);
+    let (mut above, mut function, mut awaited) = (None::<(u64, String)>, Key::default(), None);
     let report = |awaited: Option<u64>, out: &mut Sink| {
-        awaited.inspect(|&line| out.bad_row(line, format!("no {wanted} follows this name")));
+        if let Some(line) = awaited {
+            out.at(line).bad_row(format!("no {wanted} follows this name"));
+        }
     };
-    text.for_each_clean_line(|number, line| {
+    read(text, out, |out, line, Line { number, .. }| {
         if line.contains("cycles/ticks") || STATISTICS.iter().any(|it| line.starts_with(it)) {
             if let Some((at, name)) = above.take() {
                 report(awaited.replace(at), out);
-                function = name.trim_end_matches(':').into();
+                function = Key::new("", name.trim_end_matches(':'));
             }
             match statistic(line) {
                 Some((name, _)) if name != wanted => {}
                 Some((_, cycles)) if awaited.take().is_some() => {
-                    out.sample(Key::new("", &function), Reading::new(cycles, UNIT, number))?;
+                    out.at(number).sample(function.clone(), cycles, InputUnit::Cycles)?
                 }
-                _ => out.bad_result(number, line),
+                _ => out.at(number).bad_result(line),
             }
-        } else if let Some((at, text)) =
-            (!line.is_empty()).then(|| above.replace((number, line.into()))).flatten()
+        } else if !line.is_empty()
+            && let Some((at, text)) = above.replace((number, line.into()))
         {
-            out.remark(at, &text);
+            out.at(at).remark(&text);
         }
         Ok(())
     })?;
     report(awaited, out);
-    finish(out)
+    Ok(())
 }
 
 /// The two parts of `keypair cycles = 12582` or `sign cycles (avg) = 190418`.
@@ -61,23 +62,20 @@ pub fn is_native_bench(head: &str) -> bool {
 }
 
 /// Its figure is the median or the mean of several batches. Its percentiles are of those too.
-pub fn read_native_bench(text: Text, out: &mut Sink) -> Result<(), ReadError> {
-    text.for_each_clean_line(|number, line| {
+pub fn read_native_bench(text: Text, out: &mut Sink) -> Result {
+    read(text, out, |out, line, _| {
         match figure(line) {
-            Some((name, cycles)) => {
-                out.sample(Key::new("", name), Reading::new(cycles, UNIT, number))?
-            }
+            Some((name, cycles)) => out.sample(Key::new("", name), cycles, InputUnit::Cycles)?,
             None if line.contains("percentile") => {}
-            None if line.contains(" cycles") && line.contains('=') => out.bad_result(number, line),
-            None => out.remark(number, line),
+            None if line.contains(" cycles") && line.contains('=') => out.bad_result(line),
+            None => out.remark(line),
         }
         Ok(())
-    })?;
-    finish(out)
+    })
 }
 
-fn finish(out: &mut Sink) -> Result<(), ReadError> {
+fn read(text: Text, out: &mut Sink, visit: impl FnMut(&mut Sink, &str, Line) -> Result) -> Result {
     out.meta(Meta::Feature(Feature::RepeatsApart));
     out.meta(Meta::Batch(f64::INFINITY));
-    Ok(())
+    out.each_line(text, visit)
 }

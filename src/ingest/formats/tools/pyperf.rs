@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::ingest::{InputUnit, Key, Meta, ReadError, Sink, excerpt};
-use crate::model::WarningKind;
+use crate::ingest::prelude::*;
 
 #[derive(Deserialize)]
 pub struct PyperfSuite {
@@ -37,28 +36,20 @@ struct PyperfMetadata {
     inner_loops: Option<f64>,
 }
 
-pub fn read(suite: PyperfSuite, out: &mut Sink) -> Result<(), ReadError> {
-    for benchmark in &suite.benchmarks {
-        for (run, number) in benchmark.runs.iter().filter(|run| !run.values.is_empty()).zip(1u64..)
-        {
-            let levels = || [&run.metadata, &benchmark.metadata, &suite.metadata].into_iter();
+pub fn read(suite: PyperfSuite, out: &mut Sink) -> Result {
+    for PyperfBenchmark { metadata, runs } in &suite.benchmarks {
+        for (run, number) in runs.iter().filter(|run| !run.values.is_empty()).zip(1..) {
+            let levels = || [&run.metadata, metadata, &suite.metadata].into_iter();
             let name = levels().find_map(|level| level.name.as_deref()).unwrap_or_default();
             let unit = levels().find_map(|level| level.unit.as_deref()).unwrap_or("second");
             if InputUnit::parse(unit.trim()) != Some(InputUnit::Seconds) {
                 let reason = format!("{} is in {}, which is no time", excerpt(name), excerpt(unit));
-                out.warn(WarningKind::NoUnit, format!("left out: {reason}"));
-                out.meta(Meta::PassedOver(format!("{reason}; run pyperf without tracking memory")));
+                out.no_time(&reason, "run pyperf without tracking memory");
                 continue;
             }
             let loops = levels().find_map(|level| level.loops).unwrap_or(1.0);
-            let inner_loops = levels().find_map(|level| level.inner_loops).unwrap_or(1.0);
-            out.meta(Meta::Batch(loops * inner_loops));
-            out.times(
-                Key::named(name),
-                Some(number),
-                InputUnit::Seconds,
-                run.values.iter().copied(),
-            )?;
+            out.meta(Meta::Batch(loops * levels().find_map(|it| it.inner_loops).unwrap_or(1.0)));
+            out.samples(Key::named(name), Some(number), &run.values, Some(InputUnit::Seconds))?;
         }
     }
     Ok(())

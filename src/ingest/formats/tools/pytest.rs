@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::ingest::{InputUnit, Key, Meta, ReadError, Shown, Sink, excerpt};
+use crate::ingest::prelude::*;
 
 #[derive(Deserialize)]
 pub struct PytestSession {
@@ -26,23 +26,18 @@ struct PytestRounds {
     data: Option<Vec<f64>>,
 }
 
-pub fn read(session: PytestSession, out: &mut Sink) -> Result<(), ReadError> {
+pub fn read(session: PytestSession, out: &mut Sink) -> Result {
     for PytestBenchmark { name, fullname, params, stats } in session.benchmarks {
-        let Some(times) = stats.data else {
-            return Err(out.no_samples(format!(
-                "{} has aggregates only; run pytest with --benchmark-json, or add \
-                 --benchmark-save-data to --benchmark-save",
-                excerpt(&name)
-            )));
-        };
+        let remedy =
+            "run pytest with --benchmark-json, or add --benchmark-save-data to --benchmark-save";
+        let times = stats.data.ok_or(super::aggregates_only(&name, remedy))?;
         let mut key = Key::named(&name);
         let module = fullname.split('[').next().and_then(|test| test.rsplit_once("::"));
         key.label("module", module.map_or("", |(module, _)| module), Shown::WhereNeeded);
         // The text of an object holds its address, which would keep two runs from pairing.
-        let is_stable =
-            |(_, value): &(String, Value)| !value.to_string().contains("UNSERIALIZABLE");
+        let is_stable = |it: &(String, Value)| !it.1.to_string().contains("UNSERIALIZABLE");
         key.parameters(params.into_iter().flatten().filter(is_stable), Shown::WhereNeeded);
-        out.times(key, None, InputUnit::Seconds, times)?;
+        out.samples(key, None, &times, Some(InputUnit::Seconds))?;
         out.meta(Meta::Batch(stats.iterations.unwrap_or(1.0)));
     }
     Ok(())

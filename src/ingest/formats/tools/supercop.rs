@@ -1,55 +1,51 @@
 //! SUPERCOP's `data`. A line is `VERSION HOST ABI DATE OPERATION PRIMITIVE/SECURITY`, what was
 //! measured, the message's bytes or `-`, the median, and then each call.
 
-use crate::ingest::number::is_integer;
-use crate::ingest::{InputUnit, Key, ReadError, Reading, Shown, Sink, Text, has_line};
+use crate::ingest::prelude::*;
 
 pub fn recognises(head: &str) -> bool {
-    has_line(head, " crypto_", |line| match Vec::from_iter(line.split_whitespace())[..] {
-        [version, _, _, date, operation, _, _, ..] => {
-            is_integer(version) && is_integer(date) && operation.starts_with("crypto_")
-        }
-        _ => false,
+    has_line(head, " crypto_", |line| {
+        let words = Vec::from_iter(line.split_whitespace());
+        words.len() > 6
+            && is_integer(words[0])
+            && is_integer(words[3])
+            && words[4].starts_with("crypto_")
     })
 }
 
-pub fn read(text: Text, out: &mut Sink) -> Result<(), ReadError> {
-    let (mut implementation, mut compiler, mut process) = (String::new(), String::new(), 0u64);
-    text.for_each_clean_line(|number, line| {
+pub fn read(text: Text, out: &mut Sink) -> Result {
+    let (mut implementation, mut compiler, mut process) = (String::new(), String::new(), None);
+    out.each_line(text, |out, line, _| {
         let words = Vec::from_iter(line.split_whitespace());
-        match words[..] {
+        let [version, host, abi, _, kind, primitive, measured, value, ref figures @ ..] = words[..]
+        else {
+            return Ok(());
+        };
+        match (measured, calls(figures)) {
             // Each process of `measure` begins with these two.
-            [_, _, _, _, _, _, "implementation", path, ..] => {
-                implementation = path.splitn(3, '/').last().unwrap_or(path).into();
-                process += 1;
+            ("implementation", _) => {
+                implementation = value.splitn(3, '/').last().unwrap_or(value).into();
+                process = Some(process.unwrap_or(0) + 1);
             }
-            [_, _, _, _, _, _, "compiler", flags, ..] => compiler = flags.into(),
-            [version, host, abi, _, kind, primitive, measured, bytes, ref figures @ ..]
-                if measured == "cycles" || measured.ends_with("_cycles") =>
-            {
-                let Some(calls) = calls(figures) else {
-                    out.bad_result(number, line);
-                    return Ok(());
-                };
+            ("compiler", _) => compiler = value.into(),
+            _ if measured != "cycles" && !measured.ends_with("_cycles") => {}
+            (_, None) => out.bad_result(line),
+            (_, Some(calls)) => {
                 let (scheme, security) = primitive.split_once('/').unwrap_or((primitive, ""));
                 let mut key = Key::usual(scheme, operation(kind, measured));
-                key.label("bytes", bytes.trim_matches('-'), Shown::WhereNeeded);
-                let labels = [
-                    ("implementation", &*implementation),
-                    ("security", security),
-                    ("compiler", &compiler),
-                    ("host", host),
-                    ("abi", abi),
-                    ("version", version),
+                let names = "bytes implementation security compiler host abi version".split(' ');
+                let values = [
+                    value.trim_matches('-'),
+                    &implementation,
+                    security,
+                    &compiler,
+                    host,
+                    abi,
+                    version,
                 ];
-                labels
-                    .into_iter()
-                    .for_each(|(name, value)| key.label(name, value, Shown::WhereNeeded));
-                let readings =
-                    calls.into_iter().map(|it| Reading::new(it, Some(InputUnit::Cycles), number));
-                out.samples(key, (process > 0).then_some(process), readings)?;
+                names.zip(values).for_each(|(name, it)| key.label(name, it, Shown::WhereNeeded));
+                out.samples(key, process, &calls, Some(InputUnit::Cycles))?;
             }
-            _ => {}
         }
         Ok(())
     })
@@ -60,9 +56,8 @@ fn calls(figures: &[&str]) -> Option<Vec<f64>> {
     match figures {
         [] => None,
         [median, distances] if distances.starts_with(['+', '-']) => {
-            let (median, distances) =
-                (median.parse::<f64>().ok()?, distances.replace('-', " -").replace('+', " "));
-            distances.split_whitespace().map(|it| Some(median + it.parse::<f64>().ok()?)).collect()
+            let call = |it: &str| Some(median.parse::<f64>().ok()? + it.parse::<f64>().ok()?);
+            distances.replace('-', " -").replace('+', " ").split_whitespace().map(call).collect()
         }
         [only] => Some(vec![only.parse().ok()?]),
         [_, calls @ ..] => calls.iter().map(|call| call.parse().ok()).collect(),
