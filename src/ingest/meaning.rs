@@ -1,13 +1,9 @@
 //! What a column or a label holds, judged by its name.
 
-use std::sync::LazyLock;
-
 use foldhash::HashSet;
-use regex::Regex;
 
-use super::error::{Refusal, Result, excerpt};
 use super::number::{is_integer, is_number};
-use super::{InputUnit, ReadOptions, source::regex};
+use super::{InputUnit, factor::without_factor};
 use crate::schemes::spelling::{Word, is_among, normalised, says, words};
 use crate::schemes::{operations_in, scheme_in};
 
@@ -114,65 +110,13 @@ const CLOCK_WORDS: &str = "start started end ended stop begin finish finished ti
 const OUTCOME_WORDS: &str = "free heap stack mem memory ram rss flash energy uj mj power mw ma current temp temperature throughput";
 /// A quantity with one of these may be an outcome or a setting.
 const QUANTITY_WORDS: &str =
-    "bytes byte kb mb size len length voltage hz rate pct percent count id";
+    "bytes byte kb mb size len length voltage hz rate pct percent count id ratio speedup score";
 /// A time with one of these is usually set, and not measured.
 const SET_TIME_WORDS: &str = "delay rtt timeout deadline budget interval period sleep pause jitter";
 const CALL_WORDS: &str = "calls ncalls numcalls ops operations iterations iters loops reps repeats \
     repetitions rounds executions messages signatures runs samples trials";
 const AGGREGATE_WORDS: &str =
     "mean avg average median min max minimum maximum std stddev stdev sd variance stderr cv ci iqr";
-
-const FACTOR_WORDS: &str =
-    "kilo mega tenths hundredths tens hundreds thousand thousands million millions";
-
-/// Ways to say that a column counts in multiples of its unit, or holds a batch's total.
-static FACTOR: LazyLock<Regex> = LazyLock::new(|| {
-    let unit = r"(?<unit>[nuµμm]?s(?:ecs?)?|(?:nano|micro|milli)?seconds|cycles?|cyc)";
-    let round = r"(?:1[0,.']*0k?|0[.,][0-9]+|1e-?[0-9]+|10\^-?[0-9]+)";
-    let (edge, words) = (r"(?:(?-u:\b)|_)", FACTOR_WORDS.replace(' ', "|"));
-    regex(&format!(
-        r"(?xi)
-        # time (x100 ns), time [62.5 ns], ticks (1/32768 s), time_100ns, time_10_us
-        (?:[(\[]\ *[x×*]?\ *[0-9][0-9.,e^-]*(?:\ *(?:/|per)\ *[0-9]+)?\ * | [_\ ]x?{round}
-            | {edge}(?:time|ticks|duration|of|in)[_\ ]x?{round}[_\ ]) {unit} {edge}
-        # time (100 x ns), time (M cycles), time (us x4)
-        | [(\[]\ *(?:[0-9.]+\ *[×*]\ * | [0-9.]+\ +x\ + | [kmg]\ ) | \ [x×*]\ ?[0-9.]+\ *[)\]]
-        # cycles (x1000), time_us_x10, us*100, us/10, ms per 100 calls, ms (1000)
-        | (?:{edge}(?:x|per|div|for)|[×*/÷])[_\ ]*{round}{edge} | \({round}\)
-        # 1000 iterations took, tenths of ms
-        | (?:^|[(\[]|(?:of|over)\ )[0-9]{{2,}}\ (?:calls|iterations|iters|ops|operations|signatures)
-        | {edge}(?:{words}){edge}"
-    ))
-});
-
-/// Whether the name of a duration has a factor beside its unit. `x100` may mean either way.
-pub(super) fn has_factor(name: &str) -> bool {
-    // Most names have nothing that a factor is written with, and the search is slow to set up.
-    (name.contains(char::is_numeric) || name.contains(['(', '[']) || says(name, FACTOR_WORDS))
-        && FACTOR.is_match(name)
-}
-
-/// The unit that the numbers called `name` are in. A factor needs `--scale`, since `x100` may mean
-/// that each number counts a hundred, or that it was multiplied by a hundred.
-pub(super) fn unit_despite_factor(
-    name: &str,
-    named: Option<InputUnit>,
-    options: &ReadOptions,
-    mut note: impl FnMut(String),
-) -> Result<Option<InputUnit>> {
-    let ReadOptions { scale, time_column, unit: given, .. } = options;
-    let is_settled = scale.is_some() || time_column.is_some() && given.is_some();
-    let Some(unit) = named.filter(|_| !is_settled && has_factor(name)) else { return Ok(named) };
-    let (name, example) = (excerpt(name), "as in --scale 100 or --scale 0.01");
-    let remedy = format!("say with --scale how many {unit} a 1 stands for, {example}");
-    let message = format!("{name} has a factor beside its unit; {remedy}");
-    if unit != InputUnit::Cycles || given.is_some() {
-        return Err(Refusal::Ambiguous(message));
-    }
-    // Such counts of cycles are still good for ratios.
-    note(format!("{message}. Until then its numbers have no unit"));
-    Ok(None)
-}
 
 /// A first word in capitals marks the kind of record, as `ROW` and `MEM` do.
 pub(super) fn is_tag(cell: &str) -> bool {
@@ -319,8 +263,7 @@ pub(super) fn meaning(name: &str) -> Meaning {
     } else if is_clock || is_quantity || has_rate(&words) {
         Meaning::Other
     } else if unit.is_some() || says(DURATION_WORDS) {
-        let name = if has_factor(&name) { FACTOR.replace_all(&name, "$unit").into() } else { name };
-        Meaning::Duration(unit, subject(&name, unit))
+        Meaning::Duration(unit, subject(&without_factor(name), unit))
     } else if let Some(unit) = glued.into_iter().flatten().find_map(InputUnit::parse) {
         Meaning::Duration(Some(unit), String::new())
     } else if !operations_in(&name).is_empty() || scheme_in(&name).is_some() {
@@ -332,10 +275,11 @@ pub(super) fn meaning(name: &str) -> Meaning {
     }
 }
 
-/// The unit that a word of `name` spells. The `s` of `SLH-DSA-128s` is none.
+/// The unit that a word of `name` spells. The `s` of `SLH-DSA-128s` or of `J·s` is none.
 fn word_as_unit(word: &Word, name: &str) -> Option<InputUnit> {
-    let is_level = word.text == "s" && name[..word.span.start].ends_with(char::is_numeric);
-    InputUnit::parse(&word.text).filter(|_| !is_level)
+    let before = &name[..word.span.start];
+    let is_level = word.text == "s" && before.ends_with(char::is_numeric);
+    InputUnit::parse(&word.text).filter(|_| !is_level && !before.ends_with(['·', '⋅']))
 }
 
 /// The last unit in a name. Inside it, a lone `s` or `cc` is more often part of something else.
@@ -437,28 +381,13 @@ mod tests {
             "cycles_per_byte",
             "temp_delta_c",
             "energy_uj",
+            "energy delay (mJ·ms)",
+            "time_ratio",
         ] {
             assert_eq!(meaning(name), Meaning::Other, "{name}");
         }
         assert_eq!(meaning("mean1_us"), Meaning::Aggregate);
         assert_eq!(meaning("p99_ms"), Meaning::Aggregate);
         assert_eq!(meaning("Key Generation [%]"), Meaning::Other);
-    }
-
-    #[test]
-    fn a_factor_is_told_from_a_level() {
-        let factors = "time (x100 ns)|time [62.5ns]|ticks (1/32768 s)|time_100ns|sign_10us|\
-            time_10_us|Cycles (x1000)|time_us_x10|us*100|time (us/10)|ms per 100 calls|\
-            time (0.1 ms)|time (tenths of ms)|time in 100 ns|time (×10 µs)|cycles (10^3)|\
-            time (100 x ns)|time (us x4)|time (M cycles)|time [k cycles]|time (4*ns)";
-        for name in factors.split('|') {
-            assert!(has_factor(name), "{name}");
-        }
-        let levels = "ML-KEM-512 (us)|kyber512_us|x25519_us|keccak_x4_cycles|sign_100_us|\
-            SLH-DSA-128s time|time (ms @ 133MHz)|cycles (125 MHz)|time/ms|time (us, n=100)|t1000_us|\
-            time (ms)|keccak x4 (us)|time [m4f] us";
-        for name in levels.split('|') {
-            assert!(!has_factor(name), "{name}");
-        }
     }
 }

@@ -14,6 +14,7 @@
 mod assemble;
 mod builder;
 mod error;
+mod factor;
 mod files;
 pub(crate) mod formats;
 mod groups;

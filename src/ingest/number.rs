@@ -56,8 +56,10 @@ fn value(text: &str, decimal: char, thousands: char) -> Option<f64> {
         _ => group.len() == 3 && !text.contains(['e', 'E']),
     });
     let plain = text.replace(is_separator, "").replace(decimal, ".");
-    let value = plain.parse().ok().filter(|value: &f64| value.is_finite());
-    value.filter(|_| is_grouped && !rest.contains(is_separator))
+    // A commit's hash such as `12e45678` is no number, and nor is `-inf`.
+    let exponent = text.split_once(char::is_alphabetic).map_or("0", |(_, exponent)| exponent);
+    let is_sound = is_grouped && !rest.contains(is_separator) && exponent.parse::<i16>().is_ok();
+    plain.parse().ok().filter(|_| is_sound)
 }
 
 pub(super) fn is_integer(cell: &str) -> bool {

@@ -1,9 +1,8 @@
 //! Captioned numbers: pqm4's `keypair cycles:` with the count on the next line, and `keygen: 9935 us`
 //! on one.
 
-use crate::ingest::meaning::{
-    is_per_call, is_set_time, samples_along, unit_despite_factor, without_counter,
-};
+use crate::ingest::factor::unit_despite_factor;
+use crate::ingest::meaning::{is_per_call, is_set_time, samples_along, without_counter};
 use crate::ingest::{prelude::*, schema::advice::total_or_one_call, source::cells::may_be_row};
 
 /// Captions past this many are not remembered, so their damaged lines pass for text.

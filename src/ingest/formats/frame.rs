@@ -11,7 +11,8 @@ use polars_arrow::bitmap::utils::ZipValidity;
 use polars_arrow::types::NativeType;
 
 use crate::ingest::prelude::{InputUnit, Malformed, Result, Sink};
-use crate::ingest::schema::rows::{Batch, Field, RowFault, RowTable};
+use crate::ingest::schema::fields::{Field, RowFault};
+use crate::ingest::schema::rows::{Batch, RowTable};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
 use crate::parallel;
 

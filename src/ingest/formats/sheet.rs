@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::table::header::Header;
 use crate::ingest::prelude::*;
-use crate::ingest::schema::{PREVIEWED_ROWS, rows::RowFault, rows::RowTable};
+use crate::ingest::schema::{PREVIEWED_ROWS, fields::RowFault, rows::RowTable};
 
 const UNCALCULATED: &str =
     "its formulas were never calculated; open the workbook in a spreadsheet, and save it again";

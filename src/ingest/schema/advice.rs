@@ -39,6 +39,12 @@ pub(super) fn typical_times(columns: &Columns) -> Vec<usize> {
     aggregates.filter(|&at| is_typical_time(&columns.names[at])).collect()
 }
 
+/// Those of them whose names say that they are times, as `avg_ms` does and `avg_cpu` does not.
+pub(super) fn named_typical_times(columns: &Columns) -> Vec<usize> {
+    let is_time = |name| unit_of_other(name).is_some() || says_time(name);
+    typical_times(columns).into_iter().filter(|&at| is_time(&columns.names[at])).collect()
+}
+
 pub(super) fn why_no_duration(columns: &Columns) -> String {
     let aggregates = columns.with(Meaning::Aggregate).chain(columns.with(Meaning::Statistic));
     let name_of = |at: usize| Some(&*columns.names[at]).filter(|name| !name.is_empty());
@@ -46,9 +52,7 @@ pub(super) fn why_no_duration(columns: &Columns) -> String {
     let rates = listed(columns.names.iter().filter(|name| is_rate(name)));
     let remedy = "have the benchmark print the time of each call";
     if !aggregates.is_empty() {
-        let is_time = |name| unit_of_other(name).is_some() || says_time(name);
-        let times = typical_times(columns).into_iter().filter(|&at| is_time(&columns.names[at]));
-        let flags = choices(columns, times);
+        let flags = choices(columns, named_typical_times(columns));
         let or = if flags.is_empty() { "" } else { ", or take each row as one batch mean with " };
         format!("aggregates only ({aggregates}), no raw samples; {remedy}{or}{flags}")
     } else if !rates.is_empty() {

@@ -81,7 +81,7 @@ fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> b
     let is_named_so = match &columns.meanings[at] {
         // `runs` may instead say how many rows each series has.
         Meaning::Calls if columns.says(at, "runs samples trials") => {
-            is_total || columns.series_at_each(&Meaning::Point).len() == columns.rows.len()
+            is_total || columns.has_one_row_a_series()
         }
         // `batch` may instead number the batches.
         Meaning::Unknown if name == "batch" => calls.iter().all(|&it| it > 1.0),

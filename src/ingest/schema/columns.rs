@@ -175,6 +175,11 @@ impl<'a> Columns<'a> {
         grouped(self.rows, |&row| Vec::from_iter(keys.iter().map(|&at| &row[at])))
     }
 
+    /// Whether no series has two rows, other than at two points of a history.
+    pub fn has_one_row_a_series(&self) -> bool {
+        self.series_at_each(&Meaning::Point).len() == self.rows.len()
+    }
+
     /// How a column varies within each of `series`.
     pub fn variation(&self, column: usize, series: &[Vec<&Vec<String>>]) -> Variation {
         let runs = series.iter().map(|rows| variation::runs(rows.iter().map(|row| &*row[column])));

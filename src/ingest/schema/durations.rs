@@ -2,8 +2,7 @@
 
 use super::advice;
 use super::columns::{Columns, DurationColumn};
-use crate::ingest::meaning::{is_set_time, unit_despite_factor};
-use crate::ingest::prelude::*;
+use crate::ingest::{factor::unit_despite_factor, meaning::is_set_time, prelude::*};
 
 /// The columns of durations, with their units. Some may be `known` from the table's shape.
 pub fn choose(
@@ -106,8 +105,14 @@ fn candidates(columns: &mut Columns) -> Vec<DurationColumn> {
     let are_statistics = columns.with(Meaning::Statistic).any(|at| columns.distinct(at).len() > 1);
     let all = columns.all().filter(|&at| columns.is_time(at) && !are_statistics);
     let mut all = Vec::from_iter(all.map(|at| as_duration(columns, at)));
-    // Beside a mean, a total is one more aggregate.
-    let is_aggregate = |column: &DurationColumn| is_of(column, "total sum user system") && !has_per;
+    // Beside a mean, a total is one more aggregate. Where each row sums up a series, so is any time
+    // that is not an operation's: it may be the whole run's.
+    let rows_sum_up =
+        !advice::named_typical_times(columns).is_empty() && columns.has_one_row_a_series();
+    let is_aggregate = |column: &DurationColumn| {
+        let is_of_the_run = rows_sum_up && operations_in(&column.subject).is_empty();
+        !has_per && (is_of_the_run || is_of(column, "total sum user system"))
+    };
     all.retain(|column| !has_mean || !columns.is_text(column.index) && !is_aggregate(column));
     // A time that was set, such as a network's delay, stands beside one that was measured.
     let is_set = |column: &DurationColumn| match columns.variation(column.index, &series) {

@@ -10,14 +10,14 @@ mod columns;
 mod decimal_mark;
 mod durations;
 pub(crate) mod exported;
+pub(super) mod fields;
 pub(super) mod known_tables;
 mod labels;
 pub(super) mod rows;
 
 use self::columns::{Columns, DurationColumn, Rows};
-use self::rows::RowFault;
+use super::factor::has_factor;
 use super::log_line::setting;
-use super::meaning::has_factor;
 use super::prelude::*;
 use crate::model::Date;
 
@@ -218,24 +218,6 @@ impl Schema {
                 column.subject.clone_from(&self.names[column.index]);
             }
         }
-    }
-
-    /// Why a row may be a total with no label: it has nothing where the others have a time of day or
-    /// a count, and nor has any of the rows `below`.
-    #[inline]
-    pub fn doubt_about_total<'a>(
-        &self,
-        cell: impl Fn(usize) -> &'a str,
-        below: impl Iterator<Item = Vec<String>>,
-    ) -> Option<RowFault> {
-        let is_numbered = |cell: &str| cell.contains(char::is_numeric);
-        let at = self.numbered.filter(|&at| !is_numbered(cell(at)))?;
-        let is_total = (0..self.names.len()).any(|at| is_number(cell(at)))
-            && !is_total(cell(0))
-            && !below.take(20).any(|row| is_numbered(&row[at]));
-        let name = excerpt(&self.names[at]);
-        let reason = format!("it ends its table and has no {name}, so it may be a total");
-        is_total.then(|| RowFault::Damaged(reason, Box::default()))
     }
 
     /// The series of one of a row's durations. Its key `cells` end with its comment mark.

@@ -263,3 +263,18 @@ fn rows_are_judged_within_each_commit_too() {
     let totals = "commit,runs,time_us\na,100,900\nb,100,910\n";
     assert_reads(&ReadOptions::default(), &[(totals, "error: a count of calls")]);
 }
+
+#[test]
+fn a_figure_worked_out_from_times_is_no_time() {
+    assert_reads(
+        &ReadOptions::default(),
+        &[
+            ("op,mean_us,elapsed_s\nsign,70,10\nverify,20,10\n", "error: --time-column mean_us"),
+            ("op,mean (µs),EDP (J·s)\nsign,70,101\nverify,20,105\n", "error: aggregates only"),
+            ("op,time_ratio\nsign,0.8\nverify,0.9\n", "error: no column is a duration"),
+            // A running mean stands beside the time of each call.
+            ("op,time_us,mean_us\nsign,7,7\nsign,9,8\n", "sign = 7 9 us"),
+            ("op,time_us,avg_cpu\nsign,7,91\nverify,2,88\n", "sign = 7 us; verify = 2 us"),
+        ],
+    );
+}

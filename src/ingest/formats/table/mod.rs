@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use self::open_table::{OpenTable, Parsed};
 pub use self::search::outnumbers;
-use crate::ingest::schema::rows::{RowFault, RowTable};
+use crate::ingest::schema::{fields::RowFault, rows::RowTable};
 use crate::ingest::source::text::{self, Block};
 use crate::ingest::{log_line::classify, prelude::*};
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::header::Header;
-use crate::ingest::schema::rows::{Batch, Field, RowFault, RowTable};
+use crate::ingest::schema::fields::{Field, RowFault};
+use crate::ingest::schema::rows::{Batch, RowTable};
 use crate::ingest::schema::{PREVIEWED_ROWS, Schema};
 use crate::ingest::source::{cells::Splitter, text::Block};
 use crate::ingest::{log_line::classify, prelude::*};

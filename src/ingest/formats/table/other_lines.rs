@@ -2,7 +2,7 @@
 
 use super::{header::Header, open_table::OpenTable};
 use crate::ingest::{
-    meaning::is_tag, prelude::*, schema::rows::RowFault, source::cells::may_be_row,
+    meaning::is_tag, prelude::*, schema::fields::RowFault, source::cells::may_be_row,
 };
 
 /// How Zephyr's logger ends a line when it has overflowed.

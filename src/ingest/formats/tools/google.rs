@@ -24,13 +24,18 @@ struct BenchmarkRun {
 }
 
 pub fn read(report: GoogleReport, out: &mut Sink) -> Result {
+    let is_aggregate = |run: &BenchmarkRun| match &run.run_type {
+        Some(kind) => kind == "aggregate",
+        None => is_google_aggregate(&run.name),
+    };
+    if report.benchmarks.iter().all(is_aggregate) {
+        return Err(NoSamples(GOOGLE_AGGREGATES_ONLY.into()));
+    }
     let figure = out.chosen(&["real_time", "cpu_time"]);
-    for run in report.benchmarks {
+    for run in report.benchmarks.into_iter().filter(|run| !is_aggregate(run)) {
         let (name, kind) = (excerpt(&run.name), run.run_type.as_deref());
         let unit = run.time_unit.and_then(|unit| InputUnit::parse(unit.trim()));
-        if kind.map_or(is_google_aggregate(&run.name), |kind| kind == "aggregate") {
-            out.meta(Meta::PassedOver(GOOGLE_AGGREGATES_ONLY.into()));
-        } else if kind.is_some_and(|kind| !is_any(["iteration"], kind)) {
+        if kind.is_some_and(|kind| !is_any(["iteration"], kind)) {
             out.bad_row(format!("a run of {name} has an unknown run_type"));
         } else if let Some(why) = &run.skip_message {
             out.note(format!("{name} was skipped by the benchmark: {}", excerpt(why)));
