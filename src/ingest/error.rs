@@ -41,6 +41,9 @@ pub(super) enum Refusal {
     InvalidOption(String),
 }
 
+/// Makes a refusal from its reason.
+pub(super) type RefusalKind = fn(String) -> Refusal;
+
 pub(super) type Result<T = (), E = Refusal> = std::result::Result<T, E>;
 
 impl Refusal {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use super::assemble::path_labels::PathLabels;
+use super::error::RefusalKind;
 use super::formats::records::pattern::Pattern;
 use super::prelude::*;
 use super::{parts, sidecar};
@@ -179,7 +180,7 @@ impl Reader<'_> {
         let (in_folder, is_lenient) = (found == Found::InFolder, !self.options.strict);
         let extension = file.name().rsplit('.').next().unwrap_or_default().to_lowercase();
         let is_companion = in_folder && is_lenient && is_among(&extension, COMPANION_EXTENSIONS);
-        let (reason, kind): (_, Option<fn(String) -> Refusal>) = match refusal {
+        let (reason, kind): (_, Option<RefusalKind>) = match refusal {
             _ if found == Found::Alone => return Err(refusal),
             NoSamples(reason) if in_folder => (reason, None),
             Ambiguous(reason) | Malformed(reason) if is_companion => (reason, None),

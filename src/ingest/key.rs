@@ -185,7 +185,7 @@ pub(super) fn stem(file: &str) -> String {
     Path::new(file).file_stem().map_or(file.into(), |stem| stem.to_string_lossy().into_owned())
 }
 
-/// The path without its extension, packed or not. The `2` of `v1.2` is no extension.
+/// The path without the extension that names its format. `.r2` may instead number a run.
 pub(super) fn without_extension(file: &str) -> &str {
     let file = gzip::without_suffix(file);
     let extension = Path::new(file).extension().and_then(|it| it.to_str());

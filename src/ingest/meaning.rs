@@ -174,7 +174,7 @@ pub(super) fn is_typical_time(name: &str) -> bool {
         spelt_out(name).into_iter().partition(|word| is_among(word, "mean avg average median"));
     let is_other =
         matches!(meaning(&rest.join(" ")), Meaning::Other | Meaning::Aggregate | Meaning::Calls);
-    !middle.is_empty() && !is_rate(name) && !is_other
+    !middle.is_empty() && !is_rate(name) && !is_other && !says(name, "dev deviation error")
 }
 
 /// Whether a time's name says that it is of one call, as `ns/op` does.

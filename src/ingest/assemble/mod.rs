@@ -68,6 +68,7 @@ pub(super) struct Assembler<'a> {
     so_far: SoFar,
 }
 
+/// What the files that were added have given.
 #[derive(Default)]
 struct SoFar {
     files: Vec<FileContents>,
@@ -96,14 +97,14 @@ impl<'a> Assembler<'a> {
 
     fn take(&mut self, mut file: FileDrafts) -> Result {
         let Self { options, grouping, path_labels, so_far } = self;
-        let refusal =
-            file.refusal.zip(file.source.record.left_out.clone()).map(|(kind, why)| kind(why));
-        match refusal {
-            _ if !grouping.keeps_points() => {
-                refusal.map_or_else(|| split_points(&mut file), Err)?
-            }
-            Some(refusal) => drop(so_far.refusal.get_or_insert(refusal.in_file(file.name()))),
-            None => {}
+        if let Some((kind, reason)) = file.refusal.zip(file.source.record.left_out.clone()) {
+            match grouping.keeps_points() {
+                true => so_far.refusal.get_or_insert(kind(reason).in_file(file.name())),
+                false => return Err(kind(reason)),
+            };
+        }
+        if !grouping.keeps_points() {
+            split_points(&mut file)?;
         }
         let along = options.point_label().filter(|_| grouping.keeps_points());
         let of_path =

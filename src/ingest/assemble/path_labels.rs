@@ -1,6 +1,6 @@
 //! `--path-labels`: labels from the end of each file's path.
 
-use std::path::Component;
+use std::path::{Component, Path};
 
 use crate::ingest::prelude::*;
 use crate::model::{OPERATION, SCHEME};
@@ -92,8 +92,13 @@ impl PathLabels {
 
     /// As many parts of the path as the pattern has, less the extension.
     fn end_of(&self, file: &str) -> String {
-        let file = key::without_extension(file);
-        let path = std::path::absolute(file).unwrap_or(file.into());
+        let file = Path::new(gzip::without_suffix(file));
+        let mut path = std::path::absolute(file).unwrap_or(file.into());
+        // The `2` of `v1.2` is no extension.
+        if file.extension().is_some_and(|it| it.to_string_lossy().starts_with(char::is_alphabetic))
+        {
+            path.set_extension("");
+        }
         let mut parts = Vec::new();
         for component in path.components() {
             match component {

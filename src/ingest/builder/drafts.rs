@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use foldhash::HashSet;
 
 use super::{numbering::Numbering, text_lines::TextLines, timeline::Timeline};
-use crate::ingest::error::{Refusal, Result};
+use crate::ingest::error::{RefusalKind, Result};
 use crate::ingest::record::{Feature, NO_LINE, RowPlace};
 use crate::ingest::{InputUnit, ReadOptions, key::Key, limits, units};
 use crate::model::{Sample, Series, Source, Warning, WarningKind, record::Footprint};
@@ -100,7 +100,7 @@ pub struct FileDrafts {
     /// Which of the paths led to it.
     pub path: usize,
     /// Its kind of refusal, where it was left out and only a history may go on without it.
-    pub refusal: Option<fn(String) -> Refusal>,
+    pub refusal: Option<RefusalKind>,
 }
 
 impl FileDrafts {

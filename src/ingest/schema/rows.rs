@@ -175,6 +175,8 @@ pub struct RowTable {
     /// By a row's key cells, the index of the first of its keys. It has one for each duration.
     starts: HashMap<Vec<String>, usize>,
     keys: Vec<SharedKey>,
+    /// Kept between rows that come one at a time, for the keys that it knows.
+    single_rows: Batch,
 }
 
 impl RowTable {
@@ -216,8 +218,12 @@ impl RowTable {
         cell: impl Fn(usize) -> &'a str,
         out: &mut Sink,
     ) -> Result<Option<RowFault>> {
-        let mut batch = Batch::default();
+        let mut batch = std::mem::take(&mut self.single_rows);
         let fault = batch.add(&self.schema, out.line, Some(""), |at| self.schema.field(cell(at)));
-        batch.hand_over([0, u64::MAX], self, out).map(|()| fault.err())
+        batch.hand_over([0, u64::MAX], self, out)?;
+        batch.samples.clear();
+        batch.places.clear();
+        self.single_rows = Batch { handed_over: 0, ..batch };
+        Ok(fault.err())
     }
 }

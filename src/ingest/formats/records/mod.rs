@@ -112,8 +112,10 @@ impl Records {
         let mut pending = std::mem::take(&mut self.pending);
         let records = pending.iter().enumerate().filter_map(|(at, it)| Some((at, it.2.fields()?)));
         // Fields may come in any order.
-        let mut kinds = grouped(records, |&(_, it)| {
-            (kind_tag(it), it.len(), BTreeSet::from_iter(fields::names(it)))
+        let mut kinds = grouped(records, |&(_, fields)| {
+            let mut names = Vec::from_iter(fields::names(fields));
+            names.sort();
+            (kind_tag(fields), names)
         });
         kinds.sort_by_key(|records| std::cmp::Reverse(records.len()));
         let mut tables = vec![None; pending.len()];
