@@ -31,14 +31,14 @@ impl Sheet {
 type GridRow = (u64, Vec<String>);
 
 /// A sheet as rows of one width.
-struct Grid<'a> {
+struct SheetGrid<'a> {
     sheet: &'a Sheet,
     columns: Range<usize>,
     options: &'a ReadOptions,
 }
 
 pub fn read(sheet: &Sheet, out: &mut Sink) -> Result {
-    let grid = Grid { sheet, columns: sheet.columns(), options: out.options };
+    let grid = SheetGrid { sheet, columns: sheet.columns(), options: out.options };
     sheet.totals.iter().for_each(|&row| out.at(u64::from(row) + 1).skip(SkippedLine::NoSample));
     if !sheet.uncalculated.is_empty() {
         out.meta(Meta::PassedOver(UNCALCULATED.into()));
@@ -80,7 +80,7 @@ fn filled(cells: &[String]) -> Vec<&str> {
     cells.iter().filter(|cell| !cell.is_empty()).map(String::as_str).collect()
 }
 
-impl Grid<'_> {
+impl SheetGrid<'_> {
     fn below(&self, line: u64) -> impl Iterator<Item = GridRow> {
         self.sheet.rows.range(line as u32..).map(|(&row, own)| {
             let mut cells = vec![String::new(); self.columns.len()];
