@@ -32,13 +32,13 @@ pub(super) struct ExportArgs {
 }
 
 #[derive(Clone, Copy)]
-enum TableFormat {
+pub(super) enum TableFormat {
     Csv,
     Parquet,
 }
 
 /// A name with no extension, as a pipe or a device has, gets CSV.
-fn table_file(text: &str) -> Result<(PathBuf, TableFormat), &'static str> {
+pub(super) fn table_file(text: &str) -> Result<(PathBuf, TableFormat), &'static str> {
     let path = PathBuf::from(text);
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("" | "csv") => Ok((path, TableFormat::Csv)),

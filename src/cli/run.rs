@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 
 use super::decision::DecisionArgs;
+use super::export::{TableFormat, table_file};
 use super::gate::GateArgs;
 use super::input::InputArgs;
 use super::output::{self, OutputArgs};
@@ -156,7 +157,7 @@ pub(super) fn run(args: &RunArgs, quiet: bool) -> anyhow::Result<ExitCode> {
         "--fail-on judges one command against another; give two commands"
     );
     if let Some(path) = &args.out {
-        let is_csv = path.extension().is_none_or(|end| end.eq_ignore_ascii_case("csv"));
+        let is_csv = matches!(table_file(&path.to_string_lossy()), Ok((_, TableFormat::Csv)));
         ensure!(
             is_csv,
             "{}: --out is written as CSV, so its name must end in .csv",
