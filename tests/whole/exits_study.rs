@@ -224,6 +224,14 @@ fn a_few_loops_with_each_fault_keep_the_promises() {
     assert_promises(&study(&[300], &[0.2, 4.0, 40.0], &[2], &FAULTS, 0));
 }
 
+/// A pause or an exit at twice the cost could win here, by getting under the noise floor.
+#[test]
+fn one_exit_on_a_host_gets_no_second_at_twice_its_cost() {
+    let tally =
+        Case { n: 1000, jitter: 1.0, exits: 1, fault: HOSTS[0], seed: 2 * HELD_OUT + 48 }.run();
+    assert!(tally.answers == 1 && tally.worst_error < 1.0, "{tally:?}");
+}
+
 #[test]
 #[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn a_slice_of_the_study_keeps_the_promises() {

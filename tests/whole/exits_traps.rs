@@ -101,8 +101,31 @@ fn two_message_sizes_get_no_answer_that_is_far_off() {
 #[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn two_message_sizes_are_seldom_far_off_at_any_noise() {
     assert_eq!(two_sizes(100, 50.0, 0..60).off_by(0.1), 0);
-    for (n, jitter) in [(100, 50.0), (100, 500.0), (30, 1500.0), (100, 1500.0), (300, 1500.0)] {
-        two_sizes(n, jitter, HELD_OUT).assert_seldom_far_off();
+    for n in [30, 50, 100, 200, 300] {
+        for jitter in [50.0, 250.0, 500.0, 1000.0, 1500.0] {
+            two_sizes(n, jitter, HELD_OUT).assert_seldom_far_off();
+        }
+    }
+}
+
+/// From 5 to 20% of the calls, in a row, take up to 2.5 times as long.
+fn short_spell(n: usize, jitter: f64, seeds: Range<u64>) -> Trials {
+    Trials::run(&format!("a short spell, n = {n}, noise {jitter}"), seeds, |seed, rng| {
+        let mut run = board(jitter).run(n, seed);
+        let (length, factor) = (rng.random_range(n / 20..=n / 5), rng.random_range(1.05..2.5));
+        let from = rng.random_range(0..n - length);
+        run.times[from..from + length].iter_mut().for_each(|time| *time *= factor);
+        run
+    })
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn a_short_slow_spell_is_followed_or_gets_no_answer() {
+    for jitter in [250.0, 600.0] {
+        let trials = short_spell(100, jitter, HELD_OUT);
+        assert!(trials.answered() >= 0.4);
+        trials.assert_seldom_far_off();
     }
 }
 
@@ -151,30 +174,39 @@ fn interrupts_and_fixed_times_are_no_loop_in_a_hundred_trials() {
     assert_no_loop_is_found(HELD_OUT);
 }
 
-/// `share` of 1,000 calls are delayed by up to 25 rejections.
-fn long_delays(share: f64, jitter: f64, seeds: Range<u64>) -> Trials {
+/// `share` of the calls are delayed by up to 25 rejections.
+fn long_delays(n: usize, share: f64, jitter: f64, seeds: Range<u64>) -> Trials {
     let mut delayed = board(jitter);
     (delayed.spikes, delayed.longest_spike) = (share, 25.0 * REJECTION);
-    Trials::run(&format!("{share} delayed, noise {jitter}"), seeds, |seed, _| {
-        delayed.run(1000, seed)
+    Trials::run(&format!("{share} delayed, n = {n}, noise {jitter}"), seeds, |seed, _| {
+        delayed.run(n, seed)
     })
 }
 
 #[test]
 fn delays_as_long_as_honest_runs_are_not_counted() {
-    assert_eq!(long_delays(0.02, 50.0, 0..4).off_by(0.03), 0);
+    assert_eq!(long_delays(1000, 0.02, 50.0, 0..4).off_by(0.03), 0);
     // Counted as rejections, they would add 5.7%.
-    assert!(long_delays(0.02, 1000.0, 0..8).bias().abs() < 0.03);
+    assert!(long_delays(1000, 0.02, 1000.0, 0..8).bias().abs() < 0.03);
 }
 
 #[test]
 #[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn long_delays_leave_a_bias_under_2_percent_and_an_interval_that_covers() {
-    let sharp = long_delays(0.02, 50.0, 0..20);
+    let sharp = long_delays(1000, 0.02, 50.0, 0..20);
     assert!(sharp.off_by(0.03) == 0 && sharp.coverage() >= 0.9);
     for (share, jitter) in [(0.02, 50.0), (0.02, 250.0), (0.02, 1000.0), (0.0, 1000.0)] {
-        let trials = long_delays(share, jitter, HELD_OUT);
+        let trials = long_delays(1000, share, jitter, HELD_OUT);
         assert!(trials.answered() >= 0.8 && trials.bias().abs() < 0.02 && trials.coverage() >= 0.9);
+    }
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn the_interval_covers_where_long_delays_are_too_few_to_show() {
+    for (n, jitter) in [(100, 50.0), (300, 1000.0)] {
+        let trials = long_delays(n, 0.02, jitter, HELD_OUT);
+        assert!(trials.answered() >= 0.8 && trials.coverage() >= 0.9 * trials.answered());
     }
 }
 

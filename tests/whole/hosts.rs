@@ -32,8 +32,8 @@ fn times_alone(scratch: &Scratch, folder: &str, times: &[f64]) -> String {
     scratch.file(&format!("{folder}/mldsa.csv"), "sign_ns\n".to_string() + &rows)
 }
 
-/// Fails unless E[k] is within 5%, and the counts given 0.9 or more are right at least `sure` of
-/// the time. Returns the share of all counts that are right.
+/// Fails unless E[k] is within 5%, its interval covers the true mean, and the counts given 0.9 or
+/// more are right at least `sure` of the time. Returns the share of all counts that are right.
 #[track_caller]
 fn assert_counted(name: &str, sure: f64) -> f64 {
     let (result, truth) =
@@ -46,6 +46,8 @@ fn assert_counted(name: &str, sure: f64) -> f64 {
     ));
     println!("{name}: E[k] {found:.2} for {:.2}; {exact} right, {likely:.3} at 0.9", mean(&truth));
     assert_near(found / mean(&truth), 1.0, 0.05);
+    let [low, high] = [0, 1].map(|end| number(&row["mean_iterations_ci"][end]));
+    assert!((low..high).contains(&mean(&truth)), "{name}: {low} to {high}");
     assert!(likely >= sure && number(&row["slowdown_range"][1]) > 1.1, "{name}");
     exact
 }

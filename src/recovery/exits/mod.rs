@@ -82,15 +82,14 @@ pub fn recover(times: &[f64], options: &ExitOptions) -> Result<ExitFit, Abstenti
         |times: &[f64]| Vec::from_iter(times.iter().map(|time| (time / scale).min(LONGEST)));
     let timer = Timer { tick: tick / scale, cutoff: options.cutoff.map(|cutoff| cutoff / scale) };
     let times = scaled(times);
-    let best =
-        search::best_model(&times, &scaled(&kept), timer).ok_or_else(decision::no_clusters)?;
+    let choice = search::choose(&times, &scaled(&kept), timer).ok_or_else(decision::no_clusters)?;
     let fitted = |best, times: &[f64]| {
         decision::decide(&best, times)?;
         Ok(ExitFit::new(best, times, scale, (options.confidence, options.seed)))
     };
-    match search::without_time_slices(&best, &times) {
+    match search::without_time_slices(&choice, &times) {
         Some((best, own_times, waits)) => Ok(fitted(best, &own_times)?.with_waits(&waits)),
-        None => fitted(best, &times),
+        None => fitted(choice.counted(&times).ok_or_else(decision::no_clusters)?, &times),
     }
 }
 

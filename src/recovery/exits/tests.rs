@@ -80,6 +80,12 @@ fn abstains_on_hundreds_of_loopless_samples() {
 }
 
 #[test]
+#[ignore = "takes minutes"]
+fn abstains_on_thousands_of_loopless_samples() {
+    assert_eq!(loopless_answers(&[30, 50, 100, 300, 1000, 10_000], &TICKS, 10), [""; 0]);
+}
+
+#[test]
 fn names_the_check_that_failed() {
     let check = |times: &[f64]| fit(times).unwrap_err().check;
     let run = |simulation: Simulation| simulation.run(1000, 1).times;
@@ -225,22 +231,28 @@ fn a_pause_of_fixed_length_is_not_an_exit() {
     assert!(counts.filter(|((a, b), p)| a != b && **p >= 0.99).count() < 10);
 }
 
-/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover. An
-/// abstention covers nothing.
+/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover. One sample
+/// in 200 may look by chance like two kinds of call, and covers nothing. All others are answered.
 fn coverage(trials: u64) -> [usize; 4] {
     let simulation = Simulation { attempt_jitter: 80.0, ..two_exits() };
-    let covered: Vec<[bool; 4]> = (0..trials)
+    let covers = |fit: ExitFit| {
+        [
+            fit.base.ci.contains(71_000.0),
+            fit.exits[1].cost.ci.contains(31_000.0),
+            fit.exits[0].share.ci.contains(0.46 / 0.77),
+            fit.mean_iterations.ci.contains(1.0 / 0.23),
+        ]
+    };
+    let results: Vec<_> = (0..trials)
         .into_par_iter()
-        .map(|seed| {
-            let Ok(fit) = fit(&simulation.run(150, seed).times) else { return [false; 4] };
-            [
-                fit.base.ci.contains(71_000.0),
-                fit.exits[1].cost.ci.contains(31_000.0),
-                fit.exits[0].share.ci.contains(0.46 / 0.77),
-                fit.mean_iterations.ci.contains(1.0 / 0.23),
-            ]
-        })
+        .map(|seed| fit(&simulation.run(150, seed).times).map(covers))
         .collect();
+    let checks = Vec::from_iter(results.iter().filter_map(|run| Some(run.as_ref().err()?.check)));
+    assert!(
+        checks.len() as u64 <= trials / 200 && checks.iter().all(|&check| check == "rival"),
+        "{checks:?}"
+    );
+    let covered = Vec::from_iter(results.into_iter().flatten());
     std::array::from_fn(|which| covered.iter().filter(|run| run[which]).count())
 }
 
@@ -310,6 +322,24 @@ fn a_slow_spell_is_followed_and_a_steady_board_has_one_speed() {
     let slowdown = fit.slowdown.unwrap();
     assert_near(Moments::of(&slowdown[205..345]).mean, 1.6, 0.02);
     assert_near(Moments::of(&slowdown[..195]).mean, 1.0, 0.01);
+}
+
+#[test]
+fn a_spell_too_short_to_follow_is_not_counted_as_attempts() {
+    let mut run = Simulation { jitter: 250.0, ..two_exits() }.run(100, 1);
+    assert_eq!(fit(&run.times).unwrap().iterations, run.iterations);
+    run.times[40..47].iter_mut().for_each(|time| *time *= 2.2);
+    assert_eq!(fit(&run.times).unwrap_err().check, "unsteady");
+}
+
+#[test]
+fn a_pause_of_half_an_exit_is_not_an_exit() {
+    for seed in 0..3 {
+        let mut run = Simulation { jitter: 250.0, ..two_exits() }.run(200, seed);
+        run.times.iter_mut().step_by(2).for_each(|time| *time += 15_200.0);
+        let fit = fit(&run.times).unwrap();
+        assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.03);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@
 pub(crate) mod cautions;
 pub(crate) mod loopless;
 pub(crate) mod order;
+mod slow_spell;
 pub(crate) mod thresholds;
 
 use self::loopless::{Loopless, LooplessLead};
@@ -80,6 +81,7 @@ pub(crate) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> 
             .into()
     })?;
     enough_for_the_noise(best)?;
+    no_slow_spell(best, times)?;
     let error = expected_error(best);
     require(error <= MAX_ERROR, "ambiguous", || {
         format!(
@@ -92,11 +94,12 @@ pub(crate) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> 
 }
 
 /// A second kind of call passes for more rejections where its extra time is a sum of costs, to
-/// within the noise. No fit can find such a rival, so the sample must be large enough to exclude
-/// it: the sites give about ln(sharpness) nats against it, and the counts a little with each call.
+/// within the noise. No fit can find such a rival, so the sample must make it unlikely. The chance
+/// of so close a match falls as 1/(sharpness · √n), and the chance that the counts then hide it
+/// about as 1/n. The thresholds were set by simulation.
 fn enough_for_the_noise(best: &BestModel) -> Result<(), Abstention> {
     let sharpness = best.fit.model.sharpness();
-    let needed = CALLS_A_NAT * (SHARP_ENOUGH / sharpness).ln();
+    let needed = 100.0 * (SHARP_ENOUGH / sharpness).powf(SHARPNESS_DECAY.recip());
     require(best.sample.size >= needed, "few_samples", || {
         format!(
             "the noise is {:.0}% of a rejection, so {} calls are too few to tell attempts from a \
@@ -104,6 +107,21 @@ fn enough_for_the_noise(best: &BestModel) -> Result<(), Abstention> {
             100.0 / sharpness,
             best.calls.len(),
             100.0 * (needed / 100.0 + 0.5).ceil()
+        )
+    })
+}
+
+/// Only a fit at one speed can have missed a spell, and sorted times show none.
+fn no_slow_spell(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
+    if best.fit.model.speed.is_some() || is_sorted(times.iter().copied()) {
+        return Ok(());
+    }
+    let excess = slow_spell::expected_excess(best, times);
+    require(excess <= MAX_ERROR, "unsteady", || {
+        format!(
+            "some calls in a row may have run slower, in a spell too short to follow, and counting \
+             them would raise E[k] by about {:.0}%. Capture more samples. {QUIETER}",
+            100.0 * excess
         )
     })
 }

@@ -23,10 +23,10 @@ pub(crate) const MIN_LEAD_OVER_INTERRUPTS: f64 = 2.0;
 pub(crate) const OTHER_COUNTS: f64 = 0.08;
 /// The least share of the calls that makes a rival's pause a second kind of call.
 pub(crate) const MIN_SECOND_KIND: f64 = 0.12;
-/// The sharpness at which the sites alone rule out a second kind of call.
-pub(crate) const SHARP_ENOUGH: f64 = 80.0;
-/// Below that, it takes this many calls for each factor of e.
-pub(crate) const CALLS_A_NAT: f64 = 100.0;
+/// The sharpness at which a second kind of call is unlikely to hide among 100 calls.
+pub(crate) const SHARP_ENOUGH: f64 = 35.0;
+/// That sharpness falls as this power of the number of calls.
+pub(crate) const SHARPNESS_DECAY: f64 = 1.6;
 
 // Ground 2: the times do not look like draws from the model.
 

@@ -140,7 +140,7 @@ impl ExitFit {
             machine: MachineSeen::new(
                 slowdown.clone().unwrap_or_default(),
                 delays.collect(),
-                model.delays.by_length,
+                fit.model.by_length(),
             ),
             slowdown,
             residual_sd: Moments::of(&squares).mean.sqrt() * scale,

@@ -83,7 +83,7 @@ pub(crate) struct Delays {
     by_scale: PerScale,
     /// Times that no delay explains: below the base, or absurdly long.
     strays: f64,
-    /// The share of delays and pauses that come in proportion to a call's time.
+    /// The share of delays that come in proportion to a call's time.
     pub by_length: f64,
 }
 
@@ -102,8 +102,12 @@ impl Delays {
             .capped()
     }
 
+    pub(crate) fn share(&self) -> f64 {
+        self.strays + self.by_scale.iter().sum::<f64>()
+    }
+
     fn capped(self) -> Self {
-        let factor = (MOST_DELAYED / (self.strays + self.by_scale.iter().sum::<f64>())).min(1.0);
+        let factor = (MOST_DELAYED / self.share()).min(1.0);
         Self {
             by_scale: self.by_scale.map(|own| own * factor),
             strays: self.strays * factor,

@@ -8,8 +8,8 @@ use crate::stats::dist::normal_cdf;
 
 /// The prior sd of ln(cost) among the exits of a loop, since every attempt does much the same work.
 const EXIT_SPREAD: f64 = 0.22;
-/// The prior range of a pause, in rejections.
-const PAUSE_RANGE: f64 = 25.0;
+/// The range of a pause, in rejections, over which its prior is uniform in the logarithm.
+const PAUSE_RANGE: (f64, f64) = (0.5, 25.0);
 
 #[derive(Clone, Debug)]
 pub(crate) struct ScoredModel {
@@ -166,13 +166,22 @@ pub(crate) fn cost_prior_penalty(cost: f64, model: &Model) -> f64 {
     0.5 * ((cost / model.mean_cost()).ln() / EXIT_SPREAD).powi(2)
 }
 
+/// The prior density of a pause of `length` rejections: 1/length over its range and flat below
+/// that, since nothing sets a pause's scale.
+fn pause_prior(length: f64) -> f64 {
+    let (shortest, longest) = PAUSE_RANGE;
+    1.0 / (length.clamp(shortest, longest) * (1.0 + (longest / shortest).ln()))
+}
+
 fn penalty(model: &Model, n: f64) -> f64 {
     let sharpness = model.sharpness();
     let exit = |exit: &Increment| {
         occam_penalty(sharpness, exit.share * model.mean_rejections() * n, n)
             + cost_prior_penalty(exit.cost, model)
     };
-    let pause = |pause: &Increment| occam_penalty(PAUSE_RANGE * sharpness, pause.share * n, n);
+    let pause = |pause: &Increment| {
+        occam_penalty(sharpness / pause_prior(pause.cost / model.mean_cost()), pause.share * n, n)
+    };
     model.exits.iter().map(exit).chain(model.pauses.iter().map(pause)).sum::<f64>()
         + model.delays.penalty(n)
         + model.speed.as_ref().map_or(0.0, |chain| chain.penalty)

@@ -33,6 +33,9 @@ pub(crate) struct Model {
     /// Delays of a fixed length, such as a longer message. A call has one at most. By ascending
     /// cost, with shares of all calls.
     pub pauses: Vec<Increment>,
+    /// The share of the pauses that come in proportion to a call's time. It is not that of the
+    /// delays: a host's scheduler does, and an extra hash block on the same host does not.
+    pub paused_by_length: f64,
     /// Delays of any length.
     pub delays: Delays,
     /// `None` is one speed throughout.
@@ -76,6 +79,10 @@ impl Noise {
         Self([base * base, 2.0 * base * cost, cost * cost])
     }
 
+    pub fn at_least(self, floor: Self) -> Self {
+        Self([0, 1, 2].map(|term| self.0[term].max(floor.0[term])))
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self([0, 1, 2].map(|term| self.0[term] + other.0[term]))
     }
@@ -85,7 +92,17 @@ impl Model {
     /// A loop at one speed, with no delays.
     pub fn new(base: f64, exits: Vec<Increment>, acceptance: f64, noise: Noise) -> Self {
         let (law, pauses, delays) = (CountLaw::Geometric, Vec::new(), Delays::default());
-        Self { base, exits, acceptance, law, noise, pauses, delays, speed: None }
+        Self {
+            base,
+            exits,
+            acceptance,
+            law,
+            noise,
+            pauses,
+            paused_by_length: 0.0,
+            delays,
+            speed: None,
+        }
     }
 
     /// P(m) / P(m − 1) for m = `rejections`, and P(0) for none.
@@ -120,6 +137,13 @@ impl Model {
         self.pauses.iter().map(|pause| pause.share).sum()
     }
 
+    /// The share of delays and pauses together that come in proportion to a call's time.
+    pub fn by_length(&self) -> f64 {
+        let (delayed, paused) = (self.delays.share(), self.paused_share());
+        (delayed * self.delays.by_length + paused * self.paused_by_length)
+            / (delayed + paused).max(f64::MIN_POSITIVE)
+    }
+
     /// The mean cost of a rejection, as a multiple of the noise on a call with one.
     pub fn sharpness(&self) -> f64 {
         self.mean_cost() / self.noise.variance(1).sqrt()
@@ -150,7 +174,7 @@ impl Model {
     /// The same loop at a speed that varies, with a scheduler's delays.
     pub fn on_a_host(mut self) -> Self {
         self.delays.by_length = 1.0;
-        Self { speed: Some(SpeedChain::default()), ..self }
+        Self { paused_by_length: 1.0, speed: Some(SpeedChain::default()), ..self }
     }
 
     /// The same loop on a machine that takes `factor` times as long.

@@ -72,7 +72,7 @@ impl SiteLayer {
     fn expose_to_pauses(&mut self, model: &Model) {
         let mean = model.paused_share().clamp(1e-9, 1.0 - 1e-9);
         let own =
-            (mean * exposure(model.delays.by_length, self.length)).min(mean.max(MOST_DELAYED));
+            (mean * exposure(model.paused_by_length, self.length)).min(mean.max(MOST_DELAYED));
         for (site, counts) in self.sites.iter_mut().zip(self.counts.chunks_exact(self.columns)) {
             let paused = counts[model.exits.len()..].iter().sum::<f64>().min(1.0);
             site.share *= paused * own / mean + (1.0 - paused) * (1.0 - own) / (1.0 - mean);
@@ -259,8 +259,14 @@ impl Bins {
         self.slots.clear();
         self.slots.resize(last + 1, 0);
         self.sums.clear();
-        let mut occupied = 0;
+        let (mut occupied, cross_term) = (0, 2.0 * model.noise.0[2] / model.mean_cost());
         for (site, counts) in parent.sites.iter().zip(parent.counts.chunks_exact(parent.columns)) {
+            // A paused call has the noise of one that is as long by rejections, or a pause could
+            // win by getting under the noise floor. The first layer has the pause's own noise,
+            // and each rejection adds the quadratic's cross term.
+            let pauses = model.pauses.iter().zip(&counts[model.exits.len()..]);
+            let paused: f64 = pauses.map(|(pause, share)| pause.cost * share).sum();
+            let spread = site.spread + cross_term * paused;
             for (which, exit) in model.exits.iter().enumerate() {
                 let (offset, share) = (site.time + exit.cost - start, site.share * exit.share);
                 let slot = &mut self.slots[((offset * per_width) as u32 as usize).min(last)];
@@ -272,7 +278,7 @@ impl Bins {
                 let sums = &mut self.sums[(*slot as usize - 1) * stride..][..stride];
                 sums[0] += share;
                 sums[1] += share * offset;
-                sums[2] += share * (offset * offset + site.spread);
+                sums[2] += share * (offset * offset + spread);
                 sums[3..].iter_mut().zip(counts).for_each(|(sum, count)| *sum += share * count);
                 sums[3 + which] += share;
             }
@@ -285,6 +291,18 @@ impl Bins {
 mod tests {
     use super::super::{Increment, Noise};
     use super::*;
+
+    #[test]
+    fn a_paused_call_has_the_noise_of_one_that_is_as_long_by_rejections() {
+        let exit = Increment { cost: 10.0, share: 1.0 };
+        let model = Model::new(7.0, vec![exit], 0.25, Noise([1e-3, 2e-3, 3e-3]))
+            .with_pauses(vec![Increment { cost: 20.0, share: 0.4 }]);
+        let extent = Extent { until: 1e9, depth: 6, detail: 100, taper: 1.0, negligible: 1e-9 };
+        for layer in layers(&model, &extent) {
+            let expected = model.noise.variance(layer.rejections + 2);
+            crate::testing::assert_near(layer.variance(&layer.sites[1]), expected, 1e-9);
+        }
+    }
 
     #[test]
     fn merging_keeps_each_layers_mass_mean_and_variance() {

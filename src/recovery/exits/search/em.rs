@@ -17,7 +17,9 @@ const PATIENCE: f64 = 6.0;
 /// Takes EM steps until one gains little, the score is clearly not going to reach `target`, or
 /// `steps` are taken.
 pub(crate) fn run_em(model: Model, sample: &FitSample, steps: usize, target: f64) -> ScoredModel {
-    let mut best = ScoredModel::new(model, sample);
+    // A start whose noise is under the floor could score better than any fit.
+    let noise = model.noise.at_least(sample.noise_floor(&model));
+    let mut best = ScoredModel::new(Model { noise, ..model }, sample);
     for step in 0..steps {
         let next = ScoredModel::new(maximise(&best, sample, DelayShrinkage::SPARSE), sample);
         let gain = next.score() - best.score();
@@ -82,6 +84,7 @@ pub(crate) fn maximise(
     let mut uses = Vec::from_iter(each_call.map(|uses| uses * calls));
     let mut delayed = PerScale::default();
     let mut by_layer = Vec::from_iter(current.layers.iter().map(|layer| [layer.length, 0.0, 0.0]));
+    let mut paused_by_layer = by_layer.clone();
     for (layer, site, share) in sites() {
         let prior = layer.weight * layer.sites[site].share;
         let own = share.calls() - made.map_or(0.0, |_| prior * current.calls_seen_at(layer, site));
@@ -89,8 +92,11 @@ pub(crate) fn maximise(
         uses.iter_mut().zip(layer.counts(site)).for_each(|(uses, count)| *uses += count * own);
         delayed.iter_mut().zip(share.delayed).for_each(|(sum, more)| *sum += more);
         let paused: f64 = layer.counts(site)[exit_count..].iter().sum();
-        by_layer[layer.rejections][1] += share.calls();
-        by_layer[layer.rejections][2] += share.calls() * (1.0 + paused) - share.on_site;
+        let (at, here) = (layer.rejections, share.calls());
+        by_layer[at][1] += here;
+        by_layer[at][2] += here - share.on_site;
+        paused_by_layer[at][1] += here;
+        paused_by_layer[at][2] += here * paused;
     }
     let strays = (sample.times().iter().zip(&current.expectation.weights))
         .map(|(time, weight)| weight * model.delays.stray_density(time - model.base));
@@ -101,7 +107,8 @@ pub(crate) fn maximise(
             share: (uses.max(0.0) + 1e-3) / (calls + 1e-2),
         },
     );
-    let by_length = fit_by_length(&by_layer, model.speed.is_some());
+    let is_host = model.speed.is_some();
+    let by_length = fit_by_length(&by_layer, is_host);
     let mut exits = Vec::from_iter(steps);
     let pauses = exits.split_off(exit_count);
     let rejections: f64 = exits.iter().map(|exit| exit.share).sum();
@@ -110,6 +117,7 @@ pub(crate) fn maximise(
         acceptance: (1.0 / (1.0 + rejections)).clamp(0.02, 0.98),
         noise: fit_noise(model.noise, &scatter, sample.noise_floor(model)),
         delays: Delays::fitted((delayed, strays.sum()), sample.size, by_length, shrinkage),
+        paused_by_length: fit_by_length(&paused_by_layer, is_host),
         speed: current.expectation.next_speed.clone(),
         ..model.with_exits(exits)
     }
@@ -142,4 +150,14 @@ fn fit_noise(mut noise: Noise, scatter: &[Scatter], Noise(floor): Noise) -> Nois
         noise = Noise([flat, linear.max(least[0]), square.max(least[1])]);
     }
     noise
+}
+
+#[test]
+fn a_start_under_the_noise_floor_is_raised_to_it() {
+    use crate::recovery::exits::model::sample::Timer;
+    let times = Vec::from_iter((0..60).map(|call| 1.0 + f64::from(call / 20)));
+    let sample = FitSample::steady(times, Timer { tick: 0.01, cutoff: None });
+    let start = Model::new(1.0, vec![Increment { cost: 1.0, share: 1.0 }], 0.5, Noise([1e-12; 3]));
+    let floor = sample.noise_floor(&start).variance(0);
+    assert_eq!(run_em(start, &sample, 5, f64::NEG_INFINITY).model.noise.variance(0), floor);
 }

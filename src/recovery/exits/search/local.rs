@@ -1,14 +1,14 @@
 //! The search over a model's exits and pauses, by penalised likelihood.
 
 use super::em::run_em;
-use super::moves::{pruned, with_initial_delays};
+use super::moves::{pruned, resolution, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
 use super::starts::from_clusters;
 use crate::parallel;
 use crate::recovery::exits::decision::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
-use crate::recovery::exits::model::Model;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::{Increment, Model};
 
 /// The most changes in one search, and the most EM steps after each.
 const MAX_MOVES: usize = 24;
@@ -25,8 +25,10 @@ const EVERY_KIND: [MoveKind; 4] = [
     |near| near.simpler(),
     |near| near.richer(),
     |near| near.role_changes(),
-    |near| near.restarts(),
+    |near| [near.restarts(), near.second_kinds()].concat(),
 ];
+/// Those that a finer noise floor or more calls can make worthwhile.
+const FINAL_KINDS: [MoveKind; 2] = [|near| near.with_rare_exits(), |near| near.pauses_as_exits()];
 
 /// The best model so far, and every other that was tried, with its score.
 pub(crate) struct Search {
@@ -54,24 +56,47 @@ impl Search {
 
     /// The best model on `some` calls and then on `all`, under the final noise floor, which can
     /// reveal a rare exit. Also returns its lead in nats over the loops with other counts.
-    pub fn refined(mut self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
-        let refit = |model: &Model| Self::from_start(with_initial_delays(model.clone()), some);
-        let (refined, close) = (refit(&self.best.model), self.best.score() - WITHIN_REACH);
-        self.tried
-            .retain(|(score, model)| *score > close && differ_in_counts(&self.best.model, model));
-        let rivals = parallel::map(&self.tried, |tried| refit(&tried.1).best);
-        let rivals = rivals.filter(|rival| is_rival(&refined.best.model, &rival.model));
-        let lead = refined.best.score()
-            - rivals.map(|rival| rival.score()).fold(f64::NEG_INFINITY, f64::max);
+    pub fn refined(self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
+        let refit = |model: &Model| {
+            fit_and_prune(with_initial_delays(model.clone()), some, f64::NEG_INFINITY)
+        };
+        let best = &self.best.model;
+        // Pauses can stand in for a misfit that only the finer floor brings out, such as a spell
+        // between two of the grid's speeds. So the loop without them starts afresh from that floor.
+        let plain = Model { noise: some.noise_floor(best), ..best.with_pauses(Vec::new()) };
+        let plain = Some(&plain).filter(|_| !best.pauses.is_empty());
+        let rivals = parallel::map(self.close_rivals(some).into_iter().chain(plain), refit);
+        // A rival that wins only now may owe that to the finer floor, so it stays a rival.
+        let tried = rivals.map(|rival| (rival.score(), rival.model)).collect();
+        let (mut search, mut lead) = (Self { best: refit(best), tried }, f64::INFINITY);
+        if all.size > some.size {
+            lead = search.lead();
+            search = Self::from_start(search.best.model, all);
+        }
+        let search = search.improved(&FINAL_KINDS, all);
+        let lead = lead.min(search.lead());
+        (search.best, lead)
+    }
 
-        let whole =
-            if all.size > some.size { Self::from_start(refined.best.model, all) } else { refined };
-        (
-            whole
-                .improved(&[|near| near.with_rare_exits(), |near| near.pauses_as_exits()], all)
-                .best,
-            lead,
-        )
+    /// The distinct models with other counts that came within reach of the best.
+    fn close_rivals(&self, sample: &FitSample) -> Vec<&Model> {
+        let mut close = Vec::from_iter(self.tried.iter().filter(|(score, model)| {
+            *score > self.best.score() - WITHIN_REACH && differ_in_counts(&self.best.model, model)
+        }));
+        close.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut distinct: Vec<&Model> = Vec::new();
+        for (_, model) in close {
+            if !distinct.iter().any(|other| is_alike(model, other, sample)) {
+                distinct.push(model);
+            }
+        }
+        distinct
+    }
+
+    /// In nats, over the best of the rivals that were tried.
+    fn lead(&self) -> f64 {
+        let rivals = self.tried.iter().filter(|tried| is_rival(&self.best.model, &tried.1));
+        self.best.score() - rivals.map(|rival| rival.0).fold(f64::NEG_INFINITY, f64::max)
     }
 
     /// Makes moves for as long as one raises the score.
@@ -106,6 +131,16 @@ impl Search {
         }
         self.best.score() > before
     }
+}
+
+/// Whether two fits have the same exits and pauses, as far as `sample` can tell.
+fn is_alike(a: &Model, b: &Model, sample: &FitSample) -> bool {
+    let resolution = resolution(b, sample);
+    let is_near = |a: f64, b: f64| (a - b).abs() < resolution;
+    let are_near = |a: &[Increment], b: &[Increment]| {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_near(a.cost, b.cost))
+    };
+    is_near(a.base, b.base) && are_near(&a.exits, &b.exits) && are_near(&a.pauses, &b.pauses)
 }
 
 pub(crate) fn differ_in_counts(a: &Model, b: &Model) -> bool {

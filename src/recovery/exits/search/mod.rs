@@ -6,6 +6,7 @@ pub(crate) mod local;
 pub(crate) mod moves;
 pub(crate) mod neighbourhood;
 pub(crate) mod restarts;
+mod second_kind;
 pub(crate) mod starts;
 pub(crate) mod unexplained;
 
@@ -51,7 +52,7 @@ pub(crate) struct BestModel {
 }
 
 /// The best model of one kind of machine.
-struct MachineFit {
+pub(crate) struct MachineFit {
     fit: ScoredModel,
     lead: f64,
     /// The sample of the search, and that of the final fit.
@@ -76,7 +77,6 @@ impl MachineFit {
         self
     }
 
-    /// `calls` are the assignments before the delays are refitted.
     fn at_one_speed(mut self, times: &[f64], mut calls: Vec<Assignment>) -> BestModel {
         if let Some(fit) = refit_delays(&self.fit, &self.all) {
             (calls, self.fit) = (at_one_speed(&fit.model, times), fit);
@@ -100,6 +100,30 @@ impl MachineFit {
     }
 }
 
+/// The better kind of machine. Following the speed through a long run is most of the work, and is
+/// left until the counts are wanted.
+pub(crate) enum Choice {
+    /// With the assignments before the delays are refitted.
+    Steady(MachineFit, Vec<Assignment>),
+    /// With the shape of its grid.
+    Varying { fit: MachineFit, range: (f64, f64), fineness: usize },
+}
+
+impl Choice {
+    pub fn counted(self, times: &[f64]) -> Option<BestModel> {
+        let (mut varying, range, fineness) = match self {
+            Self::Steady(steady, calls) => return Some(steady.at_one_speed(times, calls)),
+            Self::Varying { fit, range, fineness } => (fit, range, fineness),
+        };
+        varying.fit = refit_delays(&varying.fit, &varying.all).unwrap_or(varying.fit);
+        let run = LogGrid::new(&Vec::from_iter(times.chunks(COUNTED_IN_A_ROW)), range, fineness);
+        let model = &varying.fit.model;
+        let layers = fine_layers(model, times.len(), run.times().pop()?);
+        let calls = along_the_run(model, model.speed.as_ref()?, &layers, &run, times);
+        Some(varying.with_calls(times, calls))
+    }
+}
+
 /// How many nats better `varying` explains its calls than `steady`, which has one speed, does.
 fn gain_over_one_speed(varying: &MachineFit, steady: &Model, same_calls: &FitSample) -> f64 {
     // A spell between two of the grid's speeds blurs the sites, which is no fault of the machine.
@@ -107,7 +131,10 @@ fn gain_over_one_speed(varying: &MachineFit, steady: &Model, same_calls: &FitSam
         (varying.fit.model.noise.0, steady.mean_cost() / varying.fit.model.mean_cost());
     let noise =
         Noise([0, 1, 2].map(|term| steady.noise.0[term].max(blur[term] * steps.powi(term as i32))));
-    // A time slice is as long at any speed, so only `steady` could fit it as a pause.
+    let gain = |own: &ScoredModel, steady: &Model| {
+        own.score() - ScoredModel::new(Model { noise, ..steady.clone() }, same_calls).score()
+    };
+    // A time slice is as long at any speed, so `steady` may lead only by fitting it as a pause.
     let without_rare_pauses = |model: &Model, sample: &FitSample| {
         let common = model.pauses.iter().copied().filter(|pause| pause.share >= MIN_SECOND_KIND);
         let common = Vec::from_iter(common);
@@ -116,15 +143,16 @@ fn gain_over_one_speed(varying: &MachineFit, steady: &Model, same_calls: &FitSam
             run_em(start, sample, START_STEPS[0], f64::NEG_INFINITY)
         })
     };
-    let steady = without_rare_pauses(steady, same_calls).map_or(steady.clone(), |fit| fit.model);
-    let own = without_rare_pauses(&varying.fit.model, &varying.all);
-    own.as_ref().unwrap_or(&varying.fit).score()
-        - ScoredModel::new(Model { noise, ..steady }, same_calls).score()
+    let as_fitted = gain(&varying.fit, steady);
+    without_rare_pauses(steady, same_calls).map_or(as_fitted, |steady| {
+        let own = without_rare_pauses(&varying.fit.model, &varying.all);
+        gain(own.as_ref().unwrap_or(&varying.fit), &steady.model).max(as_fitted)
+    })
 }
 
 /// `times` are in order, and `kept` is a sorted choice of those to fit. `None` where no start
 /// can be read from them.
-pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<BestModel> {
+pub(crate) fn choose(times: &[f64], kept: &[f64], timer: Timer) -> Option<Choice> {
     let [few, some, all] = SIZES.map(|size| FitSample::steady(thin(kept, size), timer));
     let steady =
         MachineFit::new(fitted_starts(by_quantiles(&few), &few, START_STEPS[0]), some, all)?;
@@ -133,7 +161,7 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let is_dependent = has_serial_dependence(&times[1..], &calls[1..]);
     let delayed = long_delays(model, &calls) / times.len() as f64;
     if is_sorted(times.iter().copied()) || !(is_dependent || delayed > DELAYED_ON_A_HOST) {
-        return Some(steady.at_one_speed(times, calls));
+        return Some(Choice::Steady(steady, calls));
     }
 
     // The fastest calls set the model's own speed, and the grid need be no finer than the noise.
@@ -141,7 +169,8 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
     let fineness =
         (SPEED_STEP * base / model.noise.variance(0).sqrt()).clamp(FINENESS.0, FINENESS.1);
     let range = (base / 2.0, 1000.0 * at_share(kept, 0.9));
-    let grid = |stretches: &[&[f64]]| LogGrid::new(stretches, range, fineness.round() as usize);
+    let fineness = fineness.round() as usize;
+    let grid = |stretches: &[&[f64]]| LogGrid::new(stretches, range, fineness);
     let fitted = times[1..].iter().filter(|&&time| timer.is_before_cutoff(time));
     let fitted = Vec::from_iter(fitted.map(|time| time.clamp(range.0, range.1)));
     let [few, some, all] =
@@ -159,27 +188,22 @@ pub(crate) fn best_model(times: &[f64], kept: &[f64], timer: Timer) -> Option<Be
         false => gain_over_one_speed(&varying, model, &same_calls),
     };
     if gain <= 0.0 {
-        return Some(steady.beside(&varying.fit.model, -gain).at_one_speed(times, calls));
+        return Some(Choice::Steady(steady.beside(&varying.fit.model, -gain), calls));
     }
-    let mut varying = varying.beside(model, gain);
-    varying.fit = refit_delays(&varying.fit, &varying.all).unwrap_or(varying.fit);
-    let (model, run) = (&varying.fit.model, grid(&Vec::from_iter(times.chunks(COUNTED_IN_A_ROW))));
-    let layers = fine_layers(model, times.len(), run.times().pop()?);
-    let calls = along_the_run(model, model.speed.as_ref()?, &layers, &run, times);
-    Some(varying.with_calls(times, calls))
+    Some(Choice::Varying { fit: varying.beside(model, gain), range, fineness })
 }
 
 /// On a host that made calls wait for time slices: the best model of the times without those
-/// waits, those times, and the waits. `best` is the model of the whole `times`.
+/// waits, those times, and the waits. `whole` is the model of the whole `times`.
 pub(crate) fn without_time_slices(
-    best: &BestModel,
+    whole: &Choice,
     times: &[f64],
 ) -> Option<(BestModel, Vec<f64>, Vec<Wait>)> {
-    let timer = best.sample.timer;
-    best.fit.model.speed.as_ref().filter(|_| timer.cutoff.is_none())?;
+    let Choice::Varying { fit, .. } = whole else { return None };
+    let timer = Some(fit.all.timer).filter(|timer| timer.cutoff.is_none())?;
     let waits = time_slices::waits(times)?;
     let own = Vec::from_iter(times.iter().zip(&waits).map(|(time, wait)| time - wait.time));
-    let model = best_model(&own, &thin(&sorted(&own[1..]), SIZES[2]), timer)?;
+    let model = choose(&own, &thin(&sorted(&own[1..]), SIZES[2]), timer)?.counted(&own)?;
     // Unless slices explain most of the long waits, subtracting them only hides the others.
     let waited = waits.iter().filter(|wait| wait.time > 0.0).count() as f64;
     (long_delays(&model.fit.model, &model.calls) < waited).then_some((model, own, waits))

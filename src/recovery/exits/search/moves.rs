@@ -1,6 +1,7 @@
 //! Small changes to a model's exits and pauses that are worth trying.
 
 use super::neighbourhood::Neighbourhood;
+use crate::recovery::exits::decision::thresholds::MIN_SECOND_KIND;
 use crate::recovery::exits::model::likelihood::cost_prior_penalty;
 use crate::recovery::exits::model::sample::FitSample;
 use crate::recovery::exits::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
@@ -8,7 +9,8 @@ use crate::recovery::exits::model::{Increment, MAX_EXITS, MAX_PAUSES, Model};
 /// The share of calls that a new model takes to be delayed.
 const DELAYED_AT_FIRST: f64 = 0.06;
 /// The fewest uses of an exit and of a pause. One odd time must not make an exit, and a pause needs
-/// more, since any few long calls differ by about a sum of costs.
+/// more, since any few long calls differ by about a sum of costs. The share of a second kind of
+/// call is always enough.
 const FEWEST_USES: [f64; 2] = [1.5, 7.0];
 
 /// With a share of delayed calls added at every scale, since EM cannot raise a share from zero.
@@ -38,7 +40,7 @@ pub(crate) fn pruned(model: &Model, sample: &FitSample) -> Option<Model> {
         kept
     };
     let exits = tidy(&model.exits, FEWEST_USES[0] / (model.mean_rejections() * sample.size));
-    let pauses = tidy(&model.pauses, FEWEST_USES[1] / sample.size);
+    let pauses = tidy(&model.pauses, (FEWEST_USES[1] / sample.size).min(MIN_SECOND_KIND));
     let is_simpler = exits.len() + pauses.len() < model.exits.len() + model.pauses.len();
     (is_simpler && !exits.is_empty()).then(|| model.with_exits(exits).with_pauses(pauses))
 }
@@ -56,29 +58,40 @@ fn without(steps: &[Increment], which: usize) -> Vec<Increment> {
     [&steps[..which], &steps[which + 1..]].concat()
 }
 
-/// The exits' indices, from the rarest up.
-fn by_share(exits: &[Increment]) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..exits.len());
-    order.sort_by(|&a, &b| exits[a].share.total_cmp(&exits[b].share));
+/// The steps' indices, from the rarest up.
+fn by_share(steps: &[Increment]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..steps.len());
+    order.sort_by(|&a, &b| steps[a].share.total_cmp(&steps[b].share));
     order
 }
 
 impl Neighbourhood<'_> {
-    /// Models with an exit fewer: the closest two joined, or the rarest left out.
+    /// Models with an exit or a pause fewer.
     pub fn simpler(&self) -> Vec<Model> {
+        let (model, pauses) = (self.model, &self.model.pauses);
+        let rarest = by_share(pauses).first().map(|&at| model.with_pauses(without(pauses, at)));
+        let dropped = self.without_rarest_exit().into_iter().chain(rarest);
+        self.with_closest_joined().into_iter().chain(dropped.map(with_initial_delays)).collect()
+    }
+
+    fn with_closest_joined(&self) -> Option<Model> {
         let (model, exits) = (self.model, &self.model.exits);
         // The variance that joining two neighbours hands over to the noise.
         let lost = |left: &usize| {
             let (a, b) = (exits[*left], exits[left + 1]);
             a.share * b.share / (a.share + b.share) * (b.cost - a.cost).powi(2)
         };
-        let closest = (0..exits.len() - 1).min_by(|a, b| lost(a).total_cmp(&lost(b)));
-        let Some(left) = closest else { return Vec::new() };
+        let left = (0..exits.len() - 1).min_by(|a, b| lost(a).total_cmp(&lost(b)))?;
         let mut merged = without(exits, left);
         merged[left] = joined(&exits[left], &exits[left + 1]);
         let mut merged = model.with_exits(merged);
         merged.noise.0[1] += lost(&left);
-        vec![merged, with_initial_delays(model.with_exits(without(exits, by_share(exits)[0])))]
+        Some(merged)
+    }
+
+    pub fn without_rarest_exit(&self) -> Option<Model> {
+        let exits = &self.model.exits;
+        (exits.len() > 1).then(|| self.model.with_exits(without(exits, by_share(exits)[0])))
     }
 
     /// Models with an exit more, where the calls that lie on no site suggest one.

@@ -25,6 +25,12 @@ impl<'a> Neighbourhood<'a> {
         Self { fit, model: &fit.model, sample, points, times }
     }
 
+    /// The fastest call, if it lies well below the base. It may be the only one that was accepted
+    /// at once.
+    pub fn earlier_base(&self) -> Option<f64> {
+        Some(self.times[0]).filter(|&time| time < self.model.base - 2.0 * self.clustered().reach)
+    }
+
     /// The calls, with those on one site of few rejections taken as near each other.
     pub fn clustered(&self) -> Clustered<'_> {
         Clustered { sorted: &self.times, reach: 2.0 * self.model.noise.variance(0).sqrt() }

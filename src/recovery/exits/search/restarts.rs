@@ -53,10 +53,10 @@ impl Neighbourhood<'_> {
             let start = Model { base, acceptance, pauses, delays, speed, ..like.clone() };
             (excess > 0.0).then(|| with_initial_delays(start))
         };
-        // The fastest call may be the only one that was accepted at once.
-        let fastest = Some(self.times[0]).filter(|&time| time < model.base - 2.0 * times.reach);
+        let fastest = self.earlier_base();
         // The model's own exits fit better before EM, so each kind is screened by itself.
-        let (mut own, mut paused, mut plain) = (Vec::new(), Vec::new(), Vec::new());
+        let own = Vec::from_iter(fastest.and_then(|base| start(base, model, None)));
+        let (mut paused, mut plain) = (Vec::new(), Vec::new());
         for base in [model.base].into_iter().chain(fastest) {
             let with_exits = |costs: &[f64], from: f64| {
                 let exit = |&cost: &f64| Increment { cost, share: times.near(from + cost) + 1.0 };
@@ -65,9 +65,6 @@ impl Neighbourhood<'_> {
             };
             let above = clusters.iter().map(|time| time - base);
             let above = Vec::from_iter(above.filter(|&cost| cost > 2.0 * times.reach));
-            let pauses = above.iter().take(CLUSTERS / 2).copied().map(Some);
-            let pauses = pauses.chain((base < model.base).then_some(None));
-            own.extend(pauses.filter_map(|pause| start(base, model, pause)));
             let crowded = &above[..above.len().min(EXIT_CLUSTERS)];
             for costs in ones_and_twos(crowded) {
                 let pauses = crowded.iter().filter(|cost| !costs.contains(cost));
