@@ -37,7 +37,12 @@ pub const JSON_DEPTH: Limit = Limit { most: 64, name: "64 levels of nesting in J
 impl Limit {
     #[inline]
     pub fn check(&self, amount: usize) -> Result {
-        if amount as u64 <= self.most { Ok(()) } else { Err(Refusal::OverLimit(self.name.into())) }
+        if amount as u64 <= self.most { Ok(()) } else { Err(self.refusal()) }
+    }
+
+    #[cold]
+    fn refusal(&self) -> Refusal {
+        Refusal::OverLimit(self.name.into())
     }
 
     /// All of `source`, for a format that cannot be read as it comes. `size` is 0 where it is unknown.
@@ -50,6 +55,7 @@ impl Limit {
 }
 
 /// The refusal where there is no memory for this many samples.
+#[cold]
 pub fn out_of_memory(samples: usize) -> Refusal {
     Refusal::OverLimit(format!("this process's memory, at {samples} samples"))
 }

@@ -82,11 +82,13 @@ pub(super) fn is_absent(cell: &str) -> bool {
 /// The value of a count, which a spreadsheet may have saved as `12.0` or `1,200`.
 #[inline]
 pub(super) fn whole_number(cell: &str) -> Option<u64> {
-    let resaved = || {
-        let Number { with_point, with_comma, .. } = Number::parse(cell.trim())?;
-        with_point.and_then(as_count).or(with_comma.and_then(as_count))
-    };
-    cell.parse().ok().filter(|&count| count < 10_u64.pow(15)).or_else(resaved)
+    cell.parse().ok().filter(|&count| count < 10_u64.pow(15)).or_else(|| resaved_count(cell))
+}
+
+#[cold]
+fn resaved_count(cell: &str) -> Option<u64> {
+    let Number { with_point, with_comma, .. } = Number::parse(cell.trim())?;
+    with_point.and_then(as_count).or(with_comma.and_then(as_count))
 }
 
 pub(super) fn as_count(value: f64) -> Option<u64> {

@@ -31,7 +31,7 @@ pub enum InputUnit {
 }
 
 /// For each unit in order: its symbol, its picoseconds, and its other spellings.
-const UNITS: [(InputUnit, &str, Option<f64>, &str); 5] = [
+static UNITS: [(InputUnit, &str, Option<f64>, &str); 5] = [
     (Seconds, "s", Some(1e12), "sec secs second seconds"),
     (Milliseconds, "ms", Some(1e9), "msec msecs millis millisec millisecond milliseconds"),
     (Microseconds, "us", Some(1e6), "usec usecs micros microsec microsecond microseconds"),
@@ -65,6 +65,7 @@ pub(super) fn held_as(unit: Option<InputUnit>) -> Unit {
 }
 
 /// Converts a time to microseconds and leaves anything else as it is.
+#[inline]
 pub(super) fn convert(value: f64, unit: Option<InputUnit>) -> f64 {
     let picoseconds = unit.and_then(InputUnit::picoseconds).filter(|&scale| scale != 1e6);
     let Some(scale) = picoseconds else { return value };

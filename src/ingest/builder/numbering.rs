@@ -96,10 +96,13 @@ impl Numbering {
 
     fn faults_as_one_run(self, from_one: bool) -> Option<Faults> {
         let mut all = self.stretches;
-        all.sort_by_key(|stretch| stretch.first);
-        let (least, rows) =
-            (all.first()?.first, all.iter().map(|it| it.end - it.first).sum::<u64>());
+        let rows: u64 = all.iter().map(|stretch| stretch.end - stretch.first).sum();
         let mostly_jumps = !from_one && all.len() as u64 * 3 > rows * 2 + 1;
+        if all.len() == MOST_STRETCHES || mostly_jumps {
+            return None;
+        }
+        all.sort_by_key(|stretch| stretch.first);
+        let least = all.first()?.first;
         let is_constant = rows > 2 && all.iter().all(|stretch| stretch.end == least + 1);
         let (mut faults, mut next) = (Vec::new(), if from_one { least.min(1) } else { least });
         for &Stretch { first, end, line, .. } in &all {
@@ -110,7 +113,7 @@ impl Numbering {
             }
             next = next.max(end);
         }
-        (all.len() < MOST_STRETCHES && !mostly_jumps && !is_constant).then_some(faults)
+        (!is_constant).then_some(faults)
     }
 }
 

@@ -84,6 +84,7 @@ impl Schema {
     }
 
     /// `expected` completes "is not".
+    #[cold]
     pub(super) fn bad_cell(&self, column: usize, cell: &str, expected: &str) -> RowFault {
         const UTF_8: &str = "UTF-8; for a Windows file pass --encoding windows-1252";
         let expected = if cell.contains('\u{fffd}') { UTF_8 } else { expected };
@@ -131,6 +132,7 @@ impl RowFault {
 pub struct OwnedPlace(pub(super) [Option<String>; 3]);
 
 impl OwnedPlace {
+    #[inline(never)]
     pub(super) fn of(cells: [Option<&str>; 3]) -> Self {
         Self(cells.map(|cell| cell.map(plain_text).filter(|text| !text.is_empty())))
     }

@@ -121,8 +121,10 @@ impl Batch {
             self.samples.push(BatchSample { reading, position, key, place, column });
             Ok(())
         });
+        if outcome.is_ok() && self.samples.len() > start {
+            return Ok(());
+        }
         let fault = match outcome {
-            Ok(()) if self.samples.len() > start => return Ok(()),
             Err(RowFault::Damaged(reason, _)) => RowFault::Damaged(reason, place().into()),
             other => other.err().unwrap_or(RowFault::NoSample),
         };
@@ -203,6 +205,7 @@ impl RowTable {
         Ok(schema.map(|schema| Self { schema, ..Self::default() }))
     }
 
+    #[cold]
     fn start_of(&mut self, cells: &[String]) -> usize {
         let start = *self.starts.entry(cells.to_vec()).or_insert(self.keys.len());
         if start == self.keys.len() {

@@ -170,6 +170,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Where each line lies from the byte `start` on, less its end.
+#[inline]
 pub fn spans(text: &str, mut start: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::from_fn(move || {
         let rest = Some(&text.as_bytes()[start..]).filter(|rest| !rest.is_empty())?;

@@ -101,7 +101,8 @@ impl OpenTable {
             let below = &block.text[block.next_line(bytes.end)..];
             if let Err(fault) = self.row(&whole, below, &mut splitter, &mut parsed) {
                 parsed.others.push((parsed.lines, bytes, fault));
-            } else if let Some(lead) = lead_of(line).filter(|_| clean::without_prefix(line) == line)
+            } else if let Some(lead) = lead_of(line)
+                && clean::without_prefix(line).len() == line.len()
             {
                 leads.insert(lead, parsed.batch.last_key);
             }
