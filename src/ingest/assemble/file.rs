@@ -141,7 +141,7 @@ fn mark_wrong_code(record: &mut Record, all: &[Series]) {
 /// Whether one count runs through all series: each starts at its own number, and few repeat.
 fn number_the_file(faults: RunNumbers, drafts: &[Draft]) -> bool {
     let starts: HashSet<_> = drafts.iter().map(|draft| draft.numbering.first()).collect();
-    let rows: usize = drafts.iter().map(|draft| draft.len()).sum();
+    let rows: usize = drafts.iter().map(Draft::len).sum();
     let repeats = faults.repeated.map_or(0, |fault| fault.count as usize);
     drafts.len() > 1 && starts.len() == drafts.len() && repeats * 5 < rows
 }

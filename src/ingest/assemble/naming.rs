@@ -100,8 +100,10 @@ fn namesakes(capture: &Capture) -> BTreeMap<String, Vec<usize>> {
 /// Adds to each series that shares its name the shortest part of its path that tells it apart.
 fn name_by_file(capture: &mut Capture) {
     let by_name = namesakes(capture);
-    let folder =
-        |file: &str| Path::new(file).iter().nth_back(1).unwrap_or_default().display().to_string();
+    let folder = |file: &str| {
+        let folder = Path::new(file).parent().and_then(Path::file_name).unwrap_or_default();
+        folder.to_string_lossy().into_owned()
+    };
     for namesakes in by_name.values() {
         let file = |&at: &usize| capture.sources[capture.series[at].parts[0].source].file.as_str();
         let ways: [fn(&str) -> String; 3] = [key::stem, folder, str::to_owned];

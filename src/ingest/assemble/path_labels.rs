@@ -55,7 +55,9 @@ impl PathLabels {
     /// was left out still names its point. `along` is the label of a history.
     pub fn apply(&self, file: &mut FileDrafts, along: Option<&str>) -> Result<[Option<String>; 2]> {
         let values = match file.drafts.is_empty() {
-            true => file.source.record.left_out.as_ref().and(self.values(file.name()).ok()),
+            true => {
+                file.source.record.left_out.as_ref().and_then(|_| self.values(file.name()).ok())
+            }
             false => Some(self.values(file.name())?),
         };
         let [mut replicate, mut point] = [None, None];

@@ -76,7 +76,7 @@ fn counts_attempts(columns: &Columns, at: usize, durations: &[DurationColumn]) -
 }
 
 fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> bool {
-    let (name, calls) = (normalised(&columns.names[at]), columns.values(at));
+    let name = normalised(&columns.names[at]);
     let is_total = durations.iter().any(|column| columns.says(column.index, "total sum"));
     let is_named_so = match &columns.meanings[at] {
         // `runs` may instead say how many rows each series has.
@@ -84,7 +84,7 @@ fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> b
             is_total || columns.has_one_row_a_series()
         }
         // `batch` may instead number the batches.
-        Meaning::Unknown if name == "batch" => calls.iter().all(|&it| it > 1.0),
+        Meaning::Unknown if name == "batch" => columns.values(at).iter().all(|&it| it > 1.0),
         Meaning::Unknown => is_total && name == "n",
         other => *other == Meaning::Calls,
     };
@@ -92,7 +92,7 @@ fn counts_calls(columns: &Columns, at: usize, durations: &[DurationColumn]) -> b
         return false;
     }
     // A column that numbers the rows is a count of calls only if the times grow with it.
-    let times = columns.values(durations[0].index);
+    let (calls, times) = (columns.values(at), columns.values(durations[0].index));
     let last = calls.iter().zip(&times).max_by(|a, b| a.0.total_cmp(b.0));
     let grows = || last.is_some_and(|(calls, time)| *time > times[0] * (calls + 1.0) / 2.0);
     calls.iter().any(|&count| count > 1.0) && (!columns.counts_rows(at) || grows())

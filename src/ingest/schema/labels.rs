@@ -58,14 +58,17 @@ pub(super) fn key_columns(
 /// Those of the columns `others` that hold a setting, or may.
 fn settings(columns: &Columns, others: &[usize]) -> Vec<(usize, Meaning)> {
     let (series, at_each_point) = (columns.series(), columns.series_at_each(&Meaning::Point));
-    let part = |&at: &usize| match [&series, &at_each_point].map(|it| columns.variation(at, it)) {
-        [Variation::Setting, _] | [_, Variation::Setting] => Some((at, Meaning::Setting)),
+    let part = |&at: &usize| match columns.variation(at, &series) {
+        Variation::Setting => Some((at, Meaning::Setting)),
+        _ if columns.variation(at, &at_each_point) == Variation::Setting => {
+            Some((at, Meaning::Setting))
+        }
         // A call that failed did other work, whenever it came.
         _ if is_among(&normalised(&columns.names[at]), STATUS_NAMES) => {
             Some((at, Meaning::Setting))
         }
         // The first rows may end just inside the second block.
-        [Variation::Outcome, _] if columns.rows.chunk_by(|a, b| a[at] == b[at]).count() > 2 => None,
+        Variation::Outcome if columns.rows.chunk_by(|a, b| a[at] == b[at]).count() > 2 => None,
         _ => Some((at, Meaning::Unknown)),
     };
     let mut found = Vec::from_iter(others.iter().filter_map(part));

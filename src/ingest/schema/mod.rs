@@ -74,7 +74,8 @@ impl Schema {
         columns.apply_flags()?;
         let spans = clock_readings::settle(columns);
         let has_spans = spans.iter().flatten().any(|span| span.since.is_some());
-        let by_class = classes::side_by_side(columns).filter(|_| class.is_none() && !has_spans);
+        let by_class =
+            if class.is_none() && !has_spans { classes::side_by_side(columns) } else { None };
         let class_label = options.classes.clone().filter(|_| by_class.is_some());
         let durations = durations::choose(columns, by_class.or(spans))?;
         calls::settle(columns, &durations)?;
