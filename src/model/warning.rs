@@ -75,7 +75,7 @@ pub enum WarningKind {
     Constant,
     /// There are too few samples for what was asked.
     FewSamples,
-    /// An interval has less than its stated coverage, because the data are skewed.
+    /// An interval may have less than its stated coverage, because the data are skewed.
     Skewed,
     /// Student's t replaced the bootstrap, because there are very few samples or very many.
     MethodSwitched,

@@ -39,6 +39,14 @@ impl Interval {
         if factor == 1.0 { self } else { self.map(|end| centre + factor * (end - centre)) }
     }
 
+    /// The smallest interval that holds both.
+    pub(crate) fn hull(self, other: Self) -> Self {
+        Self {
+            low: self.low.zip(other.low).map(|(a, b)| a.min(b)),
+            high: self.high.zip(other.high).map(|(a, b)| a.max(b)),
+        }
+    }
+
     /// Converts the interval of a ratio to that of a change in percent.
     pub(crate) fn as_percent(self) -> Self {
         self.map(|ratio| 100.0 * (ratio - 1.0))

@@ -61,6 +61,21 @@ impl Moments {
         })
     }
 
+    /// Student's interval with Hall's transformation for skewness γ. With T the studentised mean
+    /// and a = γ / (3√n), T + a·T² + a²·T³/3 + a/2 is taken to have Student's distribution.
+    pub fn hall_interval(&self, confidence: f64) -> Interval {
+        self.mean_variance().map_or(Interval::OPEN, |variance| {
+            let a = self.skewness() / (3.0 * (self.n as f64).sqrt());
+            let end = |t: f64| {
+                // This is (root − 1) / a, in a form that also holds at a = 0.
+                let root = (1.0 + 3.0 * a * (t - a / 2.0)).cbrt();
+                self.mean - variance.sqrt() * 3.0 * (t - a / 2.0) / (root * root + root + 1.0)
+            };
+            let t = dist::t_isf((1.0 - confidence) / 2.0, (self.n - 1) as f64);
+            Interval::new(end(t), end(-t))
+        })
+    }
+
     /// The delta-method interval for the CV, valid for large samples of any distribution: var(CV) /
     /// CV² = (CV² − CV · skewness + (kurtosis − 1) / 4) / n.
     pub fn large_sample_cv_interval(&self, confidence: f64) -> Interval {

@@ -46,6 +46,7 @@ fn one_sample_intervals() {
         let resampled = bootstrap::run(&values, &moments, 200_000, 1);
         for (name, interval, share_of_width) in [
             ("t", moments.t_interval(0.95), 1e-8),
+            ("hall", moments.hall_interval(0.95), 1e-8),
             ("percentile", resampled.mean.percentile(0.95), 0.015),
             ("bca", resampled.mean.bca(0.95), 0.015),
             ("cv_bca", resampled.cv.as_ref().unwrap().bca(0.95), 0.02),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import optimize, stats
 
 Sample = NDArray[np.float64]
 RNG = np.random.default_rng(2)
@@ -45,12 +45,25 @@ def bootstrap(values: Sample, statistic: Any, method: Any) -> list[float]:
     return [float(end) for end in result.confidence_interval]
 
 
+def hall(values: Sample) -> list[float]:
+    """Solves Hall's transformation numerically for each end."""
+    a = stats.skew(values) / (3 * len(values) ** 0.5)
+
+    def excess(t: float, goal: float) -> Any:
+        return t + a * t**2 + a**2 * t**3 / 3 + a / 2 - goal
+
+    goals = stats.t.ppf([0.975, 0.025], len(values) - 1)
+    roots = [optimize.brentq(excess, -1e3, 1e3, args=(goal,)) for goal in goals]
+    return [float(values.mean() - stats.sem(values) * root) for root in roots]
+
+
 def one_sample(values: Sample) -> dict[str, Any]:
     exact = stats.quantile_test(values, p=0.75)
     return {
         "values": values.tolist(),
         "sd": values.std(ddof=1),
         "t": list(stats.ttest_1samp(values, 0).confidence_interval()),
+        "hall": hall(values),
         "percentile": bootstrap(values, np.mean, "percentile"),
         "bca": bootstrap(values, np.mean, "BCa"),
         "cv_bca": bootstrap(values, cv, "BCa"),

@@ -271,6 +271,24 @@ fn the_mean_of_a_short_series_is_covered() {
 
 #[test]
 #[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn the_mean_of_a_few_signatures_is_covered() {
+    let mut signer = Simulation::new(71.0, &[(25.6, 0.46), (31.0, 0.31)]);
+    signer.jitter = 0.05;
+    let truth = 71.0 + (25.6 * 0.46 + 31.0 * 0.31) / 0.23;
+    for n in [10, 20, 30, 60, 100] {
+        let what = format!("the mean's 95% interval covers, for {n} signatures");
+        let covered = rate(&what, 4000, |rng| {
+            let mut options = SummaryOptions::default();
+            (options.resamples, options.quantiles, options.seed) = (1000, Vec::new(), rng.random());
+            let times = signer.run(n, rng.random()).times;
+            pqstat::statistics(&times, &options).unwrap().mean_ci.contains(truth)
+        });
+        assert!(covered >= 93.5, "n = {n}: {covered}%");
+    }
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn ratios_are_covered() {
     for ratio in [0.25, 1.0, 4.0] {
         let compared = |rng: &mut Stream, n| {

@@ -18,7 +18,7 @@ impl Statistics {
             && self.n < FEWEST_FOR_FULL_COVERAGE
     }
 
-    /// Whether the mean's interval has less than its stated coverage.
+    /// Whether the mean's interval may have less than its stated coverage.
     pub(crate) fn is_mean_ci_rough(&self) -> bool {
         self.is_too_skewed() || self.is_too_short_to_resample()
     }
@@ -48,8 +48,8 @@ pub(super) fn of_statistics(
     } else if statistics.is_too_skewed() {
         warn(
             WarningKind::Skewed,
-            "skewed for this n, so the mean's interval covers less often than it claims; capture \
-             more samples",
+            "skewed for this n: the mean rests on a few far samples, and its interval cannot allow \
+             for rarer ones that were not seen; capture more samples",
         );
     } else if statistics.is_too_short_to_resample() {
         warn(

@@ -11,8 +11,10 @@ use crate::stats::{
 
 /// Below this n a bootstrap interval is far too narrow, so the default is Student's.
 const FEWEST_TO_RESAMPLE: usize = 10;
-/// Below this n the textbook bootstrap interval is still too narrow, so the default is expanded.
+/// Below this n the textbook bootstrap interval is too narrow even for normal samples.
 pub(super) const FEWEST_FOR_FULL_COVERAGE: usize = 30;
+/// Below this n it is too narrow for samples as skewed as signing's, so the default is expanded.
+const EXPANDED_BELOW: usize = 100;
 /// From this n the default is Student's too, unless skew would move it visibly.
 const LARGE_SERIES: usize = 50_000;
 /// The Monte Carlo error of an end of a 95% interval from 10,000 resamples, in standard errors of
@@ -52,7 +54,7 @@ pub struct SummaryOptions {
     pub confidence: f64,
     /// Bootstrap resamples; 0 gives Student's interval.
     pub resamples: usize,
-    /// `None` chooses BCa, or t for replicates and for very short or very long series. Below 30
+    /// `None` chooses BCa, or t for replicates and for very short or very long series. Below 100
     /// samples, this default BCa interval is expanded to keep its coverage.
     pub interval: Option<IntervalMethod>,
     /// A constant power draw, for an estimate of energy.
@@ -214,7 +216,7 @@ pub(crate) fn describe(
     let (basis, mean) = (sampling.basis(), moments.mean);
     let method = options.method_for(&moments, basis);
     let is_expanded =
-        options.interval.is_none() && !options.independent && moments.n < FEWEST_FOR_FULL_COVERAGE;
+        options.interval.is_none() && !options.independent && moments.n < EXPANDED_BELOW;
     let t_ci = moments.t_interval(confidence);
     let (mean_ci, cv_ci, percentile_ci) = if method == IntervalMethod::T {
         let cv_ci =
@@ -230,7 +232,11 @@ pub(crate) fn describe(
             _ => resampled.bca(confidence),
         };
         let percentile_ci = resampled.mean.percentile(confidence);
-        (interval(&resampled.mean), resampled.cv.as_ref().map(interval), Some(percentile_ci))
+        let mean_ci = match is_expanded {
+            true => interval(&resampled.mean).hull(moments.hall_interval(confidence)),
+            false => interval(&resampled.mean),
+        };
+        (mean_ci, resampled.cv.as_ref().map(interval), Some(percentile_ci))
     };
     let error = (basis != Basis::Independent).then(|| sampling.error(values, |v| v)).flatten();
     let mean_ci = match error {
