@@ -1,14 +1,9 @@
-//! What a prediction assumes, and the signs that it does not hold.
+//! What a prediction assumes.
 
 use super::basis::Probabilities;
-use super::result::Prediction;
 use crate::model::Series;
 use crate::schemes;
 use crate::schemes::mldsa::ParameterSet;
-use crate::stats::dist;
-
-/// The p-value below which the number of samples over a predicted time contradicts it.
-const CONTRADICTION: f64 = 0.002;
 
 pub(super) fn assumptions(probabilities: Probabilities, set: Option<&ParameterSet>) -> Vec<String> {
     let source = match set.filter(|_| probabilities != Probabilities::Fitted) {
@@ -59,23 +54,4 @@ pub(super) fn level(
         _ => None,
     };
     (given.or(named).and_then(schemes::parameter_set), caution)
-}
-
-/// A warning where the sample overruns a predicted time too often, by the binomial test.
-pub(super) fn contradiction(sorted: &[f64], prediction: &Prediction) -> Option<String> {
-    let quantiles = prediction.quantiles.iter().map(|quantile| (1.0 - quantile.q, quantile.value));
-    let deadlines = prediction.deadlines.iter().map(|deadline| (deadline.miss, deadline.value));
-    let n = sorted.len();
-    quantiles.chain(deadlines).find_map(|(miss, time)| {
-        let over = n - sorted.partition_point(|&sample| sample <= time);
-        // The factor of 1.5 allows for the model's own error, which a huge sample would show.
-        let chance = dist::binomial_at_least(over as u64, n as u64, (1.5 * miss).min(1.0));
-        (chance < CONTRADICTION).then(|| {
-            format!(
-                "{over} of the {n} samples already overrun the time predicted for a miss rate of \
-                 {miss:.0e}; the model misses something that delays calls, so do not rely on \
-                 these deadlines until it is found"
-            )
-        })
-    })
 }

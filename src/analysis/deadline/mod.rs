@@ -3,10 +3,10 @@
 mod assumptions;
 mod basis;
 mod options;
+mod overruns;
 mod predict;
 mod result;
 
-use self::assumptions::contradiction;
 pub use self::basis::Probabilities;
 use self::basis::TailModels;
 pub use self::options::DeadlineOptions;
@@ -127,12 +127,13 @@ fn row(
             if let LoopFit::Exits(fit, _) = found {
                 cautions.extend(fit.cautions.iter().cloned());
             }
-            let models = TailModels::of(found, set, options.confidence);
+            let mut models = TailModels::of(found, set, options.confidence);
+            let overruns = models.allow_for_overruns(&times);
             let expected = ExpectedTime::of_each(&[(series, found)], set).pop();
             let expected = expected.map(|(_, expected)| expected.time.mean);
             predict::predict(&mut row, &models, set, expected, options);
             row.prediction.counts = Some(found.source());
-            cautions.extend(on_level.into_iter().chain(contradiction(&times, &row.prediction)));
+            cautions.extend(on_level.into_iter().chain(overruns));
             row.warnings.extend(models.off_standard.map(|found| {
                 let message = format!("{found}. The probabilities are fitted");
                 Warning::new(WarningKind::OffStandard, message).about(&row.heading.name)

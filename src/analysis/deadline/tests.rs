@@ -80,12 +80,18 @@ fn a_delay_that_was_seen_is_in_the_deadline_and_not_in_the_loops_own() {
 }
 
 #[test]
-fn a_sample_that_overruns_a_prediction_is_warned_of() {
-    let times = sorted(&signer(1.0).run(300, 2).times);
-    let prediction = row("ML-DSA-44", times.clone(), None).prediction;
-    assert_eq!(contradiction(&times, &prediction), None);
-    let doubled = Vec::from_iter(times.iter().map(|time| 2.0 * time));
-    assert!(contradiction(&doubled, &prediction).unwrap().contains("samples already overrun"));
+fn no_deadline_is_one_that_the_sample_already_overruns() {
+    let mut signer = Simulation::new(71_000.0, &[(27_800.0, 0.77)]);
+    signer.jitter = 50.0;
+    let mut times = signer.run(300, 2).times;
+    assert!(!warns(&row("ML-DSA-44", times.clone(), None), "can account for"));
+    // This lies on a site, though the loop puts under one call in a million there.
+    times[40] = 71_000.0 + 55.0 * 27_800.0;
+    let row = row("ML-DSA-44", times, None);
+    assert!(warns(&row, "1 of the 300 calls took longer than the loop can account for"));
+    let Prediction { deadlines, loop_deadlines, .. } = &row.prediction;
+    assert!(loop_deadlines[1].value < row.sample_max);
+    assert!((1.0..1.2).contains(&(deadlines[0].value / row.sample_max)), "{deadlines:?}");
 }
 
 /// A fifth of the calls take 1.7 times as long, and one in fifty is delayed.

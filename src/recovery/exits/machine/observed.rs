@@ -55,6 +55,11 @@ impl MachineSeen {
         self.by_length = 1.0;
     }
 
+    /// Adds a call that was surely delayed for each of `lengths`.
+    pub fn add_delays(&mut self, lengths: impl Iterator<Item = f64>) {
+        self.delays.extend(lengths.map(|length| (1.0, length)));
+    }
+
     /// The mean slowdown, and its textbook standard error.
     pub fn mean_slowdown(&self) -> (f64, f64) {
         if self.slowdowns.is_empty() { (1.0, 0.0) } else { mean_and_error(&self.slowdowns) }
