@@ -68,6 +68,19 @@ fn paths_give_labels_and_only_those_that_vary_are_in_names() {
 }
 
 #[test]
+fn the_current_folder_is_no_label() {
+    let scratch = Scratch::new();
+    scratch.capture("a.csv", &around(100.0, 5));
+    scratch.capture("sub/a.csv", &around(200.0, 5));
+    let args = ["summary", "./a.csv", "sub/a.csv", "--format", "json"];
+    let output = Outcome::of(pqstat().current_dir(scratch.path("")).args(args)).succeeded();
+    assert_eq!(
+        each(&serde_json::from_str(&output.stdout).unwrap(), "name"),
+        ["ML-KEM-512 keygen [./a.csv]", "ML-KEM-512 keygen [sub/a.csv]"]
+    );
+}
+
+#[test]
 fn a_path_that_fits_in_no_way_or_in_two_is_refused() {
     let scratch = Scratch::new();
     let path = scratch.capture("pico_2_ref.csv", &[1.0, 2.0]);
