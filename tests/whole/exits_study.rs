@@ -226,6 +226,7 @@ fn a_few_loops_with_each_fault_keep_the_promises() {
 
 /// A pause or an exit at twice the cost could win here, by getting under the noise floor.
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn one_exit_on_a_host_gets_no_second_at_twice_its_cost() {
     let tally =
         Case { n: 1000, jitter: 1.0, exits: 1, fault: HOSTS[0], seed: 2 * HELD_OUT + 48 }.run();

@@ -82,9 +82,14 @@ impl Trials {
 }
 
 fn two_sizes(n: usize, jitter: f64, seeds: Range<u64>) -> Trials {
-    Trials::run(&format!("two sizes, n = {n}, noise {jitter}"), seeds, |seed, rng| {
+    longer_by(3_000.0..150_000.0, n, jitter, seeds)
+}
+
+/// From 20 to 80% of the calls take one fixed time longer, which is drawn from `extra`.
+fn longer_by(extra: Range<f64>, n: usize, jitter: f64, seeds: Range<u64>) -> Trials {
+    Trials::run(&format!("longer by {extra:?}, n = {n}, noise {jitter}"), seeds, |seed, rng| {
         let mut run = board(jitter).run(n, seed);
-        let (longer, share) = (rng.random_range(3_000.0..150_000.0), rng.random_range(0.2..0.8));
+        let (longer, share) = (rng.random_range(extra.clone()), rng.random_range(0.2..0.8));
         run.times.iter_mut().for_each(|time| *time += longer * f64::from(rng.random_bool(share)));
         run
     })
@@ -106,6 +111,37 @@ fn two_message_sizes_are_seldom_far_off_at_any_noise() {
             two_sizes(n, jitter, HELD_OUT).assert_seldom_far_off();
         }
     }
+}
+
+const HALF_A_REJECTION: Range<f64> = 11_000.0..17_000.0;
+
+/// Each of these is fitted best by a loop with a cheaper exit, and 50 to 95% more attempts.
+#[test]
+fn a_call_that_is_half_a_rejection_longer_does_not_double_the_count() {
+    for seed in [1015, 1022, 1023, 1155] {
+        assert_eq!(two_sizes(300, 1500.0, seed..seed + 1).off_by(0.1), 0, "seed {seed}");
+    }
+    assert_eq!(longer_by(HALF_A_REJECTION, 500, 1500.0, 1067..1070).off_by(0.1), 0);
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn half_a_rejection_longer_is_never_far_off() {
+    for (n, jitter) in [(200, 750.0), (300, 1500.0), (500, 2500.0)] {
+        let trials = longer_by(HALF_A_REJECTION, n, jitter, HELD_OUT);
+        assert!(trials.answered() >= 0.4);
+        trials.assert_seldom_far_off();
+    }
+}
+
+/// The pause passes for a rare exit, or two rejections for one exit.
+#[test]
+fn thirty_calls_get_no_exit_that_the_loop_lacks() {
+    for seed in [1154, 1226, 1738] {
+        assert_eq!(two_sizes(30, 50.0, seed..seed + 1).off_by(0.1), 0, "seed {seed}");
+    }
+    let clean = Trials::run("n = 30", 1308..1309, |seed, _| board(50.0).run(30, seed));
+    assert_eq!(clean.off_by(0.1), 0);
 }
 
 /// From 5 to 20% of the calls, in a row, take up to 2.5 times as long.

@@ -74,6 +74,7 @@ fn captures_with_more_threads_than_cores_are_counted() {
 
 /// A slice is 4 ms in a slow spell too. Fitted as a delay that scales, E[k] was 8% low.
 #[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
 fn time_slices_are_subtracted_whatever_the_speed_and_stay_in_the_deadline() {
     assert!(assert_counted("mldsa44-sliced", 0.93) >= 0.85);
     let scratch = Scratch::new();

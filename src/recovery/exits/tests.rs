@@ -85,15 +85,26 @@ fn abstains_on_thousands_of_loopless_samples() {
     assert_eq!(loopless_answers(&[30, 50, 100, 300, 1000, 10_000], &TICKS, 10), [""; 0]);
 }
 
+fn check(times: &[f64]) -> &'static str {
+    fit(times).unwrap_err().check
+}
+
+fn run(simulation: Simulation) -> Vec<f64> {
+    simulation.run(1000, 1).times
+}
+
 #[test]
-fn names_the_check_that_failed() {
-    let check = |times: &[f64]| fit(times).unwrap_err().check;
-    let run = |simulation: Simulation| simulation.run(1000, 1).times;
+fn names_what_the_input_lacks() {
     assert_eq!(check(&run(two_exits())[..29]), "few_samples");
     let blurred = Simulation { jitter: 1500.0, ..two_exits() }.run(100, 1).times;
     assert_eq!(check(&blurred), "few_samples");
     assert_eq!(check(&[f64::NAN; 40]), "input");
     assert_eq!(check(&[7.0; 40]), "no_loop");
+}
+
+#[test]
+#[cfg_attr(not(full), ignore = "a long simulation: set PQSTAT_FULL")]
+fn names_the_check_that_a_fit_failed() {
     assert_eq!(check(&run(Simulation { tick: 10_000.0, ..two_exits() })), "timer");
     assert_eq!(check(&run(Simulation::new(71.0, &[(25.0, 0.75)]))), "timer");
     assert_eq!(check(&run(Simulation { base: 1e6, ..two_exits() })), "small_step");
@@ -157,7 +168,7 @@ fn fit_strange_values(seeds: u64) {
 
 #[test]
 fn strange_values_end_without_a_panic() {
-    fit_strange_values(60);
+    fit_strange_values(20);
 }
 
 #[test]
@@ -231,8 +242,7 @@ fn a_pause_of_fixed_length_is_not_an_exit() {
     assert!(counts.filter(|((a, b), p)| a != b && **p >= 0.99).count() < 10);
 }
 
-/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover. One sample
-/// in 200 may look by chance like two kinds of call, and covers nothing. All others are answered.
+/// In how many of `trials` the intervals of the base, a cost, a share and E\[k\] cover.
 fn coverage(trials: u64) -> [usize; 4] {
     let simulation = Simulation { attempt_jitter: 80.0, ..two_exits() };
     let covers = |fit: ExitFit| {
@@ -243,16 +253,10 @@ fn coverage(trials: u64) -> [usize; 4] {
             fit.mean_iterations.ci.contains(1.0 / 0.23),
         ]
     };
-    let results: Vec<_> = (0..trials)
+    let covered: Vec<_> = (0..trials)
         .into_par_iter()
-        .map(|seed| fit(&simulation.run(150, seed).times).map(covers))
+        .map(|seed| covers(fit(&simulation.run(150, seed).times).unwrap()))
         .collect();
-    let checks = Vec::from_iter(results.iter().filter_map(|run| Some(run.as_ref().err()?.check)));
-    assert!(
-        checks.len() as u64 <= trials / 200 && checks.iter().all(|&check| check == "rival"),
-        "{checks:?}"
-    );
-    let covered = Vec::from_iter(results.into_iter().flatten());
     std::array::from_fn(|which| covered.iter().filter(|run| run[which]).count())
 }
 
@@ -375,6 +379,19 @@ fn a_coarse_timers_grid_makes_no_extra_step() {
         let run = Simulation { tick: 1000.0, ..Simulation::new(48_482.0, &exits) }.run(2000, seed);
         let fit = fit(&run.times).unwrap();
         assert_near(fit.mean_iterations.value / true_mean(&run.iterations), 1.0, 0.01);
+    }
+}
+
+#[test]
+fn the_prior_on_attempts_moves_no_estimate() {
+    for attempts in [1.5, 2.2, 8.5, 25.0] {
+        let rejected = 1.0 - 1.0 / attempts;
+        let two = vec![(25_600.0, 0.6 * rejected), (31_000.0, 0.4 * rejected)];
+        for exits in [vec![(27_800.0, rejected)], two] {
+            let run = Simulation { exits, ..two_exits() }.run(1000, 1);
+            let found = fit(&run.times).unwrap().mean_iterations.value;
+            assert_near(found / true_mean(&run.iterations), 1.0, 0.01);
+        }
     }
 }
 

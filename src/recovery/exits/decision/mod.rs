@@ -7,6 +7,7 @@
 pub(crate) mod cautions;
 pub(crate) mod loopless;
 pub(crate) mod order;
+pub(crate) mod rivals;
 mod slow_spell;
 pub(crate) mod thresholds;
 
@@ -75,7 +76,7 @@ fn timer(step: f64, tick: f64) -> Result<(), Abstention> {
 pub(crate) fn decide(best: &BestModel, times: &[f64]) -> Result<(), Abstention> {
     no_rival_without_a_loop(best)?;
     fits(best, times)?;
-    require(best.lead >= MIN_LEAD, "rival", || {
+    require(best.rival_error <= MAX_ERROR, "rival", || {
         "two models fit about equally well and give different counts. Check that the series holds \
          one kind of call, and capture more samples"
             .into()

@@ -14,13 +14,18 @@ pub(crate) const MIN_COST_TO_MEAN: f64 = 0.35;
 
 // Ground 1: a rival explains the times as well.
 
-/// In nats, over every model with no loop and every loop with other counts.
+/// In nats, over every model with no loop.
 pub(crate) const MIN_LEAD: f64 = 5.0;
 /// The same over a Poisson count of interrupts, which differs from a loop only in the law of its
 /// counts, and seldom has steps as large as an attempt.
 pub(crate) const MIN_LEAD_OVER_INTERRUPTS: f64 = 2.0;
 /// Two loops have other counts where their E\[k\] differ by this share.
 pub(crate) const OTHER_COUNTS: f64 = 0.08;
+/// The prior on E\[k\]: the range that ML-DSA and HAETAE are designed for, the sd of ln E\[k\]
+/// beyond it, and the most that any E\[k\] costs, in nats.
+pub(crate) const USUAL_ATTEMPTS: (f64, f64) = (3.8, 6.0);
+pub(crate) const USUAL_ATTEMPTS_SPREAD: f64 = 0.05;
+pub(crate) const UNUSUAL_ATTEMPTS: f64 = 3.0;
 /// The least share of the calls that makes a rival's pause a second kind of call.
 pub(crate) const MIN_SECOND_KIND: f64 = 0.12;
 /// The sharpness at which a second kind of call is unlikely to hide among 100 calls.
@@ -47,7 +52,7 @@ pub(crate) const MAX_LONG_DELAYS: [f64; 2] = [0.1, 0.4];
 pub(crate) const SHARED_ERROR: f64 = 0.3;
 /// Below this lead over a smooth density, in nats a call, that share grows in inverse proportion.
 pub(crate) const CLEAR_CONTRAST: f64 = 0.1;
-/// The standard error of the mean count, as a share of it.
+/// The error of the mean count, as a share of it: from single counts, from rivals, or from a spell.
 pub(crate) const MAX_ERROR: f64 = 0.035;
 
 // Below these an answer comes with a caution.

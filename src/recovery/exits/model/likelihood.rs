@@ -173,7 +173,8 @@ fn pause_prior(length: f64) -> f64 {
     1.0 / (length.clamp(shortest, longest) * (1.0 + (longest / shortest).ln()))
 }
 
-fn penalty(model: &Model, n: f64) -> f64 {
+/// The penalty for `model`'s parameters on `n` calls, in nats.
+pub(crate) fn penalty(model: &Model, n: f64) -> f64 {
     let sharpness = model.sharpness();
     let exit = |exit: &Increment| {
         occam_penalty(sharpness, exit.share * model.mean_rejections() * n, n)

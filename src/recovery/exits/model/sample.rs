@@ -60,6 +60,11 @@ pub(crate) struct Expectation {
     pub cutoffs: Vec<(f64, f64)>,
 }
 
+/// Whether `model` has less noise than the search allows.
+pub(crate) fn is_under_search_floor(model: &Model) -> bool {
+    model.noise.variance(0) < SEARCH_FLOOR.powi(2)
+}
+
 /// At most `most` of `sorted`, at evenly spaced ranks.
 pub(crate) fn thin(sorted: &[f64], most: usize) -> Vec<f64> {
     let kept = most.min(sorted.len());

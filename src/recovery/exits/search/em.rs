@@ -115,7 +115,7 @@ pub(crate) fn maximise(
     Model {
         base: model.base + change[0],
         acceptance: (1.0 / (1.0 + rejections)).clamp(0.02, 0.98),
-        noise: fit_noise(model.noise, &scatter, sample.noise_floor(model)),
+        noise: fit_noise(model, &scatter, sample.noise_floor(model)),
         delays: Delays::fitted((delayed, strays.sum()), sample.size, by_length, shrinkage),
         paused_by_length: fit_by_length(&paused_by_layer, is_host),
         speed: current.expectation.next_speed.clone(),
@@ -132,7 +132,8 @@ struct Scatter {
 }
 
 /// Multiplicative updates, which keep every coefficient positive.
-fn fit_noise(mut noise: Noise, scatter: &[Scatter], Noise(floor): Noise) -> Noise {
+fn fit_noise(model: &Model, scatter: &[Scatter], Noise(floor): Noise) -> Noise {
+    let (mut noise, mean) = (model.noise, model.mean_rejections().max(1.0));
     for _ in 0..8 {
         let (mut seen, mut expected) = ([1e-12; 3], [1e-12; 3]);
         for (rejections, layer) in scatter.iter().enumerate() {
@@ -144,9 +145,10 @@ fn fit_noise(mut noise: Noise, scatter: &[Scatter], Noise(floor): Noise) -> Nois
         }
         let [flat, linear, square] =
             [0, 1, 2].map(|term| noise.0[term] * seen[term] / expected[term]);
-        // A term that reached zero could never grow again.
+        // A term that reached zero could never grow again. The least is set for the mean call, or a
+        // loop could win just by making fewer rejections.
         let flat = flat.max(floor[0]);
-        let least = [floor[1].max(1e-3 * flat), floor[2].max(1e-4 * flat)];
+        let least = [floor[1].max(3e-3 * flat / mean), floor[2].max(1e-3 * flat / mean.powi(2))];
         noise = Noise([flat, linear.max(least[0]), square.max(least[1])]);
     }
     noise

@@ -5,9 +5,10 @@ use super::moves::{pruned, resolution, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
 use super::starts::from_clusters;
 use crate::parallel;
-use crate::recovery::exits::decision::thresholds::{MIN_SECOND_KIND, OTHER_COUNTS};
+use crate::recovery::exits::decision::rivals::Leader;
+use crate::recovery::exits::decision::thresholds::MIN_SECOND_KIND;
 use crate::recovery::exits::model::likelihood::ScoredModel;
-use crate::recovery::exits::model::sample::FitSample;
+use crate::recovery::exits::model::sample::{FitSample, is_under_search_floor};
 use crate::recovery::exits::model::{Increment, Model};
 
 /// The most changes in one search, and the most EM steps after each.
@@ -16,8 +17,9 @@ const MAX_STEPS: usize = 20;
 /// In nats. A smaller gain is within what EM leaves unconverged.
 const BETTER: f64 = 0.5;
 
-/// A rival within this many nats of the best model is fitted again under the final noise floor.
-const WITHIN_REACH: f64 = 9.0;
+/// A rival is fitted in full, and again under the final noise floor, while it trails by no more
+/// than this many nats beyond the lead that is needed over it.
+const WITHIN_REACH: f64 = 3.0;
 
 type MoveKind = fn(&Neighbourhood) -> Vec<Model>;
 /// Each is tried only where those before it found nothing.
@@ -55,7 +57,7 @@ impl Search {
     }
 
     /// The best model on `some` calls and then on `all`, under the final noise floor, which can
-    /// reveal a rare exit. Also returns its lead in nats over the loops with other counts.
+    /// reveal a rare exit. Also returns the error of E\[k\] from the loops with other counts.
     pub fn refined(self, some: &FitSample, all: &FitSample) -> (ScoredModel, f64) {
         let refit = |model: &Model| {
             fit_and_prune(with_initial_delays(model.clone()), some, f64::NEG_INFINITY)
@@ -68,20 +70,43 @@ impl Search {
         let rivals = parallel::map(self.close_rivals(some).into_iter().chain(plain), refit);
         // A rival that wins only now may owe that to the finer floor, so it stays a rival.
         let tried = rivals.map(|rival| (rival.score(), rival.model)).collect();
-        let (mut search, mut lead) = (Self { best: refit(best), tried }, f64::INFINITY);
+        let (mut search, mut error) = (Self { best: refit(best), tried }, 0.0);
         if all.size > some.size {
-            lead = search.lead();
+            error = search.rival_error(some);
             search = Self::from_start(search.best.model, all);
         }
-        let search = search.improved(&FINAL_KINDS, all);
-        let lead = lead.min(search.lead());
-        (search.best, lead)
+        let mut search = search.improved(&FINAL_KINDS, all);
+        if all.size == some.size && is_under_search_floor(&search.best.model) {
+            search.try_finer_pauses(all);
+        }
+        let error = error.max(search.rival_error(all));
+        (search.best, error)
+    }
+
+    /// In a small sample, a pause that is nearly a sum of costs shows only under the final floor,
+    /// as a rare exit or as noise. Real costs add up only nearly too, so a model with a pause is
+    /// a rival if it wins there, and is never taken.
+    fn try_finer_pauses(&mut self, sample: &FitSample) {
+        let (score, near) = (self.best.score(), Neighbourhood::new(&self.best, sample));
+        let fits = parallel::map(near.with_a_pause(), |start| fit_and_prune(start, sample, score));
+        let winners = fits.filter(|fit| fit.score() > score);
+        self.tried.extend(winners.map(|fit| (fit.score(), fit.model)));
+    }
+
+    fn leader(&self, sample: &FitSample) -> Leader<'_> {
+        Leader { model: &self.best.model, n: sample.size }
+    }
+
+    /// The score under which `model` does not matter as a rival. `None` where it has the same counts.
+    fn reach(&self, model: &Model, sample: &FitSample) -> Option<f64> {
+        let needed = self.leader(sample).lead_needed(model)?;
+        Some(self.best.score() - (needed + WITHIN_REACH).max(0.0))
     }
 
     /// The distinct models with other counts that came within reach of the best.
     fn close_rivals(&self, sample: &FitSample) -> Vec<&Model> {
         let mut close = Vec::from_iter(self.tried.iter().filter(|(score, model)| {
-            *score > self.best.score() - WITHIN_REACH && differ_in_counts(&self.best.model, model)
+            self.reach(model, sample).is_some_and(|reach| *score > reach)
         }));
         close.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut distinct: Vec<&Model> = Vec::new();
@@ -93,10 +118,11 @@ impl Search {
         distinct
     }
 
-    /// In nats, over the best of the rivals that were tried.
-    fn lead(&self) -> f64 {
-        let rivals = self.tried.iter().filter(|tried| is_rival(&self.best.model, &tried.1));
-        self.best.score() - rivals.map(|rival| rival.0).fold(f64::NEG_INFINITY, f64::max)
+    fn rival_error(&self, sample: &FitSample) -> f64 {
+        let rivals = self.tried.iter().filter(|tried| !pauses_a_few(&self.best.model, &tried.1));
+        let rivals = rivals.map(|(score, model)| (self.best.score() - score, model));
+        let twin = self.leader(sample).twin();
+        self.leader(sample).error(rivals.chain(twin.iter().map(|(behind, twin)| (*behind, twin))))
     }
 
     /// Makes moves for as long as one raises the score.
@@ -118,8 +144,7 @@ impl Search {
         let before = self.best.score();
         let fit_from = |start: Model| {
             // A rival matters while it is close. Any other model matters only if it wins.
-            let target = before
-                - if differ_in_counts(&self.best.model, &start) { WITHIN_REACH } else { 0.0 };
+            let target = self.reach(&start, sample).unwrap_or(before);
             fit_and_prune(start, sample, target)
         };
         for fit in parallel::map(starts, fit_from) {
@@ -143,16 +168,11 @@ fn is_alike(a: &Model, b: &Model, sample: &FitSample) -> bool {
     is_near(a.base, b.base) && are_near(&a.exits, &b.exits) && are_near(&a.pauses, &b.pauses)
 }
 
-pub(crate) fn differ_in_counts(a: &Model, b: &Model) -> bool {
-    (a.acceptance / b.acceptance).ln().abs() > OTHER_COUNTS
-}
-
-/// Whether `other` gives other counts, and not just by taking a few long calls for paused. Those
-/// are delays, which the interval of E\[k\] allows for.
-fn is_rival(best: &Model, other: &Model) -> bool {
-    let is_a_few = other.pauses.len() > best.pauses.len()
-        && other.paused_share() - best.paused_share() < MIN_SECOND_KIND;
-    differ_in_counts(best, other) && !is_a_few
+/// Whether `other` only takes a few long calls for paused. Those are delays, which the interval of
+/// E\[k\] allows for, so it is no rival.
+fn pauses_a_few(best: &Model, other: &Model) -> bool {
+    other.pauses.len() > best.pauses.len()
+        && other.paused_share() - best.paused_share() < MIN_SECOND_KIND
 }
 
 /// Runs EM, dropping what the times turn out not to support.

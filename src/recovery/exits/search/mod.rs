@@ -12,11 +12,12 @@ pub(crate) mod unexplained;
 
 use self::delay_refit::refit_delays;
 use self::em::run_em;
-use self::local::{Search, differ_in_counts};
+use self::local::Search;
 use self::moves::with_initial_delays;
 use self::starts::{by_quantiles, by_ratio, fitted_starts};
 use super::decision::loopless::{LooplessLead, best_rival};
 use super::decision::order::has_serial_dependence;
+use super::decision::rivals::Leader;
 use super::decision::thresholds::{MAX_LONG_DELAYS, MIN_SECOND_KIND};
 use super::estimate::assignment::{Assignment, along_the_run, at_one_speed, long_delays};
 use super::machine::log_grid::LogGrid;
@@ -44,8 +45,8 @@ const COUNTED_IN_A_ROW: usize = 4096;
 pub(crate) struct BestModel {
     pub fit: ScoredModel,
     pub sample: FitSample,
-    /// In nats, over the best loop with other counts.
-    pub lead: f64,
+    /// What loops with other counts add to the error of E\[k\], as a share of it.
+    pub rival_error: f64,
     pub loopless: LooplessLead,
     /// In input order.
     pub calls: Vec<Assignment>,
@@ -54,7 +55,7 @@ pub(crate) struct BestModel {
 /// The best model of one kind of machine.
 pub(crate) struct MachineFit {
     fit: ScoredModel,
-    lead: f64,
+    rival_error: f64,
     /// The sample of the search, and that of the final fit.
     some: FitSample,
     all: FitSample,
@@ -65,15 +66,14 @@ impl MachineFit {
     fn new(rough: Vec<Model>, some: FitSample, all: FitSample) -> Option<Self> {
         let search = Search::from_rough(rough, &some)?;
         let (some, all) = (some.with_final_floor(), all.with_final_floor());
-        let (fit, lead) = search.refined(&some, &all);
-        Some(Self { fit, lead, some, all })
+        let (fit, rival_error) = search.refined(&some, &all);
+        Some(Self { fit, rival_error, some, all })
     }
 
     /// Allows for the other kind of machine, whose best `model` is `behind` by this many nats.
     fn beside(mut self, model: &Model, behind: f64) -> Self {
-        if differ_in_counts(&self.fit.model, model) {
-            self.lead = self.lead.min(behind);
-        }
+        let leader = Leader { model: &self.fit.model, n: self.all.size };
+        self.rival_error = self.rival_error.max(leader.error([(behind, model)]));
         self
     }
 
@@ -85,7 +85,7 @@ impl MachineFit {
     }
 
     fn with_calls(self, times: &[f64], mut calls: Vec<Assignment>) -> BestModel {
-        let Self { lead, fit, some, all } = self;
+        let Self { rival_error, fit, some, all } = self;
         for (call, &time) in calls.iter_mut().zip(times) {
             if !all.timer.is_before_cutoff(time) {
                 call.posterior = call.posterior.censored(fit.model.acceptance);
@@ -96,7 +96,7 @@ impl MachineFit {
         if loopless.nats < loopless.rival.lead_needed() && all.size > some.size {
             loopless = best_rival(&fit, &all);
         }
-        BestModel { fit, sample: all, lead, loopless, calls }
+        BestModel { fit, sample: all, rival_error, loopless, calls }
     }
 }
 

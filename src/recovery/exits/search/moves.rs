@@ -40,7 +40,9 @@ pub(crate) fn pruned(model: &Model, sample: &FitSample) -> Option<Model> {
         kept
     };
     let exits = tidy(&model.exits, FEWEST_USES[0] / (model.mean_rejections() * sample.size));
-    let pauses = tidy(&model.pauses, (FEWEST_USES[1] / sample.size).min(MIN_SECOND_KIND));
+    let mut pauses = tidy(&model.pauses, (FEWEST_USES[1] / sample.size).min(MIN_SECOND_KIND));
+    // The noise of a call with no rejection tells a pause from the base.
+    pauses.retain(|pause| pause.cost >= model.noise.variance(0).sqrt());
     let is_simpler = exits.len() + pauses.len() < model.exits.len() + model.pauses.len();
     (is_simpler && !exits.is_empty()).then(|| model.with_exits(exits).with_pauses(pauses))
 }
@@ -59,7 +61,7 @@ fn without(steps: &[Increment], which: usize) -> Vec<Increment> {
 }
 
 /// The steps' indices, from the rarest up.
-fn by_share(steps: &[Increment]) -> Vec<usize> {
+pub(super) fn by_share(steps: &[Increment]) -> Vec<usize> {
     let mut order = Vec::from_iter(0..steps.len());
     order.sort_by(|&a, &b| steps[a].share.total_cmp(&steps[b].share));
     order
@@ -111,20 +113,21 @@ impl Neighbourhood<'_> {
             let share = unpaused * paused / (paused + plain);
             models.push(model.with_pauses(with(pauses, Increment { cost, share })));
         }
-        // Noise that grows with each rejection may be two exits taken for one.
-        for which in by_share(exits).into_iter().rev().take(2).filter(|_| exits.len() < MAX_EXITS) {
-            let Increment { cost, share } = exits[which];
-            let offset = (0.8 * model.noise.growth(1.0) / share).sqrt().min(cost / 3.0);
-            let halves =
-                [-offset, offset].map(|by| Increment { cost: cost + by, share: share / 2.0 });
-            let mut split = model.with_exits([&without(exits, which)[..], &halves].concat());
-            split.noise.0[1] *= 0.3;
-            split.noise.0[2] *= 0.5;
-            if 2.0 * offset > resolution(&split, self.sample) {
-                models.push(split);
-            }
-        }
+        let commonest = by_share(exits).into_iter().rev().take(2);
+        models.extend(commonest.filter_map(|which| self.with_split_exit(which)));
         models
+    }
+
+    /// Noise that grows with each rejection may be two exits taken for one.
+    pub fn with_split_exit(&self, which: usize) -> Option<Model> {
+        let (model, exits) = (self.model, &self.model.exits);
+        let Increment { cost, share } = exits[which];
+        let offset = (0.8 * model.noise.growth(1.0) / share).sqrt().min(cost / 3.0);
+        let halves = [-offset, offset].map(|by| Increment { cost: cost + by, share: share / 2.0 });
+        let mut split = model.with_exits([&without(exits, which)[..], &halves].concat());
+        split.noise.0[1] *= 0.3;
+        split.noise.0[2] *= 0.5;
+        (exits.len() < MAX_EXITS && 2.0 * offset > resolution(&split, self.sample)).then_some(split)
     }
 
     /// Models in which a pause becomes an exit.

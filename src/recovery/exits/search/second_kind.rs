@@ -5,7 +5,7 @@
 //! their probability from q to q′ is an exponential tilt of the loop's density:
 //! f′(x) = f(x) · (1 − q′)/(1 − q) · (q′/q)^(x / cost). So one table of f scores every d and w.
 
-use super::moves::with_initial_delays;
+use super::moves::{by_share, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, Timer, at_share, thin};
@@ -16,33 +16,64 @@ const SCANNED: usize = 200;
 const NODES: f64 = 4096.0;
 /// The shares that are tried.
 const SHARES: [f64; 4] = [0.2, 0.4, 0.6, 0.8];
-/// The pauses that are proposed for the model's own loop. Each other loop gets one.
+/// The pauses that are proposed for the model's own loop. Other loops get fewer.
 const PROPOSALS: usize = 3;
 
 impl Neighbourhood<'_> {
-    /// Models with a second kind of call. A fit that lacks the right pause makes up for that in
-    /// one of several ways, so the loop is also tried with each of those undone.
+    /// Models with the same costs and a second kind of call. A fit that lacks the pause may have
+    /// explained the paused calls by extra exits, so the loop is also tried without those.
+    pub fn with_a_pause(&self) -> Vec<Model> {
+        let (model, exits, times) = (self.model, &self.model.exits, thin(&self.times, SCANNED));
+        let commonest = by_share(exits).into_iter().rev().take(2).map(|at| exits[at]);
+        let loops = [
+            (Some(model.clone()), PROPOSALS),
+            ((exits.len() > 2).then(|| model.with_exits(commonest.collect())), PROPOSALS - 1),
+            (self.without_rarest_exit().filter(|_| exits.len() != 3), 1),
+        ];
+        let loops = loops.into_iter().filter_map(|(one, most)| Some((one?, most)));
+        loops.flat_map(|(one, most)| with_best_pauses(&one, &times, most)).collect()
+    }
+
+    /// Those, and models that undo each other way in which a fit makes up for a missing pause.
     pub fn second_kinds(&self) -> Vec<Model> {
         let (model, exits) = (self.model, &self.model.exits);
         let scaled = |which: usize, factor: f64| {
             let mut exits = exits.clone();
             exits[which].cost *= factor;
-            model.with_exits(exits)
+            exits
         };
-        // The pause passes for half an exit. A lone exit is left as it is: its counts are exactly
-        // those of its double with a pause, so only a second exit can tell them apart.
-        let mut others = Vec::from_iter((exits.len() > 1).then(|| scaled(0, 2.0)));
+        let mut others = Vec::new();
+        match exits[..] {
+            // The paused calls blur two exits into one.
+            [_] => others.extend(self.with_split_exit(0).map(|split| split.exits)),
+            // The dearest exit is two rejections.
+            [a, .., b] if b.cost > 1.45 * a.cost => {
+                others.push(vec![a, Increment { cost: b.cost - a.cost, ..a }]);
+            }
+            _ => {}
+        }
+        // The pause passes for half an exit.
+        others.extend((exits.len() > 1).then(|| scaled(0, 2.0)));
         // An exit passes for a pause and its own double.
         others.extend(model.pauses.first().map(|_| scaled(exits.len() - 1, 0.5)));
-        // Extra exits explain the paused calls.
-        others.extend(self.without_rarest_exit());
-        others.extend((exits.len() > 2).then(|| model.with_exits(exits[..2].to_vec())));
-        // The base is that of the slower kind.
-        others.extend(self.earlier_base().map(|base| Model { base, ..model.clone() }));
 
         let times = thin(&self.times, SCANNED);
-        let others = others.iter().flat_map(|other| with_best_pauses(other, &times, 1));
-        with_best_pauses(model, &times, PROPOSALS).into_iter().chain(others).collect()
+        let scan = |exits| with_best_pauses(&model.with_exits(exits), &times, 1);
+        let mut models = self.with_a_pause();
+        models.extend(others.into_iter().flat_map(scan));
+        models.extend(self.with_earlier_base());
+        models
+    }
+
+    /// The faster kind may be rare, or never accepted at once. So the base moves down to the
+    /// fastest call, or by a rejection, and the slower kind keeps its times.
+    fn with_earlier_base(&self) -> Option<Model> {
+        let model = self.model;
+        let slower = by_share(&model.pauses).last().map(|&at| model.pauses[at]);
+        let base = self.earlier_base().or(slower.map(|_| model.base - model.cheapest()))?;
+        let Increment { cost, share } = slower.unwrap_or(Increment { cost: 0.0, share: 0.8 });
+        let pauses = vec![Increment { cost: cost + model.base - base, share }];
+        Some(with_initial_delays(Model { base, pauses, ..model.clone() }))
     }
 }
 
