@@ -122,6 +122,10 @@ fn a_call_that_is_half_a_rejection_longer_does_not_double_the_count() {
         assert_eq!(two_sizes(300, 1500.0, seed..seed + 1).off_by(0.1), 0, "seed {seed}");
     }
     assert_eq!(longer_by(HALF_A_REJECTION, 500, 1500.0, 1067..1070).off_by(0.1), 0);
+    for (n, seed) in [(300, 5059), (300, 5213), (500, 1073), (500, 5274)] {
+        let trials = longer_by(HALF_A_REJECTION, n, 1500.0, seed..seed + 1);
+        assert_eq!(trials.off_by(0.1), 0, "seed {seed}");
+    }
 }
 
 #[test]
@@ -137,7 +141,7 @@ fn half_a_rejection_longer_is_never_far_off() {
 /// The pause passes for a rare exit, or two rejections for one exit.
 #[test]
 fn thirty_calls_get_no_exit_that_the_loop_lacks() {
-    for seed in [1154, 1226, 1738] {
+    for seed in [1154, 1226, 1490, 1517, 1738, 1818, 20_116] {
         assert_eq!(two_sizes(30, 50.0, seed..seed + 1).off_by(0.1), 0, "seed {seed}");
     }
     let clean = Trials::run("n = 30", 1308..1309, |seed, _| board(50.0).run(30, seed));

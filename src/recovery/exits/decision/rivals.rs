@@ -7,8 +7,8 @@
 use std::collections::BTreeMap;
 
 use super::thresholds::*;
+use crate::recovery::exits::model::Model;
 use crate::recovery::exits::model::likelihood::penalty;
-use crate::recovery::exits::model::{Increment, Model};
 
 /// Rivals whose ln E\[k\] agree this closely are one fit, reached from several starts.
 const ALIKE: f64 = 0.02;
@@ -57,28 +57,19 @@ impl Leader<'_> {
         MAX_ERROR * cubes.values().sum::<f64>().cbrt()
     }
 
-    /// A loop of one exit has a twin with just the same times, whose exit costs twice as much.
-    /// With q the probability of a rejection, pairs of them have probability q², and a share
-    /// q / (1 + q) of the calls have one over, as a pause. Gives the nats by which its penalty
-    /// makes it trail, and the twin.
+    /// A loop of one exit has a twin with just the same times, in which its rejections are paired.
+    /// Gives the nats by which the twin's penalty makes it trail, and the twin.
     pub fn twin(self) -> Option<(f64, Model)> {
-        let model = self.model;
-        let (&[exit], []) = (&model.exits[..], &model.pauses[..]) else { return None };
-        let q = 1.0 - model.acceptance;
-        let twin = Model {
-            exits: vec![Increment { cost: 2.0 * exit.cost, ..exit }],
-            pauses: vec![Increment { share: q / (1.0 + q), ..exit }],
-            acceptance: 1.0 - q * q,
-            ..model.clone()
-        };
-        Some((penalty(&twin, self.n) - penalty(model, self.n), twin))
+        let is_lone_exit = self.model.exits.len() == 1 && self.model.pauses.is_empty();
+        let twin = is_lone_exit.then(|| self.model.with_cheapest_paired())?;
+        Some((penalty(&twin, self.n) - penalty(self.model, self.n), twin))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::recovery::exits::model::Noise;
+    use crate::recovery::exits::model::{Increment, Noise};
     use crate::testing::assert_near;
 
     fn with_attempts(attempts: f64) -> Model {
@@ -87,10 +78,10 @@ mod tests {
 
     #[test]
     fn distinct_rivals_add_their_cubed_errors_and_a_repeated_one_counts_once() {
-        let [best, same, fewer, more] = [4.8, 4.9, 4.0, 5.8].map(with_attempts);
+        let [best, same, fewer, more] = [4.5, 4.6, 3.9, 5.1].map(with_attempts);
         let leader = Leader { model: &best, n: 300.0 };
-        let cubes = (-3.0_f64).exp() * (4.8_f64 / 4.0).ln().powi(3)
-            + (-4.0_f64).exp() * (5.8_f64 / 4.8).ln().powi(3);
+        let cubes = (-3.0_f64).exp() * (4.5_f64 / 3.9).ln().powi(3)
+            + (-4.0_f64).exp() * (5.1_f64 / 4.5).ln().powi(3);
         let rivals = [(0.0, &same), (3.0, &fewer), (3.2, &fewer), (4.0, &more)];
         assert_near(leader.error(rivals), cubes.cbrt(), 1e-12);
     }

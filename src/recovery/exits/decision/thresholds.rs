@@ -21,9 +21,9 @@ pub(crate) const MIN_LEAD: f64 = 5.0;
 pub(crate) const MIN_LEAD_OVER_INTERRUPTS: f64 = 2.0;
 /// Two loops have other counts where their E\[k\] differ by this share.
 pub(crate) const OTHER_COUNTS: f64 = 0.08;
-/// The prior on E\[k\]: the range that ML-DSA and HAETAE are designed for, the sd of ln E\[k\]
+/// The prior on E\[k\]: the range of ML-DSA's three levels, the sd of ln E\[k\]
 /// beyond it, and the most that any E\[k\] costs, in nats.
-pub(crate) const USUAL_ATTEMPTS: (f64, f64) = (3.8, 6.0);
+pub(crate) const USUAL_ATTEMPTS: (f64, f64) = (3.8, 5.2);
 pub(crate) const USUAL_ATTEMPTS_SPREAD: f64 = 0.05;
 pub(crate) const UNUSUAL_ATTEMPTS: f64 = 3.0;
 /// The least share of the calls that makes a rival's pause a second kind of call.

@@ -171,6 +171,20 @@ impl Model {
         Self { base: self.base + lowest, pauses, ..self.clone() }
     }
 
+    /// The loop in which two of the cheapest rejections are one, and one left over is a pause. With
+    /// m of them in the mean call, a share m / (1 + 2m) of the calls have one left over. This
+    /// model's own pauses become exits.
+    pub fn with_cheapest_paired(&self) -> Self {
+        let per_call =
+            |exit: &Increment| Increment { share: exit.share * self.mean_rejections(), ..*exit };
+        let mut uses = Vec::from_iter(self.exits.iter().map(per_call).chain(self.pauses.clone()));
+        let Increment { cost, share: m } = uses[0];
+        let left_over = Increment { cost, share: m / (1.0 + 2.0 * m) };
+        uses[0] = Increment { cost: 2.0 * cost, share: (m - left_over.share) / 2.0 };
+        let acceptance = 1.0 / (1.0 + uses.iter().map(|exit| exit.share).sum::<f64>());
+        Self { acceptance, pauses: vec![left_over], ..self.with_exits(uses) }
+    }
+
     /// The same loop at a speed that varies, with a scheduler's delays.
     pub fn on_a_host(mut self) -> Self {
         self.delays.by_length = 1.0;

@@ -119,7 +119,8 @@ impl Search {
     }
 
     fn rival_error(&self, sample: &FitSample) -> f64 {
-        let rivals = self.tried.iter().filter(|tried| !pauses_a_few(&self.best.model, &tried.1));
+        let best = &self.best.model;
+        let rivals = self.tried.iter().filter(|tried| !differs_by_delays(best, &tried.1, sample));
         let rivals = rivals.map(|(score, model)| (self.best.score() - score, model));
         let twin = self.leader(sample).twin();
         self.leader(sample).error(rivals.chain(twin.iter().map(|(behind, twin)| (*behind, twin))))
@@ -168,10 +169,10 @@ fn is_alike(a: &Model, b: &Model, sample: &FitSample) -> bool {
     is_near(a.base, b.base) && are_near(&a.exits, &b.exits) && are_near(&a.pauses, &b.pauses)
 }
 
-/// Whether `other` only takes a few long calls for paused. Those are delays, which the interval of
-/// E\[k\] allows for, so it is no rival.
-fn pauses_a_few(best: &Model, other: &Model) -> bool {
-    other.pauses.len() > best.pauses.len()
+/// Whether `other` is the same loop with other delays, or only takes a few long calls for paused.
+/// The interval of E\[k\] allows for delays, so it is no rival.
+fn differs_by_delays(best: &Model, other: &Model, sample: &FitSample) -> bool {
+    (is_alike(other, best, sample) || other.pauses.len() > best.pauses.len())
         && other.paused_share() - best.paused_share() < MIN_SECOND_KIND
 }
 

@@ -119,7 +119,7 @@ impl Neighbourhood<'_> {
     }
 
     /// Noise that grows with each rejection may be two exits taken for one.
-    pub fn with_split_exit(&self, which: usize) -> Option<Model> {
+    fn with_split_exit(&self, which: usize) -> Option<Model> {
         let (model, exits) = (self.model, &self.model.exits);
         let Increment { cost, share } = exits[which];
         let offset = (0.8 * model.noise.growth(1.0) / share).sqrt().min(cost / 3.0);

@@ -8,6 +8,7 @@
 
 use super::moves::with_initial_delays;
 use super::neighbourhood::{Clustered, Neighbourhood};
+use super::second_kind::with_best_pauses;
 use crate::parallel;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, thin};
@@ -53,16 +54,16 @@ impl Neighbourhood<'_> {
             let start = Model { base, acceptance, pauses, delays, speed, ..like.clone() };
             (excess > 0.0).then(|| with_initial_delays(start))
         };
+        let with_exits = |costs: &[f64], from: f64| {
+            let exit = |&cost: &f64| Increment { cost, share: times.near(from + cost) + 1.0 };
+            let noise = Noise([noise, noise / 2.0, noise / 8.0]);
+            Model { noise, ..model.with_exits(costs.iter().map(exit).collect()) }
+        };
         let fastest = self.earlier_base();
         // The model's own exits fit better before EM, so each kind is screened by itself.
         let own = Vec::from_iter(fastest.and_then(|base| start(base, model, None)));
         let (mut paused, mut plain) = (Vec::new(), Vec::new());
         for base in [model.base].into_iter().chain(fastest) {
-            let with_exits = |costs: &[f64], from: f64| {
-                let exit = |&cost: &f64| Increment { cost, share: times.near(from + cost) + 1.0 };
-                let noise = Noise([noise, noise / 2.0, noise / 8.0]);
-                Model { noise, ..model.with_exits(costs.iter().map(exit).collect()) }
-            };
             let above = clusters.iter().map(|time| time - base);
             let above = Vec::from_iter(above.filter(|&cost| cost > 2.0 * times.reach));
             let crowded = &above[..above.len().min(EXIT_CLUSTERS)];
@@ -96,6 +97,13 @@ impl Neighbourhood<'_> {
             screened.sort_by(|a, b| b.0.total_cmp(&a.0));
             screened.into_iter().take(PASSED).map(|one| one.1)
         };
-        [own, paused, plain].into_iter().flat_map(passed).collect()
+        // Gaps show the exits whatever the pause, which a scan then finds. Of two gaps, one that is
+        // over twice the other is more likely a sum.
+        let are_exits = |costs: &Vec<f64>| matches!(costs[..], [a, b] if a.max(b) < 2.0 * a.min(b));
+        let scanned = ones_and_twos(&gaps).filter(are_exits).flat_map(|costs| {
+            let base = fastest.unwrap_or(model.base);
+            with_best_pauses(&Model { base, ..with_exits(&costs, base) }, few.times(), 1)
+        });
+        [own, paused, plain, scanned.collect()].into_iter().flat_map(passed).collect()
     }
 }

@@ -9,7 +9,7 @@ use super::moves::{by_share, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, Timer, at_share, thin};
-use crate::recovery::exits::model::{Increment, Model, Noise};
+use crate::recovery::exits::model::{Increment, MAX_EXITS, Model, Noise};
 
 /// The most calls that are scanned, and the most nodes of the table above the base.
 const SCANNED: usize = 200;
@@ -24,10 +24,9 @@ impl Neighbourhood<'_> {
     /// explained the paused calls by extra exits, so the loop is also tried without those.
     pub fn with_a_pause(&self) -> Vec<Model> {
         let (model, exits, times) = (self.model, &self.model.exits, thin(&self.times, SCANNED));
-        let commonest = by_share(exits).into_iter().rev().take(2).map(|at| exits[at]);
         let loops = [
             (Some(model.clone()), PROPOSALS),
-            ((exits.len() > 2).then(|| model.with_exits(commonest.collect())), PROPOSALS - 1),
+            ((exits.len() > 2).then(|| self.with_two_commonest_exits()), PROPOSALS - 1),
             (self.without_rarest_exit().filter(|_| exits.len() != 3), 1),
         ];
         let loops = loops.into_iter().filter_map(|(one, most)| Some((one?, most)));
@@ -42,18 +41,16 @@ impl Neighbourhood<'_> {
             exits[which].cost *= factor;
             exits
         };
+        let common = self.with_two_commonest_exits();
+        let shifted = |by: f64| {
+            let by = by * common.cheapest();
+            common.exits.iter().map(|&exit| Increment { cost: exit.cost + by, ..exit }).collect()
+        };
         let mut others = Vec::new();
-        match exits[..] {
-            // The paused calls blur two exits into one.
-            [_] => others.extend(self.with_split_exit(0).map(|split| split.exits)),
-            // The dearest exit is two rejections.
-            [a, .., b] if b.cost > 1.45 * a.cost => {
-                others.push(vec![a, Increment { cost: b.cost - a.cost, ..a }]);
-            }
-            _ => {}
+        if exits.len() > 1 {
+            // The cheapest exit is half or twice the true one, and the others may be off by as much.
+            others.extend([scaled(0, 2.0), shifted(1.0), shifted(-0.5)]);
         }
-        // The pause passes for half an exit.
-        others.extend((exits.len() > 1).then(|| scaled(0, 2.0)));
         // An exit passes for a pause and its own double.
         others.extend(model.pauses.first().map(|_| scaled(exits.len() - 1, 0.5)));
 
@@ -62,7 +59,16 @@ impl Neighbourhood<'_> {
         let mut models = self.with_a_pause();
         models.extend(others.into_iter().flat_map(scan));
         models.extend(self.with_earlier_base());
+        // The pause passes for half an exit. For a lone exit, the decision weighs this twin itself.
+        let can_pair = (2..=MAX_EXITS).contains(&(exits.len() + model.pauses.len()));
+        models.extend(can_pair.then(|| model.with_cheapest_paired()));
         models
+    }
+
+    fn with_two_commonest_exits(&self) -> Model {
+        let exits = &self.model.exits;
+        self.model
+            .with_exits(by_share(exits).into_iter().rev().take(2).map(|at| exits[at]).collect())
     }
 
     /// The faster kind may be rare, or never accepted at once. So the base moves down to the
@@ -78,7 +84,7 @@ impl Neighbourhood<'_> {
 }
 
 /// The loop of `model` with each of the pauses that raise its likelihood on `sorted` most.
-fn with_best_pauses(model: &Model, sorted: &[f64], most: usize) -> Vec<Model> {
+pub(super) fn with_best_pauses(model: &Model, sorted: &[f64], most: usize) -> Vec<Model> {
     // The times are winsorised against long delays.
     let longest = at_share(sorted, 0.98) - model.base;
     let step = (0.7 * model.noise.variance(0).sqrt()).max(longest / NODES);
