@@ -148,6 +148,17 @@ fn thirty_calls_get_no_exit_that_the_loop_lacks() {
     assert_eq!(clean.off_by(0.1), 0);
 }
 
+#[test]
+fn many_rejections_are_not_counted_in_pairs() {
+    let two_exits = vec![(25_600.0, 0.576), (31_000.0, 0.384)];
+    for (n, exits) in [(100, vec![(27_800.0, 0.96)]), (300, two_exits)] {
+        let mut board = board(50.0);
+        board.exits = exits;
+        let trials = Trials::run("25 attempts", 2..3, |seed, _| board.run(n, seed));
+        assert_eq!(trials.off_by(0.1), 0, "n = {n}");
+    }
+}
+
 /// From 5 to 20% of the calls, in a row, take up to 2.5 times as long.
 fn short_spell(n: usize, jitter: f64, seeds: Range<u64>) -> Trials {
     Trials::run(&format!("a short spell, n = {n}, noise {jitter}"), seeds, |seed, rng| {

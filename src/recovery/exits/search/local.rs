@@ -9,7 +9,7 @@ use crate::recovery::exits::decision::rivals::Leader;
 use crate::recovery::exits::decision::thresholds::MIN_SECOND_KIND;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, is_under_search_floor};
-use crate::recovery::exits::model::{Increment, Model};
+use crate::recovery::exits::model::{Increment, MAX_EXITS, Model};
 
 /// The most changes in one search, and the most EM steps after each.
 const MAX_MOVES: usize = 24;
@@ -49,7 +49,22 @@ impl Search {
         let all = [near.model].into_iter().chain(&starts);
         starts.extend(Vec::from_iter(all.filter_map(|one| from_clusters(one, &near.times))));
         search.try_all(starts, sample);
-        Some(search.improved(&EVERY_KIND, sample))
+        let mut search = search.improved(&EVERY_KIND, sample);
+        search.try_paired(sample);
+        Some(search)
+    }
+
+    /// A pause can pass for half an exit. The loop with paired rejections has nearly the same
+    /// times, and can win just by having fewer sites, so it is a rival and is never taken. For a
+    /// lone exit, the decision weighs this twin itself.
+    fn try_paired(&mut self, sample: &FitSample) {
+        let model = &self.best.model;
+        if (2..=MAX_EXITS).contains(&(model.exits.len() + model.pauses.len())) {
+            let start = model.with_cheapest_paired();
+            let target = self.reach(&start, sample).unwrap_or(self.best.score());
+            let fit = fit_and_prune(start, sample, target);
+            self.tried.push((fit.score(), fit.model));
+        }
     }
 
     fn from_start(start: Model, sample: &FitSample) -> Self {

@@ -9,7 +9,7 @@ use super::moves::{by_share, with_initial_delays};
 use super::neighbourhood::Neighbourhood;
 use crate::recovery::exits::model::likelihood::ScoredModel;
 use crate::recovery::exits::model::sample::{FitSample, Timer, at_share, thin};
-use crate::recovery::exits::model::{Increment, MAX_EXITS, Model, Noise};
+use crate::recovery::exits::model::{Increment, Model, Noise};
 
 /// The most calls that are scanned, and the most nodes of the table above the base.
 const SCANNED: usize = 200;
@@ -52,17 +52,24 @@ impl Neighbourhood<'_> {
             others.extend([scaled(0, 2.0), shifted(1.0), shifted(-0.5)]);
         }
         // An exit passes for a pause and its own double.
-        others.extend(model.pauses.first().map(|_| scaled(exits.len() - 1, 0.5)));
+        let halved = model.pauses.first().map(|_| scaled(exits.len() - 1, 0.5));
+        others.extend(halved.clone());
 
         let times = thin(&self.times, SCANNED);
         let scan = |exits| with_best_pauses(&model.with_exits(exits), &times, 1);
         let mut models = self.with_a_pause();
         models.extend(others.into_iter().flat_map(scan));
         models.extend(self.with_earlier_base());
-        // The pause passes for half an exit. For a lone exit, the decision weighs this twin itself.
-        let can_pair = (2..=MAX_EXITS).contains(&(exits.len() + model.pauses.len()));
-        models.extend(can_pair.then(|| model.with_cheapest_paired()));
+        models.extend(halved.map(|exits| self.with_no_pause(exits)));
         models
+    }
+
+    /// A loop of these `exits` that takes as long on average, with no pause.
+    fn with_no_pause(&self, exits: Vec<Increment>) -> Model {
+        let paused: f64 = self.model.pauses.iter().map(|pause| pause.cost * pause.share).sum();
+        let plain = self.model.with_exits(exits).with_pauses(Vec::new());
+        let rejections = (self.model.mean_time() + paused - plain.base) / plain.mean_cost();
+        Model { acceptance: (1.0 / (1.0 + rejections)).clamp(0.02, 0.98), ..plain }
     }
 
     fn with_two_commonest_exits(&self) -> Model {
