@@ -52,7 +52,7 @@ def hall(values: Sample) -> list[float]:
     def excess(t: float, goal: float) -> Any:
         return t + a * t**2 + a**2 * t**3 / 3 + a / 2 - goal
 
-    goals = stats.t.ppf([0.975, 0.025], len(values) - 1)
+    goals = [stats.t.ppf(p, len(values) - 1) for p in (0.975, 0.025)]
     roots = [optimize.brentq(excess, -1e3, 1e3, args=(goal,)) for goal in goals]
     return [float(values.mean() - stats.sem(values) * root) for root in roots]
 
