@@ -144,8 +144,10 @@ fn thirty_calls_get_no_exit_that_the_loop_lacks() {
     for seed in [1154, 1226, 1490, 1517, 1738, 1818, 20_116] {
         assert_eq!(two_sizes(30, 50.0, seed..seed + 1).off_by(0.1), 0, "seed {seed}");
     }
-    let clean = Trials::run("n = 30", 1308..1309, |seed, _| board(50.0).run(30, seed));
-    assert_eq!(clean.off_by(0.1), 0);
+    for seed in [1308, 71_051, 71_132, 71_226] {
+        let clean = Trials::run("n = 30", seed..seed + 1, |seed, _| board(50.0).run(30, seed));
+        assert_eq!(clean.off_by(0.1), 0, "seed {seed}");
+    }
 }
 
 #[test]

@@ -51,6 +51,12 @@ impl Neighbourhood<'_> {
             // The cheapest exit is half or twice the true one, and the others may be off by as much.
             others.extend([scaled(0, 2.0), shifted(1.0), shifted(-0.5)]);
         }
+        // The dearest exit is two rejections.
+        if let [a, .., b] = exits[..]
+            && b.cost > 1.45 * a.cost
+        {
+            others.push(vec![a, Increment { cost: b.cost - a.cost, ..a }]);
+        }
         // An exit passes for a pause and its own double.
         let halved = model.pauses.first().map(|_| scaled(exits.len() - 1, 0.5));
         others.extend(halved.clone());
